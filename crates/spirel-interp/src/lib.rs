@@ -1,0 +1,3 @@
+//! The reference interpreter.
+//!
+//! Internal to spirel: its API may change in any release.

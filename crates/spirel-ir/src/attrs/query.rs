@@ -1,0 +1,121 @@
+//! Reading attributes. Each method gives `None` for an attribute of another kind.
+
+use super::{Attr, AttrData, Dense, NamedAttr, extend_bits};
+use crate::affine::{AffineMap, IntegerSet};
+use crate::def::Enumeration;
+use crate::{Context, Type};
+
+macro_rules! projections {
+    ($($(#[$doc:meta])* $name:ident -> $result:ty { $pattern:pat => $value:expr })*) => {
+        impl Attr {$(
+            $(#[$doc])*
+            #[inline]
+            pub fn $name(self, cx: &Context) -> Option<$result> {
+                match self.data(cx) {
+                    $pattern => Some($value),
+                    _ => None,
+                }
+            }
+        )*}
+    };
+}
+
+projections! {
+    /// An integer of at most 64 bits, sign-extended unless its type is unsigned: `true` is -1.
+    as_int -> i64 { AttrData::Int(_, value) => *value }
+    as_str -> &str { AttrData::String(text) => text }
+    as_type -> Type { AttrData::Type(ty) => *ty }
+    as_array -> &[Attr] { AttrData::Array(items) => items }
+    as_dict -> &[NamedAttr] { AttrData::Dict(entries) => entries }
+    as_dense_array -> &[i64] { AttrData::DenseArray(_, values) => values }
+    as_dense -> &Dense { AttrData::Dense(dense) => dense }
+    /// The names along a symbol reference.
+    as_symbol_path -> &[Attr] { AttrData::SymbolRef(path) => path }
+    as_map -> &AffineMap { AttrData::AffineMap(map) => map }
+    as_set -> &IntegerSet { AttrData::IntegerSet(set) => set }
+}
+
+impl Attr {
+    pub fn as_bool(self) -> Option<bool> {
+        (self == Attr::TRUE || self == Attr::FALSE).then_some(self == Attr::TRUE)
+    }
+
+    /// The bits of an integer or a float of at most 64 bits, zero-extended.
+    pub fn as_bits(self, cx: &Context) -> Option<u64> {
+        match *self.data(cx) {
+            AttrData::Int(ty, value) => Some(extend_bits(value, ty.bit_width(cx)?, false) as u64),
+            AttrData::Float(ty, bits) if ty.bit_width(cx)? <= 64 => Some(bits as u64),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(self, cx: &Context) -> Option<f64> {
+        match *self.data(cx) {
+            AttrData::Float(ty, bits) => Some(ty.float_kind(cx)?.decode(bits)),
+            _ => None,
+        }
+    }
+
+    /// Any string, UTF-8 or not.
+    pub fn as_bytes(self, cx: &Context) -> Option<&[u8]> {
+        match self.data(cx) {
+            AttrData::String(text) => Some(text.as_bytes()),
+            AttrData::Bytes(bytes) => Some(bytes),
+            AttrData::TypedString(text, _) => text.as_bytes(cx),
+            _ => None,
+        }
+    }
+
+    /// The name in `@name`, as a string.
+    pub fn as_flat_symbol(self, cx: &Context) -> Option<Attr> {
+        match self.as_symbol_path(cx)? {
+            [name] => Some(*name),
+            _ => None,
+        }
+    }
+
+    pub fn as_enum<E: Enumeration>(self, cx: &Context) -> Option<E> {
+        match *self.data(cx) {
+            AttrData::Enum(def, bits) if def == E::DEF => Some(E::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    /// The entry called `name` of a dictionary.
+    pub fn entry(self, cx: &Context, name: &str) -> Option<Attr> {
+        let entries = self.as_dict(cx)?;
+        let at =
+            entries.binary_search_by_key(&Some(name.as_bytes()), |entry| entry.name.as_bytes(cx));
+        Some(entries[at.ok()?].value)
+    }
+
+    /// This dictionary with the entry `name` set, or removed.
+    #[must_use]
+    pub fn with_entry(self, cx: &Context, name: &str, value: Option<Attr>) -> Attr {
+        let name = cx.string(name);
+        let others = self.as_dict(cx).unwrap_or_default().iter().filter(|entry| entry.name != name);
+        cx.dict(others.copied().chain(value.map(|value| NamedAttr { name, value })))
+    }
+
+    /// The type of a constant.
+    pub fn ty(self, cx: &Context) -> Option<Type> {
+        use AttrData::*;
+        match self.data(cx) {
+            Int(ty, _) | WideInt(ty, _) | Float(ty, _) | TypedString(_, ty) => Some(*ty),
+            DenseStrings(ty, _) | Sparse { ty, .. } | DenseResource(ty, _) => Some(*ty),
+            Dense(dense) => Some(dense.ty()),
+            String(_) | Bytes(_) => Some(crate::Type::NONE),
+            Opaque(_, ty) => Some(ty.unwrap_or(crate::Type::NONE)),
+            _ => None,
+        }
+    }
+
+    /// A scalar constant itself, or the one element of a splat.
+    pub fn as_splat(self, cx: &Context) -> Option<Attr> {
+        match self.data(cx) {
+            AttrData::Int(..) | AttrData::WideInt(..) | AttrData::Float(..) => Some(self),
+            AttrData::Dense(dense) if dense.is_splat() => Some(dense.element(cx, 0)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! An op that is being put together.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Block, Body, Region, Value};
+use crate::def::Layout;
+use crate::def::group::Members;
+use crate::def::prop::{Prop, PropType};
+use crate::{Attr, Context, Loc, OpDef, OpRef, Type};
+
+/// The parts of an op before it exists. It lives on the stack, and allocates only for long lists.
+pub struct OpState {
+    pub def: &'static OpDef,
+    pub loc: Loc,
+    pub operands: SmallVec<[Value; 8]>,
+    /// The length of each operand group, where several can vary.
+    pub segments: SmallVec<[u32; 4]>,
+    pub results: SmallVec<[Type; 4]>,
+    /// One for each that `def` declares.
+    pub props: SmallVec<[Option<Attr>; 8]>,
+    /// The dictionary of attributes that are not properties.
+    pub attrs: Attr,
+    /// Missing ones are added empty. An isolated op has its regions in `nested` instead.
+    pub regions: SmallVec<[Region; 4]>,
+    pub nested: Option<Box<Body>>,
+    pub successors: SmallVec<[Block; 4]>,
+}
+
+impl OpState {
+    #[inline]
+    pub fn new(def: &'static OpDef, loc: Loc) -> Self {
+        Self {
+            def,
+            loc,
+            operands: SmallVec::new(),
+            segments: SmallVec::new(),
+            results: SmallVec::new(),
+            props: smallvec![None; def.props.len()],
+            attrs: Attr::EMPTY_DICT,
+            regions: SmallVec::new(),
+            nested: None,
+            successors: SmallVec::new(),
+        }
+    }
+
+    /// The parts of `op`, but for its regions.
+    pub fn of(op: OpRef) -> Self {
+        Self {
+            operands: SmallVec::from_slice(op.operands()),
+            segments: SmallVec::from_slice(op.segments()),
+            results: op.result_types().collect(),
+            props: SmallVec::from_slice(op.props()),
+            attrs: op.attrs(),
+            successors: SmallVec::from_slice(op.successors()),
+            ..Self::new(op.def(), op.loc())
+        }
+    }
+
+    /// Appends the next group of operands: a value, an `Option` of one, or a slice.
+    #[inline]
+    pub fn add_group(&mut self, members: impl Members<Value>) {
+        let length = members.append_to(&mut self.operands);
+        if self.def.operand_layout == Layout::Segmented {
+            self.segments.push(length);
+        }
+    }
+
+    #[inline]
+    pub fn set<T: PropType>(&mut self, cx: &Context, prop: Prop<T>, value: T::Value<'_>) {
+        self.props[prop.index] = T::encode(cx, value);
+    }
+
+    /// Sets the property that MLIR calls `name`, or else an attribute of that name.
+    pub fn set_named(&mut self, cx: &Context, name: &str, value: Attr) {
+        match self.def.prop_index(name) {
+            Some(index) => self.props[index] = self.def.props[index].kind.normalize(cx, value),
+            None => self.attrs = self.attrs.with_entry(cx, name, Some(value)),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The builtin dialect.
+
+use crate::prelude::*;
+use crate::types::FunctionType;
+use crate::{Dialect, NamedAttr};
+
+pub static DIALECT: Dialect = Dialect { families: &[BUILTIN], ..Dialect::named("builtin") };
+
+ops! {
+    family BUILTIN;
+
+    shape {
+        options { sym_name: Option<prop::SymbolName>, sym_visibility: Option<prop::Str> }
+        regions { contents: ONE_BLOCK }
+    }
+    /// Holds functions, globals and other modules.
+    op ModuleOp = "builtin.module" {
+        traits: [Isolated, NoTerminator, NoRegionArguments, GraphRegions, HoldsSymbols, DefinesSymbol, AffineScope],
+        default_dialect: "builtin",
+        syntax: "($sym_name^)? attr-dict-with-keyword $contents",
+        verify: verify_module,
+    }
+
+    shape {
+        operands { inputs: [ANY] }
+        results { outputs: [ANY] }
+    }
+    /// Stands where a partial conversion has left the two sides of a value with different types.
+    op UnrealizedCast = "builtin.unrealized_conversion_cast" {
+        traits: [Pure],
+        syntax: "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+        verify: verify_cast,
+        fold: fold_cast,
+    }
+}
+
+ops! {
+    family UNREGISTERED;
+
+    shape {
+        operands { inputs: [ANY] }
+        props { op_name: prop::Str }
+        options { properties: Option<prop::Any> }
+        results { outputs: [ANY] }
+        regions { bodies: [ANY_BLOCKS] }
+        successors { targets: [BLOCK] }
+    }
+    /// Any op of a dialect that is not known. It has only the generic form.
+    op Unregistered = "builtin.unregistered";
+}
+
+fn verify_module(v: &Verifier, op: OpRef) -> Result {
+    let has_dialect =
+        |entry: &&NamedAttr| entry.name.as_bytes(v.cx).is_some_and(|name| name.contains(&b'.'));
+    match op.attrs().as_dict(v.cx).unwrap_or_default().iter().find(|entry| !has_dialect(entry)) {
+        Some(odd) => Err(
+            op.error(format!("has the attribute {}, a name with no dialect", v.cx.show(odd.name)))
+        ),
+        None => Ok(()),
+    }
+}
+
+fn verify_cast(_: &Verifier, op: OpRef) -> Result {
+    ensure!(op.results().len() > 0, op, "needs a result");
+    Ok(())
+}
+
+fn fold_cast(op: OpRef) -> Option<Folded> {
+    let only_input =
+        |op: OpRef| (op.operands().len() == 1 && op.results().len() == 1).then(|| op.operand(0));
+    let input = only_input(op)?;
+    let earlier = op.body.defined_by::<UnrealizedCast>(input).and_then(|cast| only_input(cast.0));
+    [input]
+        .into_iter()
+        .chain(earlier)
+        .find(|&value| op.ty(value) == op.result_type())
+        .map(Folded::Value)
+}
+
+impl<'a> OpRef<'a> {
+    /// The type of a function-like op.
+    pub fn signature(self) -> Option<&'a FunctionType> {
+        self.attr("function_type")?.as_type(self.cx())?.as_function(self.cx())
+    }
+
+    /// The dictionary on an argument of a function-like op.
+    pub fn argument_attrs(self, index: usize) -> Attr {
+        let dicts = self.attr("arg_attrs").and_then(|attr| attr.as_array(self.cx()));
+        dicts.and_then(|dicts| dicts.get(index).copied()).unwrap_or(Attr::EMPTY_DICT)
+    }
+}

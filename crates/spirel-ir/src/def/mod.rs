@@ -1,0 +1,289 @@
+//! Declarations: what an op, an enumeration or a dialect is, as static data.
+
+pub mod constraint;
+mod enums;
+pub mod group;
+mod macros;
+pub mod prop;
+mod record;
+mod registry;
+mod spirv_enums;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use self::constraint::{Blocks, Constraint, Derivation};
+pub use self::enums::{Cases, EnumDef, EnumStyle, Enumeration};
+pub use self::group::{Arity, Layout, Slot};
+use self::prop::PropDef;
+pub use self::record::{Fields, RecordDef};
+pub use self::registry::{Dialect, Registry};
+pub use self::spirv_enums::SPIRV_ENUMS;
+use crate::grammar::{Availability, Glsl, Opcode, OpenCl};
+use crate::text::format::Plan;
+use crate::text::{Directive, Namer, Parser, Printer};
+use crate::{Attr, Body, Builder, Op, OpRef, OpState, Result, Value, Verifier};
+
+/// Identifies an op in a `match`. A hash of the op's name, so no list has to number them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OpKind(u32);
+
+impl OpKind {
+    pub const fn of(name: &str) -> Self {
+        let (bytes, mut at, mut hash) = (name.as_bytes(), 0, 0x811C_9DC5_u32);
+        while at < bytes.len() {
+            hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
+            at += 1;
+        }
+        Self(hash)
+    }
+}
+
+/// A property of all ops of one kind. An op with none of the effect traits may do anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trait {
+    /// No effect, and safe to run where it would not have run. Implies `NoEffect`.
+    Pure,
+    /// No effect, but undefined for some operands.
+    NoEffect,
+    Reads,
+    Writes,
+    Allocates,
+    /// Has the effects of the ops in its regions.
+    RecursiveEffects,
+    Commutative,
+    /// Yields its first property.
+    ConstantLike,
+    /// Works on each element alone; its vector and tensor operands and results share a shape.
+    Elementwise,
+    Terminator,
+    /// Hands its operands to the op around it.
+    ReturnLike,
+    /// Its blocks need no terminator.
+    NoTerminator,
+    /// Its regions use no outer value, and live in a [`Body`] of their own.
+    Isolated,
+    /// Values in its regions may be used before they are defined.
+    GraphRegions,
+    NoRegionArguments,
+    /// Is named by `sym_name`.
+    DefinesSymbol,
+    HoldsSymbols,
+    /// Has a `function_type`, and a first region that is the function's body.
+    FunctionLike,
+    /// Values defined directly in it are symbols for affine ops.
+    AffineScope,
+    /// Frees what `memref.alloca` allocates in it.
+    AllocationScope,
+    /// May be wrapped by `spirv.SpecConstantOperation`.
+    UsableInSpecConstant,
+    /// Reads its integer operands as signed.
+    SignedOp,
+    /// Reads its integer operands as unsigned.
+    UnsignedOp,
+}
+
+/// A relation between the types of named operands and results. The verifier checks it, and the
+/// parser uses it for the types that a syntax string leaves out.
+#[derive(Debug)]
+pub enum TypeRule {
+    /// These, separated by spaces, have one type.
+    Same(&'static str),
+    /// The first has the type that follows from the second's.
+    Derived(&'static str, &'static str, Derivation),
+    /// This result has the type of this property.
+    TypeOfProp(&'static str, &'static str),
+}
+
+/// The instruction that an op is in a SPIR-V binary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Core(Opcode),
+    Glsl(Glsl),
+    OpenCl(OpenCl),
+}
+
+/// What an op with one result can be replaced by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folded {
+    Value(Value),
+    Constant(Attr),
+}
+
+pub type VerifyFn = fn(&Verifier, OpRef) -> Result;
+
+/// A typed view of an op, as `ops!` declares it. Its accessors assume a well-formed op.
+pub trait View<'a>: Copy {
+    const KIND: OpKind;
+
+    fn wrap(op: OpRef<'a>) -> Self;
+}
+
+/// Declares the fields of [`OpDef`] that an op may set, each with a `const` setter of its name.
+macro_rules! op_def {
+    (
+        optional { $($(#[$doc:meta])* $hook:ident: $hook_type:ty,)* }
+        lists { $($(#[$list_doc:meta])* $list:ident: $item:ty,)* }
+    ) => {
+        /// All that is known of one kind of op.
+        pub struct OpDef {
+            pub name: &'static str,
+            pub kind: OpKind,
+            pub doc: &'static str,
+            pub operand_layout: Layout,
+            pub result_layout: Layout,
+            pub(crate) plan: &'static OnceLock<Plan>,
+            traits: u32,
+            $($(#[$doc])* pub $hook: Option<$hook_type>,)*
+            $($(#[$list_doc])* pub $list: &'static [$item],)*
+        }
+
+        impl OpDef {
+            #[doc(hidden)]
+            pub const fn new(name: &'static str, doc: &'static str, plan: &'static OnceLock<Plan>) -> Self {
+                Self {
+                    name,
+                    kind: OpKind::of(name),
+                    doc,
+                    operand_layout: Layout::Fixed,
+                    result_layout: Layout::Fixed,
+                    plan,
+                    traits: 0,
+                    $($hook: None,)*
+                    $($list: &[],)*
+                }
+            }
+
+            $($(#[$doc])* pub const fn $hook(mut self, value: $hook_type) -> Self {
+                self.$hook = Some(value);
+                self
+            })*
+
+            $($(#[$list_doc])* pub const fn $list(mut self, value: &'static [$item]) -> Self {
+                self.$list = value;
+                self.operand_layout = Layout::of(self.operands);
+                self.result_layout = Layout::of(self.results);
+                self
+            })*
+        }
+    };
+}
+
+op_def! {
+    optional {
+        /// The custom form, in the notation of MLIR's `assemblyFormat`.
+        syntax: &'static str,
+        /// Reads a custom form that no syntax string can express.
+        parse: fn(&mut Parser, &mut OpState) -> Result,
+        /// Writes all of that form that follows the op's name.
+        print: fn(&mut Printer, OpRef),
+        /// Adds the result types that neither the syntax string nor a type rule gives.
+        infer: fn(&Body, &mut OpState) -> Result,
+        /// Suggests names for results and for the arguments of its regions.
+        names: fn(&mut Namer, OpRef),
+        /// The dialect whose prefix ops directly in its regions may drop.
+        default_dialect: &'static str,
+        /// The terminator that the custom form leaves out where it has no operands.
+        implicit_terminator: &'static str,
+        /// The operands that become the arguments of a successor.
+        successor_operands: fn(OpRef, usize) -> Range<usize>,
+        /// Checks what the declaration cannot say, before the ops in its regions are checked.
+        verify: VerifyFn,
+        /// Checks more, after the ops in its regions are checked.
+        verify_regions: VerifyFn,
+        /// Finds an existing value or a constant for its only result.
+        fold: fn(OpRef) -> Option<Folded>,
+        /// Rewrites it to a simpler form, and says whether it did. The builder stands before it.
+        canonicalize: fn(&mut Builder, Op) -> bool,
+        encoding: Encoding,
+        /// Its requirements, where they are not those that the grammar gives its encoding.
+        availability: &'static Availability,
+    }
+    lists {
+        operands: Slot<Constraint>,
+        results: Slot<Constraint>,
+        props: PropDef,
+        regions: Slot<Blocks>,
+        successors: Slot<()>,
+        types: TypeRule,
+        /// The ops that it may be directly in; any, if empty.
+        parents: &'static str,
+        /// What `custom<...>` in the syntax string may name.
+        directives: Directive,
+    }
+}
+
+impl OpDef {
+    /// Adds traits to those that it has.
+    pub const fn traits<const N: usize>(mut self, traits: [Trait; N]) -> Self {
+        let mut at = 0;
+        while at < N {
+            self.traits |= 1 << traits[at] as u32;
+            at += 1;
+        }
+        if self.has(Trait::Pure) {
+            self.traits |= 1 << Trait::NoEffect as u32;
+        }
+        self
+    }
+
+    pub const fn opcode(self, opcode: Opcode) -> Self {
+        self.encoding(Encoding::Core(opcode))
+    }
+
+    pub const fn glsl(self, instruction: Glsl) -> Self {
+        self.encoding(Encoding::Glsl(instruction))
+    }
+
+    pub const fn opencl(self, instruction: OpenCl) -> Self {
+        self.encoding(Encoding::OpenCl(instruction))
+    }
+
+    #[inline]
+    pub const fn has(&self, wanted: Trait) -> bool {
+        self.traits & 1 << wanted as u32 != 0
+    }
+
+    pub fn dialect(&self) -> &'static str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
+    /// The position of the property that MLIR calls `name`.
+    pub fn prop_index(&self, name: &str) -> Option<usize> {
+        self.props.iter().position(|prop| prop.name == name)
+    }
+
+    /// The compiled syntax string and type rules. Panics if the declaration is at fault.
+    #[inline]
+    pub fn plan(&'static self) -> &'static Plan {
+        self.plan.get_or_init(|| Plan::compile(self))
+    }
+}
+
+impl std::fmt::Debug for OpDef {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// Makes references to a kind of static declaration compare and hash by address.
+macro_rules! identity_by_address {
+    ($def:ty) => {
+        impl PartialEq for $def {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $def {}
+
+        impl std::hash::Hash for $def {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
+    };
+}
+
+identity_by_address!(EnumDef);
+identity_by_address!(RecordDef);

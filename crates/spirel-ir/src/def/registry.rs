@@ -1,0 +1,117 @@
+//! Dialects, and the set of them that a context knows.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::{EnumDef, OpDef, OpKind, RecordDef, VerifyFn};
+use crate::text::{Parser, Printer};
+use crate::{Attr, Builder, Context, Loc, NamedAttr, OpRef, Result, Type, Value};
+
+/// The ops of one `ops!`.
+pub type Family = &'static [(OpKind, &'static OpDef)];
+
+/// Reads the type with this mnemonic, or returns `None` if the dialect has no such type.
+pub type ParseTypeFn = fn(&mut Parser, &str) -> Result<Option<Type>>;
+
+pub struct Dialect {
+    pub name: &'static str,
+    pub families: &'static [Family],
+    pub enums: &'static [&'static EnumDef],
+    pub attrs: &'static [&'static RecordDef],
+    pub types: &'static [&'static RecordDef],
+    /// For types that have a variant of their own in `TypeData`.
+    pub parse_type: Option<ParseTypeFn>,
+    pub print_type: Option<fn(&mut Printer, Type)>,
+    /// Builds the constant that one of its ops folded to.
+    pub constant: Option<fn(&mut Builder, Attr, Type) -> Option<Value>>,
+    /// Checks any op that has an attribute with this dialect's prefix.
+    pub verify_attrs: Option<VerifyFn>,
+    /// Checks an attribute with this dialect's prefix on a function's argument or result.
+    pub verify_signature_attr: Option<fn(OpRef, Type, NamedAttr, bool) -> Result>,
+    /// Ops that are gone, with what to write instead.
+    pub renamed: &'static [(&'static str, &'static str)],
+}
+
+impl Dialect {
+    /// A dialect with nothing in it, to complete with `..`.
+    pub const fn named(name: &'static str) -> Self {
+        Self {
+            name,
+            families: &[],
+            enums: &[],
+            attrs: &[],
+            types: &[],
+            parse_type: None,
+            print_type: None,
+            constant: None,
+            verify_attrs: None,
+            verify_signature_attr: None,
+            renamed: &[],
+        }
+    }
+
+    pub fn ops(&self) -> impl Iterator<Item = &'static OpDef> + use<> {
+        self.families.iter().flat_map(|family| family.iter().map(|&(_, def)| def))
+    }
+}
+
+pub struct Registry {
+    groups: &'static [&'static [&'static Dialect]],
+    ops: OnceLock<FxHashMap<OpKind, &'static OpDef>>,
+}
+
+impl Registry {
+    /// The builtin dialect, and those in `groups`.
+    pub const fn new(groups: &'static [&'static [&'static Dialect]]) -> Self {
+        Self { groups, ops: OnceLock::new() }
+    }
+
+    pub fn dialects(&self) -> impl Iterator<Item = &'static Dialect> + use<> {
+        let others = self.groups.iter().flat_map(|group| group.iter().copied());
+        [&crate::builtin::DIALECT].into_iter().chain(others)
+    }
+
+    pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialects().find(|dialect| dialect.name == name)
+    }
+
+    #[inline]
+    pub fn op(&self, name: &str) -> Option<&'static OpDef> {
+        let ops = self.ops.get_or_init(|| {
+            let families = || self.dialects().flat_map(|dialect| dialect.families);
+            let mut ops = FxHashMap::default();
+            ops.reserve(families().map(|family| family.len()).sum());
+            families().for_each(|family| ops.extend(family.iter().copied()));
+            ops
+        });
+        ops.get(&OpKind::of(name)).copied().filter(|def| def.name == name)
+    }
+
+    /// The error for an op that no dialect declares.
+    pub(crate) fn unknown_op(&self, name: &str, loc: Loc) -> crate::Diagnostic {
+        let (prefix, rest) = name.split_once('.').unwrap_or((name, ""));
+        let renamed =
+            self.dialects().flat_map(|dialect| dialect.renamed).find(|(old, _)| *old == name);
+        let all = self.dialects().flat_map(Dialect::ops).map(|def| def.name);
+        let advice = if let Some((_, new)) = renamed {
+            format!("; it is now written {new}")
+        } else if prefix == "spv" {
+            format!("; the dialect is now called `spirv`, so write `spirv.{rest}`")
+        } else if let Some(nearest) = crate::nearest_name(name, all) {
+            format!("; did you mean `{nearest}`?")
+        } else if self.dialect(prefix).is_none() && !rest.is_empty() {
+            format!(": spirel has no dialect `{prefix}`")
+        } else {
+            String::new()
+        };
+        loc.error(format!("unknown op `{name}`{advice}"))
+    }
+}
+
+impl Context {
+    /// The dialect whose name and a dot begin the string `name`.
+    pub(crate) fn dialect_of_attr(&self, name: Attr) -> Option<&'static Dialect> {
+        self.registry().dialect(name.as_str(self)?.split_once('.')?.0)
+    }
+}

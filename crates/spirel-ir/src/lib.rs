@@ -1,0 +1,52 @@
+//! The IR: types, attributes, ops and their declarations, the verifier, and MLIR's text form.
+//!
+//! Internal to spirel: its API may change in any release. This crate knows no op but those of the
+//! builtin dialect; the others are declared with [`ops!`] and handed in through a [`Registry`].
+
+pub mod affine;
+pub mod attrs;
+mod body;
+mod builder;
+pub mod builtin;
+mod context;
+pub mod def;
+mod diagnostic;
+mod dominance;
+mod intern;
+mod source;
+mod symbols;
+pub mod text;
+pub mod types;
+mod verify;
+
+pub use attrs::{Attr, AttrData, NamedAttr};
+pub use body::{
+    Block, BlockRef, Body, Mapping, Module, Op, OpRef, OpState, Region, RegionRef, Use, Value,
+    ValueRange,
+};
+pub use builder::{Builder, Position};
+pub use context::Context;
+pub use def::{Dialect, Folded, OpDef, OpKind, Registry, Trait, View};
+pub use diagnostic::{Diagnostic, Result, nearest_name};
+pub use dominance::{Cfg, DominatorTree};
+pub use source::{Loc, Source};
+pub use spirel_grammar as grammar;
+pub use symbols::SymbolTable;
+pub use types::{DYNAMIC, FloatKind, Signedness, Type, TypeData};
+pub use verify::{Verifier, verify};
+
+/// How deep regions, types, attributes and affine expressions may nest.
+pub const MAX_NESTING: usize = 256;
+
+/// All that a file of op declarations needs.
+pub mod prelude {
+    pub use crate::def::constraint::*;
+    pub use crate::def::prop::{self, Defaulted, OptionalOr};
+    pub use crate::def::{Encoding, Enumeration, Trait::*, TypeRule::*};
+    pub use crate::text::{Draft, Namer, Parser, Printer, RegionStyle};
+    pub use crate::{
+        Attr, AttrData, Block, Body, Builder, Context, DYNAMIC, Diagnostic, Folded, Loc, Op, OpDef,
+        OpRef, OpState, Result, Trait, Type, TypeData, Value, Verifier, View, ensure, enums, flags,
+        ops, records,
+    };
+}

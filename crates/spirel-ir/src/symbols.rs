@@ -1,0 +1,49 @@
+//! Finding ops by the names that they define.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Attr, Body, Op, OpRef, Result};
+
+/// The symbols directly in a module-like op, by name. Build it once, outside any loop over ops.
+#[derive(Clone, Debug, Default)]
+pub struct SymbolTable {
+    ops: FxHashMap<Attr, Op>,
+}
+
+impl SymbolTable {
+    /// The table of the op that owns `body`. Of two ops with one name, it holds the first.
+    pub fn of(body: &Body) -> Self {
+        Self::with_first_clash(body).0
+    }
+
+    pub(crate) fn with_first_clash(body: &Body) -> (Self, Result) {
+        let (mut table, mut clash) = (Self::default(), Ok(()));
+        for op in body.entry().into_iter().flat_map(|block| block.ops()) {
+            let Some(name) = op.symbol_name() else { continue };
+            let first = *table.ops.entry(name).or_insert(op.id);
+            if first != op.id && clash.is_ok() {
+                let name = body.cx().show_symbol(name);
+                let error = op.loc().error(format!("the symbol `{name}` is defined twice"));
+                clash = Err(error.with_note(body.op(first).loc(), "the first definition is here"));
+            }
+        }
+        (table, clash)
+    }
+
+    /// The op that defines the string `name`.
+    pub fn get(&self, name: Attr) -> Option<Op> {
+        self.ops.get(&name).copied()
+    }
+
+    pub fn lookup<'a>(&self, body: &'a Body, name: Attr) -> Option<OpRef<'a>> {
+        self.get(name).map(|op| body.op(op))
+    }
+
+    pub fn insert(&mut self, name: Attr, op: Op) {
+        self.ops.insert(name, op);
+    }
+
+    pub fn remove(&mut self, name: Attr) {
+        self.ops.remove(&name);
+    }
+}

@@ -1,0 +1,282 @@
+//! From a syntax string and type rules to a plan. A faulty declaration panics here.
+
+use super::index_list::DYNAMIC_INDEX_LIST;
+use super::{Action, Arg, Inference, Plan, Rule, Step};
+use crate::OpDef;
+use crate::def::TypeRule;
+use crate::def::prop::Form;
+
+struct Compiler {
+    def: &'static OpDef,
+    rest: &'static str,
+    anchor: Option<Arg>,
+    placed_props: u64,
+    /// A bit for each group whose types are known once the text is read.
+    typed: u64,
+    wants_space: bool,
+    after_punctuation: bool,
+}
+
+impl Plan {
+    pub(crate) fn compile(def: &'static OpDef) -> Self {
+        let rest = def.syntax.unwrap_or_default();
+        let mut compiler = Compiler {
+            def,
+            rest,
+            anchor: None,
+            placed_props: 0,
+            typed: 0,
+            wants_space: true,
+            after_punctuation: false,
+        };
+        let (steps, rules) = (compiler.steps(), compiler.rules());
+        assert!(compiler.rest.is_empty(), "{}: cannot read `{}`", def.name, compiler.rest);
+        let inferences =
+            if def.syntax.is_some() { compiler.inferences(&rules) } else { Vec::new() };
+        Plan { steps, inferences, placed_props: compiler.placed_props, rules }
+    }
+}
+
+impl Compiler {
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, token: &str) {
+        assert!(self.eat(token), "{}: expected `{token}` at `{}`", self.def.name, self.rest);
+    }
+
+    fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'static str {
+        let taken;
+        (taken, self.rest) =
+            self.rest.split_at(self.rest.find(|c| !belongs(c)).unwrap_or(self.rest.len()));
+        taken
+    }
+
+    fn name(&mut self) -> &'static str {
+        self.take_while(|c| c.is_ascii_alphanumeric() || c == '_')
+    }
+
+    fn steps(&mut self) -> Vec<Step> {
+        let mut steps = Vec::new();
+        while !self.rest.trim_start().starts_with([')', '|']) && !self.rest.is_empty() {
+            steps.push(self.step());
+            self.rest = self.rest.trim_start();
+        }
+        steps
+    }
+
+    fn step(&mut self) -> Step {
+        let unspaced = |action| Step { space_before: false, action };
+        if self.eat("`") {
+            return self.literal();
+        } else if self.eat("(") {
+            return unspaced(self.group());
+        } else if self.eat("oilist(") {
+            return unspaced(self.any_order());
+        } else if self.eat("attr-dict") {
+            self.after_punctuation = false;
+            return unspaced(Action::AttrDict { keyword: self.eat("-with-keyword") });
+        }
+        let action = if self.eat("custom<") {
+            self.custom()
+        } else if self.eat("functional-type(") {
+            let (inputs, (), results, ()) =
+                (self.typed_part(), self.expect(","), self.typed_part(), self.expect(")"));
+            Action::FunctionType(inputs, results)
+        } else {
+            match self.part() {
+                Arg::Prop(at) if matches!(self.def.props[at].kind.form, Form::Flag) => {
+                    return unspaced(Action::Flag(at));
+                }
+                part => Action::Part(part),
+            }
+        };
+        let space_before = self.wants_space || !self.after_punctuation;
+        (self.wants_space, self.after_punctuation) = (true, false);
+        Step { space_before, action }
+    }
+
+    fn literal(&mut self) -> Step {
+        let text = self.take_while(|c| c != '`');
+        self.rest = &self.rest[1..];
+        let (space_before, action) = match text {
+            "\\n" | "\n" => (false, Action::Newline),
+            "" | " " => {
+                (self.wants_space, self.after_punctuation) = (false, text.is_empty());
+                (!text.is_empty(), Action::Space)
+            }
+            _ => {
+                let clings = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
+                let space_before = self.wants_space && !(text.len() == 1 && clings.contains(text));
+                self.wants_space = !matches!(text, "<" | "(" | "{" | "[");
+                self.after_punctuation = !crate::text::starts_word(text.as_bytes()[0]);
+                (space_before, Action::Literal(text))
+            }
+        };
+        Step { space_before, action }
+    }
+
+    fn group(&mut self) -> Action {
+        let (outer, present) = (self.anchor.take(), self.steps());
+        self.expect(")");
+        let mut absent = Vec::new();
+        if self.eat(":") {
+            self.expect("(");
+            absent = self.steps();
+            self.expect(")");
+        }
+        self.expect("?");
+        let anchor = std::mem::replace(&mut self.anchor, outer);
+        let anchor = anchor.unwrap_or_else(|| panic!("{}: a group lacks its `^`", self.def.name));
+        Action::Optional { anchor, present, absent }
+    }
+
+    fn any_order(&mut self) -> Action {
+        let mut clauses = Vec::new();
+        while !self.eat(")") {
+            self.eat("|");
+            let present = self.steps();
+            let anchor = present.iter().find_map(|step| match step.action {
+                Action::Part(part) => Some(part),
+                Action::Flag(at) => Some(Arg::Prop(at)),
+                _ => None,
+            });
+            let anchor =
+                anchor.unwrap_or_else(|| panic!("{}: a clause names nothing", self.def.name));
+            clauses.push(Step {
+                space_before: false,
+                action: Action::Optional { anchor, present, absent: Vec::new() },
+            });
+        }
+        Action::AnyOrder(clauses)
+    }
+
+    fn custom(&mut self) -> Action {
+        let (name, mut args) = (self.name(), Vec::new());
+        let directive =
+            self.def.directives.iter().chain([&DYNAMIC_INDEX_LIST]).find(|d| d.name == name);
+        self.expect(">(");
+        while !self.eat(")") {
+            self.eat(",");
+            args.push(self.part());
+        }
+        Action::Custom(
+            directive.unwrap_or_else(|| panic!("{}: no directive {name}", self.def.name)),
+            args,
+        )
+    }
+
+    fn part(&mut self) -> Arg {
+        let part = if self.eat("type(") {
+            (self.typed_part(), self.expect(")")).0
+        } else if self.eat("operands") {
+            Arg::AllOperands
+        } else {
+            self.expect("$");
+            let (name, def) = (self.name(), self.def);
+            let operand = def.operands.iter().position(|slot| slot.name == name).map(Arg::Operand);
+            let region = def.regions.iter().position(|slot| slot.name == name).map(Arg::Region);
+            let successor =
+                def.successors.iter().position(|slot| slot.name == name).map(Arg::Successor);
+            operand.or(region).or(successor).unwrap_or_else(|| Arg::Prop(self.prop(name)))
+        };
+        if let Arg::Prop(at) = part {
+            self.placed_props |= 1 << at;
+        }
+        if self.eat("^") {
+            self.anchor = Some(part);
+        }
+        part
+    }
+
+    fn typed_part(&mut self) -> Arg {
+        let operands = (1 << self.def.operands.len()) - 1;
+        let (part, groups) = if self.eat("operands") {
+            (Arg::OperandTypes, operands)
+        } else if self.eat("results") {
+            (Arg::ResultTypes, !operands)
+        } else {
+            self.expect("$");
+            let name = self.name();
+            (Arg::Types(self.group_number(name)), 1 << self.group_number(name))
+        };
+        self.typed |= groups;
+        part
+    }
+
+    fn prop(&self, name: &str) -> usize {
+        let found = self.def.props.iter().position(|prop| prop.name == name || prop.field == name);
+        found.unwrap_or_else(|| panic!("{}: nothing is called `{name}`", self.def.name))
+    }
+
+    fn group_number(&self, name: &str) -> usize {
+        let found =
+            self.def.operands.iter().chain(self.def.results).position(|slot| slot.name == name);
+        found
+            .unwrap_or_else(|| panic!("{}: no operand or result is called `{name}`", self.def.name))
+    }
+
+    fn rules(&self) -> Vec<Rule> {
+        let (mut rules, group) = (Vec::new(), |name| self.group_number(name));
+        for rule in self.def.types {
+            match rule {
+                TypeRule::Same(names) => {
+                    let mut groups = names.split(' ').map(group);
+                    let source = groups.next().unwrap_or_default();
+                    rules.extend(groups.map(|target| Rule::Same { target, source }));
+                }
+                TypeRule::Derived(target, source, by) => {
+                    rules.push(Rule::Derived { target: group(target), source: group(source), by });
+                }
+                TypeRule::TypeOfProp(target, prop) => {
+                    rules.push(Rule::OfProp { target: group(target), prop: self.prop(prop) });
+                }
+            }
+        }
+        rules
+    }
+
+    fn inferences(&mut self, rules: &[Rule]) -> Vec<Inference> {
+        let def = self.def;
+        let mut candidates = Vec::new();
+        for (target, slot) in def.operands.iter().chain(def.results).enumerate() {
+            candidates.extend(
+                slot.constraint.exact.map(|make| (Inference::Exact { target, make }, target, None)),
+            );
+        }
+        for &rule in rules {
+            let (target, source) = match rule {
+                Rule::Same { target, source } => {
+                    let reverse = Rule::Same { target: source, source: target };
+                    candidates.push((Inference::Rule(reverse), source, Some(target)));
+                    (target, Some(source))
+                }
+                Rule::Derived { target, source, .. } => (target, Some(source)),
+                Rule::OfProp { target, .. } => (target, None),
+            };
+            candidates.push((Inference::Rule(rule), target, source));
+        }
+        let (mut inferences, known) =
+            (Vec::new(), |typed: u64, group: usize| typed & 1 << group != 0);
+        while let Some(&(inference, target, _)) = candidates.iter().find(|&&(_, target, source)| {
+            !known(self.typed, target) && source.is_none_or(|source| known(self.typed, source))
+        }) {
+            inferences.push(inference);
+            self.typed |= 1 << target;
+        }
+        let needed = def.operands.len() + if def.infer.is_some() { 0 } else { def.results.len() };
+        assert!(
+            (0..needed).all(|group| known(self.typed, group)),
+            "{}: a type cannot be inferred",
+            def.name
+        );
+        assert!(
+            def.operands.len() + def.results.len() <= super::draft::MAX_GROUPS,
+            "{}: too many groups",
+            def.name
+        );
+        inferences
+    }
+}

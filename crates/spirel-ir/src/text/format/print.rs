@@ -1,0 +1,86 @@
+//! Writing an op by its plan.
+
+use super::{Action, Arg, Plan, Step};
+use crate::text::{Printer, RegionStyle};
+use crate::{OpRef, Type, Value};
+
+impl Arg {
+    /// The operands or results that it names, or whose types it names.
+    #[inline]
+    pub fn values(self, op: OpRef) -> impl Iterator<Item = Value> + Clone {
+        let groups = op.def().operands.len();
+        let (operands, results) = match self {
+            Arg::Operand(group) | Arg::Types(group) if group < groups => {
+                (op.operand_group(group), None)
+            }
+            Arg::Types(group) => (&[][..], Some(op.result_group(group - groups))),
+            Arg::AllOperands | Arg::OperandTypes => (op.operands(), None),
+            Arg::ResultTypes => (&[][..], Some(op.results())),
+            _ => (&[][..], None),
+        };
+        operands.iter().copied().chain(results.into_iter().flatten())
+    }
+
+    pub fn types(self, op: OpRef) -> impl Iterator<Item = Type> + Clone {
+        self.values(op).map(move |value| op.ty(value))
+    }
+
+    fn is_present(self, op: OpRef) -> bool {
+        match self {
+            Arg::Prop(at) => op.props()[at]
+                .is_some_and(|attr| !op.def().props[at].kind.is_default(op.cx(), attr)),
+            Arg::Region(at) => op.regions().nth(at).is_some_and(|region| !region.is_empty()),
+            Arg::Successor(at) => at < op.successors().len(),
+            _ => self.values(op).next().is_some(),
+        }
+    }
+}
+
+impl Plan {
+    pub(crate) fn print(&self, p: &mut Printer, op: OpRef) {
+        self.print_steps(p, op, &self.steps);
+    }
+
+    fn print_steps(&self, p: &mut Printer, op: OpRef, steps: &[Step]) {
+        for step in steps {
+            if step.space_before {
+                p.text(" ");
+            }
+            match &step.action {
+                Action::Literal(text) => _ = p.text(text),
+                Action::Space | Action::Flag(_) => {}
+                Action::Newline => _ = p.newline(),
+                Action::Part(part) => print_part(p, op, *part),
+                Action::AttrDict { keyword } => {
+                    p.remaining_attrs(op, *keyword, self.placed_props, &[])
+                }
+                Action::FunctionType(inputs, results) => {
+                    _ = p.function_type(inputs.types(op), results.types(op))
+                }
+                Action::Custom(directive, args) => (directive.print)(p, op, args),
+                Action::Optional { anchor, present, absent } => {
+                    self.print_steps(p, op, if anchor.is_present(op) { present } else { absent });
+                }
+                Action::AnyOrder(clauses) => self.print_steps(p, op, clauses),
+            }
+        }
+    }
+}
+
+fn print_part(p: &mut Printer, op: OpRef, part: Arg) {
+    let def = op.def();
+    let count = |arity| if arity == crate::def::Arity::Variadic { usize::MAX } else { 1 };
+    match part {
+        Arg::Operand(_) | Arg::AllOperands => p.separated(part.values(op), Printer::value),
+        Arg::Types(_) | Arg::OperandTypes | Arg::ResultTypes => p.types(part.types(op)),
+        Arg::Prop(at) => p.short_attr(&def.props[at].kind, op.props()[at]),
+        Arg::Successor(at) => {
+            let blocks = op.successors().iter().skip(at).take(count(def.successors[at].arity));
+            p.separated(blocks.copied(), Printer::successor)
+        }
+        Arg::Region(at) => {
+            let regions = op.regions().skip(at).take(count(def.regions[at].arity));
+            p.separated(regions, |p, region| p.region(op, region, RegionStyle::LABELLED))
+        }
+    };
+}

@@ -1,0 +1,149 @@
+//! Ops, in custom and generic form.
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use crate::builtin::Unregistered;
+use crate::verify::check_shape;
+use crate::{Block, Loc, Op, OpDef, OpState, Position, Result, ensure};
+
+impl<'s> Parser<'s> {
+    /// An op with the names of its results, which goes to the end of `block`.
+    pub fn operation(&mut self, block: Block) -> Result {
+        let mut names = SmallVec::<[(&str, u32, Loc); 2]>::new();
+        if self.at_operand() {
+            self.separated(|p| {
+                ensure!(p.at_operand(), p.loc(), "expected the name of a result after the comma");
+                let (loc, name) = (p.loc(), p.sigil_name()?);
+                let count = if p.eat(":") { p.integer()? } else { 1 };
+                ensure!(count > 0, loc, "`{name}` must stand for at least one result");
+                names.push((name, count, loc));
+                Ok(())
+            })?;
+            self.expect("=")?;
+        }
+        let op = if self.peek() == b'"' { self.generic_op(block)? } else { self.custom_op(block)? };
+        let mut results = self.body.op(op).results();
+        if let Some(&(_, _, loc)) = names.first() {
+            let (named, count) =
+                (names.iter().map(|name| name.1 as usize).sum::<usize>(), results.len());
+            ensure!(
+                named == count,
+                loc,
+                "`{}` has {count} results, but {named} are named",
+                self.body.op(op).name()
+            );
+        }
+        for (name, count, loc) in names {
+            let first = results.clone().next().expect("the counts agree");
+            results.nth(count as usize - 1);
+            self.define(name, first, count, loc)?;
+        }
+        Ok(())
+    }
+
+    fn custom_op(&mut self, block: Block) -> Result<Op> {
+        let (loc, name) = (self.loc(), self.word("an op")?);
+        let def = match self.cx.registry().op(name) {
+            Some(def) => def,
+            None => self
+                .op_of_default_dialect(name)
+                .ok_or_else(|| self.cx.registry().unknown_op(name, loc))?,
+        };
+        let mut state = OpState::new(def, loc);
+        match def.parse {
+            Some(parse) => parse(self, &mut state)?,
+            None if def.syntax.is_some() => def.plan().parse(self, &mut state)?,
+            None => return Err(loc.error(format!("`{name}` has only the generic form"))),
+        }
+        self.finish_op(&mut state, block)
+    }
+
+    fn op_of_default_dialect(&self, name: &str) -> Option<&'static OpDef> {
+        let mut full = SmallVec::<[u8; 64]>::new();
+        [self.default_dialect, ".", name]
+            .iter()
+            .for_each(|part| full.extend_from_slice(part.as_bytes()));
+        self.cx.registry().op(str::from_utf8(&full).ok()?).filter(|_| !name.contains('.'))
+    }
+
+    /// `"name"(operands) ... : type`, which goes to the end of `block`.
+    pub fn generic_op(&mut self, block: Block) -> Result<Op> {
+        let (loc, cx) = (self.loc(), self.cx);
+        let mut state = self.generic_name()?;
+        let operands = self.operands_in("(", ")")?;
+        if self.at("[") {
+            self.list("[", "]", |p| {
+                p.successor().map(|successor| state.successors.push(successor))
+            })?;
+        }
+        if self.at("<") {
+            let properties = self.between("<", ">", Self::attr)?;
+            if state.def.kind == Unregistered::KIND {
+                state.set(cx, Unregistered::PROPS.properties, Some(properties));
+            } else {
+                let entries = properties
+                    .as_dict(cx)
+                    .ok_or_else(|| loc.error("properties must be a dictionary"))?;
+                for &entry in entries {
+                    let known = self.set_property(&mut state, entry, loc)?;
+                    ensure!(
+                        known,
+                        loc,
+                        "`{}` has no property {}",
+                        state.def.name,
+                        cx.show(entry.name)
+                    );
+                }
+            }
+        }
+        if self.at("(") {
+            self.between("(", ")", |p| p.separated(|p| p.plain_region(&mut state, &[]).map(drop)))?;
+        }
+        let (written, declared) = (
+            state.regions.len() + state.nested.as_ref().map_or(0, |body| body.roots().len()),
+            state.def.regions,
+        );
+        let needed = declared.iter().filter(|slot| slot.arity == crate::def::Arity::One).count();
+        ensure!(
+            written >= needed,
+            loc,
+            "`{}` takes {needed} regions, but has {written}",
+            state.def.name
+        );
+        self.attr_dict(&mut state)?;
+        self.expect(":")?;
+        let (types_loc, (inputs, results)) = (self.loc(), self.function_type()?);
+        state.operands = self.resolve_all(&operands, &inputs, types_loc)?;
+        state.results = results;
+        self.finish_op(&mut state, block)
+    }
+
+    fn generic_name(&mut self) -> Result<OpState> {
+        let (loc, registry, bytes) = (self.loc(), self.cx.registry(), self.string_bytes()?);
+        let name =
+            str::from_utf8(&bytes).ok().filter(|name| !name.is_empty() && !name.contains('\0'));
+        let name = name.ok_or_else(|| loc.error("this is no valid name for an op"))?;
+        if let Some(def) = registry.op(name) {
+            return Ok(OpState::new(def, loc));
+        }
+        let is_foreign =
+            name.split('.').next().is_none_or(|prefix| registry.dialect(prefix).is_none());
+        if !(is_foreign && self.allow_unregistered) {
+            return Err(registry.unknown_op(name, loc));
+        }
+        let mut state = OpState::new(Unregistered::DEF, loc);
+        state.set(self.cx, Unregistered::PROPS.op_name, self.cx.string(name));
+        Ok(state)
+    }
+
+    #[inline]
+    fn finish_op(&mut self, state: &mut OpState, block: Block) -> Result<Op> {
+        state.loc = self.trailing_location(state.loc)?;
+        let op = self.body.create(state);
+        self.body.place(op, Position::end(block));
+        // One op's rules may read another before that is verified, so views must be safe at once.
+        check_shape(self.body.op(op))?;
+        Ok(op)
+    }
+}

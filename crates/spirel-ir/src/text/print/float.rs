@@ -1,0 +1,57 @@
+//! Floats: six digits if those read back exactly, else all digits, else the bits in hex.
+
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Double, Quad, X87DoubleExtended};
+
+use super::Printer;
+use crate::FloatKind;
+
+/// MLIR's digits are those of APFloat, which are not always the nearest ones.
+fn decimal<F: Float>(
+    value: F,
+    kind: FloatKind,
+    reads_back: impl Fn(&str) -> bool,
+) -> Option<String> {
+    if !value.is_finite() {
+        return None;
+    }
+    let short = format!("{value:#width$.6}", width = 0);
+    if reads_back(&short) {
+        return Some(short);
+    }
+    let digits = 2 + kind.precision() as usize * 59 / 196;
+    Some(format!("{value:.digits$}")).filter(|long| long.contains('.'))
+}
+
+fn wide<F: Float>(kind: FloatKind, bits: u128) -> Option<String> {
+    decimal(F::from_bits(bits), kind, |text| {
+        text.parse::<F>().is_ok_and(|read| read.to_bits() == bits)
+    })
+}
+
+fn float_text(kind: FloatKind, bits: u128) -> String {
+    let text = match kind {
+        FloatKind::F80 => wide::<X87DoubleExtended>(kind, bits),
+        FloatKind::F128 => wide::<Quad>(kind, bits),
+        _ => {
+            let value = Double::from_bits(kind.decode(bits).to_bits().into());
+            decimal(value, kind, |text| text.parse().is_ok_and(|read| kind.encode(read) == bits))
+        }
+    };
+    text.unwrap_or_else(|| format!("0x{bits:X}"))
+}
+
+impl Printer<'_> {
+    /// Writes a float, and says whether that was in decimal.
+    pub(super) fn float(&mut self, kind: FloatKind, bits: u128) -> bool {
+        let start = self.out.len();
+        match self.written_floats.get(&(kind, bits)) {
+            Some(earlier) => self.out.extend_from_within(earlier.clone()),
+            None => {
+                self.out.push_str(&float_text(kind, bits));
+                self.written_floats.insert((kind, bits), start..self.out.len());
+            }
+        }
+        !self.out[start..].starts_with("0x")
+    }
+}

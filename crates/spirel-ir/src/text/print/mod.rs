@@ -1,0 +1,195 @@
+//! Writing text, byte for byte as MLIR does.
+
+mod affine;
+mod aliases;
+mod attrs;
+mod float;
+mod names;
+mod ops;
+mod types;
+
+use std::fmt;
+use std::ops::Range;
+
+use self::aliases::Aliases;
+pub use self::names::Namer;
+use self::names::Names;
+pub use self::ops::RegionStyle;
+use crate::{Attr, Context, OpRef, Source, Type};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PrintOptions<'a> {
+    /// Use the generic form for all ops. Only that is safe on IR that does not verify.
+    pub generic: bool,
+    /// Define no aliases.
+    pub local_scope: bool,
+    /// Write each op's location, which is its place in this source unless it has one of its own.
+    pub locations: Option<&'a Source>,
+}
+
+/// Writes into a string. Its methods return it, so that calls chain.
+pub struct Printer<'a> {
+    pub cx: &'a Context,
+    /// The named structs whose members are being written, for the SPIR-V dialect to keep.
+    pub open_structs: Vec<Type>,
+    out: String,
+    options: PrintOptions<'a>,
+    indent: usize,
+    default_dialect: &'static str,
+    /// Those of the body being written.
+    names: Names,
+    aliases: Aliases,
+    /// Where in `out` each type and each float was written before, by handle.
+    written_types: Vec<Range<u32>>,
+    written_floats: rustc_hash::FxHashMap<(crate::FloatKind, u128), Range<usize>>,
+    distinct_numbers: rustc_hash::FxHashMap<u32, usize>,
+}
+
+/// The text of `op` and all in it, with a line break at the end.
+pub fn print(op: OpRef, options: &PrintOptions) -> String {
+    let mut printer = Printer::new(op.cx(), *options);
+    if !options.local_scope {
+        printer.collect_aliases(op);
+    }
+    printer.names = Names::of(op, options.generic);
+    printer.alias_definitions(false);
+    printer.operation(op);
+    printer.text("\n");
+    printer.alias_definitions(true);
+    printer.out
+}
+
+impl<'a> Printer<'a> {
+    fn new(cx: &'a Context, options: PrintOptions<'a>) -> Self {
+        Self {
+            cx,
+            open_structs: Vec::new(),
+            out: String::new(),
+            options,
+            indent: 0,
+            default_dialect: "builtin",
+            names: Names::default(),
+            aliases: Aliases::default(),
+            written_types: Vec::new(),
+            written_floats: Default::default(),
+            distinct_numbers: Default::default(),
+        }
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.out.push_str(text);
+        self
+    }
+
+    #[inline]
+    pub fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
+        self.text(itoa::Buffer::new().format(number))
+    }
+
+    /// For `write!`.
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments) -> &mut Self {
+        _ = fmt::Write::write_fmt(&mut self.out, arguments);
+        self
+    }
+
+    /// A line break, and the indentation of the current op.
+    pub fn newline(&mut self) -> &mut Self {
+        self.out.push('\n');
+        self.out.extend(std::iter::repeat_n("  ", self.indent));
+        self
+    }
+
+    /// Runs `write` with one more level of indentation.
+    pub fn indented(&mut self, write: impl FnOnce(&mut Self)) -> &mut Self {
+        self.indent += 1;
+        write(self);
+        self.indent -= 1;
+        self
+    }
+
+    /// The items, with a comma between each two.
+    #[inline]
+    pub fn separated<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (at, item) in items.into_iter().enumerate() {
+            if at > 0 {
+                self.text(", ");
+            }
+            write(self, item);
+        }
+        self
+    }
+
+    /// Any bytes between quotes, escaped.
+    pub fn quoted(&mut self, bytes: &[u8]) -> &mut Self {
+        self.out.push('"');
+        for &byte in bytes {
+            match byte {
+                b'\\' => _ = self.text("\\\\"),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte.into()),
+                _ => _ = write!(self, "\\{byte:02X}"),
+            }
+        }
+        self.text("\"")
+    }
+
+    /// A string attribute, with quotes only if it is no plain word.
+    pub fn word_or_string(&mut self, name: Attr) -> &mut Self {
+        match name.as_str(self.cx).filter(|text| super::is_word(text.as_bytes())) {
+            Some(word) => self.text(word),
+            None => self.quoted(name.as_bytes(self.cx).unwrap_or_default()),
+        }
+    }
+
+    /// `@name`, for a string attribute.
+    pub fn symbol(&mut self, name: Attr) -> &mut Self {
+        self.text("@").word_or_string(name)
+    }
+}
+
+/// A type or an attribute, for [`Context::show`].
+pub trait Shown: Copy {
+    fn write(self, printer: &mut Printer);
+}
+
+impl Shown for Type {
+    fn write(self, printer: &mut Printer) {
+        printer.ty(self);
+    }
+}
+
+impl Shown for Attr {
+    fn write(self, printer: &mut Printer) {
+        printer.attr(self);
+    }
+}
+
+impl Context {
+    fn render(&self, write: impl FnOnce(&mut Printer)) -> String {
+        const LONGEST: usize = 400;
+        let mut printer = Printer::new(self, PrintOptions::default());
+        write(&mut printer);
+        if printer.out.len() > LONGEST {
+            printer.out.replace_range(printer.out.floor_char_boundary(LONGEST).., "...");
+        }
+        printer.out
+    }
+
+    /// The text of a type or an attribute for a message, cut short if it is very long.
+    pub fn show(&self, item: impl Shown) -> String {
+        self.render(|printer| item.write(printer))
+    }
+
+    pub fn show_types(&self, types: impl IntoIterator<Item = Type>) -> String {
+        self.render(|printer| _ = printer.types(types))
+    }
+
+    /// `@name`, for a string attribute.
+    pub fn show_symbol(&self, name: Attr) -> String {
+        self.render(|printer| _ = printer.symbol(name))
+    }
+}

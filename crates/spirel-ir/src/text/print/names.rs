@@ -1,0 +1,215 @@
+//! The names of values and blocks, given as MLIR gives them.
+
+use std::fmt::{Display, Write};
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{Body, Op, OpRef, RegionRef, Value};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Name {
+    #[default]
+    Missing,
+    Number(u32),
+    Argument(u32),
+    /// A stretch of the pool.
+    Text(u32, u32),
+}
+
+/// What a value is called: `name`, or `name#index` in a group of several results.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Label {
+    pub name: Name,
+    pub index: Option<u32>,
+}
+
+/// The names in one body.
+#[derive(Default)]
+pub(super) struct Names {
+    pub values: Vec<Label>,
+    pub blocks: Vec<u32>,
+    pub pool: String,
+    pub nested: FxHashMap<Op, Names>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    value: u32,
+    argument: u32,
+    conflict: u32,
+}
+
+/// Gives out names. An op's `names` function suggests its own through it.
+pub struct Namer {
+    names: Names,
+    counters: Counters,
+    /// The generic form takes no suggestions, and uses no number twice.
+    generic: bool,
+    /// The suggested names that are in scope: one after the other, and as a set.
+    scope: String,
+    spans: Vec<Range<usize>>,
+    taken: HashTable<(u64, Range<usize>)>,
+    /// The values that may be named now, in order.
+    candidates: Vec<Value>,
+}
+
+impl Names {
+    fn sized_for(body: &Body) -> Self {
+        let (values, blocks) =
+            (vec![Label::default(); body.value_bound()], vec![0; body.block_bound()]);
+        Self { values, blocks, ..Self::default() }
+    }
+
+    pub fn of(op: OpRef, generic: bool) -> Self {
+        let mut namer = Namer {
+            names: Self::sized_for(op.body),
+            counters: Counters::default(),
+            generic,
+            scope: String::new(),
+            spans: Vec::new(),
+            taken: HashTable::new(),
+            candidates: Vec::new(),
+        };
+        namer.name_results(op);
+        namer.name_inside(op);
+        namer.names
+    }
+}
+
+impl Namer {
+    /// Suggests a name for a result of the op, or for an argument of one of its regions.
+    /// Results that follow a named one, and have no name themselves, form a group with it.
+    pub fn name(&mut self, value: Value, name: impl Display) {
+        if self.candidates.binary_search(&value).is_err() {
+            return;
+        }
+        let start = self.scope.len();
+        _ = write!(self.scope, "{name}");
+        self.sanitize(start);
+        let stem = self.scope.len();
+        while !self.claim(start) {
+            self.scope.truncate(stem);
+            self.scope.push('_');
+            self.scope.push_str(itoa::Buffer::new().format(self.counters.conflict));
+            self.counters.conflict += 1;
+        }
+        let pool = &mut self.names.pool;
+        let from = pool.len() as u32;
+        pool.push_str(&self.scope[start..]);
+        self.names.values[value.index()].name = Name::Text(from, pool.len() as u32);
+    }
+
+    fn sanitize(&mut self, start: usize) {
+        let is_plain = |byte: u8| crate::text::continues_word(byte) || byte == b'-';
+        let leads_well = !self.scope[start..].starts_with(|c: char| c.is_ascii_digit())
+            && start < self.scope.len();
+        if leads_well && self.scope[start..].bytes().all(is_plain) {
+            return;
+        }
+        let raw = self.scope.split_off(start);
+        self.scope.extend((!leads_well).then_some('_'));
+        for byte in raw.bytes() {
+            match byte {
+                b' ' => self.scope.push('_'),
+                _ if is_plain(byte) => self.scope.push(byte.into()),
+                _ => _ = write!(self.scope, "{byte:X}"),
+            }
+        }
+    }
+
+    /// Takes the name at the end of `scope`, unless it is taken.
+    fn claim(&mut self, start: usize) -> bool {
+        let (span, name) = (start..self.scope.len(), &self.scope[start..]);
+        let hash = FxBuildHasher.hash_one(name);
+        let is_free =
+            self.taken.find(hash, |(_, other)| self.scope[other.clone()] == *name).is_none();
+        if is_free {
+            self.taken.insert_unique(hash, (hash, span.clone()), |entry| entry.0);
+            self.spans.push(span);
+        }
+        is_free
+    }
+
+    fn release_since(&mut self, count: usize) {
+        for span in self.spans.drain(count..).rev() {
+            let hash = FxBuildHasher.hash_one(&self.scope[span.clone()]);
+            _ = self
+                .taken
+                .find_entry(hash, |(_, other)| *other == span)
+                .map(|entry| entry.remove());
+            self.scope.truncate(span.start);
+        }
+    }
+
+    fn ask(&mut self, op: OpRef, candidates: impl Iterator<Item = Value>) {
+        if let Some(suggest) = op.def().names.filter(|_| !self.generic) {
+            self.candidates.clear();
+            self.candidates.extend(candidates);
+            suggest(self, op);
+        }
+    }
+
+    fn number(&mut self, value: Value) {
+        let label = &mut self.names.values[value.index()];
+        if label.name == Name::Missing {
+            label.name = Name::Number(self.counters.value);
+            self.counters.value += 1;
+        }
+    }
+
+    fn name_results(&mut self, op: OpRef) {
+        let Some(first) = op.results().next() else { return };
+        self.ask(op, op.results());
+        self.number(first);
+        let labels = &mut self.names.values[first.index()..][..op.results().len()];
+        for group in labels
+            .chunk_by_mut(|_, next| next.name == Name::Missing)
+            .filter(|group| group.len() > 1)
+        {
+            let name = group[0].name;
+            (0..).zip(group).for_each(|(index, label)| *label = Label { name, index: Some(index) });
+        }
+    }
+
+    fn name_inside(&mut self, op: OpRef) {
+        let outer =
+            op.nested().map(|body| std::mem::replace(&mut self.names, Names::sized_for(body)));
+        for region in op.regions().rev() {
+            let (counters, claimed) = (self.counters, self.spans.len());
+            self.name_region(op, region);
+            self.release_since(claimed);
+            if !self.generic {
+                self.counters = counters;
+            }
+        }
+        if let Some(outer) = outer {
+            let inner = std::mem::replace(&mut self.names, outer);
+            self.names.nested.insert(op.id, inner);
+        }
+    }
+
+    /// A region's own values come first; then the regions in it, from the last to the first.
+    fn name_region(&mut self, owner: OpRef, region: RegionRef) {
+        self.ask(owner, region.arguments().iter().copied());
+        let mut holders = smallvec::SmallVec::<[OpRef; 8]>::new();
+        for (number, block) in (0..).zip(region.blocks()) {
+            self.names.blocks[block.id.index()] = number;
+            for &argument in block.arguments() {
+                let label = &mut self.names.values[argument.index()];
+                if number == 0 && label.name == Name::Missing {
+                    label.name = Name::Argument(self.counters.argument);
+                    self.counters.argument += 1;
+                }
+                self.number(argument);
+            }
+            for op in block.ops() {
+                self.name_results(op);
+                holders.extend(op.has_regions().then_some(op));
+            }
+        }
+        holders.into_iter().rev().for_each(|op| self.name_inside(op));
+    }
+}

@@ -1,0 +1,263 @@
+//! The verifier: declarations, each op's own rules, symbols and dominance.
+
+mod declared;
+mod function;
+mod visibility;
+
+use std::iter::successors;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::declared::check_shape;
+use crate::builtin::Unregistered;
+use crate::def::constraint::Blocks;
+use crate::{
+    Attr, BlockRef, Body, Context, Op, OpRef, RegionRef, Result, SymbolTable, Trait, ensure,
+};
+
+/// Checks `op` and all in it. Of several errors it returns the same one, whatever the threads do.
+pub fn verify(op: OpRef) -> Result {
+    let top = Verifier::new(op.cx(), None, None);
+    top.check_op(op, &mut std::iter::empty())?;
+    visibility::check_top(op)
+}
+
+/// Gives an op's rules what lies outside its body: the ops around it, and their symbols.
+pub struct Verifier<'a> {
+    pub cx: &'a Context,
+    /// The op whose body is being checked, and the verifier of the body that it is in.
+    owner: Option<(OpRef<'a>, &'a Verifier<'a>)>,
+    symbols: Option<SymbolTable>,
+    /// The tables of the modules in this body, for references that reach into them.
+    inner_symbols: OnceLock<FxHashMap<Op, SymbolTable>>,
+}
+
+impl<'a> Verifier<'a> {
+    fn new(
+        cx: &'a Context,
+        owner: Option<(OpRef<'a>, &'a Self)>,
+        symbols: Option<SymbolTable>,
+    ) -> Self {
+        Self { cx, owner, symbols, inner_symbols: OnceLock::new() }
+    }
+
+    fn scopes(&self) -> impl Iterator<Item = &Verifier<'a>> {
+        successors(Some(self), |scope| Some(scope.owner?.1))
+    }
+
+    /// The op around `op`, which is in the body that is being checked.
+    pub fn parent<'b>(&'b self, op: OpRef<'b>) -> Option<OpRef<'b>> {
+        op.parent().or(self.owner.map(|(owner, _)| owner))
+    }
+
+    /// All ops around `op`, from the inside out.
+    pub fn ancestors<'b>(&'b self, op: OpRef<'b>) -> impl Iterator<Item = OpRef<'b>> {
+        let owners = self.scopes().filter_map(|scope| Some(scope.owner?.0));
+        op.ancestors().chain(owners.flat_map(|owner| [owner].into_iter().chain(owner.ancestors())))
+    }
+
+    /// What `path` names, starting in the nearest symbol table.
+    pub fn lookup(&self, path: &[Attr]) -> Option<OpRef<'a>> {
+        self.scopes().find(|scope| scope.symbols.is_some())?.lookup_here(path)
+    }
+
+    /// What `path` names, starting in the symbol table of the nearest op that is `chosen`.
+    pub fn lookup_from(&self, path: &[Attr], chosen: impl Fn(OpRef) -> bool) -> Option<OpRef<'a>> {
+        self.scopes().find(|scope| scope.owner.is_some_and(|(op, _)| chosen(op)))?.lookup_here(path)
+    }
+
+    fn lookup_here(&self, path: &[Attr]) -> Option<OpRef<'a>> {
+        let (body, (&first, rest)) = (self.owner?.0.nested()?, path.split_first()?);
+        let found = self.symbols.as_ref()?.lookup(body, first)?;
+        let Some((&second, rest)) = rest.split_first() else { return Some(found) };
+        let tables = self.inner_symbols.get_or_init(|| {
+            let ops = body.entry().into_iter().flat_map(BlockRef::ops);
+            let modules = ops.filter(|op| op.has(Trait::HoldsSymbols));
+            modules.filter_map(|op| Some((op.id, SymbolTable::of(op.nested()?)))).collect()
+        });
+        let found = tables.get(&found.id)?.lookup(found.nested()?, second)?;
+        rest.iter()
+            .try_fold(found, |op, &name| SymbolTable::of(op.nested()?).lookup(op.nested()?, name))
+    }
+
+    /// `bodies` gives the outcome for each isolated op in order, where those are known already.
+    fn check_op(&self, op: OpRef, bodies: &mut dyn Iterator<Item = Result>) -> Result {
+        let def = op.def();
+        check_shape(op)?;
+        declared::check_types(op)?;
+        self.check_place(op)?;
+        if op.attrs() != Attr::EMPTY_DICT {
+            self.check_dialect_attrs(op)?;
+        }
+        if op.has_regions() {
+            check_region_shapes(op)?;
+        }
+        if def.has(Trait::FunctionLike) {
+            function::check(op)?;
+        }
+        if let Some(verify) = def.verify {
+            verify(self, op)?;
+        }
+        match op.nested() {
+            Some(body) => bodies.next().unwrap_or_else(|| self.check_body(op, body))?,
+            None => op
+                .regions()
+                .try_for_each(|region| self.check_region(op, region, &mut std::iter::empty()))?,
+        }
+        def.verify_regions.map_or(Ok(()), |verify| verify(self, op))
+    }
+
+    fn check_body(&self, owner: OpRef, body: &Body) -> Result {
+        let (symbols, unique) = match owner.has(Trait::HoldsSymbols) {
+            true => {
+                let (table, unique) = SymbolTable::with_first_clash(body);
+                (Some(table), unique)
+            }
+            false => (None, Ok(())),
+        };
+        unique?;
+        let inner =
+            Verifier { owner: Some((owner, self)), symbols, ..Verifier::new(self.cx, None, None) };
+        let mut children = Vec::new();
+        if owner.has(Trait::HoldsSymbols) {
+            let ops = body.entry().into_iter().flat_map(BlockRef::ops);
+            children.extend(ops.filter_map(|op| Some((op, op.nested()?))));
+        }
+        let weight = if children.len() > 1 { body.weight() } else { 0 };
+        let outcomes = self.cx.map_parallel(children, weight, |(op, nested)| {
+            // An op's rules may count on those of the op around it.
+            declared::check_types(op).and_then(|()| check_region_shapes(op))?;
+            inner.check_body(op, nested)
+        });
+        let mut outcomes = outcomes.into_iter();
+        owner.regions().try_for_each(|region| inner.check_region(owner, region, &mut outcomes))?;
+        visibility::check_body(owner, body)
+    }
+
+    fn check_region(
+        &self,
+        owner: OpRef,
+        region: RegionRef,
+        bodies: &mut dyn Iterator<Item = Result>,
+    ) -> Result {
+        let free_form = owner.has(Trait::NoTerminator) || owner.kind() == Unregistered::KIND;
+        let needs_terminator = !(free_form && region.has_one_block());
+        for block in region.blocks() {
+            for op in block.ops() {
+                let ends_block = op.has(Trait::Terminator) || !op.successors().is_empty();
+                ensure!(!ends_block || op.next().is_none(), op, "must be the last op of its block");
+                if !op.successors().is_empty() {
+                    check_successors(op, region)?;
+                }
+                self.check_op(op, bodies)?;
+            }
+            match block.last() {
+                _ if !needs_terminator => {}
+                None => return Err(owner.error("has an empty block, which needs a terminator")),
+                Some(last) => ensure!(
+                    last.has(Trait::Terminator) || last.kind() == Unregistered::KIND,
+                    last,
+                    "ends its block, but is no terminator"
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    fn check_place(&self, op: OpRef) -> Result {
+        let parents = op.def().parents;
+        if !parents.is_empty() {
+            let fits = self.parent(op).is_some_and(|parent| parents.contains(&parent.def().name));
+            ensure!(fits, op, "must be directly in `{}`", parents.join("` or `"));
+        }
+        if op.has(Trait::DefinesSymbol) {
+            self.check_symbol(op)?;
+        }
+        Ok(())
+    }
+
+    fn check_symbol(&self, op: OpRef) -> Result {
+        if op.symbol_name().is_none() {
+            ensure!(op.def().prop_index("sym_name").is_some(), op, "needs a string as `sym_name`");
+            return Ok(());
+        }
+        if let Some(visibility) = op.attr("sym_visibility") {
+            let known = matches!(visibility.as_str(self.cx), Some("public" | "private" | "nested"));
+            let shown = self.cx.show(visibility);
+            ensure!(known, op, "must be \"public\", \"private\" or \"nested\", not {shown}");
+        }
+        if let Some(parent) = self.parent(op).filter(|parent| parent.kind() != Unregistered::KIND) {
+            let name = parent.name();
+            ensure!(
+                parent.has(Trait::HoldsSymbols),
+                op,
+                "defines a symbol, but `{name}` holds none"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_dialect_attrs(&self, op: OpRef) -> Result {
+        let mut previous = "";
+        for entry in op.attrs().as_dict(self.cx).unwrap_or_default() {
+            // Entries are sorted, so those of one dialect are adjacent.
+            let Some(dialect) = self.cx.dialect_of_attr(entry.name) else { continue };
+            if let Some(verify) = dialect.verify_attrs.filter(|_| dialect.name != previous) {
+                verify(self, op)?;
+            }
+            previous = dialect.name;
+        }
+        Ok(())
+    }
+}
+
+fn check_region_shapes(op: OpRef) -> Result {
+    let def = op.def();
+    for (index, region) in op.regions().enumerate() {
+        let Some(slot) = def.regions.get(index).or(def.regions.last()) else { continue };
+        let (fits, wanted) = match slot.constraint {
+            Blocks::Any => (true, ""),
+            Blocks::One => (region.has_one_block(), "exactly one block"),
+            Blocks::AtMostOne => (region.is_empty() || region.has_one_block(), "at most one block"),
+        };
+        ensure!(fits, op, "must have {wanted} in its region `{}`", slot.name);
+        let bare = !def.has(Trait::NoRegionArguments) || region.arguments().is_empty();
+        ensure!(bare, op, "must have no arguments in its region `{}`", slot.name);
+        if let (Some(wanted), Some(block)) = (def.implicit_terminator, region.entry()) {
+            let found = block.last().map_or("nothing", OpRef::name);
+            ensure!(
+                found == wanted,
+                op,
+                "must end its region with `{wanted}`, but found `{found}`"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_successors(op: OpRef, region: RegionRef) -> Result {
+    check_shape(op)?;
+    for (index, &successor) in op.successors().iter().enumerate() {
+        let target = op.body.block(successor);
+        let at_home = target.region().is_some_and(|other| other.id == region.id);
+        ensure!(at_home, op, "branches to a block of another region");
+        if target.prev().is_none() {
+            let error = op.error("branches to the entry block of its region");
+            let owner = region.parent().map_or(op.loc(), OpRef::loc);
+            return Err(error.with_note(owner, "an entry block may have no predecessor"));
+        }
+        if let Some(range) = op.def().successor_operands {
+            let passed = op.operands().get(range(op, index));
+            let passed =
+                passed.ok_or_else(|| op.error("has too few operands for its successors"))?;
+            if !op.types_of(passed).eq(target.argument_types()) {
+                let cx = op.cx();
+                let (given, wanted) =
+                    (cx.show_types(op.types_of(passed)), cx.show_types(target.argument_types()));
+                return Err(op.error(format!("passes ({given}) to a block that takes ({wanted})")));
+            }
+        }
+    }
+    Ok(())
+}

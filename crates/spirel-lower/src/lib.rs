@@ -1,0 +1,3 @@
+//! Conversion to the SPIR-V dialect.
+//!
+//! Internal to spirel: its API may change in any release.
