@@ -1,34 +1,70 @@
-//! The `spirel` command.
+//! The `spirel` command: flags, files and exit status. The work is done by the library.
 
-use std::io::Read;
+mod chunks;
+mod expectations;
+mod failure;
+mod files;
+mod mlir_flags;
+mod opt;
+
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
-use spirel_ir::{Context, Source};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-fn main() -> std::io::Result<ExitCode> {
-    let has = |flag: &str| std::env::args().any(|word| word.trim_start_matches('-') == flag);
-    let mut text = String::new();
-    std::io::stdin().read_to_string(&mut text)?;
-    let (cx, source) = (Context::new(&spirel::REGISTRY), Source::new("<stdin>", text));
-    let reading = ParseOptions {
-        allow_unregistered: has("allow-unregistered-dialect"),
-        no_implicit_module: has("no-implicit-module"),
-        range: None,
+use crate::failure::Failure;
+
+/// Compiles MLIR kernels to SPIR-V, and runs them on Vulkan.
+#[derive(Parser)]
+#[command(name = "spirel", bin_name = "spirel", version)]
+enum Command {
+    /// Reads MLIR, runs passes on it and prints it, as `mlir-opt` does
+    Opt(opt::Opt),
+    /// Prints a script that completes spirel's commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    match run(arguments()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+/// The arguments, with the subcommand that the name of a link such as `mlir-opt` stands for.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let program = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str());
+    let is_called = |tool: &&str| {
+        program
+            .and_then(|name| name.strip_prefix("mlir-"))
+            .is_some_and(|name| name.starts_with(tool))
     };
-    let writing = PrintOptions {
-        generic: has("mlir-print-op-generic"),
-        local_scope: has("mlir-print-local-scope"),
-        locations: has("mlir-print-debuginfo").then_some(&source),
+    if let Some(tool) = ["opt", "translate"].into_iter().find(is_called) {
+        arguments.insert(1, tool.into());
+    }
+    arguments
+}
+
+fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
+    let tool = arguments
+        .get(1)
+        .and_then(|word| word.to_str())
+        .filter(|word| matches!(*word, "opt" | "translate"));
+    let mut definition = Command::command();
+    let pipeline = match tool.map(str::to_owned) {
+        Some(tool) => mlir_flags::normalize(&mut definition, &tool, &mut arguments)?,
+        None => Default::default(),
     };
-    match parse(&cx, &source, &reading)
-        .and_then(|module| spirel_ir::verify(module.op()).map(|()| module))
-    {
-        Ok(module) => println!("{}", print(module.op(), &writing)),
-        Err(error) => {
-            eprint!("{}", error.render(&cx, &source));
-            return Ok(ExitCode::FAILURE);
+    let command = Command::from_arg_matches(&definition.get_matches_from(arguments))
+        .unwrap_or_else(|error| error.exit());
+    match command {
+        Command::Opt(opt) => opt.run(pipeline),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "spirel", &mut script);
+            files::write(None, &script)
         }
     }
-    Ok(ExitCode::SUCCESS)
 }

@@ -13,6 +13,7 @@ pub mod def;
 mod diagnostic;
 mod dominance;
 mod intern;
+pub mod pass;
 mod source;
 mod symbols;
 pub mod text;

@@ -1,5 +1,6 @@
 //! Input text, and places in it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -77,7 +78,7 @@ impl Source {
     }
 
     /// Reads a file's bytes as UTF-8, or as what its byte order mark says.
-    pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
+    pub fn decode(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
         let magic = crate::grammar::MAGIC;
         let problem = if bytes.starts_with(b"ML\xEFR") {
             "this is MLIR bytecode; turn it into text with MLIR's `mlir-opt` first"
@@ -85,7 +86,14 @@ impl Source {
         {
             "this is a SPIR-V binary; `spirel translate --deserialize-spirv` turns it into text"
         } else {
-            return Ok(Self::new(name, encoding_rs::UTF_8.decode(bytes).0));
+            let text = match encoding_rs::UTF_8.decode(&bytes).0 {
+                // The bytes are the text already, and a large input is not worth copying.
+                Cow::Borrowed(text) if text.len() == bytes.len() => {
+                    String::from_utf8(bytes).unwrap_or_default()
+                }
+                text => text.into_owned(),
+            };
+            return Ok(Self::new(name, text));
         };
         Err(Diagnostic::new(Loc::UNKNOWN, problem))
     }

@@ -1,3 +1,11 @@
 //! The pass manager, and the passes that are not conversions to SPIR-V.
 //!
 //! Internal to spirel: its API may change in any release.
+
+mod pipeline;
+
+pub use pipeline::{Catalog, Observer, Pipeline};
+use spirel_ir::pass::Pass;
+
+/// Every pass of this crate.
+pub static PASSES: &[&Pass] = &[];

@@ -54,6 +54,7 @@ impl Body {
             self.regions[region].parent = op.into();
         }
         self.extras.push(Extra {
+            owner: op.into(),
             segments: state.segments.clone(),
             regions: take(&mut state.regions),
             successors: state.successors.clone(),
@@ -65,7 +66,7 @@ impl Body {
     fn extra_mut(&mut self, op: Op) -> &mut Extra {
         if self.ops[op].extra == 0 {
             self.ops[op].extra = self.extras.len() as u32;
-            self.extras.push(Extra::default());
+            self.extras.push(Extra { owner: op.into(), ..Extra::default() });
         }
         &mut self.extras[self.ops[op].extra as usize]
     }
@@ -256,6 +257,24 @@ impl Body {
     /// Exchanges the body of an isolated op, so that it can be edited while this one is read.
     pub fn replace_nested(&mut self, op: Op, body: Option<Box<Body>>) -> Option<Box<Body>> {
         std::mem::replace(&mut self.extra_mut(op).nested, body)
+    }
+
+    /// Takes the contents out of an isolated op, as a module that is a copy of the op.
+    pub fn lend(&mut self, op: Op) -> Module {
+        let mut state = OpState::of(self.op(op));
+        state.nested = self.replace_nested(op, None);
+        state.operands.clear();
+        Module::build(&self.cx, |b| _ = b.insert(&mut state))
+    }
+
+    /// Gives an op back what [`Body::lend`] took, and the attributes that its copy has by now.
+    pub fn take_back(&mut self, op: Op, mut lent: Module) {
+        let copy = lent.op();
+        self.props[self.ops[op].first_prop as usize..][..copy.props().len()]
+            .copy_from_slice(copy.props());
+        self.set_attrs(op, copy.attrs());
+        let copy = copy.id;
+        self.replace_nested(op, lent.body.replace_nested(copy, None));
     }
 
     // Regions and blocks.

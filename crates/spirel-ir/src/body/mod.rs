@@ -97,6 +97,7 @@ struct OpData {
 /// What only few ops have.
 #[derive(Clone, Default)]
 struct Extra {
+    owner: PackedOption<Op>,
     segments: SmallVec<[u32; 4]>,
     regions: SmallVec<[Region; 4]>,
     successors: SmallVec<[Block; 4]>,
@@ -343,6 +344,26 @@ impl Body {
         ops
     }
 
+    /// The bodies of the isolated ops in this one, with their ops, in the order of their creation.
+    pub fn nested_bodies_mut(&mut self) -> impl Iterator<Item = (Op, &mut Body)> {
+        self.extras
+            .iter_mut()
+            .filter_map(|extra| Some((extra.owner.expand()?, extra.nested.as_deref_mut()?)))
+    }
+
+    /// Edits each body nested in this one, on all cores and from the inside out, then this one.
+    pub fn for_each_body(
+        &mut self,
+        edit: &(impl Fn(&Context, &mut Body) -> crate::Result + Sync),
+    ) -> crate::Result {
+        let (cx, weight) = (self.cx.clone(), self.weight());
+        let nested = self.nested_bodies_mut().map(|(_, body)| body).collect();
+        cx.map_parallel(nested, weight, |body| body.for_each_body(edit))
+            .into_iter()
+            .collect::<crate::Result>()?;
+        edit(&cx, self)
+    }
+
     /// Visits every op of this body, each before those in its regions.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(OpRef<'a>)) {
         self.roots.iter().for_each(|&root| self.region(root).walk(visit));
@@ -381,5 +402,11 @@ impl Module {
 
     pub fn cx(&self) -> &Context {
         self.body.cx()
+    }
+
+    /// The body that holds what is in the op.
+    pub fn contents_mut(&mut self) -> &mut Body {
+        let (op, is_isolated) = (self.op().id, self.op().nested().is_some());
+        if is_isolated { self.body.nested_mut(op) } else { &mut self.body }
     }
 }

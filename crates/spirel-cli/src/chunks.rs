@@ -1,0 +1,127 @@
+//! What `opt` and `translate` share: their files, and the inputs within one file.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use spirel::internal::REGISTRY;
+use spirel_ir::text::{ParseOptions, PrintOptions};
+use spirel_ir::{Context, Source};
+
+use crate::expectations;
+use crate::failure::Failure;
+
+const MARKER: &str = "// -----";
+
+#[derive(clap::Args)]
+pub struct ToolFlags {
+    /// The input; standard input if it is `-` or left out
+    pub file: Option<PathBuf>,
+    /// The output; standard output if it is `-` or left out
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Treat each part between two marker lines as an input of its own
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = MARKER)]
+    pub split_input_file: Option<String>,
+    /// What to write between the outputs of those parts
+    #[arg(long, value_name = "MARKER", default_value = MARKER)]
+    pub output_split_marker: String,
+    /// Succeed if the errors are those that `expected-error` comments announce
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all", value_parser = ["all", "only-expected"])]
+    pub verify_diagnostics: Option<String>,
+    /// Put no `builtin.module` around the input
+    #[arg(long)]
+    pub no_implicit_module: bool,
+    /// Accept ops, types and attributes of unknown dialects, in generic form
+    #[arg(long)]
+    pub allow_unregistered_dialect: bool,
+    /// Print all ops in generic form
+    #[arg(long)]
+    pub mlir_print_op_generic: bool,
+    /// Print locations
+    #[arg(long)]
+    pub mlir_print_debuginfo: bool,
+    /// Print maps, sets and locations where they are used, with no aliases
+    #[arg(long)]
+    pub mlir_print_local_scope: bool,
+    /// Accepted for MLIR's sake; printing never verifies
+    #[arg(long, hide = true)]
+    pub mlir_print_assume_verified: bool,
+    /// Use one thread
+    #[arg(long)]
+    pub mlir_disable_threading: bool,
+}
+
+impl ToolFlags {
+    pub fn context(&self) -> Context {
+        Context::with_threads(
+            &REGISTRY,
+            self.mlir_disable_threading.then_some(std::num::NonZeroUsize::MIN),
+        )
+    }
+
+    pub fn print_options<'a>(&self, source: &'a Source) -> PrintOptions<'a> {
+        PrintOptions {
+            generic: self.mlir_print_op_generic,
+            local_scope: self.mlir_print_local_scope,
+            locations: self.mlir_print_debuginfo.then_some(source),
+        }
+    }
+
+    /// Has `process` make the output of each input in `source`, and writes them all.
+    pub fn for_each_input(
+        &self,
+        source: &Source,
+        mut process: impl FnMut(&Context, &ParseOptions) -> spirel_ir::Result<Vec<u8>>,
+    ) -> Result<(), Failure> {
+        let (mut output, mut errors) = (Vec::new(), String::new());
+        for (number, range) in self.ranges(source.text()).into_iter().enumerate() {
+            let options = ParseOptions {
+                allow_unregistered: self.allow_unregistered_dialect,
+                no_implicit_module: self.no_implicit_module,
+                range: Some(range.clone()),
+            };
+            let cx = self.context();
+            let outcome = process(&cx, &options);
+            let problems = match self.verify_diagnostics.as_deref() {
+                Some(which) => {
+                    expectations::check(&cx, source, range, outcome.as_ref().err(), which == "all")
+                }
+                None => outcome
+                    .as_ref()
+                    .err()
+                    .map(|error| error.render(&cx, source))
+                    .unwrap_or_default(),
+            };
+            errors += &problems;
+            match (number, outcome.unwrap_or_default()) {
+                (0, bytes) => output = bytes,
+                (_, bytes) => {
+                    output.extend([self.output_split_marker.as_bytes(), b"\n", &bytes].concat())
+                }
+            }
+        }
+        // The parts that worked are shown, but no file gets half a result.
+        if errors.is_empty() || self.output.is_none() {
+            crate::files::write(self.output.as_deref(), &output)?;
+        }
+        if errors.is_empty() { Ok(()) } else { Err(Failure::rendered(errors)) }
+    }
+
+    fn ranges(&self, text: &str) -> Vec<Range<usize>> {
+        let (mut ranges, mut start) = (Vec::new(), 0);
+        for (at, marker) in self
+            .split_input_file
+            .iter()
+            .filter(|marker| !marker.is_empty())
+            .flat_map(|marker| text.match_indices(marker.as_str()))
+        {
+            // A longer rule of dashes is a comment.
+            if !text[at + marker.len()..].starts_with('-') {
+                ranges.push(start..at);
+                start = at + marker.len();
+            }
+        }
+        ranges.push(start..text.len());
+        ranges
+    }
+}

@@ -1,0 +1,73 @@
+//! `spirel opt`.
+
+mod trace;
+
+use std::time::Instant;
+
+use spirel::internal::{PASSES, REGISTRY};
+use spirel_ir::text::{parse, print};
+use spirel_passes::Pipeline;
+
+use self::trace::{Trace, TraceFlags};
+use crate::chunks::ToolFlags;
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub struct Opt {
+    #[command(flatten)]
+    tool: ToolFlags,
+    /// The passes to run, as in `builtin.module(func.func(canonicalize, cse))`
+    #[arg(long, short = 'p', value_name = "PIPELINE")]
+    pass_pipeline: Option<String>,
+    /// Verify the IR after each pass
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
+    verify_each: std::primitive::bool,
+    /// List the known dialects, and stop
+    #[arg(long)]
+    show_dialects: bool,
+    #[command(flatten)]
+    trace: TraceFlags,
+}
+
+impl Opt {
+    /// `flagged` holds the passes that were given as flags.
+    pub fn run(self, flagged: Pipeline) -> Result<(), Failure> {
+        if self.show_dialects {
+            let mut names: Vec<_> = REGISTRY.dialects().map(|dialect| dialect.name).collect();
+            names.sort_unstable();
+            return files::write(
+                None,
+                format!("Available Dialects: {}\n", names.join(",")).as_bytes(),
+            );
+        }
+        let pipeline = match &self.pass_pipeline {
+            Some(_) if !flagged.is_empty() => {
+                return Err(Failure::usage("give passes either as flags or in --pass-pipeline"));
+            }
+            Some(text) => Pipeline::parse(PASSES, text).map_err(Failure::usage)?,
+            None => flagged,
+        };
+        let source = files::read_source(self.tool.file.as_deref())?;
+        let printing = self.tool.print_options(&source);
+        let trace = Trace::new(&self.trace, printing)?;
+        let outcome = self.tool.for_each_input(&source, |cx, reading| {
+            let start = Instant::now();
+            let mut module = parse(cx, &source, reading)?;
+            spirel_ir::verify(module.op())?;
+            trace.add_time("Parser", start.elapsed());
+            pipeline.run(&mut module, self.verify_each, trace.observer())?;
+            let start = Instant::now();
+            let text = print(module.op(), &printing) + "\n";
+            trace.add_time("Output", start.elapsed());
+            if self.tool.split_input_file.is_none() {
+                // The process is about to end, which frees it all at once.
+                std::mem::forget(module);
+            }
+            Ok(text.into_bytes())
+        });
+        trace.finish();
+        outcome
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs the `RUN:` lines of the files under `tests/` at the top of the workspace.
+//!
+//! A line is a pipeline of commands. `%s` is the file, `%S` its folder and `%t` a scratch prefix;
+//! `not` expects exit status 1, `2>&1` pipes standard error too, and `FileCheck` is built in. A test
+//! is ignored where a program that it runs, or the `vulkan` of its `REQUIRES:` line, is missing;
+//! in CI, it fails there.
+
+mod filecheck;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::{env, fs, thread};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+const SPIREL: &str = env!("CARGO_BIN_EXE_spirel");
+
+static HAS_VULKAN: LazyLock<bool> = LazyLock::new(|| {
+    let devices = Command::new(SPIREL).arg("devices").output();
+    devices.is_ok_and(|devices| devices.stdout.starts_with(b"0"))
+});
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
+    let mut paths = Vec::new();
+    collect(&root, &mut paths);
+    paths.sort();
+    let trials = paths.into_iter().filter_map(|path| {
+        let text = fs::read_to_string(&path)
+            .ok()
+            .filter(|text| directives(text, "RUN:").next().is_some())?;
+        let mut name = path.strip_prefix(&root).ok()?.display().to_string();
+        let missing = missing_requirement(&text).filter(|_| env::var_os("CI").is_none());
+        name.extend(missing.iter().map(|missing| format!(" (needs {missing})")));
+        Some(Trial::test(name, move || run_file(&path, &text)).with_ignored_flag(missing.is_some()))
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}
+
+fn collect(folder: &Path, paths: &mut Vec<PathBuf>) {
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if path.is_dir() { collect(&path, paths) } else { paths.push(path) }
+    }
+}
+
+fn directives<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    text.lines().filter_map(move |line| {
+        Some(line.trim_start_matches(['/', ';', ' ']).strip_prefix(key)?.trim())
+    })
+}
+
+fn missing_requirement(text: &str) -> Option<String> {
+    let is_installed = |program: &str| {
+        let folders = env::var_os("PATH").unwrap_or_default();
+        env::split_paths(&folders)
+            .any(|folder| folder.join(program.to_owned() + env::consts::EXE_SUFFIX).is_file())
+    };
+    let commands = directives(text, "RUN:").flat_map(|line| line.split(" | "));
+    let mut programs =
+        commands.filter_map(|command| command.split(' ').find(|word| *word != "not"));
+    let missing = programs
+        .find(|program| !matches!(*program, "spirel" | "FileCheck") && !is_installed(program));
+    let lacks_vulkan =
+        || directives(text, "REQUIRES:").any(|line| line == "vulkan") && !*HAS_VULKAN;
+    missing.map(str::to_owned).or_else(|| lacks_vulkan().then(|| "a Vulkan device".to_owned()))
+}
+
+fn run_file(path: &Path, text: &str) -> Result<(), Failed> {
+    let scratch = tempfile::tempdir()?;
+    let places =
+        [("%s", path), ("%S", path.parent().unwrap_or(path)), ("%t", &scratch.path().join("t"))];
+    let expand = |word: &String| {
+        places
+            .iter()
+            .fold(word.clone(), |word, (key, path)| word.replace(key, &path.to_string_lossy()))
+    };
+    for line in directives(text, "RUN:") {
+        let words: Vec<_> =
+            shlex::split(line).ok_or("a quote is not closed")?.iter().map(expand).collect();
+        let piped = words
+            .split(|word| word == "|")
+            .try_fold(Vec::new(), |input, command| run_command(command, input));
+        piped.map_err(|problem| format!("RUN: {line}\n{problem}"))?;
+    }
+    Ok(())
+}
+
+fn run_command(words: &[String], input: Vec<u8>) -> Result<Vec<u8>, String> {
+    let mut words: Vec<_> = words.iter().map(String::as_str).collect();
+    let with_errors = words.pop_if(|last| *last == "2>&1").is_some();
+    let (status, program, arguments) = match &words[..] {
+        ["FileCheck", flags @ ..] => {
+            return filecheck::check(flags, &String::from_utf8_lossy(&input)).map(|()| Vec::new());
+        }
+        ["not", program, arguments @ ..] => (1, *program, arguments),
+        [program, arguments @ ..] => (0, *program, arguments),
+        [] => return Err("a command is empty".to_owned()),
+    };
+    let mut command = Command::new(if program == "spirel" { SPIREL } else { program });
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(|error| format!("cannot start {program}: {error}"))?;
+    let stdin = child.stdin.take();
+    thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
+    let output = child.wait_with_output().map_err(|error| error.to_string())?;
+    if output.status.code() != Some(status) {
+        return Err(format!(
+            "{program} ended with {}\n{}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
+        ));
+    }
+    Ok(if with_errors { [output.stdout, output.stderr].concat() } else { output.stdout })
+}

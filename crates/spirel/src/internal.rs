@@ -1,0 +1,9 @@
+//! What the `spirel` command shares with this crate. No part of the public API.
+
+use spirel_ir::Registry;
+use spirel_passes::Catalog;
+
+pub static REGISTRY: Registry =
+    Registry::new(&[spirel_dialects::DIALECTS, &[&spirel_spirv::DIALECT]]);
+
+pub static PASSES: Catalog = Catalog(&[spirel_passes::PASSES, spirel_lower::PASSES]);
