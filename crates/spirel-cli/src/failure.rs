@@ -33,6 +33,12 @@ impl Failure {
     }
 }
 
+impl From<spirel::Error> for Failure {
+    fn from(error: spirel::Error) -> Self {
+        Self::rendered(format!("{error}\n"))
+    }
+}
+
 /// Writes to standard error. If that is closed, there is nobody left to tell.
 pub fn say(text: &str) {
     _ = std::io::stderr().write_all(text.as_bytes());

@@ -1,6 +1,7 @@
 //! The `spirel` command: flags, files and exit status. The work is done by the library.
 
 mod chunks;
+mod compile;
 mod expectations;
 mod failure;
 mod files;
@@ -19,6 +20,8 @@ use crate::failure::Failure;
 #[derive(Parser)]
 #[command(name = "spirel", bin_name = "spirel", version)]
 enum Command {
+    /// Compiles the kernels of an MLIR file to one SPIR-V binary
+    Compile(compile::Compile),
     /// Reads MLIR, runs passes on it and prints it, as `mlir-opt` does
     Opt(opt::Opt),
     /// Prints a script that completes spirel's commands in a shell
@@ -60,6 +63,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     let command = Command::from_arg_matches(&definition.get_matches_from(arguments))
         .unwrap_or_else(|error| error.exit());
     match command {
+        Command::Compile(compile) => compile.run(),
         Command::Opt(opt) => opt.run(pipeline),
         Command::Completions { shell } => {
             let mut script = Vec::new();

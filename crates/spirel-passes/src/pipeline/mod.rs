@@ -66,6 +66,17 @@ impl Pipeline {
         Ok(())
     }
 
+    /// This pipeline, nested in one for the op `name` unless it is for that op already.
+    #[must_use]
+    pub fn anchored_in(self, name: &str) -> Self {
+        match &self.anchor {
+            Some(anchor) if anchor != name => {
+                Self { anchor: None, steps: vec![Step::Nested(self)] }
+            }
+            _ => self,
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }

@@ -1,0 +1,123 @@
+//! `spirel compile`, and the flags that `spirel run` shares with it.
+
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use spirel::{Compiler, Module, ReadOptions, Target};
+
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  spirel compile examples/matmul.mlir -o matmul.spv
+  spirel compile examples/saxpy.mlir -o saxpy.spv --target vulkan1.1 --reflect saxpy.json
+  spirel compile examples/saxpy.mlir --emit mlir")]
+pub struct Compile {
+    /// The MLIR file; standard input if it is `-` or left out
+    file: Option<PathBuf>,
+    /// The output; standard output if it is `-` or left out
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// What to write
+    #[arg(long, default_value = "spv")]
+    emit: Emit,
+    /// Also write, as JSON, all that a host needs to launch the kernels
+    #[arg(long, value_name = "FILE")]
+    reflect: Option<PathBuf>,
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emit {
+    /// A SPIR-V binary
+    Spv,
+    /// The same module in the SPIR-V dialect
+    Mlir,
+}
+
+#[derive(clap::Args)]
+pub struct CompileFlags {
+    /// vulkan1.0 to vulkan1.4, or opencl1.2 to opencl2.2 [default: the module's, or vulkan1.3]
+    #[arg(long, value_name = "ENV", value_parser = parse_target)]
+    pub target: Option<Target>,
+    /// Only this kernel
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+    /// The workgroup size, whatever the module says
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_triple)]
+    pub workgroup_size: Option<[u32; 3]>,
+    /// -O0 turns optimization off
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub level: u8,
+    /// Treat all float ops as if they had fastmath<fast>
+    #[arg(long)]
+    pub fast_math: bool,
+    /// Pass scalar arguments in push constants, and not in a buffer each
+    #[arg(long)]
+    pub push_constants: bool,
+    /// The most threads to compile with [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+fn parse_target(name: &str) -> Result<Target, String> {
+    name.parse().map_err(|error: spirel::Error| error.message().to_owned())
+}
+
+/// One to three positive numbers; those left out are 1.
+pub fn parse_triple(text: &str) -> Result<[u32; 3], String> {
+    let (mut triple, mut parts) = ([1; 3], text.split(','));
+    for (slot, part) in triple.iter_mut().zip(&mut parts) {
+        *slot = part
+            .trim()
+            .parse()
+            .ok()
+            .filter(|&size| size > 0)
+            .ok_or(format!("`{part}` is no positive number"))?;
+    }
+    if parts.next().is_none() {
+        Ok(triple)
+    } else {
+        Err("there are at most three numbers".to_owned())
+    }
+}
+
+impl CompileFlags {
+    pub fn compiler(&self) -> Compiler {
+        let mut compiler = Compiler::new()
+            .optimize(self.level > 0)
+            .fast_math(self.fast_math)
+            .push_constants(self.push_constants);
+        compiler = self.target.into_iter().fold(compiler, Compiler::target);
+        compiler = self.workgroup_size.into_iter().fold(compiler, Compiler::workgroup_size);
+        self.kernel.iter().fold(compiler, Compiler::kernel)
+    }
+
+    /// The module in `bytes`, which were read from `path`.
+    pub fn parse(&self, path: Option<&Path>, bytes: Vec<u8>) -> Result<Module, Failure> {
+        let options = ReadOptions::default().name(files::input_name(path)).threads(self.threads);
+        Ok(Module::parse_with(bytes, &options)?)
+    }
+}
+
+impl Compile {
+    pub fn run(self) -> Result<(), Failure> {
+        let (file, output) = (self.file.as_deref(), self.output.as_deref());
+        if self.emit == Emit::Spv && output.is_none() && std::io::stdout().is_terminal() {
+            return Err(Failure::usage(
+                "a binary is of no use on a terminal; give -o FILE, or --emit mlir",
+            ));
+        }
+        let (compiler, module) =
+            (self.flags.compiler(), self.flags.parse(file, files::read(file)?)?);
+        let binary = compiler.compile(module)?;
+        if let Some(path) = &self.reflect {
+            files::write(Some(path), binary.reflection().to_json().as_bytes())?;
+        }
+        files::write(output, &binary.to_bytes())
+    }
+}

@@ -1,0 +1,70 @@
+//! Errors, with their place in the source.
+
+use std::fmt;
+
+use spirel_ir::{Context, Diagnostic, Source};
+
+/// The result of all that can fail here.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why something failed. It displays as `FILE:LINE:COLUMN: error: MESSAGE` with a source excerpt.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    message: String,
+    location: Option<Location>,
+    rendered: String,
+}
+
+/// A place in a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The name that the source was read under.
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// In bytes, counted from 1.
+    pub column: usize,
+}
+
+impl Error {
+    /// An error that has no place in any source.
+    pub fn new(message: impl fmt::Display) -> Self {
+        let (message, rendered) = (message.to_string(), format!("error: {message}"));
+        Self(Box::new(Details { message, location: None, rendered }))
+    }
+
+    pub(crate) fn at(diagnostic: &Diagnostic, cx: &Context, source: &Source) -> Self {
+        let place = diagnostic.loc().offset(cx).map(|offset| source.line_and_column(offset));
+        Self(Box::new(Details {
+            message: diagnostic.message().to_owned(),
+            location: place.map(|(line, column)| Location {
+                file: source.name().to_owned(),
+                line,
+                column,
+            }),
+            rendered: diagnostic.render(cx, source).trim_end().to_owned(),
+        }))
+    }
+
+    /// What is wrong, without the place and the excerpt.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it is wrong, if that is a place in the source.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.rendered)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,157 @@
+//! A module of MLIR: reading, printing and running passes.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use spirel_ir::text::{self, ParseOptions};
+use spirel_ir::{Context, Diagnostic, Source};
+use spirel_passes::Pipeline;
+
+use crate::internal::{PASSES, REGISTRY};
+use crate::{Error, Result};
+
+/// Verified IR, with the source that its errors point into.
+///
+/// ```
+/// let mut module = spirel::Module::parse("func.func @f(%x: i32) -> i32 { return %x : i32 }")?;
+/// module.run_passes("func.func(cse)")?;
+/// assert!(module.to_string().contains("return %arg0 : i32"));
+/// # Ok::<(), spirel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Module {
+    pub(crate) ir: spirel_ir::Module,
+    pub(crate) source: Arc<Source>,
+}
+
+/// How to read a [`Module`].
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    name: Option<String>,
+    allow_unregistered_dialects: bool,
+    threads: Option<NonZeroUsize>,
+}
+
+/// How to print a [`Module`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PrintOptions {
+    generic: bool,
+    locations: bool,
+}
+
+impl ReadOptions {
+    /// The file name in errors; `<input>` by default.
+    #[must_use]
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Accepts ops, types and attributes of unknown dialects, in generic form.
+    #[must_use]
+    pub fn allow_unregistered_dialects(self, allow: bool) -> Self {
+        Self { allow_unregistered_dialects: allow, ..self }
+    }
+
+    /// The most threads for all work on the module; by default, one for each core.
+    /// Small modules start none, and no result depends on their number.
+    #[must_use]
+    pub fn threads(self, threads: Option<NonZeroUsize>) -> Self {
+        Self { threads, ..self }
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        Context::with_threads(&REGISTRY, self.threads)
+    }
+
+    pub(crate) fn empty_source(&self) -> Source {
+        Source::new(self.name.as_deref().unwrap_or("<input>"), "")
+    }
+}
+
+impl PrintOptions {
+    /// Prints all ops in generic form.
+    #[must_use]
+    pub fn generic(self, generic: bool) -> Self {
+        Self { generic, ..self }
+    }
+
+    /// Prints each op's location.
+    #[must_use]
+    pub fn locations(self, locations: bool) -> Self {
+        Self { locations, ..self }
+    }
+}
+
+impl Module {
+    /// Reads and verifies MLIR text.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with(text, &ReadOptions::default())
+    }
+
+    /// Reads and verifies a file of MLIR text.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let bytes = std::fs::read(path)
+            .map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+        Self::parse_with(bytes, &ReadOptions::default().name(name))
+    }
+
+    /// Reads and verifies MLIR text in UTF-8, or in what its byte order mark says.
+    pub fn parse_with(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
+        let (cx, unread) = (options.context(), options.empty_source());
+        let source = Source::decode(unread.name(), bytes.into())
+            .map_err(|error| Error::at(&error, &cx, &unread))?;
+        let reading = ParseOptions {
+            allow_unregistered: options.allow_unregistered_dialects,
+            ..ParseOptions::default()
+        };
+        let ir =
+            text::parse(&cx, &source, &reading).map_err(|error| Error::at(&error, &cx, &source))?;
+        Self::verified(ir, Arc::new(source))
+    }
+
+    pub(crate) fn verified(ir: spirel_ir::Module, source: Arc<Source>) -> Result<Self> {
+        let module = Self { ir, source };
+        spirel_ir::verify(module.ir.op()).map_err(|error| module.error(&error))?;
+        Ok(module)
+    }
+
+    /// Runs passes, given as for `spirel opt --pass-pipeline`. If that fails, nothing has changed.
+    pub fn run_passes(&mut self, pipeline: &str) -> Result<()> {
+        let (pipeline, mut ir) =
+            (Pipeline::parse(PASSES, pipeline).map_err(Error::new)?, self.ir.clone());
+        pipeline
+            .anchored_in(ir.op().name())
+            .run(&mut ir, true, None)
+            .map_err(|error| self.error(&error))?;
+        self.ir = ir;
+        Ok(())
+    }
+
+    /// The module as text. [`ToString::to_string`] gives the same with default options.
+    pub fn print(&self, options: &PrintOptions) -> String {
+        let locations = options.locations.then_some(&*self.source);
+        text::print(
+            self.ir.op(),
+            &text::PrintOptions { generic: options.generic, local_scope: false, locations },
+        )
+    }
+
+    pub(crate) fn error(&self, diagnostic: &Diagnostic) -> Error {
+        Error::at(diagnostic, self.ir.cx(), &self.source)
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.print(&PrintOptions::default()))
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Module").field("name", &self.source.name()).finish_non_exhaustive()
+    }
+}
