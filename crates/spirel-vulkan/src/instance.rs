@@ -1,0 +1,130 @@
+//! The Vulkan loader and an instance, which can collect what shaders print.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use ash::{Entry, ext, vk};
+
+use crate::{Error, Result};
+
+/// The layer that implements `NonSemantic.DebugPrintf`; drivers ignore those instructions.
+const PRINTF_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// The newest version whose rules this crate follows.
+pub(crate) const API_VERSION: u32 = vk::make_api_version(0, 1, 4, 0);
+
+pub(crate) struct Instance {
+    pub raw: ash::Instance,
+    printer: Option<Printer>,
+}
+
+struct Printer {
+    loader: ext::debug_utils::Instance,
+    messenger: vk::DebugUtilsMessengerEXT,
+    text: Arc<Mutex<String>>,
+}
+
+/// The loader stays open for good, because some drivers' threads outlive their instance.
+fn entry() -> Result<&'static Entry> {
+    static ENTRY: OnceLock<std::result::Result<Entry, String>> = OnceLock::new();
+    // SAFETY: this runs the initializers of the system's Vulkan loader, which we have to trust.
+    let entry = ENTRY.get_or_init(|| unsafe { Entry::load() }.map_err(|error| error.to_string()));
+    entry.as_ref().map_err(|reason| Error::NoDriver(reason.clone()))
+}
+
+impl Instance {
+    /// With `prints`, the instance collects shaders' output if the layer for that is installed.
+    pub fn new(prints: bool) -> Result<Self> {
+        let entry = entry()?;
+        let prints = prints && has_printf_layer(entry)?;
+        let application = vk::ApplicationInfo::default().api_version(API_VERSION);
+        let layers = [PRINTF_LAYER.as_ptr()];
+        let extensions = [ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()];
+        let mut features = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF])
+            .disabled_validation_features(&[vk::ValidationFeatureDisableEXT::CORE_CHECKS]);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        if prints {
+            info = info
+                .enabled_layer_names(&layers)
+                .enabled_extension_names(&extensions)
+                .push_next(&mut features);
+        }
+        // SAFETY: everything that `info` points to outlives the call.
+        let raw = unsafe { entry.create_instance(&info, None) }
+            .map_err(|error| Error::NoDriver(error.to_string()))?;
+        let mut instance = Self { raw, printer: None };
+        if prints {
+            instance.printer = Some(Printer::new(entry, &instance.raw)?);
+        }
+        Ok(instance)
+    }
+
+    /// What shaders have printed since the last call, or `None` if it is not collected.
+    pub fn take_printed(&self) -> Option<String> {
+        let text = &self.printer.as_ref()?.text;
+        Some(std::mem::take(&mut text.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: a device owns its instance, so no other child of the instance is left.
+        unsafe {
+            if let Some(printer) = &self.printer {
+                printer.loader.destroy_debug_utils_messenger(printer.messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+fn has_printf_layer(entry: &Entry) -> Result<bool> {
+    // SAFETY: the call has no preconditions.
+    let layers = unsafe { entry.enumerate_instance_layer_properties() }?;
+    Ok(layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(PRINTF_LAYER)))
+}
+
+impl Printer {
+    fn new(entry: &Entry, instance: &ash::Instance) -> Result<Self> {
+        let loader = ext::debug_utils::Instance::new(entry, instance);
+        let text = Arc::new(Mutex::new(String::new()));
+        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::INFO)
+            .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+            .pfn_user_callback(Some(collect))
+            .user_data(Arc::as_ptr(&text).cast_mut().cast());
+        // SAFETY: `text` is dropped only after the messenger is destroyed.
+        let messenger = unsafe { loader.create_debug_utils_messenger(&info, None) }?;
+        Ok(Self { loader, messenger, text })
+    }
+}
+
+unsafe extern "system" fn collect(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT,
+    text: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: Vulkan passes valid callback data, and the pointer that `Printer::new` registered.
+    let (id, message, text) = unsafe {
+        (
+            (*data).message_id_name_as_c_str(),
+            (*data).message_as_c_str(),
+            &*text.cast::<Mutex<String>>(),
+        )
+    };
+    if let (Some(id), Some(message)) = (id, message)
+        && id.to_bytes().ends_with(b"DEBUG-PRINTF")
+    {
+        let mut text = text.lock().unwrap_or_else(PoisonError::into_inner);
+        text.push_str(without_preamble(&message.to_string_lossy()));
+    }
+    vk::FALSE
+}
+
+/// The layer puts its own words before the shader's, differently from release to release.
+fn without_preamble(message: &str) -> &str {
+    let after_id = || Some(message.split_once("| MessageID = ")?.1.split_once(" | ")?.1);
+    message.split_once("DebugPrintf:\n").map(|(_, text)| text).or_else(after_id).unwrap_or(message)
+}
