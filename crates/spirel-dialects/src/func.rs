@@ -3,7 +3,13 @@
 use spirel_ir::Dialect;
 use spirel_ir::prelude::*;
 
-pub static DIALECT: Dialect = Dialect { families: &[FUNC], ..Dialect::named("func") };
+use crate::rules::{check_type, check_types};
+
+pub static DIALECT: Dialect = Dialect {
+    families: &[FUNC],
+    constant: Some(|b, value, ty| Some(Constant::build(b, ty, value.as_flat_symbol(b.cx)?))),
+    ..Dialect::named("func")
+};
 
 ops! {
     family FUNC;
@@ -46,6 +52,27 @@ ops! {
     op Call = "func.call" {
         syntax: "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)",
         verify: verify_call,
+    }
+
+    shape {
+        operands { callee: FUNCTION, arguments: [ANY] }
+        options { arg_attrs: Option<prop::Dicts>, res_attrs: Option<prop::Dicts> }
+        results { outputs: [ANY] }
+    }
+    /// Calls a function that is a value.
+    op CallIndirect = "func.call_indirect" {
+        parse: parse_call_indirect,
+        print: print_call_indirect,
+        verify: |_, op| check_signature(op, CallIndirect(op).arguments(), op.operand_type(0)),
+    }
+
+    shape { props { value: prop::FlatSymbol } results { result: ANY } }
+    /// A function as a value.
+    op Constant = "func.constant" {
+        traits: [Pure, ConstantLike],
+        syntax: "attr-dict $value `:` type($result)",
+        names: |namer, op| namer.name(op.result(0), "f"),
+        verify: verify_constant,
     }
 }
 
@@ -102,23 +129,40 @@ pub(crate) fn verify_return(v: &Verifier, op: OpRef) -> Result {
     Ok(())
 }
 
-fn verify_call(v: &Verifier, op: OpRef) -> Result {
-    let (cx, name) = (v.cx, Call(op).callee());
-    let Some(callee) = v.lookup(&[name]).and_then(OpRef::cast::<Func>) else {
-        return Err(
-            op.error(format!("calls `{}`, which is no `func.func` here", cx.show_symbol(name)))
-        );
-    };
-    let matches = callee.signature().is_some_and(|ty| {
-        op.operand_types().eq(ty.inputs.iter().copied())
-            && op.result_types().eq(ty.results.iter().copied())
-    });
-    ensure!(
-        matches,
-        op,
-        "does not fit `{}`, whose type is {}",
-        cx.show_symbol(name),
-        cx.show(callee.function_type())
-    );
+fn parse_call_indirect(p: &mut Parser, state: &mut OpState) -> Result {
+    let (callee, arguments) = (p.operand()?, p.operands_in("(", ")")?);
+    p.attr_dict(state)?;
+    p.expect(":")?;
+    let (inputs, results) = p.function_type()?;
+    state.add_group(p.resolve(callee, p.cx.function_type(&inputs, &results))?);
+    state.add_group(&p.resolve_all(&arguments, &inputs, callee.loc)?[..]);
+    state.results = results;
     Ok(())
+}
+
+fn print_call_indirect(p: &mut Printer, op: OpRef) {
+    p.text(" ").value(op.operand(0)).text("(").values(CallIndirect(op).arguments()).text(")");
+    p.attr_dict(op, &[]).text(" : ").ty(op.operand_type(0));
+}
+
+/// The type of the function that `op` refers to as `name`.
+fn function_type(v: &Verifier, op: OpRef, name: Attr) -> Result<Type> {
+    let function = v.lookup(&[name]).and_then(OpRef::cast::<Func>);
+    function.map(Func::function_type).ok_or_else(|| {
+        op.error(format!("refers to `{}`, which is no `func.func` here", v.cx.show_symbol(name)))
+    })
+}
+
+fn check_signature(op: OpRef, arguments: &[Value], callee: Type) -> Result {
+    let Some(callee) = callee.as_function(op.cx()) else { return Ok(()) };
+    check_types(op, "its arguments", op.types_of(arguments), callee.inputs.iter().copied())?;
+    check_types(op, "its results", op.result_types(), callee.results.iter().copied())
+}
+
+fn verify_call(v: &Verifier, op: OpRef) -> Result {
+    check_signature(op, op.operands(), function_type(v, op, Call(op).callee())?)
+}
+
+fn verify_constant(v: &Verifier, op: OpRef) -> Result {
+    check_type(op, "its type", op.result_type(), function_type(v, op, Constant(op).value())?)
 }

@@ -1,0 +1,170 @@
+//! Loops whose iterations run in order.
+
+use spirel_ir::BlockRef;
+use spirel_ir::prelude::*;
+
+use super::Yield;
+use crate::rules::{check_types, check_yields, terminator};
+use crate::syntax::{
+    Arguments, Assignments, parse_carried, print_assignments, print_results_in_parentheses,
+};
+
+ops! {
+    family LOOPS;
+
+    shape {
+        operands {
+            lower_bound: SIGNLESS_OR_INDEX,
+            upper_bound: SIGNLESS_OR_INDEX,
+            step: SIGNLESS_OR_INDEX,
+            init_args: [ANY],
+        }
+        options { unsigned_cmp = "unsignedCmp": prop::Flag }
+        results { outputs: [ANY] }
+        regions { contents: ONE_BLOCK }
+    }
+    /// Counts from `lower_bound` to just below `upper_bound`, and carries values along.
+    op For = "scf.for" {
+        traits: [RecursiveEffects, AllocationScope],
+        types: &[Same("lower_bound upper_bound step")],
+        implicit_terminator: "scf.yield",
+        parse: parse_for,
+        print: print_for,
+        verify: |_, op| check_carried(op, op.operand_type(0), For(op).init_args()),
+        verify_regions: check_yields,
+    }
+
+    shape {
+        operands { inits: [ANY] }
+        results { outputs: [ANY] }
+        regions { before: ONE_BLOCK, after: ONE_BLOCK }
+    }
+    /// Runs `before` and `after` in turn, until the condition that ends `before` fails.
+    op While = "scf.while" {
+        traits: [RecursiveEffects],
+        parse: parse_while,
+        print: print_while,
+        verify_regions: verify_while,
+    }
+
+    shape { operands { condition: BOOL, args: [ANY] } }
+    /// Hands `args` to the `after` region if `condition` holds, and else to the loop's results.
+    op Condition = "scf.condition" {
+        traits: [Pure, Terminator],
+        parents: &["scf.while"],
+        syntax: "`(` $condition `)` attr-dict ($args^ `:` type($args))?",
+    }
+}
+
+impl<'a> For<'a> {
+    pub fn body(self) -> BlockRef<'a> {
+        self.contents().block()
+    }
+
+    pub fn induction_var(self) -> Value {
+        self.body().arguments()[0]
+    }
+
+    /// The carried values as an iteration sees them.
+    pub fn iter_args(self) -> &'a [Value] {
+        &self.body().arguments()[1..]
+    }
+
+    /// The carried values as an iteration leaves them.
+    pub fn yielded(self) -> &'a [Value] {
+        terminator(self.body()).operands()
+    }
+}
+
+impl<'a> While<'a> {
+    /// The op that ends `before`.
+    pub fn condition_op(self) -> Condition<'a> {
+        Condition(terminator(self.before().block()))
+    }
+
+    /// The op that ends `after`.
+    pub fn yield_op(self) -> Yield<'a> {
+        Yield(terminator(self.after().block()))
+    }
+}
+
+fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
+    state.set(p.cx, For::PROPS.unsigned_cmp, p.eat("unsigned"));
+    let mut arguments = Arguments::from_slice(&[p.operand()?.with_type(Type::INDEX)]);
+    let mut after = |token| p.expect(token).and_then(|()| p.operand());
+    let bounds = [after("=")?, after("to")?, after("step")?];
+    let inits = parse_carried(p, state, "iter_args", &mut arguments)?;
+    if p.at(":") {
+        arguments[0].ty = p.colon_type()?;
+    }
+    state.operands = p.resolve_as(&bounds, arguments[0].ty)?;
+    state.operands.extend(inits);
+    p.region(state, &arguments)?;
+    p.attr_dict(state)
+}
+
+fn print_for(p: &mut Printer, op: OpRef) {
+    let this = For(op);
+    p.text(if this.unsigned_cmp() { " unsigned " } else { " " }).value(this.induction_var());
+    p.text(" = ").value(this.lower_bound()).text(" to ").value(this.upper_bound());
+    p.text(" step ").value(this.step());
+    print_iter_args(p, op, this.init_args());
+    if op.operand_type(0) != Type::INDEX {
+        p.text("  : ").ty(op.operand_type(0));
+    }
+    p.text(" ")
+        .region(op, this.contents(), RegionStyle::UNLABELLED)
+        .attr_dict(op, &["unsignedCmp"]);
+}
+
+/// ` iter_args(%a = %b) -> (types)`, if a counting loop carries values.
+pub(crate) fn print_iter_args(p: &mut Printer, op: OpRef, inits: &[Value]) {
+    if !inits.is_empty() {
+        print_assignments(p.text(" iter_args"), &op.region(0).arguments()[1..], inits);
+        print_results_in_parentheses(p, op);
+    }
+}
+
+/// Checks the results and the arguments of a counting loop against its first values.
+pub(crate) fn check_carried(op: OpRef, counter: Type, inits: &[Value]) -> Result {
+    check_types(op, "its results", op.result_types(), op.types_of(inits))?;
+    let wanted = [counter].into_iter().chain(op.result_types());
+    check_types(op, "the arguments of its body", op.region(0).block().argument_types(), wanted)
+}
+
+fn parse_while(p: &mut Parser, state: &mut OpState) -> Result {
+    let assignments = if p.at("(") { Assignments::parse(p)? } else { Assignments::default() };
+    p.expect(":")?;
+    let (mut arguments, (inputs, results)) = (Arguments::new(), p.function_type()?);
+    (state.operands, state.results) = (assignments.resolve(p, &inputs, &mut arguments)?, results);
+    p.region(state, &arguments)?;
+    p.expect("do")?;
+    p.region(state, &[])?;
+    p.attr_dict_with_keyword(state)
+}
+
+fn print_while(p: &mut Printer, op: OpRef) {
+    let this = While(op);
+    if !this.inits().is_empty() {
+        print_assignments(p.text(" "), this.before().arguments(), this.inits());
+    }
+    p.text(" : ").function_type(op.operand_types(), op.result_types());
+    p.text(" ").region(op, this.before(), RegionStyle::UNLABELLED);
+    p.text(" do ").region(op, this.after(), RegionStyle::LABELLED).attr_dict_with_keyword(op, &[]);
+}
+
+fn verify_while(_: &Verifier, op: OpRef) -> Result {
+    let (this, inputs, results) = (While(op), op.operand_types(), op.result_types());
+    let (condition, end) = (this.condition_op(), this.yield_op());
+    ensure!(
+        condition.kind() == Condition::KIND,
+        op,
+        "must end its first region with `scf.condition`"
+    );
+    ensure!(end.kind() == Yield::KIND, op, "must end its second region with `scf.yield`");
+    let (before, after) = (this.before().block(), this.after().block());
+    check_types(op, "the arguments of its first region", before.argument_types(), inputs.clone())?;
+    check_types(op, "the values that it yields", end.operand_types(), inputs)?;
+    check_types(op, "the arguments of its second region", after.argument_types(), results.clone())?;
+    check_types(op, "the values after its condition", op.types_of(condition.args()), results)
+}
