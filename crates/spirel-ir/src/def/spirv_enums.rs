@@ -1,19 +1,39 @@
 //! The grammar's enumerations as attributes of the SPIR-V dialect, with MLIR's spellings.
 
 use super::{EnumDef, Enumeration};
-use crate::grammar::{self, Kind};
+use crate::grammar::{self, Kind, Version};
+
+crate::enumeration!(
+    Version,
+    "spirv.version",
+    Bracketed,
+    None,
+    Own(&[
+        ("v1.0", 0),
+        ("v1.1", 1),
+        ("v1.2", 2),
+        ("v1.3", 3),
+        ("v1.4", 4),
+        ("v1.5", 5),
+        ("v1.6", 6)
+    ]),
+    |version: Version| version.0.into(),
+    |minor| Version(minor as u8)
+);
 
 macro_rules! spirv_enums {
-    ($($kind:ident = $name:literal $(, $separator:literal)? { $($text:literal = $value:literal),* })*) => {
+    ($($kind:ident = $name:literal $(, $separator:literal)? $(as $style:ident)? { $($text:literal = $value:literal),* })*) => {
         $(crate::enumeration!(
-            grammar::$kind, $name, Bracketed, spirv_enums!(@optional $($separator)?),
+            grammar::$kind, $name, spirv_enums!(@style $($style)?), spirv_enums!(@optional $($separator)?),
             Grammar(Kind::$kind, &[$(($text, $value)),*]),
             |value: grammar::$kind| value.0, grammar::$kind
         );)*
 
         /// The enumerations of the SPIR-V dialect that come from the grammar.
-        pub static SPIRV_ENUMS: &[&EnumDef] = &[$(grammar::$kind::DEF),*];
+        pub const SPIRV_ENUMS: &[&EnumDef] = &[$(grammar::$kind::DEF,)* Version::DEF];
     };
+    (@style) => { Bracketed };
+    (@style $style:ident) => { $style };
     (@optional) => { None };
     (@optional $value:literal) => { Some($value) };
 }
@@ -30,7 +50,8 @@ spirv_enums! {
         "FPGAMemoryAccessesINTEL" = 5898, "FPGAClusterAttributesINTEL" = 5904, "LoopFuseINTEL" = 5906,
         "FPGABufferLocationINTEL" = 5920, "ArbitraryPrecisionFixedPointINTEL" = 5922,
         "USMStorageClassesINTEL" = 5935, "IOPipesINTEL" = 5943, "FPGARegINTEL" = 5948,
-        "LongConstantCompositeINTEL" = 6089, "OptNoneINTEL" = 6094, "Bfloat16ConversionINTEL" = 6115
+        "LongConstantCompositeINTEL" = 6089, "OptNoneINTEL" = 6094, "Bfloat16ConversionINTEL" = 6115,
+        "JointMatrixINTEL" = 6118
     }
     CooperativeMatrixLayout = "spirv.coop_matrix_layout_khr" { "RowMajor" = 0, "ColumnMajor" = 1 }
     CooperativeMatrixOperands = "spirv.cooperative_matrix_operands_khr", "|" {
@@ -63,7 +84,7 @@ spirv_enums! {
     ImageFormat = "spirv.image_format" {}
     ImageOperands = "spirv.image_operands", "|" {}
     LinkageType = "spirv.linkage_type" {}
-    LoadCacheControl = "spirv.load_cache_control" {
+    LoadCacheControl = "spirv.load_cache_control" as Bare {
         "Uncached" = 0, "Cached" = 1, "Streaming" = 2, "InvalidateAfterR" = 3, "ConstCached" = 4
     }
     LoopControl = "spirv.loop_control", "|" {
@@ -79,7 +100,7 @@ spirv_enums! {
     Scope = "spirv.scope" {}
     SelectionControl = "spirv.selection_control", "|" {}
     StorageClass = "spirv.storage_class" { "DeviceOnlyINTEL" = 5936, "HostOnlyINTEL" = 5937 }
-    StoreCacheControl = "spirv.store_cache_control" {
+    StoreCacheControl = "spirv.store_cache_control" as Bare {
         "Uncached" = 0, "WriteThrough" = 1, "WriteBack" = 2, "Streaming" = 3
     }
 }

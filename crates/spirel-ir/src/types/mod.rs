@@ -96,6 +96,11 @@ pub enum TypeData {
         columns: u32,
     },
     CoopMatrix(CoopMatrixType),
+    /// An empty `shape` is an unknown rank.
+    ArmTensor {
+        shape: Shape,
+        element: Type,
+    },
 
     /// Any other type of a known dialect, declared with `records!`.
     Record(&'static RecordDef, Box<[Option<Attr>]>),
@@ -162,7 +167,9 @@ impl TypeData {
             Vector { element, .. } | Array { element, .. } | RuntimeArray { element, .. } => {
                 ty(*element)
             }
-            Pointer { pointee: part, .. } | Matrix { column: part, .. } => ty(*part),
+            Pointer { pointee: part, .. }
+            | Matrix { column: part, .. }
+            | ArmTensor { element: part, .. } => ty(*part),
             Image(ImageType { element, .. }) | CoopMatrix(CoopMatrixType { element, .. }) => {
                 ty(*element)
             }

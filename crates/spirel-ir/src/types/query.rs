@@ -1,6 +1,8 @@
 //! Questions about builtin types.
 
-use super::{DYNAMIC, FloatKind, FunctionType, MemRefType, Signedness, Type, TypeData};
+use super::{
+    CoopMatrixType, DYNAMIC, FloatKind, FunctionType, MemRefType, Signedness, Type, TypeData,
+};
 use crate::Context;
 
 impl Type {
@@ -93,12 +95,17 @@ impl Type {
         }
     }
 
-    /// The shape of a vector, or of a ranked tensor or memref.
+    /// The shape of a vector, or of a ranked tensor or memref, or of a cooperative matrix.
     pub fn shape(self, cx: &Context) -> Option<&[i64]> {
         match self.data(cx) {
             TypeData::Vector { shape, .. }
             | TypeData::Tensor { shape, .. }
             | TypeData::MemRef(MemRefType { shape, .. }) => Some(shape),
+            TypeData::ArmTensor { shape, .. } if !shape.is_empty() => Some(shape),
+            TypeData::CoopMatrix(matrix) => {
+                let sizes = [matrix.rows.into(), matrix.columns.into()];
+                cx.dense_array(Type::I64, &sizes).as_dense_array(cx)
+            }
             _ => None,
         }
     }
@@ -114,13 +121,15 @@ impl Type {
         self.shape(cx)?.iter().try_fold(1, multiply)
     }
 
-    /// The element of a vector, tensor or memref.
+    /// The element of a vector, tensor, memref or cooperative matrix.
     pub fn element(self, cx: &Context) -> Option<Type> {
         match self.data(cx) {
             TypeData::Vector { element, .. }
             | TypeData::Tensor { element, .. }
             | TypeData::UnrankedTensor(element)
             | TypeData::MemRef(MemRefType { element, .. })
+            | TypeData::CoopMatrix(CoopMatrixType { element, .. })
+            | TypeData::ArmTensor { element, .. }
             | TypeData::UnrankedMemRef { element, .. } => Some(*element),
             _ => None,
         }
@@ -146,6 +155,8 @@ impl Type {
         | TypeData::Tensor { element: slot, .. }
         | TypeData::UnrankedTensor(slot)
         | TypeData::MemRef(MemRefType { element: slot, .. })
+        | TypeData::CoopMatrix(CoopMatrixType { element: slot, .. })
+        | TypeData::ArmTensor { element: slot, .. }
         | TypeData::UnrankedMemRef { element: slot, .. } = &mut data
         {
             *slot = element;

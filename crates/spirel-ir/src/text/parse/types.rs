@@ -254,7 +254,8 @@ impl<'s> Parser<'s> {
         self.take(length).parse().map_err(|_| loc.error("this size does not fit 63 bits"))
     }
 
-    fn expect_x(&mut self) -> Result {
+    /// The `x` after a size.
+    pub fn expect_x(&mut self) -> Result {
         if self.peek() != b'x' {
             return Err(self.expected("`x` after a size"));
         }

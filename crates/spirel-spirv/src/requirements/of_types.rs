@@ -1,0 +1,133 @@
+//! What a type needs.
+
+use rustc_hash::FxHashSet;
+use spirel_ir::grammar::{Capability as Cap, Dim, Kind, StorageClass, Version};
+use spirel_ir::prelude::*;
+use spirel_ir::types::ImageType;
+
+use super::{Require, Requirement, capability, enumerant_requirements, extension};
+use crate::types::{self, JointMatrix, NvCoopMatrix};
+
+/// Asks for all that a type needs: in memory of a storage class, or else as a value.
+pub fn type_requirements(
+    cx: &Context,
+    ty: Type,
+    class: Option<StorageClass>,
+    require: &mut Require,
+) {
+    // Structs can be recursive and can share members, so each is entered once.
+    let (mut pending, mut entered) = (smallvec::SmallVec::<[_; 8]>::new(), FxHashSet::default());
+    pending.push((ty, class));
+    while let Some((ty, mut class)) = pending.pop() {
+        own_requirements(cx, ty, class, require);
+        if let Some(body) = ty.as_struct(cx) {
+            if entered.insert((ty, class)) {
+                for entry in &body.decorations {
+                    enumerant_requirements(Kind::Decoration, entry.decoration.0, require);
+                }
+                pending.extend(body.members.iter().rev().map(|&member| (member, class)));
+            }
+        } else if let Some((matrix, _)) = types::group_matrix(cx, ty) {
+            pending.push((matrix.element, None));
+        } else {
+            class = ty.as_pointer(cx).map(|(_, inner)| inner).or(class);
+            ty.data(cx).for_each_part(|part| pending.push((part, class)), |_| {});
+        }
+        if let Some((_, class)) = ty.as_pointer(cx) {
+            enumerant_requirements(Kind::StorageClass, class.0, require);
+        }
+    }
+}
+
+fn own_requirements(cx: &Context, ty: Type, class: Option<StorageClass>, require: &mut Require) {
+    const BFLOAT: Requirement = extension(&["SPV_KHR_bfloat16"], &[Cap::BFloat16TypeKHR]);
+    match ty.data(cx) {
+        TypeData::Int { .. } | TypeData::Float(_) => {
+            if ty == Type::BF16 {
+                require(&BFLOAT);
+            }
+            let stored =
+                class.zip(ty.bit_width(cx)).and_then(|(class, bits)| narrow_storage(class, bits));
+            stored.or_else(|| arithmetic(cx, ty)).iter().for_each(require);
+        }
+        TypeData::Vector { .. } if types::component_count(cx, ty) > 4 => {
+            require(&capability(&[Cap::Vector16]));
+        }
+        TypeData::RuntimeArray { .. } => require(&capability(&[Cap::Shader])),
+        TypeData::Matrix { .. } => require(&capability(&[Cap::Matrix])),
+        TypeData::Image(image) => image_requirements(cx, image, require),
+        TypeData::CoopMatrix(matrix) => {
+            require(&extension(&["SPV_KHR_cooperative_matrix"], &[Cap::CooperativeMatrixKHR]));
+            if matrix.element == Type::BF16 {
+                require(&Requirement {
+                    capabilities: &[Cap::BFloat16CooperativeMatrixKHR],
+                    ..BFLOAT
+                });
+            }
+        }
+        TypeData::ArmTensor { .. } => require(&extension(&["SPV_ARM_tensors"], &[Cap::TensorsARM])),
+        _ if NvCoopMatrix::get(cx, ty).is_some() => {
+            require(&extension(&["SPV_NV_cooperative_matrix"], &[Cap::CooperativeMatrixNV]));
+        }
+        _ if JointMatrix::get(cx, ty).is_some() => require(&crate::JOINT_MATRICES),
+        _ => {}
+    }
+}
+
+/// What it takes to compute with a scalar.
+fn arithmetic(cx: &Context, ty: Type) -> Option<Requirement> {
+    Some(capability(match (ty, ty.int_width(cx)) {
+        (Type::F16, _) => &[Cap::Float16],
+        (Type::F64, _) => &[Cap::Float64],
+        (_, Some(8)) => &[Cap::Int8],
+        (_, Some(16)) => &[Cap::Int16],
+        (_, Some(64)) => &[Cap::Int64],
+        _ => return None,
+    }))
+}
+
+/// What it takes to keep a narrow number in memory that the client sees.
+fn narrow_storage(class: StorageClass, bits: u32) -> Option<Requirement> {
+    use StorageClass as Class;
+    let capabilities: &[Cap] = match (class, bits) {
+        (Class::PushConstant, 8) => &[Cap::StoragePushConstant8],
+        (Class::PushConstant, 16) => &[Cap::StoragePushConstant16],
+        (Class::StorageBuffer, 8) => &[Cap::StorageBuffer8BitAccess],
+        (Class::StorageBuffer, 16) => &[Cap::StorageBuffer16BitAccess],
+        (Class::Uniform, 8) => &[Cap::UniformAndStorageBuffer8BitAccess],
+        (Class::Uniform, 16) => &[Cap::UniformAndStorageBuffer16BitAccess],
+        (Class::Input | Class::Output, 16) => &[Cap::StorageInputOutput16],
+        _ => return None,
+    };
+    let (since, extensions): (_, &[&str]) = match bits {
+        8 => (Version::V1_5, &["SPV_KHR_8bit_storage"]),
+        _ => (Version::V1_3, &["SPV_KHR_16bit_storage"]),
+    };
+    Some(Requirement { since: Some(since), ..extension(extensions, capabilities) })
+}
+
+fn image_requirements(cx: &Context, image: &ImageType, require: &mut Require) {
+    let is_storage = image.sampled == 2;
+    // The capability for storage images implies the one for sampled images.
+    let for_shape: &[Cap] = match (image.dim, is_storage) {
+        (Dim::SubpassData, _) => &[Cap::InputAttachment],
+        (Dim::Dim1D, true) => &[Cap::Image1D],
+        (Dim::Dim1D, false) => &[Cap::Image1D, Cap::Sampled1D],
+        (Dim::Rect, true) => &[Cap::ImageRect],
+        (Dim::Rect, false) => &[Cap::ImageRect, Cap::SampledRect],
+        (Dim::Buffer, true) => &[Cap::ImageBuffer],
+        (Dim::Buffer, false) => &[Cap::ImageBuffer, Cap::SampledBuffer],
+        (Dim::Cube, true) if image.arrayed => &[Cap::ImageCubeArray],
+        (Dim::Cube, false) if image.arrayed => &[Cap::SampledCubeArray],
+        (_, true) if image.multisampled && image.arrayed => &[Cap::ImageMSArray],
+        _ => &[],
+    };
+    require(&capability(for_shape));
+    if is_storage && image.multisampled && image.dim != Dim::SubpassData {
+        require(&capability(&[Cap::StorageImageMultisample]));
+    }
+    if image.element.int_width(cx) == Some(64) {
+        require(&extension(&["SPV_EXT_shader_image_int64"], &[Cap::Int64ImageEXT]));
+    }
+    enumerant_requirements(Kind::ImageFormat, image.format.0, require);
+}
