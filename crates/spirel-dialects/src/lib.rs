@@ -2,18 +2,23 @@
 //!
 //! Internal to spirel: its API may change in any release.
 
+pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod complex;
 pub mod func;
+pub mod gpu;
 pub mod index;
 pub mod math;
 pub mod memref;
 mod mixed;
+pub mod nvgpu;
 mod rules;
 pub mod scf;
 mod syntax;
+pub mod tensor;
 pub mod ub;
+pub mod vector;
 
 use spirel_ir::Dialect;
 
@@ -22,13 +27,18 @@ pub use self::rules::{Alignment, IntArray, Locality, element_of, shape_of};
 
 /// Every dialect of this crate.
 pub static DIALECTS: &[&Dialect] = &[
+    &affine::DIALECT,
     &arith::DIALECT,
     &cf::DIALECT,
     &complex::DIALECT,
     &func::DIALECT,
+    &gpu::DIALECT,
     &index::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
+    &nvgpu::DIALECT,
     &scf::DIALECT,
+    &tensor::DIALECT,
     &ub::DIALECT,
+    &vector::DIALECT,
 ];

@@ -230,7 +230,7 @@ fn verify_forall(_: &Verifier, op: OpRef) -> Result {
     let wanted = repeat_n(Type::INDEX, rank).chain(op.result_types());
     check_types(op, "the arguments of its body", this.contents().block().argument_types(), wanted)?;
     match this.mapping() {
-        Some(mapping @ [_, ..]) => check_count(op, "entries in `mapping`", mapping.len(), rank),
+        Some(mapping @ [_, ..]) => crate::gpu::check_mapping(op, mapping, rank),
         _ => Ok(()),
     }
 }

@@ -56,6 +56,8 @@ pub struct Parser<'s> {
     awaited_locations: Vec<(Loc, &'s str, Loc)>,
     /// The named structs whose members are being read, for the SPIR-V dialect to keep.
     pub open_structs: Vec<Type>,
+    /// How many names stand before the `=` of the latest op that was begun.
+    pub named_results: usize,
 }
 
 /// Reads a module. It is well formed, but not verified yet.
@@ -108,6 +110,7 @@ impl<'s> Parser<'s> {
             distinct: FxHashMap::default(),
             awaited_locations: Vec::new(),
             open_structs: Vec::new(),
+            named_results: 0,
         };
         parser.advance(0);
         parser

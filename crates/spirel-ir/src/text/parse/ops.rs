@@ -22,6 +22,7 @@ impl<'s> Parser<'s> {
             })?;
             self.expect("=")?;
         }
+        self.named_results = names.len();
         let op = if self.peek() == b'"' { self.generic_op(block)? } else { self.custom_op(block)? };
         let mut results = self.body.op(op).results();
         if let Some(&(_, _, loc)) = names.first() {

@@ -263,7 +263,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn operation(&mut self, op: OpRef) {
-        let (def, location) = (op.def(), self.location_attr(op.loc()));
+        let location = self.location_attr(op.loc());
         if self.aliases.is_collecting() {
             location.iter().for_each(|&attr| _ = self.visit_for_aliases(Aliased::Attr(attr), true));
             if !self.may_need_aliases(op) {
@@ -271,6 +271,16 @@ impl<'a> Printer<'a> {
             }
         }
         self.result_names(op);
+        self.op_without_results(op);
+        if let Some(attr) = location.filter(|_| !self.aliases.is_collecting()) {
+            self.text(" loc(").location(attr).text(")");
+        }
+    }
+
+    /// An op from its name on, without its location.
+    #[inline]
+    pub fn op_without_results(&mut self, op: OpRef) {
+        let def = op.def();
         if self.options.generic || def.print.is_none() && def.syntax.is_none() {
             self.generic_op(op);
         } else {
@@ -281,9 +291,6 @@ impl<'a> Printer<'a> {
                 Some(print) => print(self, op),
                 None => def.plan().print(self, op),
             }
-        }
-        if let Some(attr) = location.filter(|_| !self.aliases.is_collecting()) {
-            self.text(" loc(").location(attr).text(")");
         }
     }
 
