@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, Body, Op, OpRef, Result};
+use crate::{Attr, Body, Context, Op, OpRef, Result};
 
 /// The symbols directly in a module-like op, by name. Build it once, outside any loop over ops.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,16 @@ impl SymbolTable {
 
     pub fn lookup<'a>(&self, body: &'a Body, name: Attr) -> Option<OpRef<'a>> {
         self.get(name).map(|op| body.op(op))
+    }
+
+    /// `stem`, or else the first of `stem_1`, `stem_2`, ... that names no symbol.
+    pub fn unused_name(&self, cx: &Context, stem: &str) -> Attr {
+        let (mut name, mut count) = (cx.string(stem), 0);
+        while self.ops.contains_key(&name) {
+            count += 1;
+            name = cx.string(&format!("{stem}_{count}"));
+        }
+        name
     }
 
     pub fn insert(&mut self, name: Attr, op: Op) {

@@ -3,9 +3,11 @@
 //! Internal to spirel: its API may change in any release.
 
 mod pipeline;
+pub mod spirv;
 
 pub use pipeline::{Catalog, Observer, Pipeline};
 use spirel_ir::pass::Pass;
 
 /// Every pass of this crate.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] =
+    &[&spirv::LOWER_ABI_ATTRS, &spirv::UPDATE_VCE, &spirv::DECORATE_LAYOUT];

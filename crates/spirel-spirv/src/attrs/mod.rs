@@ -106,6 +106,14 @@ pub fn decoration_attr_name(decoration: Decoration) -> String {
     snake
 }
 
+/// The decoration that an attribute of this name stands for, if any.
+pub fn decoration_named(attr_name: &str) -> Option<Decoration> {
+    let letters = attr_name.bytes().filter(|&letter| letter != b'_');
+    let is_spelt =
+        |name: &str| name.bytes().map(|letter| letter.to_ascii_lowercase()).eq(letters.clone());
+    Decoration::DEF.cases().find(|case| is_spelt(case.0)).map(|case| Decoration(case.1))
+}
+
 fn expect_record(op: OpRef, entry: NamedAttr, def: &'static RecordDef) -> Result {
     let cx = op.cx();
     let fits = matches!(entry.value.data(cx), AttrData::Record(found, _) if *found == def);

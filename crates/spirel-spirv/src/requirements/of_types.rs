@@ -1,6 +1,7 @@
 //! What a type needs.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use spirel_ir::grammar::{Capability as Cap, Dim, Kind, StorageClass, Version};
 use spirel_ir::prelude::*;
 use spirel_ir::types::ImageType;
@@ -16,7 +17,8 @@ pub fn type_requirements(
     require: &mut Require,
 ) {
     // Structs can be recursive and can share members, so each is entered once.
-    let (mut pending, mut entered) = (smallvec::SmallVec::<[_; 8]>::new(), FxHashSet::default());
+    let (mut pending, mut entered) = (SmallVec::<[_; 8]>::new(), FxHashSet::default());
+    let mut classes = SmallVec::<[StorageClass; 4]>::new();
     pending.push((ty, class));
     while let Some((ty, mut class)) = pending.pop() {
         own_requirements(cx, ty, class, require);
@@ -33,9 +35,10 @@ pub fn type_requirements(
             class = ty.as_pointer(cx).map(|(_, inner)| inner).or(class);
             ty.data(cx).for_each_part(|part| pending.push((part, class)), |_| {});
         }
-        if let Some((_, class)) = ty.as_pointer(cx) {
-            enumerant_requirements(Kind::StorageClass, class.0, require);
-        }
+        classes.extend(ty.as_pointer(cx).map(|(_, class)| class));
+    }
+    for class in classes {
+        enumerant_requirements(Kind::StorageClass, class.0, require);
     }
 }
 
