@@ -4,10 +4,16 @@
 
 mod pipeline;
 pub mod spirv;
+mod vector;
 
 pub use pipeline::{Catalog, Observer, Pipeline};
 use spirel_ir::pass::Pass;
+pub use vector::legalize_vectors;
 
 /// Every pass of this crate.
-pub static PASSES: &[&Pass] =
-    &[&spirv::LOWER_ABI_ATTRS, &spirv::UPDATE_VCE, &spirv::DECORATE_LAYOUT];
+pub static PASSES: &[&Pass] = &[
+    &vector::LEGALIZE_VECTORS,
+    &spirv::LOWER_ABI_ATTRS,
+    &spirv::UPDATE_VCE,
+    &spirv::DECORATE_LAYOUT,
+];

@@ -1,0 +1,284 @@
+//! Loads and stores of vectors, as one access for each element of the memref.
+
+use smallvec::SmallVec;
+use spirel_dialects::arith::{self, CmpIPredicate};
+use spirel_dialects::{Mixed, memref, vector};
+use spirel_ir::prelude::*;
+use spirel_ir::types::{MemRefType, Shape};
+
+use super::guard::Guard;
+use super::lanes::{Lanes, Scalarizer, is_native, points, position_of};
+
+type Indices = SmallVec<[Value; 4]>;
+
+/// A box of elements of a memref.
+struct Window {
+    base: Value,
+    element: Type,
+    origin: Indices,
+    shape: Shape,
+    /// For each dimension of the box, the one of `base` that it runs along, and its indices there.
+    axes: Vec<Option<(usize, Indices)>>,
+}
+
+impl Window {
+    fn indices_at(&self, point: &[i64]) -> Indices {
+        let mut indices = self.origin.clone();
+        for (axis, &step) in self.axes.iter().zip(point) {
+            if let Some((dim, along)) = axis {
+                indices[*dim] = along[step as usize];
+            }
+        }
+        indices
+    }
+
+    /// The position of the first point that is the same element as this one.
+    fn first_alike(&self, point: &[i64]) -> usize {
+        position_of(
+            &self.shape,
+            self.axes.iter().zip(point).map(|(axis, &step)| if axis.is_some() { step } else { 0 }),
+        )
+    }
+}
+
+/// Which way elements move.
+#[derive(Clone, Copy)]
+enum Direction {
+    /// The value is what an access that is not made gives.
+    Read(Option<Value>),
+    Write(Value),
+}
+
+impl<'a> Scalarizer<'a> {
+    /// The type of `base`, if `vector` is made of its elements.
+    fn memref_for(&self, op: Op, base: Value, vector: Type) -> Result<&'a MemRefType> {
+        let (cx, op, ty) = (self.b.cx, self.b.op(op), self.b.ty(base));
+        let fits = |memref: &&MemRefType| {
+            let (inner, outer) = (
+                memref.element.shape(cx).unwrap_or_default(),
+                vector.shape(cx).unwrap_or_default(),
+            );
+            is_native(cx, memref.element)
+                && memref.element.scalar(cx) == vector.scalar(cx)
+                && outer.ends_with(inner)
+        };
+        ty.as_memref(cx).filter(fits).ok_or_else(|| {
+            let (vector, ty) = (cx.show(vector), cx.show(ty));
+            op.error(format!(
+                "needs a memref of the scalars or the native rows of {vector}, not {ty}"
+            ))
+        })
+    }
+
+    fn offset(&mut self, index: Value, step: i64) -> Value {
+        match (self.b.constant_int(index), step) {
+            (_, 0) => index,
+            (Some(start), _) => self.index(start.wrapping_add(step)),
+            (None, _) => {
+                let step = self.index(step);
+                self.binary(arith::AddI::DEF, index, step)
+            }
+        }
+    }
+
+    /// The box at `origin` that holds a vector. It runs along `dims`, or else the trailing dimensions.
+    fn window(
+        &mut self,
+        op: Op,
+        base: Value,
+        origin: Indices,
+        vector: Type,
+        dims: Option<&[Option<u32>]>,
+    ) -> Result<Window> {
+        let (cx, element) = (self.b.cx, self.memref_for(op, base, vector)?.element);
+        let shape = vector.shape(cx).unwrap_or_default();
+        let shape = Shape::from_slice(&shape[..shape.len() - element.rank(cx).unwrap_or(0)]);
+        let fits = dims.is_some() || shape.len() <= origin.len();
+        ensure!(fits, self.b.op(op), "has a vector of higher rank than its memref");
+        let axis = |(at, &length): (usize, &i64)| {
+            let dim = dims.map_or_else(
+                || Some(origin.len() - shape.len() + at),
+                |dims| Some(dims[at]? as usize),
+            )?;
+            Some((dim, (0..length).map(|step| self.offset(origin[dim], step)).collect()))
+        };
+        let axes = shape.iter().enumerate().map(axis).collect();
+        Ok(Window { base, element, origin, shape, axes })
+    }
+
+    /// Reads or writes one element where `guard` holds.
+    fn access(
+        &mut self,
+        base: Value,
+        indices: &[Value],
+        guard: Guard,
+        direction: Direction,
+    ) -> Option<Value> {
+        match direction {
+            Direction::Read(otherwise) => self.guarded(guard, otherwise, |b| {
+                Some(memref::Load::build(b, b.ty(base).element(b.cx)?, base, indices))
+            }),
+            Direction::Write(value) => self.guarded(guard, None, |b| {
+                memref::Store::build(b, value, base, indices);
+                None
+            }),
+        }
+    }
+
+    /// Writes `stored` to a window, or else reads it. `guard_at` says which elements take part.
+    fn access_window(
+        &mut self,
+        window: &Window,
+        stored: Option<Value>,
+        padding: Option<Value>,
+        mut guard_at: impl FnMut(&mut Self, &[i64]) -> Guard,
+    ) -> Lanes {
+        let (width, mut read) = (self.lane_count(window.element), Lanes::new());
+        let whole = stored.filter(|&stored| self.b.ty(stored) == window.element);
+        let lanes = stored.filter(|_| whole.is_none()).map(|stored| self.lanes(stored));
+        for (at, point) in points(&window.shape).enumerate() {
+            let first = window.first_alike(&point);
+            if first < at {
+                (0..width).for_each(|lane| read.push(read[first * width + lane]));
+                continue;
+            }
+            let part = lanes
+                .as_ref()
+                .map(|lanes| self.join(window.element, &lanes[at * width..][..width]));
+            let direction = whole.or(part).map_or(Direction::Read(padding), Direction::Write);
+            let guard = guard_at(self, &point);
+            if let Some(element) =
+                self.access(window.base, &window.indices_at(&point), guard, direction)
+            {
+                read.extend(self.lanes(element));
+            }
+        }
+        read
+    }
+
+    /// `vector.load` and `vector.store`.
+    pub(super) fn unmasked_access(&mut self, op: Op) -> Result<Lanes> {
+        let this = self.b.op(op);
+        let stored = this.cast::<vector::Store>().map(vector::Store::value_to_store);
+        let (vector, rest) = match stored {
+            Some(stored) => (stored, &this.operands()[1..]),
+            None => (this.result(0), this.operands()),
+        };
+        let window =
+            self.window(op, rest[0], Indices::from_slice(&rest[1..]), self.b.ty(vector), None)?;
+        Ok(self.access_window(&window, stored, None, |_, _| Guard::ALWAYS))
+    }
+
+    /// For each dimension of a window, whether each of its indices is inside the memref.
+    fn bounds_guards(&mut self, window: &Window, in_bounds: &[bool]) -> Vec<Vec<Guard>> {
+        let sizes = self.b.ty(window.base).shape(self.b.cx).unwrap_or_default();
+        let along = |((axis, &length), &is_inside): ((&Option<(usize, Indices)>, &i64), &bool)| {
+            let Some((dim, indices)) = axis.as_ref().filter(|_| !is_inside) else {
+                return vec![Guard::ALWAYS; length as usize];
+            };
+            let size = if sizes[*dim] == DYNAMIC {
+                let dim = self.index(*dim as i64);
+                Mixed::Dynamic(memref::Dim::build(&mut self.b, Type::INDEX, window.base, dim))
+            } else {
+                Mixed::Static(sizes[*dim])
+            };
+            indices
+                .iter()
+                .map(|&index| self.compare(CmpIPredicate::Ult, Mixed::of(&self.b, index), size))
+                .collect()
+        };
+        window.axes.iter().zip(&window.shape).zip(in_bounds).map(along).collect()
+    }
+
+    pub(super) fn transfer(&mut self, op: Op, outer_mask: Option<&[Value]>) -> Result<Lanes> {
+        let (cx, this) = (self.b.cx, self.b.op(op));
+        let transfer = vector::Transfer::of(this).expect("the op is a transfer");
+        let padding = this.cast::<vector::TransferRead>().map(vector::TransferRead::padding);
+        let stored = padding.is_none().then(|| this.operand(0));
+        let dims: Vec<_> = transfer.map.results.iter().map(|result| result.as_dim(cx)).collect();
+        let (mask_dims, origin) = (transfer.mask_dims(cx), Indices::from_slice(transfer.indices));
+        let vector::Transfer { base, mask, vector_type, in_bounds, .. } = transfer;
+        let window = self.window(op, base, origin, vector_type, Some(&dims))?;
+        let (bounds, mask) =
+            (self.bounds_guards(&window, &in_bounds), mask.map(|mask| self.lanes(mask)));
+        let mask_shape: Shape = mask_dims.iter().map(|&dim| window.shape[dim]).collect();
+        Ok(self.access_window(&window, stored, padding, |s, point| {
+            let (inside, bit) = (
+                s.all_hold(&bounds, point),
+                position_of(&mask_shape, mask_dims.iter().map(|&dim| point[dim])),
+            );
+            [mask.as_deref(), outer_mask]
+                .into_iter()
+                .fold(inside, |all, mask| s.both(all, s.lane_guard(mask, bit)))
+        }))
+    }
+
+    /// The ops whose operands are a base, its indices, and at the end a mask and a vector.
+    pub(super) fn masked_access(&mut self, op: Op, outer_mask: Option<&[Value]>) -> Result<Lanes> {
+        let this = self.b.op(op);
+        let &[base, .., mask, vector] = this.operands() else {
+            unreachable!("the op is well formed")
+        };
+        let (is_read, origin) = (this.has(Reads), Indices::from_slice(this.operand_group(1)));
+        let same_shape = self.shape(mask) == self.shape(vector) && !origin.is_empty();
+        ensure!(
+            same_shape,
+            this,
+            "needs a memref of rank 1 or more, and a bit of its mask for each element"
+        );
+        self.memref_for(op, base, self.b.ty(vector))?;
+        let (mask, lanes) = (self.lanes(mask), self.lanes(vector));
+        let mut read = Lanes::new();
+        for (at, indices) in self.lane_addresses(op, origin, &mask)?.into_iter().enumerate() {
+            let guard = self.both(self.guard_of(mask[at]), self.lane_guard(outer_mask, at));
+            let direction = if is_read {
+                Direction::Read(Some(lanes[at]))
+            } else {
+                Direction::Write(lanes[at])
+            };
+            read.extend(self.access(base, &indices, guard, direction));
+        }
+        Ok(read)
+    }
+
+    /// The indices that each lane of such an op uses.
+    fn lane_addresses(&mut self, op: Op, origin: Indices, mask: &[Value]) -> Result<Vec<Indices>> {
+        let (this, last) = (self.b.op(op), origin.len() - 1);
+        let distances: Lanes = match this.kind() {
+            vector::MaskedLoad::KIND | vector::MaskedStore::KIND => {
+                let ty = this.ty(this.operand_group(3)[0]);
+                let window = self.window(op, this.operand(0), origin, ty, None)?;
+                return Ok(points(&window.shape).map(|point| window.indices_at(&point)).collect());
+            }
+            vector::Gather::KIND | vector::Scatter::KIND => {
+                let distances = self.lanes(this.operand_group(2)[0]);
+                distances.into_iter().map(|distance| self.as_index(distance)).collect()
+            }
+            _ => self.counts_before(mask),
+        };
+        let address = |distance| {
+            let mut indices = origin.clone();
+            indices[last] = self.binary(arith::AddI::DEF, origin[last], distance);
+            indices
+        };
+        Ok(distances.into_iter().map(address).collect())
+    }
+
+    fn as_index(&mut self, number: Value) -> Value {
+        match self.b.ty(number) {
+            Type::INDEX => number,
+            _ => arith::IndexCast::build(&mut self.b, Type::INDEX, number),
+        }
+    }
+
+    /// For each lane of a mask, how many before it are set.
+    fn counts_before(&mut self, mask: &[Value]) -> Lanes {
+        let mut count = self.index(0);
+        let advance = |&bit: &Value| {
+            let next = self.offset(count, 1);
+            let next = self.choose(self.guard_of(bit), next, count);
+            std::mem::replace(&mut count, next)
+        };
+        mask.iter().map(advance).collect()
+    }
+}

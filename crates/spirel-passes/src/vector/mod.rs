@@ -1,0 +1,174 @@
+//! Reduces vector code to what SPIR-V has: rows of 2, 3 or 4 lanes, and simple ops on them.
+//!
+//! Any other vector becomes the list of its scalars, and any other op works on such lists. Devices
+//! run each lane on its own anyway, so nothing is lost, and one rule for an op serves every shape.
+
+mod carry;
+mod elementwise;
+mod guard;
+mod lanes;
+mod memory;
+mod rearrange;
+mod reduce;
+
+use spirel_dialects::{arith, cf, gpu, memref, scf, ub, vector};
+use spirel_ir::ValueRange;
+use spirel_ir::pass::Pass;
+use spirel_ir::prelude::*;
+
+use self::lanes::{Lanes, Scalarizer, is_native};
+
+pub static LEGALIZE_VECTORS: Pass = Pass::new(
+    "spirel-legalize-vectors",
+    "Breaks vectors that SPIR-V lacks into scalars, and vector accesses into those of elements.",
+    |run| run.body().for_each_body(&legalize_vectors),
+);
+
+/// The most ops that one body may grow by.
+const MOST_NEW_OPS: usize = 1 << 21;
+
+/// Leaves in `body` only vectors of rank 1 and 2 to 4 lanes, and of the `vector` dialect only
+/// `extract`, `insert`, `broadcast`, `shuffle`, `from_elements`, `fma`, `reduction` and `bitcast`.
+/// Memory is then reached through `memref.load` and `memref.store`.
+pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
+    let mut work = Vec::new();
+    body.walk(&mut |op| work.extend(needs_work(op).then_some(op.id)));
+    let Some(&first) = work.first() else { return Ok(()) };
+    let limit = body.op_bound() + MOST_NEW_OPS;
+    let mut s = Scalarizer::new(Builder::before(cx, body, first));
+    let blocks = s.split_block_arguments()?;
+    for &op in &work {
+        // What is in a `vector.mask` is done along with it.
+        if s.b.op(op).parent().is_none_or(|parent| parent.kind() != vector::Mask::KIND) {
+            s.b.go_before(op);
+            s.expand(op, None)?;
+            ensure!(
+                s.b.op_bound() <= limit,
+                s.b.op(op),
+                "makes the vector code of this kernel too large"
+            );
+        }
+    }
+    for op in work.into_iter().rev() {
+        s.b.erase(op);
+    }
+    s.remove_old_arguments(&blocks);
+    Ok(())
+}
+
+fn needs_work(op: OpRef) -> bool {
+    let cx = op.cx();
+    let is_plain = |position: &[i64]| matches!(position, [index] if *index != vector::POISON_INDEX);
+    let is_simple = match op.kind() {
+        vector::Extract::KIND => is_plain(vector::Extract(op).static_position()),
+        vector::Insert::KIND => is_plain(vector::Insert(op).static_position()),
+        vector::Broadcast::KIND => !op.operand_type(0).is_vector(cx),
+        vector::BitCast::KIND => {
+            [op.operand_type(0), op.result_type()].iter().all(|ty| ty.scalar(cx) != Type::I1)
+        }
+        vector::Shuffle::KIND
+        | vector::FromElements::KIND
+        | vector::FMA::KIND
+        | vector::Print::KIND
+        | vector::TypeCast::KIND => true,
+        vector::Reduction::KIND => {
+            op.parent().is_none_or(|parent| parent.kind() != vector::Mask::KIND)
+        }
+        _ => !op.def().name.starts_with("vector."),
+    };
+    !is_simple || !op.operand_types().chain(op.result_types()).all(|ty| is_native(cx, ty))
+}
+
+impl Scalarizer<'_> {
+    /// Builds the scalar form of `op`. `mask` is that of the `vector.mask` around it.
+    fn expand(&mut self, op: Op, mask: Option<&[Value]>) -> Result {
+        self.check_sizes(op)?;
+        let lanes = match self.b.op(op).kind() {
+            arith::Constant::KIND => self.constant(op)?,
+            ub::Poison::KIND => self.poison(self.b.op(op).result_type()),
+            vector::Step::KIND => self.step(op),
+            vector::CreateMask::KIND | vector::ConstantMask::KIND => self.box_mask(op),
+            vector::FromElements::KIND | vector::ToElements::KIND | vector::ShapeCast::KIND => {
+                self.all_operand_lanes(op)
+            }
+            vector::Broadcast::KIND => self.broadcast(op),
+            vector::Extract::KIND => self.extract(op),
+            vector::Insert::KIND => self.insert(op),
+            vector::Shuffle::KIND => self.shuffle(op),
+            vector::Transpose::KIND => self.transpose(op),
+            vector::Interleave::KIND => self.interleave(op),
+            vector::Deinterleave::KIND => self.deinterleave(op),
+            vector::ExtractStridedSlice::KIND => self.extract_slice(op),
+            vector::InsertStridedSlice::KIND => self.insert_slice(op),
+            vector::BitCast::KIND => self.bitcast(op)?,
+            vector::Reduction::KIND => self.reduction(op, mask),
+            vector::MultiDimReduction::KIND => self.multi_reduction(op, mask),
+            vector::Scan::KIND => self.scan(op),
+            vector::Contraction::KIND => self.contraction(op, mask)?,
+            vector::OuterProduct::KIND => self.outer_product(op, mask),
+            vector::TransferRead::KIND | vector::TransferWrite::KIND => self.transfer(op, mask)?,
+            vector::Load::KIND | vector::Store::KIND => self.unmasked_access(op)?,
+            vector::MaskedLoad::KIND
+            | vector::MaskedStore::KIND
+            | vector::ExpandLoad::KIND
+            | vector::CompressStore::KIND
+            | vector::Gather::KIND
+            | vector::Scatter::KIND => self.masked_access(op, mask)?,
+            vector::Mask::KIND => self.masked(op)?,
+            scf::For::KIND
+            | scf::While::KIND
+            | scf::If::KIND
+            | scf::IndexSwitch::KIND
+            | scf::ExecuteRegion::KIND
+            | scf::Yield::KIND
+            | scf::Condition::KIND
+            | memref::AllocaScope::KIND
+            | memref::AllocaScopeReturn::KIND
+            | cf::Branch::KIND
+            | cf::CondBranch::KIND
+            | cf::Switch::KIND => {
+                self.carry(op);
+                return Ok(());
+            }
+            gpu::Shuffle::KIND | gpu::Rotate::KIND | gpu::SubgroupReduce::KIND => {
+                self.elementwise(op)
+            }
+            _ if self.b.op(op).has(Elementwise) => self.elementwise(op),
+            _ => {
+                return Err(self
+                    .b
+                    .op(op)
+                    .error("takes only vectors of rank 1 that have 2, 3 or 4 elements here"));
+            }
+        };
+        self.define_all(self.b.op(op).results(), &lanes);
+        Ok(())
+    }
+
+    /// Gives each of `results` as many of `lanes` as it has elements.
+    fn define_all(&mut self, results: ValueRange, mut lanes: &[Value]) {
+        for result in results {
+            let own;
+            (own, lanes) = lanes.split_at(self.lane_count(self.b.ty(result)));
+            self.define(result, own);
+        }
+    }
+
+    fn masked(&mut self, op: Op) -> Result<Lanes> {
+        let this = vector::Mask(self.b.op(op));
+        let (mask, passthru, inner) =
+            (this.mask(), this.passthru(), this.masked_op().map(|inner| inner.id));
+        let end = this.mask_region().block().last().map(|end| end.id);
+        let mask = self.lanes(mask);
+        if let Some(inner) = inner {
+            self.expand(inner, Some(&mask))?;
+        }
+        let mut lanes = end.map(|end| self.all_operand_lanes(end)).unwrap_or_default();
+        if let Some(passthru) = passthru {
+            for ((lane, other), &bit) in lanes.iter_mut().zip(self.lanes(passthru)).zip(&mask) {
+                *lane = self.choose(self.guard_of(bit), *lane, other);
+            }
+        }
+        Ok(lanes)
+    }
+}

@@ -1,0 +1,131 @@
+//! Ops that only move lanes. They build nothing, unless a position is known only at run time.
+
+use std::iter::repeat_n;
+
+use spirel_dialects::arith::CmpIPredicate;
+use spirel_dialects::vector::{self, POISON_INDEX};
+use spirel_dialects::{Mixed, MixedList};
+use spirel_ir::prelude::*;
+use spirel_ir::types::Shape;
+
+use super::guard::Guard;
+use super::lanes::{Lanes, Scalarizer, points, position_of};
+
+impl Scalarizer<'_> {
+    /// The lanes of the result, each from the index into the first operand that `source_of` gives.
+    fn gather_lanes(&mut self, op: Op, source_of: impl Fn(Shape) -> Shape) -> Lanes {
+        let (from, to) =
+            (self.shape(self.b.op(op).operand(0)), self.shape(self.b.op(op).result(0)));
+        let source = self.operand_lanes(op, 0);
+        points(to).map(|point| source[position_of(from, source_of(point))]).collect()
+    }
+
+    pub(super) fn broadcast(&mut self, op: Op) -> Lanes {
+        let from = self.shape(self.b.op(op).operand(0));
+        self.gather_lanes(op, |point| {
+            point[point.len() - from.len()..]
+                .iter()
+                .zip(from)
+                .map(|(index, size)| index % size)
+                .collect()
+        })
+    }
+
+    pub(super) fn transpose(&mut self, op: Op) -> Lanes {
+        let order = Shape::from_slice(vector::Transpose(self.b.op(op)).permutation());
+        self.gather_lanes(op, |point| {
+            let mut source = point.clone();
+            order.iter().zip(point).for_each(|(&dim, index)| source[dim as usize] = index);
+            source
+        })
+    }
+
+    pub(super) fn extract_slice(&mut self, op: Op) -> Lanes {
+        let offsets = vector::ExtractStridedSlice(self.b.op(op)).offsets();
+        self.gather_lanes(op, |mut point| {
+            point.iter_mut().zip(&offsets).for_each(|(index, offset)| *index += offset);
+            point
+        })
+    }
+
+    pub(super) fn insert_slice(&mut self, op: Op) -> Lanes {
+        let this = vector::InsertStridedSlice(self.b.op(op));
+        let (offsets, part, whole) =
+            (this.offsets(), self.shape(this.value_to_store()), self.shape(this.dest()));
+        let mut lanes = self.operand_lanes(op, 1);
+        for (point, lane) in points(part).zip(self.operand_lanes(op, 0)) {
+            let point = repeat_n(0, whole.len() - part.len()).chain(point);
+            lanes[position_of(whole, point.zip(&offsets).map(|(index, offset)| index + offset))] =
+                lane;
+        }
+        lanes
+    }
+
+    pub(super) fn interleave(&mut self, op: Op) -> Lanes {
+        let (even, odd) = (self.operand_lanes(op, 0), self.operand_lanes(op, 1));
+        even.into_iter().zip(odd).flat_map(<[Value; 2]>::from).collect()
+    }
+
+    pub(super) fn deinterleave(&mut self, op: Op) -> Lanes {
+        let lanes = self.operand_lanes(op, 0);
+        lanes.iter().step_by(2).chain(lanes[1..].iter().step_by(2)).copied().collect()
+    }
+
+    pub(super) fn shuffle(&mut self, op: Op) -> Lanes {
+        let this = vector::Shuffle(self.b.op(op));
+        let (mask, ty) = (Shape::from_slice(this.mask()), this.result_type());
+        let (row, source) = (self.lane_count(ty) / mask.len(), self.all_operand_lanes(op));
+        let mut lanes = Lanes::new();
+        for index in mask {
+            match index {
+                POISON_INDEX => lanes.extend(repeat_n(self.poison(ty)[0], row)),
+                _ => lanes.extend_from_slice(&source[index as usize * row..][..row]),
+            }
+        }
+        lanes
+    }
+
+    /// Each part of `whole` that `position` may stand for: where its lanes start, and whether it does.
+    fn candidates(&mut self, whole: Value, position: MixedList) -> Vec<(usize, Guard)> {
+        let shape = self.shape(whole);
+        let mut found = vec![(0, Guard::ALWAYS)];
+        for (dim, index) in position.into_iter().enumerate() {
+            let (index, stride) = (index.folded(&self.b), shape[dim + 1..].iter().product::<i64>());
+            let mut next = Vec::new();
+            for at in 0..shape[dim] {
+                let matches = self.compare(CmpIPredicate::Eq, index, Mixed::Static(at));
+                for &(start, guard) in found.iter().filter(|_| matches != Guard::Known(false)) {
+                    next.push((start + (at * stride) as usize, self.both(guard, matches)));
+                }
+            }
+            found = next;
+        }
+        found
+    }
+
+    pub(super) fn extract(&mut self, op: Op) -> Lanes {
+        let this = vector::Extract(self.b.op(op));
+        let (source, position, ty) = (this.source(), this.position(), this.result_type());
+        let (whole, mut candidates) = (self.lanes(source), self.candidates(source, position));
+        let Some((last, _)) = candidates.pop() else { return self.poison(ty) };
+        let mut lanes = Lanes::from_slice(&whole[last..][..self.lane_count(ty)]);
+        for (start, guard) in candidates {
+            for (lane, &other) in lanes.iter_mut().zip(&whole[start..]) {
+                *lane = self.choose(guard, other, *lane);
+            }
+        }
+        lanes
+    }
+
+    pub(super) fn insert(&mut self, op: Op) -> Lanes {
+        let this = vector::Insert(self.b.op(op));
+        let (dest, position) = (this.dest(), this.position());
+        let (part, mut lanes) = (self.operand_lanes(op, 0), self.lanes(dest));
+        for (start, guard) in self.candidates(dest, position) {
+            for (lane, &new) in lanes[start..].iter_mut().zip(&part) {
+                *lane = self.choose(guard, new, *lane);
+            }
+        }
+        lanes
+    }
+}
