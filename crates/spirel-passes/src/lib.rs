@@ -16,4 +16,12 @@ pub static PASSES: &[&Pass] = &[
     &spirv::LOWER_ABI_ATTRS,
     &spirv::UPDATE_VCE,
     &spirv::DECORATE_LAYOUT,
+    &spirv::CANONICALIZE_GL,
+    &spirv::REWRITE_INSERTS,
+    &spirv::PROMOTE_REPLICATED,
+    &spirv::UNIFY_ALIASED_RESOURCE,
+    &spirv::WEBGPU_PREPARE,
+    &spirv::LINK_MODULES,
+    &spirv::ATTACH_TARGET,
+    &spirv::SET_ENTRY_POINT_ABI,
 ];

@@ -5,6 +5,7 @@
 
 mod attrs;
 pub mod constraints;
+mod folds;
 mod ops;
 pub mod props;
 mod requirements;
@@ -39,6 +40,7 @@ mod prelude {
     pub use spirel_ir::prelude::*;
 
     pub use crate::constraints::*;
+    pub(crate) use crate::folds;
     pub(crate) use crate::rules::*;
     pub use crate::{props, types};
 }

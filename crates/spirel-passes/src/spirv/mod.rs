@@ -3,7 +3,12 @@
 mod abi;
 mod interface;
 mod layout;
+mod link;
+mod rewrites;
+mod targets;
+mod unify;
 mod vce;
+mod webgpu;
 
 use spirel_ir::pass::PassRun;
 use spirel_ir::{Body, Op, Result};
@@ -11,7 +16,12 @@ use spirel_spirv::{TARGET_ENV, TargetEnv};
 
 pub use self::abi::{LOWER_ABI_ATTRS, lower_abi_attrs};
 pub use self::layout::DECORATE_LAYOUT;
+pub use self::link::LINK_MODULES;
+pub use self::rewrites::{CANONICALIZE_GL, PROMOTE_REPLICATED, REWRITE_INSERTS};
+pub use self::targets::{ATTACH_TARGET, SET_ENTRY_POINT_ABI};
+pub use self::unify::UNIFY_ALIASED_RESOURCE;
 pub use self::vce::{UPDATE_VCE, update_vce};
+pub use self::webgpu::WEBGPU_PREPARE;
 
 const ON_MODULE: Option<&str> = Some("spirv.module");
 

@@ -36,7 +36,7 @@ const LATE_EXTENSIONS: [(&str, Version); 5] = [
 /// Runs `--spirv-update-vce` on `module`, a `spirv.module` in `outer`. The version is at least
 /// `minimum`, and no extension is declared that is part of that one.
 pub fn update_vce(outer: &mut Body, module: Op, target: &TargetEnv, minimum: Version) -> Result {
-    let (cx, op) = (&outer.cx().clone(), spirv::Module(outer.op(module)));
+    let op = spirv::Module(outer.op(module));
     let mut deduction = Deduction::new(op, target, minimum);
     deduction.visit_all(op.0)?;
     let model = deduction.memory_model(op)?;

@@ -99,11 +99,17 @@ impl<'a> Vce<'a> {
     }
 }
 
+impl ResourceLimits<'_> {
+    /// The limits that every device meets.
+    pub fn least(cx: &Context) -> Attr {
+        cx.intern_attr(AttrData::Record(Self::DEF, vec![None; Self::DEF.fields.len()].into()))
+    }
+}
+
 impl TargetEnvAttr<'_> {
     /// A target of which nothing is known but a `#spirv.vce`.
     pub fn of(cx: &Context, vce: Attr) -> Attr {
-        let fields = vec![None; ResourceLimits::DEF.fields.len()].into();
-        let limits = cx.intern_attr(AttrData::Record(ResourceLimits::DEF, fields));
+        let limits = ResourceLimits::least(cx);
         Self::make(cx, vce, ClientApi::Unknown, Vendor::Unknown, DeviceType::Unknown, None, limits)
     }
 }

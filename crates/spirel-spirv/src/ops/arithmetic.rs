@@ -18,15 +18,23 @@ ops! {
         }
     }
     /// Adds integers, and wraps on overflow.
-    op IAdd = "spirv.IAdd" { opcode: Opcode::IAdd, traits: [Pure, Commutative] }
+    op IAdd = "spirv.IAdd" { opcode: Opcode::IAdd, traits: [Pure, Commutative], fold: folds::add }
     /// Subtracts integers, and wraps on overflow.
-    op ISub = "spirv.ISub" { opcode: Opcode::ISub, traits: [Pure] }
+    op ISub = "spirv.ISub" { opcode: Opcode::ISub, traits: [Pure], fold: folds::subtract }
     /// Multiplies integers, and keeps the low half.
-    op IMul = "spirv.IMul" { opcode: Opcode::IMul, traits: [Pure, Commutative] }
+    op IMul = "spirv.IMul" {
+        opcode: Opcode::IMul,
+        traits: [Pure, Commutative],
+        fold: folds::multiply,
+    }
     /// Divides signed integers, toward zero.
-    op SDiv = "spirv.SDiv" { opcode: Opcode::SDiv, traits: [NoEffect] }
+    op SDiv = "spirv.SDiv" { opcode: Opcode::SDiv, traits: [NoEffect], fold: folds::signed_divide }
     /// Divides unsigned integers.
-    op UDiv = "spirv.UDiv" { opcode: Opcode::UDiv, traits: [NoEffect, UnsignedOp] }
+    op UDiv = "spirv.UDiv" {
+        opcode: Opcode::UDiv,
+        traits: [NoEffect, UnsignedOp],
+        fold: folds::unsigned_divide,
+    }
 
     shape {
         operands { operand1: INTS, operand2: INTS }
@@ -38,11 +46,16 @@ ops! {
         }
     }
     /// The signed remainder that has the sign of the divisor.
-    op SMod = "spirv.SMod" { opcode: Opcode::SMod }
+    op SMod = "spirv.SMod" { opcode: Opcode::SMod, fold: folds::signed_modulo }
     /// The signed remainder that has the sign of the dividend.
-    op SRem = "spirv.SRem" { opcode: Opcode::SRem }
+    op SRem = "spirv.SRem" { opcode: Opcode::SRem, fold: folds::signed_remainder }
     /// The unsigned remainder.
-    op UMod = "spirv.UMod" { opcode: Opcode::UMod, traits: [UnsignedOp] }
+    op UMod = "spirv.UMod" {
+        opcode: Opcode::UMod,
+        traits: [UnsignedOp],
+        fold: folds::unsigned_modulo,
+        canonicalize: folds::join_remainders,
+    }
 
     shape {
         operands { operand: INTS_OR_MATRIX }
@@ -54,7 +67,7 @@ ops! {
         }
     }
     /// Subtracts an integer from zero.
-    op SNegate = "spirv.SNegate" { opcode: Opcode::SNegate }
+    op SNegate = "spirv.SNegate" { opcode: Opcode::SNegate, fold: folds::negate }
 
     shape {
         operands { operand1: FLOATS_OR_MATRIX, operand2: FLOATS_OR_MATRIX }
@@ -99,13 +112,25 @@ ops! {
         }
     }
     /// Gives the sum of unsigned integers and its carry.
-    op IAddCarry = "spirv.IAddCarry" { opcode: Opcode::IAddCarry, traits: [Commutative] }
+    op IAddCarry = "spirv.IAddCarry" {
+        opcode: Opcode::IAddCarry,
+        traits: [Commutative],
+        canonicalize: folds::simplify_extended,
+    }
     /// Gives the difference of unsigned integers and its borrow.
     op ISubBorrow = "spirv.ISubBorrow" { opcode: Opcode::ISubBorrow }
     /// Gives the low and the high half of a signed product.
-    op SMulExtended = "spirv.SMulExtended" { opcode: Opcode::SMulExtended, traits: [Commutative] }
+    op SMulExtended = "spirv.SMulExtended" {
+        opcode: Opcode::SMulExtended,
+        traits: [Commutative],
+        canonicalize: folds::simplify_extended,
+    }
     /// Gives the low and the high half of an unsigned product.
-    op UMulExtended = "spirv.UMulExtended" { opcode: Opcode::UMulExtended, traits: [Commutative] }
+    op UMulExtended = "spirv.UMulExtended" {
+        opcode: Opcode::UMulExtended,
+        traits: [Commutative],
+        canonicalize: folds::simplify_extended,
+    }
 
     shape {
         operands { vector: FLOAT_VECTOR, scalar: REAL }

@@ -16,11 +16,11 @@ ops! {
         }
     }
     /// Keeps the bits that are set in both operands.
-    op BitwiseAnd = "spirv.BitwiseAnd" { opcode: Opcode::BitwiseAnd }
+    op BitwiseAnd = "spirv.BitwiseAnd" { opcode: Opcode::BitwiseAnd, fold: folds::and }
     /// Keeps the bits that are set in either operand.
-    op BitwiseOr = "spirv.BitwiseOr" { opcode: Opcode::BitwiseOr }
+    op BitwiseOr = "spirv.BitwiseOr" { opcode: Opcode::BitwiseOr, fold: folds::or }
     /// Keeps the bits that are set in just one operand.
-    op BitwiseXor = "spirv.BitwiseXor" { opcode: Opcode::BitwiseXor }
+    op BitwiseXor = "spirv.BitwiseXor" { opcode: Opcode::BitwiseXor, fold: folds::xor }
 
     shape {
         operands { operand: INTS }
@@ -28,7 +28,7 @@ ops! {
         with { traits: [Pure], types: &[Same("operand result")], syntax: UNARY }
     }
     /// Flips every bit.
-    op Not = "spirv.Not" { opcode: Opcode::Not, traits: [UsableInSpecConstant] }
+    op Not = "spirv.Not" { opcode: Opcode::Not, traits: [UsableInSpecConstant], fold: folds::not }
     /// Counts the bits that are set.
     op BitCount = "spirv.BitCount" { opcode: Opcode::BitCount }
     /// Reverses the order of the bits.
@@ -45,11 +45,20 @@ ops! {
         }
     }
     /// Shifts left, and fills with zeros.
-    op ShiftLeftLogical = "spirv.ShiftLeftLogical" { opcode: Opcode::ShiftLeftLogical }
+    op ShiftLeftLogical = "spirv.ShiftLeftLogical" {
+        opcode: Opcode::ShiftLeftLogical,
+        fold: folds::shift_left,
+    }
     /// Shifts right, and fills with zeros.
-    op ShiftRightLogical = "spirv.ShiftRightLogical" { opcode: Opcode::ShiftRightLogical }
+    op ShiftRightLogical = "spirv.ShiftRightLogical" {
+        opcode: Opcode::ShiftRightLogical,
+        fold: folds::shift_right,
+    }
     /// Shifts right, and fills with the sign bit.
-    op ShiftRightArithmetic = "spirv.ShiftRightArithmetic" { opcode: Opcode::ShiftRightArithmetic }
+    op ShiftRightArithmetic = "spirv.ShiftRightArithmetic" {
+        opcode: Opcode::ShiftRightArithmetic,
+        fold: folds::signed_shift_right,
+    }
 
     shape {
         operands { base: INTS, offset: INTEGER, count: INTEGER }

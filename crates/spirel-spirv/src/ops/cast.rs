@@ -58,6 +58,8 @@ ops! {
         traits: [Pure],
         syntax: CAST,
         verify: verify_bitcast,
+        fold: folds::bitcast,
+        canonicalize: folds::join_bitcasts,
     }
 
     shape {

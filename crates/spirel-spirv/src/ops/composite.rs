@@ -29,6 +29,7 @@ ops! {
         syntax: "$composite `` $indices attr-dict `:` type($composite)",
         infer: infer_extract,
         verify: |_, op| check_part(op, op.operand_type(0), op.result_type()),
+        fold: folds::extract,
     }
 
     shape {

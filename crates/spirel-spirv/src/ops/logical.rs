@@ -17,36 +17,60 @@ ops! {
         with { traits: [Pure, UsableInSpecConstant], types: COMPARED, syntax: COMPARISON }
     }
     /// Whether two integers are equal.
-    op IEqual = "spirv.IEqual" { opcode: Opcode::IEqual, traits: [Commutative] }
+    op IEqual = "spirv.IEqual" { opcode: Opcode::IEqual, traits: [Commutative], fold: folds::equal }
     /// Whether two integers differ.
-    op INotEqual = "spirv.INotEqual" { opcode: Opcode::INotEqual, traits: [Commutative] }
+    op INotEqual = "spirv.INotEqual" {
+        opcode: Opcode::INotEqual,
+        traits: [Commutative],
+        fold: folds::not_equal,
+    }
     /// `<` on signed integers.
-    op SLessThan = "spirv.SLessThan" { opcode: Opcode::SLessThan, traits: [SignedOp] }
+    op SLessThan = "spirv.SLessThan" {
+        opcode: Opcode::SLessThan,
+        traits: [SignedOp],
+        fold: folds::signed_less,
+    }
     /// `<=` on signed integers.
     op SLessThanEqual = "spirv.SLessThanEqual" {
         opcode: Opcode::SLessThanEqual,
         traits: [SignedOp],
+        fold: folds::signed_at_most,
     }
     /// `>` on signed integers.
-    op SGreaterThan = "spirv.SGreaterThan" { opcode: Opcode::SGreaterThan, traits: [SignedOp] }
+    op SGreaterThan = "spirv.SGreaterThan" {
+        opcode: Opcode::SGreaterThan,
+        traits: [SignedOp],
+        fold: folds::signed_greater,
+    }
     /// `>=` on signed integers.
     op SGreaterThanEqual = "spirv.SGreaterThanEqual" {
         opcode: Opcode::SGreaterThanEqual,
         traits: [SignedOp],
+        fold: folds::signed_at_least,
     }
     /// `<` on unsigned integers.
-    op ULessThan = "spirv.ULessThan" { opcode: Opcode::ULessThan, traits: [UnsignedOp] }
+    op ULessThan = "spirv.ULessThan" {
+        opcode: Opcode::ULessThan,
+        traits: [UnsignedOp],
+        fold: folds::unsigned_less,
+    }
     /// `<=` on unsigned integers.
     op ULessThanEqual = "spirv.ULessThanEqual" {
         opcode: Opcode::ULessThanEqual,
         traits: [UnsignedOp],
+        fold: folds::unsigned_at_most,
     }
     /// `>` on unsigned integers.
-    op UGreaterThan = "spirv.UGreaterThan" { opcode: Opcode::UGreaterThan, traits: [UnsignedOp] }
+    op UGreaterThan = "spirv.UGreaterThan" {
+        opcode: Opcode::UGreaterThan,
+        traits: [UnsignedOp],
+        fold: folds::unsigned_greater,
+    }
     /// `>=` on unsigned integers.
     op UGreaterThanEqual = "spirv.UGreaterThanEqual" {
         opcode: Opcode::UGreaterThanEqual,
         traits: [UnsignedOp],
+        fold: folds::unsigned_at_least,
     }
 
     shape {
@@ -114,13 +138,16 @@ ops! {
         }
     }
     /// Whether both are true.
-    op LogicalAnd = "spirv.LogicalAnd" { opcode: Opcode::LogicalAnd }
+    op LogicalAnd = "spirv.LogicalAnd" { opcode: Opcode::LogicalAnd, fold: folds::and }
     /// Whether either is true.
-    op LogicalOr = "spirv.LogicalOr" { opcode: Opcode::LogicalOr }
+    op LogicalOr = "spirv.LogicalOr" { opcode: Opcode::LogicalOr, fold: folds::or }
     /// Whether two booleans are equal.
-    op LogicalEqual = "spirv.LogicalEqual" { opcode: Opcode::LogicalEqual }
+    op LogicalEqual = "spirv.LogicalEqual" { opcode: Opcode::LogicalEqual, fold: folds::equal }
     /// Whether two booleans differ.
-    op LogicalNotEqual = "spirv.LogicalNotEqual" { opcode: Opcode::LogicalNotEqual }
+    op LogicalNotEqual = "spirv.LogicalNotEqual" {
+        opcode: Opcode::LogicalNotEqual,
+        fold: folds::xor,
+    }
 
     shape {
         operands { operand: BOOLS }
@@ -132,7 +159,11 @@ ops! {
         }
     }
     /// Negates a boolean.
-    op LogicalNot = "spirv.LogicalNot" { opcode: Opcode::LogicalNot }
+    op LogicalNot = "spirv.LogicalNot" {
+        opcode: Opcode::LogicalNot,
+        fold: folds::not,
+        canonicalize: folds::negate_comparison,
+    }
 
     shape {
         operands { condition: BOOLS, true_value: VALUE, false_value: VALUE }
@@ -144,7 +175,11 @@ ops! {
         }
     }
     /// Picks one of two values: whole, or component by component.
-    op Select = "spirv.Select" { opcode: Opcode::Select, verify: verify_select }
+    op Select = "spirv.Select" {
+        opcode: Opcode::Select,
+        verify: verify_select,
+        fold: folds::select,
+    }
 
     shape { operands { condition: BOOL } }
     /// Promises the compiler that a condition holds.

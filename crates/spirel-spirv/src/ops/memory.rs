@@ -65,6 +65,7 @@ ops! {
         traits: [Pure],
         syntax: "$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` type($indices) `->` type(results)",
         verify: |_, op| check_chain(op, AccessChain(op).indices()),
+        canonicalize: folds::join_chains,
     }
 
     shape {
@@ -180,7 +181,8 @@ fn print_copy(p: &mut Printer, op: OpRef) {
     let ty = print_pointer(p.text(" "), op, 0);
     print_pointer(p.text(", "), op, 1);
     ACCESS.print(p, op);
-    SOURCE_ACCESS.print(p.text(", "), op);
+    // Without flags of its own, the source has those of the target.
+    op.get(SOURCE_ACCESS.0).map_or(ACCESS, |_| SOURCE_ACCESS).print(p.text(", "), op);
     p.attr_dict(op, ACCESS_NAMES).text(" : ").ty(ty);
 }
 
@@ -209,15 +211,18 @@ fn check_chain(op: OpRef, indices: &[Value]) -> Result {
     expect_type(op, "its result", cx.pointer_type(ty, class), op.result_type())
 }
 
+/// MLIR reads the storage class, but does not write it. So it is optional.
 fn parse_block_write(p: &mut Parser, state: &mut OpState) -> Result {
-    let (pointer, (), value, ty) = (PointerName::parse(p)?, p.expect(",")?, p.operand()?, p.colon_type()?);
-    state.operands.extend([pointer.resolve(p, ty.scalar(p.cx))?, p.resolve(value, ty)?]);
+    let class = if p.at_operand() { None } else { Some(quoted(p)?) };
+    let (pointer, (), value, ty) = (p.operand()?, p.expect(",")?, p.operand()?, p.colon_type()?);
+    let class = class.or_else(|| Some(p.known_type(pointer)?.as_pointer(p.cx)?.1));
+    let class = class.ok_or_else(|| pointer.loc.error("expected a storage class before this pointer"))?;
+    state.operands.extend([PointerName(class, pointer).resolve(p, ty.scalar(p.cx))?, p.resolve(value, ty)?]);
     Ok(())
 }
 
 fn print_block_write(p: &mut Printer, op: OpRef) {
-    print_pointer(p, op, 0);
-    p.text(", ").value(op.operand(1)).text(" : ").ty(op.operand_type(1));
+    p.text(" ").values(op.operands()).text(" : ").ty(op.operand_type(1));
 }
 
 fn check_block(op: OpRef, block: Type) -> Result {

@@ -21,6 +21,7 @@ ops! {
         print: print_construct::<SelectionControl>,
         verify: in_function,
         verify_regions: verify_selection,
+        canonicalize: folds::select_stored_value,
     }
 
     shape {

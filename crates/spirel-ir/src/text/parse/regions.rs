@@ -86,6 +86,13 @@ impl<'s> Parser<'s> {
         self.between(open, close, Self::operands)
     }
 
+    /// The type of the value that `operand` names, if that is defined already.
+    pub fn known_type(&self, operand: OperandName<'s>) -> Option<Type> {
+        let &(first, count) = self.scopes.values.get(operand.name)?;
+        (operand.index < count)
+            .then(|| self.body.ty(Value::from_u32(first.as_u32() + operand.index)))
+    }
+
     /// The value that `operand` names, which must have the type `ty`.
     #[inline]
     pub fn resolve(&mut self, operand: OperandName<'s>, ty: Type) -> Result<Value> {
