@@ -1,3 +1,11 @@
 //! Writing and reading SPIR-V binaries.
 //!
 //! Internal to spirel: its API may change in any release.
+
+mod edges;
+mod kinds;
+mod layout;
+mod notes;
+mod write;
+
+pub use write::{WriteOptions, to_bytes, write};

@@ -54,8 +54,11 @@ mod generated {
     pub mod names;
 }
 
+mod retired;
+
 pub use generated::instructions::EXTENDED_SETS;
 pub use generated::names::*;
+pub use retired::RETIRED;
 
 /// The first word of every binary.
 pub const MAGIC: u32 = 0x0723_0203;
@@ -182,7 +185,7 @@ fn numbered(table: &'static [Instruction], number: u32) -> Option<&'static Instr
 
 impl Opcode {
     pub fn info(self) -> Option<&'static Instruction> {
-        numbered(instructions(), self.0.into())
+        numbered(instructions(), self.0.into()).or_else(|| numbered(RETIRED, self.0.into()))
     }
 }
 

@@ -6,6 +6,7 @@
 mod attrs;
 pub mod constraints;
 mod folds;
+pub mod extended;
 mod ops;
 pub mod props;
 mod requirements;

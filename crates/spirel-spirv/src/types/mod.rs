@@ -12,7 +12,8 @@ pub(crate) use self::parse::parse;
 pub(crate) use self::print::print;
 use crate::MatrixLayout;
 
-pub(crate) static RECORDS: &[&RecordDef] = &[NvCoopMatrix::DEF, JointMatrix::DEF];
+pub(crate) static RECORDS: &[&RecordDef] =
+    &[NvCoopMatrix::DEF, JointMatrix::DEF, crate::extended::AnyType::DEF];
 
 records! {
     /// `!spirv.NV.coopmatrix<8x8xf32, Subgroup>`
