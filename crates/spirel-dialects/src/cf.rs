@@ -16,7 +16,7 @@ ops! {
 
     shape { operands { arg: BOOL } props { msg: prop::Str } }
     /// Stops the program with a message unless `arg` holds.
-    op Assert = "cf.assert" { syntax: "$arg `,` $msg attr-dict" }
+    op Assert = "cf.assert" { syntax: "$arg `,` $msg attr-dict", canonicalize: simplify_assert }
 
     shape { operands { dest_operands: [ANY] } successors { dest: BLOCK } }
     /// Goes to a block.
@@ -39,6 +39,7 @@ ops! {
             `,` $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict",
         successor_operands: |op, successor| op.operand_range(1 + successor),
         verify: verify_weights,
+        canonicalize: simplify_cond_branch,
     }
 
     shape {
@@ -64,6 +65,21 @@ impl Switch<'_> {
         let values = self.case_values().and_then(|values| values.as_dense(cx));
         values.into_iter().flat_map(move |values| (0..count).map(move |at| values.element(cx, at)))
     }
+}
+
+fn simplify_assert(b: &mut Builder, op: Op) -> bool {
+    (b.constant(b.op(op).operand(0)) == Some(Attr::TRUE)).then(|| b.erase(op)).is_some()
+}
+
+fn simplify_cond_branch(b: &mut Builder, op: Op) -> bool {
+    let this = b.op(op);
+    let Some(holds) = b.constant(this.operand(0)).and_then(Attr::as_bool) else { return false };
+    let taken = usize::from(!holds);
+    let (target, passed) =
+        (this.successors()[taken], Values::from_slice(this.successor_operands(taken)));
+    Branch::build(b, &passed, target);
+    b.erase(op);
+    true
 }
 
 fn switch_operands(op: OpRef, successor: usize) -> Range<usize> {

@@ -82,7 +82,10 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     }
     p.prop(state, Func::PROPS.sym_name)?;
     let signature = p.signature(state)?;
+    let (loc, visibility) = (p.loc(), state.props[Func::PROPS.sym_visibility.index]);
     p.attr_dict_with_keyword(state)?;
+    let is_unchanged = state.props[Func::PROPS.sym_visibility.index] == visibility;
+    ensure!(is_unchanged, loc, "the visibility goes before the name, as in `func.func private @f`");
     p.function_body(state, &signature)
 }
 

@@ -89,7 +89,7 @@ ops! {
 
     shape { operands { lhs: INDEX, rhs: INDEX } props { pred: Predicate } results { result: BOOL } }
     /// Compares.
-    op Cmp = "index.cmp" { traits: [Pure], syntax: "` ` $pred `(` $lhs `,` $rhs `)` attr-dict" }
+    op Cmp = "index.cmp" { traits: [Pure], syntax: "`` $pred `(` $lhs `,` $rhs `)` attr-dict" }
 
     shape {
         operands { input: INT_OR_INDEX }

@@ -139,3 +139,8 @@ pub(crate) fn is_permutation(order: &[i64], length: usize) -> bool {
     sorted.sort_unstable();
     sorted.into_iter().eq(0..length as i64)
 }
+
+/// The first operand, if it is the result already.
+pub(crate) fn fold_same_type(op: OpRef) -> Option<Folded> {
+    (op.operand_type(0) == op.result_type()).then(|| Folded::Value(op.operand(0)))
+}

@@ -26,7 +26,7 @@ impl<'s> Assignments<'s> {
     pub fn parse(p: &mut Parser<'s>) -> Result<Self> {
         let mut all = Self::default();
         p.list("(", ")", |p| {
-            all.arguments.push(p.operand()?);
+            all.arguments.push(p.argument_name()?);
             p.expect("=")?;
             p.operand().map(|value| all.initial.push(value))
         })?;
@@ -39,8 +39,8 @@ impl<'s> Assignments<'s> {
         p: &mut Parser<'s>,
         types: &[Type],
         arguments: &mut Arguments<'s>,
+        loc: Loc,
     ) -> Result<Values> {
-        let loc = self.initial.first().map_or(p.loc(), |first| first.loc);
         arguments.extend(self.arguments.iter().zip(types).map(|(name, &ty)| name.with_type(ty)));
         p.resolve_all(&self.initial, types, loc)
     }
@@ -59,7 +59,7 @@ pub(crate) fn parse_carried<'s>(
     let assignments = Assignments::parse(p)?;
     p.expect("->")?;
     state.results = p.result_types()?;
-    assignments.resolve(p, &state.results, arguments)
+    assignments.resolve(p, &state.results, arguments, state.loc)
 }
 
 pub(crate) fn print_assignments(p: &mut Printer, arguments: &[Value], initial: &[Value]) {
@@ -76,7 +76,9 @@ pub(crate) fn parse_indices(p: &mut Parser, open: &str, close: &str) -> Result<V
 
 /// `(%i, %j)`: the induction variables of a loop nest.
 pub(crate) fn parse_induction_vars<'s>(p: &mut Parser<'s>) -> Result<Arguments<'s>> {
-    Ok(p.operands_in("(", ")")?.iter().map(|name| name.with_type(Type::INDEX)).collect())
+    let mut all = Arguments::new();
+    p.list("(", ")", |p| p.argument_name().map(|name| all.push(name.with_type(Type::INDEX))))?;
+    Ok(all)
 }
 
 /// An operand whose type is known without being written.

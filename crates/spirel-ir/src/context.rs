@@ -27,6 +27,7 @@ pub(crate) struct Store {
     pub annotations: boxcar::Vec<Annotation>,
     /// For each named struct, the literal struct that holds its members.
     pub struct_bodies: RwLock<FxHashMap<Type, Type>>,
+    pub resources: crate::attrs::Resources,
     distinct_count: AtomicU32,
     registry: &'static Registry,
     threads: Option<NonZeroUsize>,
@@ -47,6 +48,7 @@ impl Context {
             exprs: Interner::default(),
             annotations: boxcar::Vec::new(),
             struct_bodies: RwLock::default(),
+            resources: RwLock::default(),
             distinct_count: AtomicU32::new(0),
             registry,
             threads,

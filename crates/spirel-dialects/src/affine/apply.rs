@@ -3,7 +3,8 @@
 use spirel_ir::prelude::*;
 use spirel_ir::text::{Arg, Directive};
 
-use super::scope::{Role, role_of};
+use super::compose::{fold_linearize, fold_map, simplify_apply, simplify_delinearize};
+use super::scope::is_only_dimension;
 use super::{parse_applied_map, print_applied};
 use crate::mixed::{Mixed, MixedList, check_list};
 use crate::rules::check_count;
@@ -17,10 +18,10 @@ ops! {
         operands { map_operands: [INDEX] }
         props { map: prop::Map }
         results { result: INDEX }
-        with { traits: [Pure], parse: parse_apply, print: print_apply }
+        with { traits: [Pure], parse: parse_apply, print: print_apply, fold: fold_map }
     }
     /// The only result of a map.
-    op Apply = "affine.apply" { verify: verify_apply }
+    op Apply = "affine.apply" { verify: verify_apply, canonicalize: simplify_apply }
     /// The least result of a map.
     op Min = "affine.min" { verify: verify_map }
     /// The greatest result of a map.
@@ -37,6 +38,7 @@ ops! {
         syntax: "$linear_index `into` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)",
         directives: &[BASIS],
         verify: verify_delinearize,
+        canonicalize: simplify_delinearize,
     }
 
     shape {
@@ -52,6 +54,7 @@ ops! {
                  `by` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)",
         directives: &[BASIS],
         verify: verify_linearize,
+        fold: fold_linearize,
     }
 }
 
@@ -97,11 +100,9 @@ fn verify_apply(v: &Verifier, op: OpRef) -> Result {
     verify_map(v, op)?;
     check_count(op, "results in its map", map.results.len(), 1)?;
     let mut symbols = op.operands()[map.dims as usize..].iter();
-    ensure!(
-        symbols.all(|&symbol| role_of(op, symbol) != Role::Dimension),
-        op,
-        "uses a dimension as a symbol"
-    );
+    let misuses =
+        op.block().is_some_and(|block| symbols.any(|&symbol| is_only_dimension(block, symbol)));
+    ensure!(!misuses, op, "uses a dimension as a symbol");
     Ok(())
 }
 

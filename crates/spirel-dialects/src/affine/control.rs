@@ -110,7 +110,7 @@ fn print_bound(p: &mut Printer, map: &AffineMap, inputs: &[Value], keyword: &str
 }
 
 fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
-    let mut arguments = Arguments::from_slice(&[p.operand()?.with_type(Type::INDEX)]);
+    let mut arguments = Arguments::from_slice(&[p.argument_name()?.with_type(Type::INDEX)]);
     for (token, keyword, prop) in
         [("=", "max", For::PROPS.lower_bound_map), ("to", "min", For::PROPS.upper_bound_map)]
     {

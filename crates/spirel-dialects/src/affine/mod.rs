@@ -2,6 +2,7 @@
 
 mod access;
 mod apply;
+mod compose;
 mod control;
 mod parallel;
 mod scope;
@@ -9,6 +10,8 @@ mod scope;
 use spirel_ir::Dialect;
 use spirel_ir::prelude::*;
 
+pub use self::compose::{compose, split_position};
+pub use self::scope::is_dimension;
 pub use self::{access::*, apply::*, control::*, parallel::*};
 use crate::syntax::{Values, parse_indices};
 

@@ -1,10 +1,11 @@
 //! Which values may be the dimensions and the symbols of an affine op.
 
+use spirel_ir::BlockRef;
 use spirel_ir::prelude::*;
 
 use super::{Apply, DelinearizeIndex, For, LinearizeIndex, Parallel};
-use crate::memref;
 use crate::rules::check_count;
+use crate::{Mixed, memref};
 
 /// How many definitions are followed from one operand. What lies further is given the benefit of
 /// the doubt, which keeps the time for a function linear.
@@ -12,7 +13,7 @@ const REACH: u32 = 32;
 
 /// What a value may be used as. Each may also be used as the next.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+enum Role {
     /// It is the same throughout the nearest function or launch.
     Symbol,
     /// It depends on induction variables too.
@@ -20,10 +21,25 @@ pub(super) enum Role {
     Neither,
 }
 
-/// The role that `value` can have as an operand of `user`.
-pub(super) fn role_of(user: OpRef, value: Value) -> Role {
-    let scope = user.ancestors().find(|outer| outer.has(AffineScope)).map(|scope| scope.id);
-    Search { body: user.body, scope, reach: REACH }.role(value)
+fn ops_around(block: BlockRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
+    std::iter::successors(block.parent(), |op| op.parent())
+}
+
+/// The role that `value` can have in `block`.
+fn role_of(block: BlockRef, value: Value) -> Role {
+    let scope = ops_around(block).find(|outer| outer.has(AffineScope)).map(|scope| scope.id);
+    Search { body: block.body, scope, reach: REACH }.role(value)
+}
+
+/// Whether the affine ops in `block` may use `value` as a dimension.
+pub fn is_dimension(block: BlockRef, value: Value) -> bool {
+    role_of(block, value) <= Role::Dimension
+}
+
+/// Whether they may use it as a dimension, but not as a symbol.
+pub(super) fn is_only_dimension(block: BlockRef, value: Value) -> bool {
+    ops_around(block).any(|outer| matches!(outer.kind(), For::KIND | Parallel::KIND))
+        && role_of(block, value) == Role::Dimension
 }
 
 struct Search<'a> {
@@ -71,23 +87,13 @@ impl Search<'_> {
     /// The role of the result of `memref.dim`.
     fn role_of_size(&mut self, dim: OpRef) -> Role {
         let (source, index) = (dim.operand(0), self.body.constant_int(dim.operand(1)));
-        if self.is_top_level(source) {
-            return Role::Symbol;
-        }
-        let (Some(maker), Some(index)) = (self.body.defining_op(source), index) else {
-            return Role::Neither;
-        };
-        let sizes = match maker.kind() {
-            memref::Alloc::KIND => memref::Alloc(maker).dynamic_sizes(),
-            memref::ViewOp::KIND => memref::ViewOp(maker).sizes(),
-            memref::SubView::KIND => memref::SubView(maker).sizes(),
-            _ => return Role::Neither,
-        };
-        let size =
-            crate::Mixed::list(crate::shape_of(dim, source), sizes).get(index as usize).copied();
-        match size.map(|size| size.as_dynamic().map_or(Role::Symbol, |size| self.role(size))) {
-            Some(Role::Symbol) => Role::Symbol,
-            _ => Role::Neither,
+        let size = index.and_then(|index| memref::known_size(self.body, source, index as usize));
+        let mut is_fixed =
+            |size: Mixed| size.as_dynamic().is_none_or(|size| self.role(size) == Role::Symbol);
+        if size.is_some_and(&mut is_fixed) || self.is_top_level(source) {
+            Role::Symbol
+        } else {
+            Role::Neither
         }
     }
 }
@@ -104,7 +110,7 @@ pub(super) fn check_inputs(op: OpRef, inputs: &[Value], dims: u32, symbols: u32)
             false => (Role::Symbol, "a symbol: the same throughout its function"),
         };
         ensure!(
-            role_of(op, input) <= allowed,
+            op.block().is_none_or(|block| role_of(block, input) <= allowed),
             op,
             "needs input {at} of its map or set to be {rule}"
         );

@@ -119,7 +119,7 @@ fn parse_operation(p: &mut Parser, draft: &mut Draft, _: &[Arg]) -> Result {
 
 fn print_operation(p: &mut Printer, op: OpRef, _: &[Arg]) {
     if let Some(operation) = AllReduce(op).op() {
-        p.enumerant(operation);
+        p.text(" ").enumerant(operation);
     }
 }
 

@@ -143,7 +143,7 @@ impl<'s> Level<'s> {
         let (loc, ids, mut sizes) = (p.loc(), parse_induction_vars(p)?, Arguments::new());
         ensure!(ids.len() == 3, loc, "expected 3 names, but found {}", ids.len());
         p.expect("in")?;
-        let operands = Assignments::parse(p)?.resolve(p, &[Type::INDEX; 3], &mut sizes)?;
+        let operands = Assignments::parse(p)?.resolve(p, &[Type::INDEX; 3], &mut sizes, loc)?;
         Ok(Self { ids, sizes, operands })
     }
 }

@@ -2,6 +2,7 @@
 
 use spirel_ir::prelude::*;
 
+use super::fold::bypass_cast;
 use crate::arith::{AtomicRMWKind, combines};
 use crate::rules::{
     Alignment, Locality, check_compatible_shapes, check_indices, check_same_element, check_types,
@@ -27,6 +28,7 @@ ops! {
         types: &[Derived("result", "memref", ELEMENT)],
         syntax: "$memref `[` $indices `]` attr-dict `:` type($memref)",
         verify: |_, op| check_indices(op, Load(op).memref(), Load(op).indices()),
+        canonicalize: bypass_cast,
     }
 
     shape {
@@ -39,6 +41,7 @@ ops! {
         types: &[Derived("value", "memref", ELEMENT)],
         syntax: "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
         verify: |_, op| check_indices(op, Store(op).memref(), Store(op).indices()),
+        canonicalize: bypass_cast,
     }
 
     shape { operands { source: ANY_MEMREF, target: ANY_MEMREF } }
@@ -61,6 +64,7 @@ ops! {
         syntax: "$kind $value `,` $memref `[` $indices `]` attr-dict \
                  `:` `(` type($value) `,` type($memref) `)` `->` type($result)",
         verify: verify_atomic,
+        canonicalize: bypass_cast,
     }
 
     shape {

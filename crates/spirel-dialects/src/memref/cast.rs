@@ -10,8 +10,8 @@ use super::{
     wrong_view,
 };
 use crate::rules::{
-    all_may_be_equal, check_compatible_shapes, check_same_element, check_types, is_power_of_two,
-    may_be_equal, typed_int,
+    all_may_be_equal, check_compatible_shapes, check_same_element, check_types, fold_same_type,
+    is_power_of_two, may_be_equal, typed_int,
 };
 use crate::syntax::name_after_op;
 
@@ -31,7 +31,7 @@ ops! {
         with { traits: [Pure], syntax: "$source attr-dict `:` type($source) `to` type($dest)" }
     }
     /// Forgets or asserts sizes, strides or the rank.
-    op Cast = "memref.cast" { names: name_after_op, verify: verify_cast }
+    op Cast = "memref.cast" { names: name_after_op, verify: verify_cast, fold: fold_same_type }
     /// The same buffer in another memory space.
     op MemorySpaceCast = "memref.memory_space_cast" {
         names: |namer, op| namer.name(op.result(0), "memspacecast"),

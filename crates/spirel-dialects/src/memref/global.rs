@@ -89,7 +89,7 @@ fn verify_global(v: &Verifier, op: OpRef) -> Result {
     };
     let form = |ty: Type| (ty.shape(cx), ty.element(cx));
     ensure!(
-        value.ty(cx).map(form) == Some(form(global.memref_type())),
+        value.as_bytes(cx).is_none() && value.ty(cx).map(form) == Some(form(global.memref_type())),
         op,
         "needs elements that fill {}, not {}",
         cx.show(global.memref_type()),

@@ -5,6 +5,7 @@ use std::iter::repeat_n;
 use spirel_ir::ValueRange;
 use spirel_ir::prelude::*;
 
+use super::fold::{bypass_cast, fold_dim, fold_rank};
 use super::{STRIDED, memref_of};
 use crate::rules::check_types;
 use crate::syntax::name_after_op;
@@ -22,11 +23,17 @@ ops! {
         traits: [NoEffect],
         syntax: "attr-dict $source `,` $index `:` type($source)",
         names: name_after_op,
+        fold: fold_dim,
+        canonicalize: bypass_cast,
     }
 
     shape { operands { memref: ANY_MEMREF } results { result: INDEX } }
     /// The number of dimensions.
-    op Rank = "memref.rank" { traits: [Pure], syntax: "$memref attr-dict `:` type($memref)" }
+    op Rank = "memref.rank" {
+        traits: [Pure],
+        syntax: "$memref attr-dict `:` type($memref)",
+        fold: fold_rank,
+    }
 
     shape { operands { source: ANY_MEMREF } results { aligned_pointer: INDEX } }
     /// The address of the buffer.

@@ -3,6 +3,7 @@
 mod access;
 mod alloc;
 mod cast;
+mod fold;
 mod global;
 mod metadata;
 mod reshape;
@@ -12,6 +13,7 @@ use spirel_ir::Dialect;
 use spirel_ir::prelude::*;
 use spirel_ir::types::{MemRefType, Strides};
 
+pub use self::fold::known_size;
 pub use self::{access::*, alloc::*, cast::*, global::*, metadata::*, reshape::*, slice::*};
 
 pub static DIALECT: Dialect = Dialect {
@@ -47,7 +49,7 @@ pub fn space_of(cx: &Context, ty: Type) -> Option<Attr> {
 }
 
 /// Whether the elements along the last dimension are known to be adjacent.
-pub(crate) fn has_adjacent_elements(cx: &Context, memref: &MemRefType) -> bool {
+pub fn has_adjacent_elements(cx: &Context, memref: &MemRefType) -> bool {
     memref.layout.is_none()
         || memref
             .strides(cx)

@@ -7,6 +7,7 @@ use spirel_ir::prelude::*;
 use spirel_ir::prop_types;
 use spirel_ir::types::{Shape, Strides};
 
+use super::fold::fold_reshape;
 use super::{
     STRIDED, check_no_layouts, check_same_storage, memref_of, strides_of, times, wrong_view,
 };
@@ -44,6 +45,7 @@ ops! {
                  attr-dict `:` type($src) `into` type($result)",
         names: name_after_op,
         verify: verify_expand,
+        fold: fold_reshape,
     }
 
     shape { operands { src: STRIDED } props { reassociation: Reassociation } results { result: STRIDED } }
@@ -53,6 +55,7 @@ ops! {
         syntax: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
         names: name_after_op,
         verify: verify_collapse,
+        fold: fold_reshape,
     }
 
     shape { operands { source: ANY_MEMREF, shape: SHAPE } results { result: ANY_MEMREF } }
@@ -118,7 +121,7 @@ fn check_layout(op: OpRef, strides: impl FnOnce(&[i64]) -> Result<Shape>) -> Res
     }
     let source = strides_of(op, op.operand(0))?;
     let wanted = Strides { offset: source.offset, strides: strides(&source.strides)? };
-    let fits = result.layout == Some(op.cx().strided_layout(wanted.offset, &wanted.strides));
+    let fits = strides_of(op, op.result(0))? == wanted;
     if fits { Ok(()) } else { Err(wrong_view(op, &result.shape, &wanted)) }
 }
 

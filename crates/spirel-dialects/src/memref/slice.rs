@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use spirel_ir::prelude::*;
 use spirel_ir::types::{MemRefType, Shape, Strides};
 
+use super::fold::fold_subview;
 use super::{STRIDED, check_same_storage, memref_of, strides_of, times, wrong_view};
 use crate::mixed::{Mixed, MixedList, check_list};
 use crate::rules::check_count;
@@ -27,7 +28,8 @@ ops! {
                  custom<DynamicIndexList>($sizes, $static_sizes) \
                  custom<DynamicIndexList>($strides, $static_strides) \
                  attr-dict `:` type($source) `to` type($result)",
-        verify: verify_subview,
+        verify: |_, op| check_subview(op),
+        fold: fold_subview,
     }
     /// A view of the buffer behind `source`, whose own offset and strides play no part.
     op ReinterpretCast = "memref.reinterpret_cast" {
@@ -106,6 +108,11 @@ impl SubView<'_> {
         dropped.expect("the subview is verified")
     }
 
+    /// Whether its offsets, sizes and strides fit its source and its type.
+    pub fn is_consistent(self) -> bool {
+        check_subview(self.0).is_ok()
+    }
+
     fn full_layout(self) -> Result<Strides> {
         Ok(Self::layout(
             &strides_of(self.0, self.source())?,
@@ -138,9 +145,10 @@ fn check_entries(
     check_list(op, what, constants, operands)
 }
 
-fn verify_subview(v: &Verifier, op: OpRef) -> Result {
+fn check_subview(op: OpRef) -> Result {
     let (this, result) = (SubView(op), memref_of(op, op.result(0)));
-    let shape = op.operand_type(0).shape(v.cx).ok_or_else(|| op.error("needs a ranked source"))?;
+    let shape =
+        op.operand_type(0).shape(op.cx()).ok_or_else(|| op.error("needs a ranked source"))?;
     this.check_lists(shape.len(), shape.len())?;
     let layout = this.full_layout()?;
     if this.match_dims(&layout, result).is_none()

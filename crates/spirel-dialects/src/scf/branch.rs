@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use spirel_ir::prelude::*;
 use spirel_ir::types::Shape;
 
+use super::simplify::{simplify_execute, simplify_if, simplify_switch};
 use crate::rules::{check_count, check_yields};
 use crate::syntax::{
     parse_branches, parse_value, print_branches, print_results, print_results_in_parentheses,
@@ -25,6 +26,7 @@ ops! {
         print: print_if,
         verify: verify_if,
         verify_regions: check_yields,
+        canonicalize: simplify_if,
     }
 
     shape {
@@ -41,6 +43,7 @@ ops! {
         print: print_switch,
         verify: verify_switch,
         verify_regions: check_yields,
+        canonicalize: simplify_switch,
     }
 
     shape { options { no_inline: prop::Flag } results { outputs: [ANY] } regions { contents: ANY_BLOCKS } }
@@ -51,6 +54,7 @@ ops! {
         print: print_execute,
         verify: verify_execute,
         verify_regions: check_yields,
+        canonicalize: simplify_execute,
     }
 
     shape { operands { values: [ANY] } }

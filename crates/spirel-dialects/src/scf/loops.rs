@@ -4,6 +4,7 @@ use spirel_ir::BlockRef;
 use spirel_ir::prelude::*;
 
 use super::Yield;
+use super::simplify::simplify_for;
 use crate::rules::{check_types, check_yields, terminator};
 use crate::syntax::{
     Arguments, Assignments, parse_carried, print_assignments, print_results_in_parentheses,
@@ -32,6 +33,7 @@ ops! {
         print: print_for,
         verify: |_, op| check_carried(op, op.operand_type(0), For(op).init_args()),
         verify_regions: check_yields,
+        canonicalize: simplify_for,
     }
 
     shape {
@@ -90,7 +92,7 @@ impl<'a> While<'a> {
 
 fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
     state.set(p.cx, For::PROPS.unsigned_cmp, p.eat("unsigned"));
-    let mut arguments = Arguments::from_slice(&[p.operand()?.with_type(Type::INDEX)]);
+    let mut arguments = Arguments::from_slice(&[p.argument_name()?.with_type(Type::INDEX)]);
     let mut after = |token| p.expect(token).and_then(|()| p.operand());
     let bounds = [after("=")?, after("to")?, after("step")?];
     let inits = parse_carried(p, state, "iter_args", &mut arguments)?;
@@ -136,7 +138,8 @@ fn parse_while(p: &mut Parser, state: &mut OpState) -> Result {
     let assignments = if p.at("(") { Assignments::parse(p)? } else { Assignments::default() };
     p.expect(":")?;
     let (mut arguments, (inputs, results)) = (Arguments::new(), p.function_type()?);
-    (state.operands, state.results) = (assignments.resolve(p, &inputs, &mut arguments)?, results);
+    (state.operands, state.results) =
+        (assignments.resolve(p, &inputs, &mut arguments, state.loc)?, results);
     p.region(state, &arguments)?;
     p.expect("do")?;
     p.region(state, &[])?;

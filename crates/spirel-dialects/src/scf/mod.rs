@@ -3,6 +3,7 @@
 mod branch;
 mod loops;
 mod parallel;
+mod simplify;
 
 use spirel_ir::Dialect;
 

@@ -4,6 +4,7 @@ use std::iter::repeat_n;
 
 use spirel_ir::prelude::*;
 
+use super::fold::{fold_extract, fold_from_elements, fold_insert, fold_uniform, inline_position};
 use super::{Dim, FIXED, check_result_dims, dims_of, vector_or_scalar};
 use crate::mixed::{Mixed, MixedList, check_list};
 use crate::rules::{check_count, check_type, check_types};
@@ -39,6 +40,8 @@ ops! {
         syntax: "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) \
                  attr-dict `:` type($result) `from` type($source)",
         verify: verify_extract,
+        fold: fold_extract,
+        canonicalize: inline_position,
     }
 
     shape {
@@ -53,6 +56,8 @@ ops! {
         syntax: "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) \
                  attr-dict `:` type($value_to_store) `into` type($dest)",
         verify: verify_insert,
+        fold: fold_insert,
+        canonicalize: inline_position,
     }
 
     shape { operands { source: ANY } results { vector: VECTOR } }
@@ -61,6 +66,7 @@ ops! {
         traits: [Pure],
         syntax: "$source attr-dict `:` type($source) `to` type($vector)",
         verify: verify_broadcast,
+        fold: fold_uniform,
     }
 
     shape { operands { elements: [ANY] } results { dest: FIXED } }
@@ -70,6 +76,7 @@ ops! {
         types: &[Derived("elements", "dest", ELEMENT)],
         syntax: "$elements attr-dict `:` type($dest)",
         verify: |v, op| check_count(op, "elements", op.operands().len(), length(v.cx, op.result_type())),
+        fold: fold_from_elements,
     }
 
     shape { operands { source: VECTOR } results { elements: [ANY] } }

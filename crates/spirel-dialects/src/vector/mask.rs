@@ -144,6 +144,11 @@ fn verify_mask(v: &Verifier, op: OpRef) -> Result {
     );
     check_type(op, "its mask", op.operand_type(0), wanted)?;
     let Some(passthru) = this.passthru() else { return Ok(()) };
-    ensure!(inner.kind() == Gather::KIND, op, "takes no passthru for `{}`", inner.name());
+    ensure!(
+        matches!(inner.kind(), Gather::KIND | TransferRead::KIND),
+        op,
+        "takes no passthru for `{}`",
+        inner.name()
+    );
     check_type(op, "its passthru", op.ty(passthru), op.result_type())
 }

@@ -2,6 +2,7 @@
 
 mod contract;
 mod element;
+mod fold;
 mod mask;
 mod memory;
 mod rearrange;

@@ -2,6 +2,7 @@
 
 use spirel_ir::prelude::*;
 
+use super::fold::{fold_cast, fold_shape_cast, fold_shuffle, fold_transpose, fold_uniform};
 use super::{Dim, Dims, FIXED, POISON_INDEX, check_result_dims, dims_of, vector_of};
 use crate::rules::{IntArray, RANKED_VECTOR, check_count, check_same_element, is_permutation};
 use crate::syntax::name_as_declared;
@@ -16,6 +17,7 @@ ops! {
         syntax: "operands $mask attr-dict `:` type(operands)",
         infer: infer_shuffle,
         verify: verify_shuffle,
+        fold: fold_shuffle,
     }
 
     shape {
@@ -24,9 +26,9 @@ ops! {
         with { traits: [Pure], syntax: "$source attr-dict `:` type($source) `to` type($result)" }
     }
     /// The same elements, in row-major order, under another shape.
-    op ShapeCast = "vector.shape_cast" { verify: verify_shape_cast }
+    op ShapeCast = "vector.shape_cast" { verify: verify_shape_cast, fold: fold_shape_cast }
     /// The bits along the last dimension as elements of another type, the lowest first.
-    op BitCast = "vector.bitcast" { verify: verify_bitcast }
+    op BitCast = "vector.bitcast" { verify: verify_bitcast, fold: fold_cast }
 
     shape { operands { vector: VECTOR } props { permutation: prop::I64s } results { result: VECTOR } }
     /// Puts the dimensions in another order.
@@ -34,6 +36,7 @@ ops! {
         traits: [Pure],
         syntax: "$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)",
         verify: verify_transpose,
+        fold: fold_transpose,
     }
 
     shape { operands { lhs: VECTOR, rhs: VECTOR } results { result: RANKED_VECTOR } }
@@ -65,6 +68,7 @@ ops! {
         traits: [Pure],
         syntax: "$source attr-dict `:` type($source) `to` type($result)",
         verify: verify_extract_slice,
+        fold: fold_uniform,
     }
 
     shape {

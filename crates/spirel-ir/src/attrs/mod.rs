@@ -2,6 +2,7 @@
 
 pub(crate) mod dense;
 mod query;
+mod resource;
 
 use std::cell::Cell;
 
@@ -9,6 +10,7 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 pub use self::dense::{Dense, element_bytes};
+pub(crate) use self::resource::{ALIGNMENT_BYTES, Resources};
 use crate::affine::{AffineMap, IntegerSet};
 use crate::def::{EnumDef, Enumeration, RecordDef};
 use crate::intern::{Summary, handle};

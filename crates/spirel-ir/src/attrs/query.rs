@@ -28,7 +28,6 @@ projections! {
     as_array -> &[Attr] { AttrData::Array(items) => items }
     as_dict -> &[NamedAttr] { AttrData::Dict(entries) => entries }
     as_dense_array -> &[i64] { AttrData::DenseArray(_, values) => values }
-    as_dense -> &Dense { AttrData::Dense(dense) => dense }
     /// The names along a symbol reference.
     as_symbol_path -> &[Attr] { AttrData::SymbolRef(path) => path }
     as_map -> &AffineMap { AttrData::AffineMap(map) => map }
@@ -36,6 +35,16 @@ projections! {
 }
 
 impl Attr {
+    /// The elements of `dense<...>`, or of a `dense_resource<...>` whose bytes the input gave.
+    #[inline]
+    pub fn as_dense(self, cx: &Context) -> Option<&Dense> {
+        match self.data(cx) {
+            AttrData::Dense(dense) => Some(dense),
+            AttrData::DenseResource(ty, name) => cx.resource_elements(*ty, *name),
+            _ => None,
+        }
+    }
+
     pub fn as_bool(self) -> Option<bool> {
         (self == Attr::TRUE || self == Attr::FALSE).then_some(self == Attr::TRUE)
     }

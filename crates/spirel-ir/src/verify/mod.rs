@@ -148,7 +148,7 @@ impl<'a> Verifier<'a> {
                 let ends_block = op.has(Trait::Terminator) || !op.successors().is_empty();
                 ensure!(!ends_block || op.next().is_none(), op, "must be the last op of its block");
                 if !op.successors().is_empty() {
-                    check_successors(op, region)?;
+                    check_successors(owner, op, region)?;
                 }
                 self.check_op(op, bodies)?;
             }
@@ -236,16 +236,15 @@ fn check_region_shapes(op: OpRef) -> Result {
     Ok(())
 }
 
-fn check_successors(op: OpRef, region: RegionRef) -> Result {
+fn check_successors(owner: OpRef, op: OpRef, region: RegionRef) -> Result {
     check_shape(op)?;
     for (index, &successor) in op.successors().iter().enumerate() {
         let target = op.body.block(successor);
         let at_home = target.region().is_some_and(|other| other.id == region.id);
         ensure!(at_home, op, "branches to a block of another region");
         if target.prev().is_none() {
-            let error = op.error("branches to the entry block of its region");
-            let owner = region.parent().map_or(op.loc(), OpRef::loc);
-            return Err(error.with_note(owner, "an entry block may have no predecessor"));
+            let error = owner.error("has a region whose entry block is branched to");
+            return Err(error.with_note(op.loc(), "the branch is here"));
         }
         if let Some(range) = op.def().successor_operands {
             let passed = op.operands().get(range(op, index));

@@ -41,6 +41,11 @@ impl Window {
     }
 }
 
+/// Where the bit for `point` is in a mask that has these dimensions of `shape`.
+fn mask_position(shape: &[i64], dims: &[usize], point: &[i64]) -> usize {
+    dims.iter().fold(0, |position, &dim| position * shape[dim] + point[dim]) as usize
+}
+
 /// Which way elements move.
 #[derive(Clone, Copy)]
 enum Direction {
@@ -201,16 +206,20 @@ impl<'a> Scalarizer<'a> {
         let window = self.window(op, base, origin, vector_type, Some(&dims))?;
         let (bounds, mask) =
             (self.bounds_guards(&window, &in_bounds), mask.map(|mask| self.lanes(mask)));
-        let mask_shape: Shape = mask_dims.iter().map(|&dim| window.shape[dim]).collect();
         Ok(self.access_window(&window, stored, padding, |s, point| {
-            let (inside, bit) = (
-                s.all_hold(&bounds, point),
-                position_of(&mask_shape, mask_dims.iter().map(|&dim| point[dim])),
-            );
+            let (inside, bit) =
+                (s.all_hold(&bounds, point), mask_position(&window.shape, &mask_dims, point));
             [mask.as_deref(), outer_mask]
                 .into_iter()
                 .fold(inside, |all, mask| s.both(all, s.lane_guard(mask, bit)))
         }))
+    }
+
+    /// For each lane that `op` reads, its bit of `mask`. That of a transfer is in the order of memory.
+    pub(super) fn mask_of_result(&self, op: Op, mask: Lanes) -> Lanes {
+        let Some(transfer) = vector::Transfer::of(self.b.op(op)) else { return mask };
+        let (shape, dims) = (self.shape(self.b.op(op).result(0)), transfer.mask_dims(self.b.cx));
+        points(shape).map(|point| mask[mask_position(shape, &dims, &point)]).collect()
     }
 
     /// The ops whose operands are a base, its indices, and at the end a mask and a vector.

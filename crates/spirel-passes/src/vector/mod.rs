@@ -164,7 +164,8 @@ impl Scalarizer<'_> {
             self.expand(inner, Some(&mask))?;
         }
         let mut lanes = end.map(|end| self.all_operand_lanes(end)).unwrap_or_default();
-        if let Some(passthru) = passthru {
+        if let Some((passthru, inner)) = passthru.zip(inner) {
+            let mask = self.mask_of_result(inner, mask);
             for ((lane, other), &bit) in lanes.iter_mut().zip(self.lanes(passthru)).zip(&mask) {
                 *lane = self.choose(self.guard_of(bit), *lane, other);
             }

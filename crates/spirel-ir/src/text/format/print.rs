@@ -1,6 +1,8 @@
 //! Writing an op by its plan.
 
 use super::{Action, Arg, Plan, Step};
+use crate::def::EnumStyle;
+use crate::def::prop::Form;
 use crate::text::{Printer, RegionStyle};
 use crate::{OpRef, Type, Value};
 
@@ -73,7 +75,12 @@ fn print_part(p: &mut Printer, op: OpRef, part: Arg) {
     match part {
         Arg::Operand(_) | Arg::AllOperands => p.separated(part.values(op), Printer::value),
         Arg::Types(_) | Arg::OperandTypes | Arg::ResultTypes => p.types(part.types(op)),
-        Arg::Prop(at) => p.short_attr(&def.props[at].kind, op.props()[at]),
+        Arg::Prop(at) => {
+            // MLIR writes such an enumerant with the space that follows its mnemonic in full form.
+            let kind = &def.props[at].kind;
+            let is_bare = matches!(kind.form, Form::Enum(def) if def.style == EnumStyle::Bare);
+            p.text(if is_bare { " " } else { "" }).short_attr(kind, op.props()[at])
+        }
         Arg::Successor(at) => {
             let blocks = op.successors().iter().skip(at).take(count(def.successors[at].arity));
             p.separated(blocks.copied(), Printer::successor)

@@ -214,12 +214,7 @@ impl Parser<'_> {
     /// `"0x..."`: the bytes of one element or of all. Booleans are packed, eight to a byte.
     fn hex_elements(&mut self, ty: Type, element: Type, size: usize) -> Result<Bytes> {
         let (loc, text, cx) = (self.loc(), self.string_bytes()?, self.cx);
-        let digit = |byte: u8| char::from(byte).to_digit(16);
-        let byte = |pair: &[u8]| Some((digit(pair[0])? * 16 + digit(*pair.get(1)?)?) as u8);
-        let raw: Option<Bytes> =
-            text.strip_prefix(b"0x").and_then(|digits| digits.chunks(2).map(byte).collect());
-        let raw =
-            raw.ok_or_else(|| loc.error("expected `0x` and pairs of hex digits in this string"))?;
+        let raw = hex_bytes(&text, loc)?;
         let count = ty.element_count(cx).unwrap_or(0) as usize;
         let misfit = || loc.error(format!("{} bytes do not make {}", raw.len(), cx.show(ty)));
         match (element.bit_width(cx), &raw[..]) {
@@ -253,4 +248,13 @@ impl Parser<'_> {
         let signed = ty.is_int(self.cx) && !ty.is_unsigned_int(self.cx);
         Ok(extend_bits(self.scalar_bits(ty)? as i64, ty.bit_width(self.cx).unwrap_or(64), signed))
     }
+}
+
+/// The bytes that a string such as `"0x00FF"` spells.
+pub(super) fn hex_bytes(text: &[u8], loc: crate::Loc) -> Result<Bytes> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let byte = |pair: &[u8]| Some((digit(pair[0])? * 16 + digit(*pair.get(1)?)?) as u8);
+    let raw: Option<Bytes> =
+        text.strip_prefix(b"0x").and_then(|digits| digits.chunks(2).map(byte).collect());
+    raw.ok_or_else(|| loc.error("expected `0x` and pairs of hex digits in this string"))
 }

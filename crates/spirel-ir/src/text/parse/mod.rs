@@ -9,6 +9,7 @@ mod location;
 mod number;
 mod ops;
 mod regions;
+mod resources;
 mod scan;
 mod types;
 
@@ -147,7 +148,7 @@ impl<'s> Parser<'s> {
         while !self.at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
-                b'{' if self.at("{-#") => self.file_metadata()?,
+                b'{' if self.at("{-#") => self.resources()?,
                 _ => self.operation(block)?,
             }
         }
@@ -170,9 +171,5 @@ impl<'s> Parser<'s> {
         };
         ensure!(is_new, loc, "the alias `{name}` is defined twice");
         Ok(())
-    }
-
-    fn file_metadata(&mut self) -> Result {
-        Err(self.loc().error("resource sections (`{-# ... #-}`) are not supported"))
     }
 }

@@ -129,7 +129,7 @@ impl<'s> Parser<'s> {
             return Ok(OpState::new(def, loc));
         }
         let is_foreign =
-            name.split('.').next().is_none_or(|prefix| registry.dialect(prefix).is_none());
+            name.split_once('.').is_none_or(|(prefix, _)| registry.dialect(prefix).is_none());
         if !(is_foreign && self.allow_unregistered) {
             return Err(registry.unknown_op(name, loc));
         }

@@ -73,6 +73,14 @@ impl<'s> Parser<'s> {
         Ok(OperandName { name, index, loc })
     }
 
+    /// The name that is given to an argument of a region.
+    pub fn argument_name(&mut self) -> Result<OperandName<'s>> {
+        if !self.at_operand() {
+            return Err(self.expected("a name such as `%i`"));
+        }
+        Ok(OperandName { loc: self.loc(), name: self.sigil_name()?, index: 0 })
+    }
+
     /// Any number of operands, with commas between them.
     pub fn operands(&mut self) -> Result<OperandNames<'s>> {
         let mut names = OperandNames::new();
@@ -197,7 +205,7 @@ impl<'s> Parser<'s> {
 
     /// `%name: type`, with attributes if `with_attrs`, and a location.
     pub fn argument(&mut self, with_attrs: bool) -> Result<Argument<'s>> {
-        let (name, ty) = (self.operand()?, self.colon_type()?);
+        let (name, ty) = (self.argument_name()?, self.colon_type()?);
         let attrs = if with_attrs { self.optional_dict()? } else { Attr::EMPTY_DICT };
         Ok(Argument { attrs, loc: self.trailing_location(name.loc)?, ..name.with_type(ty) })
     }

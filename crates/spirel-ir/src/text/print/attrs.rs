@@ -84,6 +84,7 @@ impl Printer<'_> {
                 self.text(">")
             }
             AttrData::DenseResource(_, name) => {
+                self.resources.push(*name);
                 self.text("dense_resource<").word_or_string(*name).text(">")
             }
             AttrData::SymbolRef(path) => {
@@ -245,12 +246,31 @@ impl Printer<'_> {
 
     fn hex_elements(&mut self, dense: &Dense, element: Type) -> &mut Self {
         let per_byte = if element.bit_width(self.cx) == Some(1) { 8 } else { 1 };
+        let chunks = dense.bytes().chunks(per_byte);
+        self.hex_string(chunks.map(|bits| bits.iter().rev().fold(0_u8, |all, bit| all << 1 | bit)))
+    }
+
+    /// The bytes of the resources that the text refers to, if the input gave any.
+    pub(super) fn resource_section(&mut self) {
+        let (cx, mut seen) = (self.cx, rustc_hash::FxHashSet::default());
+        let names =
+            std::mem::take(&mut self.resources).into_iter().filter(|&name| seen.insert(name));
+        let blobs: Vec<_> =
+            names.filter_map(|name| Some((name, cx.resource_blob(name)?))).collect();
+        if blobs.is_empty() || self.options.local_scope {
+            return;
+        }
+        self.text("\n{-#\n  dialect_resources: {\n    builtin: {");
+        for (at, (name, blob)) in blobs.into_iter().enumerate() {
+            self.text(if at == 0 { "\n      " } else { ",\n      " }).word_or_string(name);
+            self.text(": ").hex_string(blob.iter().copied());
+        }
+        self.text("\n    }\n  }\n#-}\n");
+    }
+
+    fn hex_string(&mut self, bytes: impl Iterator<Item = u8>) -> &mut Self {
         self.text("\"0x");
-        for byte in dense
-            .bytes()
-            .chunks(per_byte)
-            .map(|bits| bits.iter().rev().fold(0_u8, |all, bit| all << 1 | bit))
-        {
+        for byte in bytes {
             self.out.extend(
                 [byte >> 4, byte & 15]
                     .map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])),

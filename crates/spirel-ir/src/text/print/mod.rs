@@ -42,6 +42,8 @@ pub struct Printer<'a> {
     /// Where in `out` each type and each float was written before, by handle.
     written_types: Vec<Range<u32>>,
     written_floats: rustc_hash::FxHashMap<(crate::FloatKind, u128), Range<usize>>,
+    /// The names of the resources that were written, with repeats.
+    resources: Vec<Attr>,
     distinct_numbers: rustc_hash::FxHashMap<u32, usize>,
 }
 
@@ -56,6 +58,7 @@ pub fn print(op: OpRef, options: &PrintOptions) -> String {
     printer.operation(op);
     printer.text("\n");
     printer.alias_definitions(true);
+    printer.resource_section();
     printer.out
 }
 
@@ -65,6 +68,7 @@ impl<'a> Printer<'a> {
             cx,
             open_structs: Vec::new(),
             out: String::new(),
+            resources: Vec::new(),
             options,
             indent: 0,
             default_dialect: "builtin",
