@@ -6,6 +6,9 @@ mod edges;
 mod kinds;
 mod layout;
 mod notes;
+mod read;
+mod structure;
 mod write;
 
+pub use read::{ReadOptions, read};
 pub use write::{WriteOptions, to_bytes, write};

@@ -10,8 +10,6 @@ pub const SOURCE: &str = "spirel.source";
 pub const EXPLICIT_BLOCKS: &str = "spirel.explicit_blocks";
 /// On a module: the constant that is decorated as the built-in `WorkgroupSize`.
 pub const WORKGROUP_SIZE: &str = "spirel.workgroup_size";
-/// On a function's argument: a dictionary of decorations.
-pub const DECORATIONS: &str = "spirel.decorations";
 /// On a memory access: the ids that follow its mask, as arguments.
 pub const ACCESS_SCOPES: &str = "spirel.access_scopes";
 /// On the branch that enters a loop: the literals that follow its loop control.

@@ -64,6 +64,7 @@ impl ToolFlags {
             generic: self.mlir_print_op_generic,
             local_scope: self.mlir_print_local_scope,
             locations: self.mlir_print_debuginfo.then_some(source),
+            written_locations: false,
         }
     }
 

@@ -7,6 +7,7 @@ mod failure;
 mod files;
 mod mlir_flags;
 mod opt;
+mod translate;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -24,6 +25,8 @@ enum Command {
     Compile(compile::Compile),
     /// Reads MLIR, runs passes on it and prints it, as `mlir-opt` does
     Opt(opt::Opt),
+    /// Writes and reads SPIR-V binaries, as `mlir-translate` does
+    Translate(translate::Translate),
     /// Prints a script that completes spirel's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -65,6 +68,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     match command {
         Command::Compile(compile) => compile.run(),
         Command::Opt(opt) => opt.run(pipeline),
+        Command::Translate(translate) => translate.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "spirel", &mut script);

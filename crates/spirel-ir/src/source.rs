@@ -21,7 +21,8 @@ impl Loc {
     /// Set where the other bits index the context's annotations.
     const ANNOTATED: u32 = 1 << 31;
 
-    pub(crate) const fn at(offset: usize) -> Self {
+    /// The place at this offset in the input, which must be below 2 GiB.
+    pub const fn at(offset: usize) -> Self {
         Self(offset as u32)
     }
 

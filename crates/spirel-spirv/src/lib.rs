@@ -5,8 +5,8 @@
 
 mod attrs;
 pub mod constraints;
-mod folds;
 pub mod extended;
+mod folds;
 mod ops;
 pub mod props;
 mod requirements;

@@ -135,7 +135,7 @@ impl Module {
         let locations = options.locations.then_some(&*self.source);
         text::print(
             self.ir.op(),
-            &text::PrintOptions { generic: options.generic, local_scope: false, locations },
+            &text::PrintOptions { generic: options.generic, locations, ..Default::default() },
         )
     }
 

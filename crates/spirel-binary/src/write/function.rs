@@ -5,11 +5,11 @@ use std::mem::take;
 use spirel_ir::grammar::Opcode;
 use spirel_ir::prelude::*;
 use spirel_spirv as spirv;
+use spirel_spirv::extended::ARGUMENT_DECORATIONS;
 
 use super::Writer;
 use super::flow::Edge;
 use super::section::{Section, Words};
-use crate::notes;
 
 const MAX_LOCAL_VARIABLES: usize = 524_287;
 
@@ -120,7 +120,7 @@ impl<'a> Writer<'a> {
         for decoration in spirv::argument_decorations(cx, attrs) {
             self.decorate_with(id, decoration, Attr::UNIT)?;
         }
-        self.decorate(id, attrs.entry(cx, notes::DECORATIONS).unwrap_or(Attr::EMPTY_DICT))
+        self.decorate(id, attrs.entry(cx, ARGUMENT_DECORATIONS).unwrap_or(Attr::EMPTY_DICT))
     }
 
     /// Appends the blocks, with the variables and the phis in their places.

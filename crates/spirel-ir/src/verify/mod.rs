@@ -5,7 +5,7 @@ mod function;
 mod visibility;
 
 use std::iter::successors;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -13,14 +13,23 @@ pub(crate) use self::declared::check_shape;
 use crate::builtin::Unregistered;
 use crate::def::constraint::Blocks;
 use crate::{
-    Attr, BlockRef, Body, Context, Op, OpRef, RegionRef, Result, SymbolTable, Trait, ensure,
+    Attr, BlockRef, Body, Context, Diagnostic, Op, OpRef, RegionRef, Result, SymbolTable, Trait,
+    ensure,
 };
 
 /// Checks `op` and all in it. Of several errors it returns the same one, whatever the threads do.
 pub fn verify(op: OpRef) -> Result {
-    let top = Verifier::new(op.cx(), None, None);
-    top.check_op(op, &mut std::iter::empty())?;
-    visibility::check_top(op)
+    Verifier::new(op.cx(), None, None).check_top(op)
+}
+
+/// As [`verify`], but goes on after an op at fault. The errors are in the order of their places.
+pub fn verify_all(op: OpRef) -> Vec<Diagnostic> {
+    let found = Mutex::default();
+    let last = Verifier { found: Some(&found), ..Verifier::new(op.cx(), None, None) }.check_top(op);
+    let mut errors: Vec<_> = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    errors.extend(last.err());
+    errors.sort_by_key(|error| error.loc().offset(op.cx()).unwrap_or(usize::MAX));
+    errors
 }
 
 /// Gives an op's rules what lies outside its body: the ops around it, and their symbols.
@@ -31,6 +40,8 @@ pub struct Verifier<'a> {
     symbols: Option<SymbolTable>,
     /// The tables of the modules in this body, for references that reach into them.
     inner_symbols: OnceLock<FxHashMap<Op, SymbolTable>>,
+    /// Where errors go, if checking is to go on after them.
+    found: Option<&'a Mutex<Vec<Diagnostic>>>,
 }
 
 impl<'a> Verifier<'a> {
@@ -39,7 +50,19 @@ impl<'a> Verifier<'a> {
         owner: Option<(OpRef<'a>, &'a Self)>,
         symbols: Option<SymbolTable>,
     ) -> Self {
-        Self { cx, owner, symbols, inner_symbols: OnceLock::new() }
+        Self { cx, owner, symbols, inner_symbols: OnceLock::new(), found: None }
+    }
+
+    fn check_top(&self, op: OpRef) -> Result {
+        self.check_op(op, &mut std::iter::empty())?;
+        visibility::check_top(op)
+    }
+
+    #[cold]
+    fn report(&self, error: Diagnostic) -> Result {
+        let Some(found) = self.found else { return Err(error) };
+        found.lock().unwrap_or_else(PoisonError::into_inner).push(error);
+        Ok(())
     }
 
     fn scopes(&self) -> impl Iterator<Item = &Verifier<'a>> {
@@ -117,8 +140,12 @@ impl<'a> Verifier<'a> {
             false => (None, Ok(())),
         };
         unique?;
-        let inner =
-            Verifier { owner: Some((owner, self)), symbols, ..Verifier::new(self.cx, None, None) };
+        let inner = Verifier {
+            owner: Some((owner, self)),
+            symbols,
+            found: self.found,
+            ..Verifier::new(self.cx, None, None)
+        };
         let mut children = Vec::new();
         if owner.has(Trait::HoldsSymbols) {
             let ops = body.entry().into_iter().flat_map(BlockRef::ops);
@@ -150,7 +177,7 @@ impl<'a> Verifier<'a> {
                 if !op.successors().is_empty() {
                     check_successors(owner, op, region)?;
                 }
-                self.check_op(op, bodies)?;
+                self.check_op(op, bodies).or_else(|error| self.report(error))?;
             }
             match block.last() {
                 _ if !needs_terminator => {}

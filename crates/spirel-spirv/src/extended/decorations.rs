@@ -3,6 +3,9 @@
 use smallvec::{SmallVec, smallvec};
 use spirel_ir::prelude::*;
 
+/// The attribute of an argument that holds a dictionary of any decorations.
+pub const ARGUMENT_DECORATIONS: &str = "spirel.decorations";
+
 /// The arguments of each use of a decoration, from the value of its attribute: nothing, one
 /// argument, a list of them or a record, or a list of lists or records for several uses.
 pub fn decoration_uses(cx: &Context, value: Attr) -> SmallVec<[SmallVec<[Attr; 2]>; 1]> {

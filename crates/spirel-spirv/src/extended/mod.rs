@@ -10,6 +10,6 @@ mod ops;
 mod syntax;
 
 pub use self::arguments::{Expected, Piece, encode_arguments, enumerant_argument, scalar_words};
-pub use self::decorations::decoration_uses;
+pub use self::decorations::{ARGUMENT_DECORATIONS, decoration_uses};
 pub use self::instruction::{InstructionId, inputs};
 pub use self::ops::{Alias, AnyOp, AnyType, Declare, EXTENDED, Exit, arguments_of};

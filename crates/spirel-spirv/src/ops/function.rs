@@ -94,6 +94,10 @@ fn verify_func(v: &Verifier, op: OpRef) -> Result {
     ensure!(signature.results.len() <= 1, op, "has {} results, but may have only one", signature.results.len());
     for (index, &ty) in signature.inputs.iter().enumerate() {
         let Some(wanted @ [aliased, restrict]) = aliasing_choice(v.cx, ty) else { continue };
+        // An imported argument has what its binary had.
+        if op.argument_attrs(index).entry(v.cx, crate::extended::ARGUMENT_DECORATIONS).is_some() {
+            continue;
+        }
         ensure!(
             argument_decorations(v.cx, op.argument_attrs(index)).any(|found| wanted.contains(&found)),
             op,
@@ -104,7 +108,7 @@ fn verify_func(v: &Verifier, op: OpRef) -> Result {
 }
 
 /// The decorations of which an argument of this type needs one.
-fn aliasing_choice(cx: &Context, ty: Type) -> Option<[Decoration; 2]> {
+pub fn aliasing_choice(cx: &Context, ty: Type) -> Option<[Decoration; 2]> {
     let pointee = ty.pointee(cx)?;
     if pointee.as_pointer(cx).is_some() {
         return is_physical_pointer(cx, pointee).then_some([Decoration::AliasedPointer, Decoration::RestrictPointer]);

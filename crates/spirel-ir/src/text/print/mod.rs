@@ -25,6 +25,8 @@ pub struct PrintOptions<'a> {
     pub local_scope: bool,
     /// Write each op's location, which is its place in this source unless it has one of its own.
     pub locations: Option<&'a Source>,
+    /// Without `locations`, still write those that are attributes, such as `loc("name")`.
+    pub written_locations: bool,
 }
 
 /// Writes into a string. Its methods return it, so that calls chain.

@@ -138,7 +138,9 @@ impl<'a> Printer<'a> {
     }
 
     fn location_attr(&self, loc: Loc) -> Option<Attr> {
-        let (cx, source) = (self.cx, self.options.locations?);
+        let (cx, Some(source)) = (self.cx, self.options.locations) else {
+            return self.options.written_locations.then(|| loc.attr(self.cx))?;
+        };
         let in_source = loc.offset(cx).map(|offset| source.line_and_column(offset));
         let in_source = || {
             in_source.map(|(line, column)| {

@@ -1,0 +1,114 @@
+//! `spirel translate`.
+
+use spirel_binary::{ReadOptions, WriteOptions};
+use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
+use spirel_ir::{Context, Module, Source, builtin, ensure};
+
+use crate::chunks::ToolFlags;
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub struct Translate {
+    #[command(flatten)]
+    direction: Direction,
+    /// When reading a binary, build `spirv.mlir.selection` and `spirv.mlir.loop`
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
+    spirv_structurize_control_flow: std::primitive::bool,
+    /// When writing a binary, add an `OpLine` for each op
+    #[arg(long)]
+    spirv_emit_lines: bool,
+    /// Also write each binary to a file whose name begins with this
+    #[arg(long, value_name = "PREFIX")]
+    spirv_save_validation_files_with_prefix: Option<String>,
+    #[command(flatten)]
+    tool: ToolFlags,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Direction {
+    /// Write a `spirv.module` as a binary
+    #[arg(long)]
+    serialize_spirv: bool,
+    /// Read a binary, and print it as a `spirv.module`
+    #[arg(long)]
+    deserialize_spirv: bool,
+    /// Write a `spirv.module` as a binary, read that, and print it
+    #[arg(long)]
+    test_spirv_roundtrip: bool,
+    /// The same, with `OpLine`s in the binary
+    #[arg(long)]
+    test_spirv_roundtrip_debug: bool,
+}
+
+impl Translate {
+    pub fn run(self) -> Result<(), Failure> {
+        let path = self.tool.file.as_deref();
+        if self.direction.deserialize_spirv {
+            let text = self.import(&files::read(path)?).map_err(|error| {
+                Failure::rendered(format!(
+                    "{}: error: {}\n",
+                    files::input_name(path),
+                    error.message()
+                ))
+            })?;
+            return files::write(self.tool.output.as_deref(), &text);
+        }
+        let (source, mut saved) = (files::read_source(path)?, Vec::new());
+        self.tool.for_each_input(&source, |cx, options| {
+            let binary = self.export(cx, &source, options)?;
+            if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
+                saved.push((format!("{prefix}{}.spv", saved.len()), binary.clone()));
+            }
+            if self.direction.serialize_spirv { Ok(binary) } else { self.import(&binary) }
+        })?;
+        saved.iter().try_for_each(|(name, binary)| files::write(Some(name.as_ref()), binary))
+    }
+
+    fn export(
+        &self,
+        cx: &Context,
+        source: &Source,
+        options: &ParseOptions,
+    ) -> spirel_ir::Result<Vec<u8>> {
+        let module = parse(cx, source, options)?;
+        spirel_ir::verify(module.op())?;
+        let wants_lines = self.spirv_emit_lines || self.direction.test_spirv_roundtrip_debug;
+        let options = WriteOptions { lines: wants_lines.then_some(source) };
+        spirel_binary::write(only_member(&module)?, &options)
+            .map(|words| spirel_binary::to_bytes(&words))
+    }
+
+    fn import(&self, binary: &[u8]) -> spirel_ir::Result<Vec<u8>> {
+        let options = ReadOptions { structurize: self.spirv_structurize_control_flow };
+        let module = spirel_binary::read(&self.tool.context(), binary, &options)?;
+        let style = PrintOptions {
+            generic: self.tool.mlir_print_op_generic,
+            local_scope: true,
+            written_locations: true,
+            locations: None,
+        };
+        Ok(print(module.op(), &style).into_bytes())
+    }
+}
+
+/// The op inside any `builtin.module`s, each of which must hold just one.
+fn only_member(module: &Module) -> spirel_ir::Result<spirel_ir::OpRef<'_>> {
+    let mut op = module.op();
+    while op.kind() == builtin::ModuleOp::KIND {
+        let contents = op.region(0).block();
+        let first = contents
+            .first()
+            .ok_or_else(|| op.loc().error("there is no `spirv.module` to write"))?;
+        let last = contents.last().unwrap_or(first);
+        ensure!(
+            first.id == last.id,
+            last,
+            "follows another op, but one binary holds one `spirv.module`"
+        );
+        op = first;
+    }
+    Ok(op)
+}
