@@ -2,11 +2,15 @@
 
 mod chunks;
 mod compile;
+mod devices;
 mod expectations;
 mod failure;
 mod files;
 mod mlir_flags;
+mod npy;
 mod opt;
+mod picture;
+mod run;
 mod translate;
 
 use std::ffi::OsString;
@@ -23,6 +27,10 @@ use crate::failure::Failure;
 enum Command {
     /// Compiles the kernels of an MLIR file to one SPIR-V binary
     Compile(compile::Compile),
+    /// Runs a kernel or a whole program, on a Vulkan device or in the interpreter
+    Run(run::Run),
+    /// Lists the devices that `run` can use
+    Devices,
     /// Reads MLIR, runs passes on it and prints it, as `mlir-opt` does
     Opt(opt::Opt),
     /// Writes and reads SPIR-V binaries, as `mlir-translate` does
@@ -67,6 +75,8 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
         .unwrap_or_else(|error| error.exit());
     match command {
         Command::Compile(compile) => compile.run(),
+        Command::Run(run) => run.run(),
+        Command::Devices => devices::list(),
         Command::Opt(opt) => opt.run(pipeline),
         Command::Translate(translate) => translate.run(),
         Command::Completions { shell } => {

@@ -1,3 +1,24 @@
-//! The reference interpreter.
+//! The reference interpreter for source-level MLIR: host functions and kernels.
 //!
-//! Internal to spirel: its API may change in any release.
+//! Internal to spirel: its API may change in any release. It shares no lowering with the compiler,
+//! so that it can judge it.
+//!
+//! A function is translated on its first call to a flat list of steps over a frame of 64-bit
+//! slots, in which each value has a fixed run. A thread is then only a position and a stack of
+//! frames, so it can wait at a barrier while the others catch up.
+
+mod code;
+mod machine;
+mod memory;
+mod number;
+mod ops;
+mod shadow;
+mod text;
+mod translate;
+mod view;
+mod workgroup;
+
+pub use machine::{Launch, Machine};
+pub use memory::{Buffer, BufferId, Memory, Mirror};
+pub use number::{Element, Number, Side};
+pub use view::{Descriptor, View};

@@ -31,8 +31,20 @@ const FORMATS: &[(ScalarKind, u32, [Spv; 3], [Vk; 3])] = &[
     (Unsigned, 8, [Spv::R8ui, Spv::Rg8ui, Spv::Rgba8ui], [Vk::R8_UINT, Vk::R8G8_UINT, Vk::R8G8B8A8_UINT]),
 ];
 
+const CHANNELS: [u32; 3] = [1, 2, 4];
+
+impl Image {
+    /// The texel of its declared format, if it declares one.
+    pub fn texel(&self) -> Option<Texel> {
+        FORMATS.iter().find_map(|&(_, bits, declared, _)| {
+            let column = declared.iter().position(|&format| format == self.format)?;
+            Some(Texel { channels: CHANNELS[column], bits })
+        })
+    }
+}
+
 pub(crate) fn format(image: &Image, texel: Texel) -> Result<Vk> {
-    let column = [1, 2, 4].iter().position(|&channels| channels == texel.channels);
+    let column = CHANNELS.iter().position(|&channels| channels == texel.channels);
     let found = column.and_then(|column| {
         FORMATS.iter().find_map(|(kind, bits, declared, formats)| {
             let fits = match image.format {

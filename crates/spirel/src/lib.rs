@@ -10,6 +10,7 @@ mod error;
 pub mod internal;
 mod module;
 pub mod reflect;
+pub mod run;
 mod target;
 
 pub use compile::{Binary, Compiler};

@@ -26,6 +26,8 @@ pub struct Shader {
     pub prints: bool,
     /// The type of each specialization constant, by its id.
     pub spec_constants: BTreeMap<u32, Scalar>,
+    /// One more than the highest number of a binding, used or not.
+    pub binding_bound: usize,
     /// Its compute entry points.
     pub entry_points: Vec<EntryPoint>,
 }
@@ -55,7 +57,7 @@ pub struct Binding {
     pub descriptor: Descriptor,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Descriptor {
     StorageBuffer(Block),
     UniformBuffer(Block),
@@ -66,7 +68,7 @@ pub enum Descriptor {
 }
 
 /// The contents of a buffer or of the push constants.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Block {
     /// The size without a trailing runtime array.
     pub bytes: u64,
@@ -76,7 +78,7 @@ pub struct Block {
     pub scalars: Vec<(u32, Scalar)>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Image {
     pub rank: usize,
     pub(crate) sampled: ScalarKind,
@@ -151,6 +153,9 @@ impl Shader {
                 .flat_map(all)
                 .filter_map(spec_constant)
                 .collect(),
+            binding_bound: all(Opcode::Decorate)
+                .filter(|i| i.word(1) == Decoration::Binding.0)
+                .fold(0, |bound, i| bound.max(i.word(2) as usize + 1)),
             entry_points: all(Opcode::EntryPoint)
                 .filter(|i| i.word(0) == ExecutionModel::GLCompute.0)
                 .map(|i| entry_point(&index, i))

@@ -7,8 +7,8 @@ use crate::{Error, Module, Result, Target};
 #[derive(Clone, Debug)]
 pub struct Compiler {
     target: Option<Target>,
-    kernel: Option<String>,
-    workgroup_size: Option<[u32; 3]>,
+    pub(crate) kernel: Option<String>,
+    pub(crate) workgroup_size: Option<[u32; 3]>,
     optimize: bool,
     fast_math: bool,
     push_constants: bool,

@@ -1,0 +1,23 @@
+//! `spirel devices`.
+
+use crate::failure::{Failure, say};
+use crate::files;
+
+pub fn list() -> Result<(), Failure> {
+    let devices = spirel::run::devices().unwrap_or_else(|error| {
+        say(&format!("note: {}\n", error.message()));
+        Vec::new()
+    });
+    let mut text = String::new();
+    for (number, device) in devices.iter().enumerate() {
+        let (name, kind, (major, minor), subgroup) =
+            (&device.name, device.kind, device.version, device.subgroup_size);
+        text += &format!(
+            "{number:<13}{name}: {kind}, Vulkan {major}.{minor}, subgroups of {subgroup}\n"
+        );
+    }
+    files::write(
+        None,
+        (text + "interpreter  built in; runs source-level MLIR on the CPU\n").as_bytes(),
+    )
+}

@@ -1,0 +1,76 @@
+//! The `complex` dialect. A complex number is two slots, the real part first.
+
+use num_complex::Complex64 as C;
+use spirel_dialects::complex;
+use spirel_ir::{OpKind, OpRef, Result};
+
+use crate::Number;
+use crate::translate::{Translator, unsupported};
+
+pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
+    let (result, operands, to) =
+        (t.slots(op.result(0)), t.all(op.operands()), t.number(op.result(0))?);
+    match op.kind() {
+        complex::Constant::KIND => return super::arithmetic::translate(t, op),
+        complex::Create::KIND | complex::Re::KIND => t.copy(result, operands),
+        complex::Im::KIND => t.copy(result, [operands[1]]),
+        complex::Bitcast::KIND => super::vector::bitcast(t, op)?,
+        kind => {
+            let function = function(kind).ok_or_else(|| unsupported(op))?;
+            let (first, last) = (op.operand(0), op.operand(op.operands().len() - 1));
+            let (a, b) = ((t.slots(first), t.number(first)?), (t.slots(last), t.number(last)?));
+            t.compute(move |slots| {
+                let value =
+                    function(read(&slots[a.0.clone()], a.1), read(&slots[b.0.clone()], b.1));
+                result
+                    .clone()
+                    .zip([value.re, value.im])
+                    .for_each(|(slot, part)| slots[slot] = to.encode(part));
+            });
+        }
+    }
+    Ok(())
+}
+
+/// A real operand has no imaginary part.
+fn read(parts: &[i64], number: Number) -> C {
+    C::new(number.decode(parts[0]), parts.get(1).map_or(0.0, |&part| number.decode(part)))
+}
+
+/// A real or boolean result is the real part; an op of one operand ignores the second.
+fn function(kind: OpKind) -> Option<fn(C, C) -> C> {
+    Some(match kind {
+        complex::Add::KIND => |a, b| a + b,
+        complex::Sub::KIND => |a, b| a - b,
+        complex::Mul::KIND => |a, b| a * b,
+        complex::Div::KIND => C::fdiv,
+        complex::Pow::KIND | complex::Powi::KIND => C::powc,
+        complex::Atan2::KIND => |a, b| -C::I * ((b + C::I * a) / (a * a + b * b).sqrt()).ln(),
+        complex::Equal::KIND => |a, b| f64::from(a == b).into(),
+        complex::NotEqual::KIND => |a, b| f64::from(a != b).into(),
+        complex::Abs::KIND => |a, _| a.norm().into(),
+        complex::Angle::KIND => |a, _| a.arg().into(),
+        complex::Conj::KIND => |a, _| a.conj(),
+        complex::Neg::KIND => |a, _| -a,
+        complex::Sign::KIND => |a, _| if a == C::ZERO { a } else { a / a.norm() },
+        complex::Sqrt::KIND => |a, _| a.sqrt(),
+        complex::Rsqrt::KIND => |a, _| a.sqrt().finv(),
+        complex::Exp::KIND => |a, _| a.exp(),
+        complex::Expm1::KIND => |a, _| {
+            let half_sine = (a.im / 2.0).sin();
+            C::new(
+                a.re.exp_m1() * a.im.cos() - 2.0 * half_sine * half_sine,
+                a.re.exp() * a.im.sin(),
+            )
+        },
+        complex::Log::KIND => |a, _| a.ln(),
+        complex::Log1p::KIND => {
+            |a, _| C::new((2.0 * a.re + a.norm_sqr()).ln_1p() / 2.0, a.im.atan2(1.0 + a.re))
+        }
+        complex::Sin::KIND => |a, _| a.sin(),
+        complex::Cos::KIND => |a, _| a.cos(),
+        complex::Tan::KIND => |a, _| a.tan(),
+        complex::Tanh::KIND => |a, _| a.tanh(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,38 @@
+//! What each op means: a module for each family, which emits the op's steps.
+
+mod access;
+mod affine;
+mod arithmetic;
+mod collective;
+mod complex;
+mod control;
+mod gpu;
+mod matrix;
+mod reduce;
+mod runtime;
+mod scalar;
+mod storage;
+mod transfer;
+mod vector;
+mod views;
+
+use spirel_ir::{OpRef, Result};
+
+pub(crate) use self::control::{Flow, terminator};
+pub(crate) use self::gpu::prologue;
+pub(crate) use self::matrix::matrix_element;
+use crate::translate::{Translator, unsupported};
+
+/// Emits the steps of an op that is no terminator.
+pub(crate) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
+    match op.def().dialect() {
+        "arith" | "math" | "index" => arithmetic::translate(t, op),
+        "func" | "cf" | "scf" | "ub" => control::translate(t, op),
+        "affine" => affine::translate(t, op),
+        "complex" => complex::translate(t, op),
+        "gpu" => gpu::translate(t, op),
+        "memref" => storage::translate(t, op),
+        "vector" => vector::translate(t, op),
+        _ => Err(unsupported(op)),
+    }
+}

@@ -1,0 +1,104 @@
+//! Who last touched each number of a buffer, for finding races and reads of unwritten memory.
+
+use std::ops::Range;
+
+use spirel_ir::Loc;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Touch {
+    Read,
+    /// `changes` is false if the value was there already.
+    Write {
+        changes: bool,
+    },
+    Atomic,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Access {
+    pub touch: Touch,
+    pub loc: Loc,
+    pub workgroup: [u32; 3],
+    pub thread: [u16; 3],
+    /// The number of barriers that the workgroup had passed.
+    pub epoch: u32,
+}
+
+pub(crate) enum Hazard {
+    /// Nothing orders the access after this earlier one.
+    Race(Access),
+    Unwritten,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    write: Option<Access>,
+    /// Two reads by different threads: a write races with one of them if it races with any read.
+    reads: [Option<Access>; 2],
+}
+
+/// A cell for each number, as far as accesses have reached.
+#[derive(Default)]
+pub(crate) struct Shadow(Vec<Cell>);
+
+impl Access {
+    fn precedes(&self, later: &Self) -> bool {
+        self.workgroup == later.workgroup
+            && (self.thread == later.thread || self.epoch < later.epoch)
+    }
+
+    fn races_with(&self, later: &Self) -> bool {
+        // Threads that all store the same value leave that value, in any order.
+        let commutes = matches!(
+            (self.touch, later.touch),
+            (Touch::Read, Touch::Read)
+                | (Touch::Atomic, Touch::Atomic)
+                | (Touch::Write { .. }, Touch::Write { changes: false })
+        );
+        !commutes && !self.precedes(later)
+    }
+}
+
+impl Touch {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write { .. } => "write",
+            Self::Atomic => "atomic update",
+        }
+    }
+}
+
+impl Shadow {
+    /// `starts_unwritten` is whether the buffer has no contents until a thread writes them.
+    pub fn record(
+        &mut self,
+        cells: Range<usize>,
+        access: Access,
+        starts_unwritten: bool,
+    ) -> Result<(), Hazard> {
+        if self.0.len() < cells.end {
+            self.0.resize(cells.end, Cell::default());
+        }
+        for cell in &mut self.0[cells] {
+            let mut earlier = cell.write.iter().chain(cell.reads.iter().flatten());
+            if let Some(other) = earlier.find(|earlier| earlier.races_with(&access)) {
+                return Err(Hazard::Race(*other));
+            }
+            if starts_unwritten
+                && cell.write.is_none()
+                && !matches!(access.touch, Touch::Write { .. })
+            {
+                return Err(Hazard::Unwritten);
+            }
+            if access.touch == Touch::Read {
+                let keeps_first = cell.reads[0].is_some_and(|first| !first.precedes(&access));
+                cell.reads[usize::from(keeps_first)] = Some(access);
+            } else if cell.write.is_none_or(|write| write.precedes(&access)) {
+                // Of two writes that commute the earlier stays, as this thread may race with it yet.
+                cell.write = Some(access);
+            }
+        }
+        Ok(())
+    }
+}

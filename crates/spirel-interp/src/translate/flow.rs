@@ -1,0 +1,181 @@
+//! Blocks, jumps and loops as steps.
+
+use spirel_dialects::memref;
+use spirel_ir::{Block, BlockRef, OpRef, RegionRef, Result, Trait};
+
+use super::Translator;
+use crate::Number;
+use crate::code::{Label, Slot, Step};
+
+/// A loop's induction variable, and what it counts from, up to and by.
+#[derive(Clone, Copy)]
+pub(crate) struct Count {
+    pub variable: Slot,
+    pub lower: Slot,
+    pub upper: Slot,
+    pub step: Slot,
+    /// The type, if it is to be read as unsigned.
+    pub unsigned: Option<Number>,
+}
+
+impl<'a> Translator<'a, '_> {
+    pub fn label(&mut self) -> Label {
+        self.code.labels.push(0);
+        Label(self.code.labels.len() - 1)
+    }
+
+    /// Puts `label` before the next step.
+    pub fn place(&mut self, label: Label) {
+        self.code.labels[label.0] = self.code.steps.len();
+    }
+
+    /// A label before the next step.
+    pub fn here(&mut self) -> Label {
+        let label = self.label();
+        self.place(label);
+        label
+    }
+
+    fn block_label(&mut self, block: Block) -> Label {
+        let label = self.blocks[block.index()].unwrap_or_else(|| self.label());
+        *self.blocks[block.index()].insert(label)
+    }
+
+    /// Copies as if all at once: the two sides may overlap.
+    pub fn assign(&mut self, to: Vec<Slot>, from: Vec<Slot>) {
+        let between = self.fresh(from.len());
+        self.copy(between.clone().chain(to), from.into_iter().chain(between));
+    }
+
+    /// Passes the operands of a successor of `op`, and goes there.
+    pub fn branch(&mut self, op: OpRef<'a>, successor: usize) {
+        let block = op.successors()[successor];
+        self.assign(
+            self.all(self.body.block(block).arguments()),
+            self.all(op.successor_operands(successor)),
+        );
+        let label = self.block_label(block);
+        self.push(Step::Jump(label));
+    }
+
+    /// Runs what `then` emits only if `condition` holds.
+    pub fn when<T>(&mut self, condition: Slot, then: impl FnOnce(&mut Self) -> T) -> T {
+        let after = self.label();
+        self.push(Step::JumpUnless(condition, after));
+        let result = then(self);
+        self.place(after);
+        result
+    }
+
+    /// Emits a region of any number of blocks; `exit` emits each terminator that leaves it.
+    pub fn blocks(
+        &mut self,
+        region: RegionRef<'a>,
+        exit: &mut dyn FnMut(&mut Self, OpRef<'a>),
+    ) -> Result {
+        for block in region.blocks() {
+            let label = self.block_label(block.id);
+            self.place(label);
+            let terminator = self.until_terminator(block)?;
+            self.loc = terminator.loc();
+            if crate::ops::terminator(self, terminator)? == crate::ops::Flow::Leaves {
+                exit(self, terminator);
+            }
+        }
+        Ok(())
+    }
+
+    /// Emits a region of any number of blocks, and copies what it yields to `results`.
+    pub fn inline_blocks(&mut self, region: RegionRef<'a>, results: &[Slot]) -> Result {
+        let end = self.label();
+        self.blocks(region, &mut |t, exit| {
+            t.copy(results.iter().copied(), t.all(exit.operands()));
+            t.push(Step::Jump(end));
+        })?;
+        self.place(end);
+        Ok(())
+    }
+
+    /// Emits the only block of `region` but for its terminator, which it returns.
+    pub fn inline(&mut self, region: RegionRef<'a>) -> Result<OpRef<'a>> {
+        let mut allocates = false;
+        if region.parent().is_some_and(|parent| parent.has(Trait::AllocationScope)) {
+            allocates = region.block().ops().any(|op| op.kind() == memref::Alloca::KIND);
+        }
+        if !allocates {
+            return self.until_terminator(region.block());
+        }
+        let height = self.fresh(1).start;
+        self.act(move |env| {
+            env.slots[height] = env.stack.len() as i64;
+            Ok(())
+        });
+        let terminator = self.until_terminator(region.block())?;
+        self.act(move |env| {
+            env.release(env.slots[height] as usize);
+            Ok(())
+        });
+        Ok(terminator)
+    }
+
+    /// Emits the only block of `region`, and copies what it yields to `results`.
+    pub fn inline_into(&mut self, region: RegionRef<'a>, results: Vec<Slot>) -> Result {
+        let terminator = self.inline(region)?;
+        self.assign(results, self.all(terminator.operands()));
+        Ok(())
+    }
+
+    fn until_terminator(&mut self, block: BlockRef<'a>) -> Result<OpRef<'a>> {
+        let outer = self.loc;
+        for op in block.ops() {
+            if op.has(Trait::Terminator) {
+                self.loc = outer;
+                return Ok(op);
+            }
+            self.loc = op.loc();
+            crate::ops::translate(self, op)?;
+        }
+        Err(self.loc.error("the interpreter needs each block to end with a terminator"))
+    }
+
+    /// Runs what `body` emits at each point of a nest of loops, outermost first.
+    pub fn loops(&mut self, counts: &[Count], body: impl FnOnce(&mut Self) -> Result) -> Result {
+        let opened: Vec<_> = counts.iter().map(|count| self.open_loop(count)).collect();
+        body(self)?;
+        for (count, (goes_on, head, end)) in counts.iter().zip(opened).rev() {
+            let Count { variable, upper, step, unsigned, .. } = *count;
+            self.compute(move |slots| {
+                let next = widen(slots[variable], unsigned) + widen(slots[step], unsigned);
+                slots[goes_on] = (next < widen(slots[upper], unsigned)).into();
+                slots[variable] = unsigned.map_or(next as i64, |number| number.wrap(next as i64));
+            });
+            self.push(Step::Jump(head));
+            self.place(end);
+        }
+        Ok(())
+    }
+
+    /// Returns the slot that says whether to go on, and the labels of the test and of the end.
+    fn open_loop(&mut self, count: &Count) -> (Slot, Label, Label) {
+        let (Count { variable, lower, upper, step, unsigned }, goes_on) =
+            (*count, self.fresh(1).start);
+        self.act(move |env| {
+            let [first, limit, stride] =
+                [lower, upper, step].map(|slot| widen(env.slots[slot], unsigned));
+            (env.slots[variable], env.slots[goes_on]) = (env.slots[lower], (first < limit).into());
+            match stride > 0 || first >= limit {
+                true => Ok(()),
+                false => {
+                    Err(env.fault(format!("the step of a loop must be positive, but is {stride}")))
+                }
+            }
+        });
+        let (head, end) = (self.here(), self.label());
+        self.push(Step::JumpUnless(goes_on, end));
+        (goes_on, head, end)
+    }
+}
+
+fn widen(bits: i64, unsigned: Option<Number>) -> i128 {
+    unsigned.map_or(bits.into(), |number| number.unsigned(bits).into())
+}

@@ -1,0 +1,224 @@
+//! From a function to its steps: the slots of values, and the means by which ops emit steps.
+
+mod flow;
+mod program;
+
+use spirel_dialects::{Mixed, gpu};
+use spirel_ir::{Body, Context, Diagnostic, Loc, OpRef, Result, Type, TypeData, Value};
+
+pub(crate) use self::flow::Count;
+pub(crate) use self::program::Program;
+use crate::code::{Code, Env, Label, Slot, Slots, Step};
+use crate::{Element, Memory, Number, Side, View};
+
+/// An unranked memref has room for this rank.
+pub(crate) const MAX_RANK: usize = 16;
+const MAX_FRAME: usize = 1 << 24;
+
+pub(crate) struct Translator<'a, 't> {
+    pub cx: &'a Context,
+    pub side: Side,
+    pub program: &'t mut Program<'a>,
+    pub memory: &'t mut Memory,
+    /// The function, whose module is where symbols are looked up.
+    pub function: OpRef<'a>,
+    /// The mask of the `vector.mask` around the op, if there is one.
+    pub mask: Option<Value>,
+    body: &'a Body,
+    code: Code<'a>,
+    loc: Loc,
+    values: Vec<Slots>,
+    blocks: Vec<Option<Label>>,
+}
+
+/// The number of slots that a value of type `ty` takes; an error is reported at `op`.
+pub(crate) fn slot_count(op: OpRef, ty: Type) -> Result<usize> {
+    let cx = op.cx();
+    let count = match ty.data(cx) {
+        TypeData::MemRef(memref) => Some(View::HEADER + 2 * memref.rank()),
+        TypeData::UnrankedMemRef { .. } => Some(View::HEADER + 2 * MAX_RANK),
+        TypeData::Function(_) => Some(1),
+        // All work is done by the time that its op ends, so a token says nothing.
+        _ if gpu::AsyncToken::get(cx, ty).is_some() => Some(0),
+        _ => {
+            crate::ops::matrix_element(cx, ty).or(Element::of(cx, ty, Side::Host)).map(|e| e.lanes)
+        }
+    };
+    count.ok_or_else(|| unsupported_type(op.loc(), cx, ty))
+}
+
+fn unsupported_type(loc: Loc, cx: &Context, ty: Type) -> Diagnostic {
+    loc.error(format!("the interpreter cannot hold a value of type {}", cx.show(ty)))
+}
+
+pub(crate) fn unsupported(op: OpRef) -> Diagnostic {
+    op.error("cannot be run by the interpreter")
+}
+
+impl<'a, 't> Translator<'a, 't> {
+    fn translate(
+        program: &'t mut Program<'a>,
+        memory: &'t mut Memory,
+        function: OpRef<'a>,
+        side: Side,
+    ) -> Result<Code<'a>> {
+        let region = function.region(0);
+        let (body, loc) = (region.body, function.loc());
+        if region.is_empty() {
+            return Err(function.error("has no body to run"));
+        }
+        let mut t = Self {
+            cx: body.cx(),
+            side,
+            program,
+            memory,
+            function,
+            mask: None,
+            body,
+            code: Code::default(),
+            loc,
+            values: vec![0..0; body.value_bound()],
+            blocks: vec![None; body.block_bound()],
+        };
+        t.declare_values()?;
+        crate::ops::prologue(&mut t, function)?;
+        t.blocks(region, &mut |t, exit| t.push(Step::Return(t.all(exit.operands()))))?;
+        Ok(t.code)
+    }
+
+    fn declare_values(&mut self) -> Result {
+        let mut ops = vec![self.function];
+        self.function.region(0).walk(&mut |op| ops.push(op));
+        for (position, op) in ops.into_iter().enumerate() {
+            let arguments =
+                op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
+            if position > 0 && op.nested().is_some() {
+                return Err(unsupported(op));
+            }
+            for value in arguments.copied().chain(op.results()) {
+                self.values[value.index()] = self.fresh(slot_count(op, self.ty(value))?);
+            }
+            if self.code.slots > MAX_FRAME {
+                return Err(
+                    op.error("is in a function whose values are too large for the interpreter")
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.body.ty(value)
+    }
+
+    /// The shape of a vector or a memref; empty for a scalar.
+    pub fn shape(&self, value: Value) -> &'a [i64] {
+        self.ty(value).shape(self.cx).unwrap_or_default()
+    }
+
+    /// The type of a number, of the numbers in a vector, or of the elements of a memref.
+    pub fn element(&self, value: Value) -> Result<Element> {
+        let ty = match *self.ty(value).data(self.cx) {
+            TypeData::MemRef(ref memref) => memref.element,
+            TypeData::UnrankedMemRef { element, .. } => element,
+            _ => self.ty(value),
+        };
+        let element =
+            Element::of(self.cx, ty, self.side).or_else(|| crate::ops::matrix_element(self.cx, ty));
+        element.ok_or_else(|| unsupported_type(self.loc, self.cx, ty))
+    }
+
+    pub fn number(&self, value: Value) -> Result<Number> {
+        Ok(self.element(value)?.number)
+    }
+
+    pub fn slots(&self, value: Value) -> Slots {
+        self.values[value.index()].clone()
+    }
+
+    /// The first slot of a value.
+    pub fn slot(&self, value: Value) -> Slot {
+        self.slots(value).start
+    }
+
+    /// All slots of all of `values`.
+    pub fn all(&self, values: &[Value]) -> Vec<Slot> {
+        values.iter().flat_map(|&value| self.slots(value)).collect()
+    }
+
+    pub fn results(&self, op: OpRef) -> Vec<Slot> {
+        op.results().flat_map(|value| self.slots(value)).collect()
+    }
+
+    /// Slots that no value has.
+    pub fn fresh(&mut self, count: usize) -> Slots {
+        self.code.slots += count;
+        self.code.slots - count..self.code.slots
+    }
+
+    pub fn constant(&mut self, number: i64) -> Slot {
+        let slot = self.fresh(1).start;
+        self.set(slot, vec![number]);
+        slot
+    }
+
+    /// A slot for each entry of a list of constants and operands.
+    pub fn mixed(&mut self, entries: &[Mixed]) -> Vec<Slot> {
+        let slot = |entry: &Mixed| match *entry {
+            Mixed::Static(number) => self.constant(number),
+            Mixed::Dynamic(value) => self.slot(value),
+        };
+        entries.iter().map(slot).collect()
+    }
+
+    pub fn push(&mut self, step: Step<'a>) {
+        self.code.steps.push((step, self.loc));
+    }
+
+    /// Emits a step that may fail, or needs more than the frame.
+    pub fn act(&mut self, action: impl Fn(&mut Env) -> Result + 'a) {
+        self.push(Step::Do(Box::new(action)));
+    }
+
+    /// Emits a step that only works on the frame.
+    pub fn compute(&mut self, compute: impl Fn(&mut [i64]) + 'a) {
+        self.act(move |env| {
+            compute(env.slots);
+            Ok(())
+        });
+    }
+
+    /// Sets the slots from `start` on.
+    pub fn set(&mut self, start: Slot, numbers: Vec<i64>) {
+        self.compute(move |slots| slots[start..][..numbers.len()].copy_from_slice(&numbers));
+    }
+
+    /// Copies slot by slot, in order, as far as the shorter side goes.
+    pub fn copy(
+        &mut self,
+        to: impl IntoIterator<Item = Slot>,
+        from: impl IntoIterator<Item = Slot>,
+    ) {
+        let moves: Vec<_> = to.into_iter().zip(from).collect();
+        if !moves.is_empty() {
+            self.compute(move |slots| moves.iter().for_each(|&(to, from)| slots[to] = slots[from]));
+        }
+    }
+
+    /// Fills the result with `function` of each lane of `operands`, of which a scalar has all.
+    pub fn map<const N: usize>(
+        &mut self,
+        result: Value,
+        operands: [Value; N],
+        function: impl Fn([i64; N]) -> i64 + 'a,
+    ) {
+        let result = self.slots(result);
+        let operands =
+            operands.map(|value| (self.slot(value), usize::from(self.slots(value).len() > 1)));
+        self.compute(move |slots| {
+            for (lane, to) in result.clone().enumerate() {
+                slots[to] = function(operands.map(|(start, step)| slots[start + lane * step]));
+            }
+        });
+    }
+}
