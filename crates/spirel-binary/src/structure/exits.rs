@@ -49,6 +49,7 @@ impl Structurer<'_> {
             }
             yielded.extend(self.copy_arguments(target, merge));
         }
+        self.place(header.merge).has_phis = false;
         let escapes = self.escapes(construct, blocks);
         let mut reach = Reach::new(region, header.block);
         let mut partial = Values::new();

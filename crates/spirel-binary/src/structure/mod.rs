@@ -48,6 +48,8 @@ struct Place {
     /// Where it goes in its region.
     rank: u32,
     predecessors: u32,
+    /// Whether its arguments are phis of the binary, which are kept even with one predecessor.
+    has_phis: bool,
 }
 
 /// The construct that is the whole function.
@@ -111,7 +113,7 @@ impl Structurer<'_> {
     /// A block of the construct `home` that is in no region yet, and ranks with `neighbour`.
     fn new_block(&mut self, home: usize, neighbour: Block) -> Block {
         let (block, rank) = (self.b.new_block(), self.place(neighbour).rank);
-        *self.place(block) = Place { home: Some(home), rank, predecessors: 0 };
+        *self.place(block) = Place { home: Some(home), rank, ..Place::default() };
         block
     }
 

@@ -15,6 +15,9 @@ const MAX_DEPTH: usize = MAX_NESTING - 32;
 
 impl Structurer<'_> {
     pub(super) fn nest(&mut self, headers: Vec<Header>) -> Result {
+        for block in self.b.body.region(self.b.roots()[0]).blocks() {
+            self.places[block.id.index()].has_phis = !block.arguments().is_empty();
+        }
         let entrances: FxHashMap<_, _> = headers
             .iter()
             .filter_map(|header| Some((header.block, self.add_entrance(header)?)))

@@ -80,6 +80,7 @@ impl Structurer<'_> {
                 && let (spirv::Branch::KIND, &[next]) = (last.kind(), last.successors())
                 && self.home(next) == Some(construct)
                 && self.places[next.index()].predecessors == 1
+                && !self.places[next.index()].has_phis
                 && !(next == block || Some(next) == start || fixed.contains(&next))
             {
                 let (last, values) = (last.id, Values::from_slice(last.operands()));

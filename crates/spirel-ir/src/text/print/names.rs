@@ -104,8 +104,9 @@ impl Namer {
 
     fn sanitize(&mut self, start: usize) {
         let is_plain = |byte: u8| crate::text::continues_word(byte) || byte == b'-';
-        let leads_well = !self.scope[start..].starts_with(|c: char| c.is_ascii_digit())
-            && start < self.scope.len();
+        // An escaped byte would begin with a digit too, and so be read as a number.
+        let first = self.scope.as_bytes().get(start);
+        let leads_well = first.is_some_and(|&byte| is_plain(byte) && !byte.is_ascii_digit());
         if leads_well && self.scope[start..].bytes().all(is_plain) {
             return;
         }
