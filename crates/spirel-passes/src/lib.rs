@@ -2,17 +2,36 @@
 //!
 //! Internal to spirel: its API may change in any release.
 
+mod canonicalize;
+mod emit;
+mod fold;
+mod inline;
+mod lower_affine;
 mod pipeline;
+mod simplify;
 pub mod spirv;
+mod symbol_dce;
 mod vector;
 
+pub use canonicalize::rewrite_greedily;
+pub use emit::{Emit, Values};
+pub use fold::fold;
+pub use inline::inline_calls;
+pub use lower_affine::{evaluate_map, lower_affine};
 pub use pipeline::{Catalog, Observer, Pipeline};
+pub use simplify::{Simplify, remove_dead_ops};
 use spirel_ir::pass::Pass;
 pub use vector::legalize_vectors;
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
     &vector::LEGALIZE_VECTORS,
+    &canonicalize::CANONICALIZE,
+    &simplify::CSE,
+    &simplify::HOIST_INVARIANTS,
+    &inline::INLINE,
+    &symbol_dce::SYMBOL_DCE,
+    &lower_affine::LOWER_AFFINE,
     &spirv::LOWER_ABI_ATTRS,
     &spirv::UPDATE_VCE,
     &spirv::DECORATE_LAYOUT,

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use spirel_ir::prelude::*;
 
+use super::fold::fold;
 use super::{FastMath, Overflow, RoundingMode};
 use crate::rules::{check_compatible_shapes, element_of};
 
@@ -29,7 +30,7 @@ ops! {
     shape {
         operands { input: FIXED_INT_LIKE }
         results { out: FIXED_INT_LIKE }
-        with { traits: [Pure, Elementwise], syntax: SYNTAX, verify: verify_widens }
+        with { traits: [Pure, Elementwise], fold: fold, syntax: SYNTAX, verify: verify_widens }
     }
     /// Widens an integer with copies of its sign bit.
     op ExtSI = "arith.extsi";
@@ -44,6 +45,7 @@ ops! {
     /// Keeps the low bits of an integer.
     op TruncI = "arith.trunci" {
         traits: [Pure, Elementwise],
+        fold: fold,
         syntax: "$input (`overflow` `` $overflow_flags^)? attr-dict `:` type($input) `to` type($out)",
         verify: verify_narrows,
     }
@@ -56,6 +58,7 @@ ops! {
     /// Widens a float.
     op ExtF = "arith.extf" {
         traits: [Pure, Elementwise],
+        fold: fold,
         syntax: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($out)",
         verify: verify_widens,
     }
@@ -68,6 +71,7 @@ ops! {
     /// Rounds a float to a narrower one.
     op TruncF = "arith.truncf" {
         traits: [Pure, Elementwise],
+        fold: fold,
         syntax: "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `to` type($out)",
         verify: verify_narrows,
@@ -102,7 +106,7 @@ ops! {
     shape {
         operands { input: FIXED_INT_LIKE }
         results { out: FLOAT_LIKE }
-        with { traits: [Pure, Elementwise], syntax: SYNTAX, verify: verify_shape }
+        with { traits: [Pure, Elementwise], fold: fold, syntax: SYNTAX, verify: verify_shape }
     }
     /// The float nearest to a signed integer.
     op SIToFP = "arith.sitofp";
@@ -112,7 +116,7 @@ ops! {
     shape {
         operands { input: FLOAT_LIKE }
         results { out: FIXED_INT_LIKE }
-        with { traits: [Pure, Elementwise], syntax: SYNTAX, verify: verify_shape }
+        with { traits: [Pure, Elementwise], fold: fold, syntax: SYNTAX, verify: verify_shape }
     }
     /// Rounds a float toward zero, to a signed integer.
     op FPToSI = "arith.fptosi";
@@ -122,7 +126,7 @@ ops! {
     shape {
         operands { input: INDEX_CASTABLE }
         results { out: INDEX_CASTABLE }
-        with { traits: [Pure, Elementwise], syntax: SYNTAX, verify: verify_index_cast }
+        with { traits: [Pure, Elementwise], fold: fold, syntax: SYNTAX, verify: verify_index_cast }
     }
     /// Converts between `index` and a signed integer.
     op IndexCast = "arith.index_cast";
@@ -133,6 +137,7 @@ ops! {
     /// Reads the same bits as another type.
     op Bitcast = "arith.bitcast" {
         traits: [Pure, Elementwise],
+        fold: fold,
         syntax: SYNTAX,
         verify: |v, op| verify_widths(v, op, Ordering::Equal, "one of the same width"),
     }

@@ -2,6 +2,7 @@
 
 use spirel_ir::prelude::*;
 
+use super::fold::fold;
 use super::{CmpFPredicate, CmpIPredicate, FastMathProp};
 use crate::rules::check_type;
 
@@ -16,6 +17,7 @@ ops! {
     /// Compares integers.
     op CmpI = "arith.cmpi" {
         traits: [Pure, Elementwise],
+        fold: fold,
         types: &[Same("lhs rhs"), Derived("result", "lhs", BOOLS_OF_SHAPE)],
         syntax: "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
     }
@@ -29,6 +31,7 @@ ops! {
     /// Compares floats.
     op CmpF = "arith.cmpf" {
         traits: [Pure, Elementwise],
+        fold: fold,
         types: &[Same("lhs rhs"), Derived("result", "lhs", BOOLS_OF_SHAPE)],
         syntax: "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
     }
@@ -40,6 +43,7 @@ ops! {
     /// One of two values, as a whole or element by element.
     op Select = "arith.select" {
         traits: [Pure, Elementwise],
+        fold: fold,
         types: &[Same("result true_value false_value")],
         parse: parse_select,
         print: print_select,

@@ -3,6 +3,7 @@
 use spirel_ir::prelude::*;
 
 use super::FastMathProp;
+use super::fold::fold;
 
 ops! {
     family FLOAT_ARITHMETIC;
@@ -13,6 +14,7 @@ ops! {
         results { result: FLOAT_LIKE }
         with {
             traits: [Pure, Elementwise],
+            fold: fold,
             types: &[Same("result lhs rhs")],
             syntax: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         }
@@ -44,6 +46,7 @@ ops! {
     /// Flips the sign.
     op NegF = "arith.negf" {
         traits: [Pure, Elementwise],
+        fold: fold,
         types: &[Same("result operand")],
         syntax: "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
     }

@@ -3,6 +3,7 @@
 use spirel_ir::prelude::*;
 
 use super::Overflow;
+use super::fold::fold;
 use crate::syntax::name_as_declared;
 
 ops! {
@@ -14,6 +15,7 @@ ops! {
         results { result: INT_LIKE }
         with {
             traits: [Pure, Elementwise],
+            fold: fold,
             types: &[Same("result lhs rhs")],
             syntax: "$lhs `,` $rhs (`overflow` `` $overflow_flags^)? attr-dict `:` type($result)",
         }
@@ -33,6 +35,7 @@ ops! {
         results { result: INT_LIKE }
         with {
             traits: [NoEffect, Elementwise],
+            fold: fold,
             types: &[Same("result lhs rhs")],
             syntax: "$lhs `,` $rhs (`exact` $is_exact^)? attr-dict `:` type($result)",
         }
@@ -51,6 +54,7 @@ ops! {
         results { result: INT_LIKE }
         with {
             traits: [NoEffect, Elementwise],
+            fold: fold,
             types: &[Same("result lhs rhs")],
             syntax: "$lhs `,` $rhs attr-dict `:` type($result)",
         }

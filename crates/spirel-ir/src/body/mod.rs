@@ -238,6 +238,11 @@ impl Body {
         self.values.len()
     }
 
+    /// Every value that it has ever had.
+    pub fn values(&self) -> ValueRange {
+        ValueRange(0..self.values.len() as u32)
+    }
+
     pub fn block_bound(&self) -> usize {
         self.blocks.len()
     }

@@ -220,8 +220,13 @@ impl<'a> OpRef<'a> {
     }
 
     #[inline]
+    pub fn region_count(self) -> usize {
+        self.regions().len()
+    }
+
+    #[inline]
     pub fn has_regions(self) -> bool {
-        self.regions().len() != 0
+        self.data().extra != 0 && self.region_count() != 0
     }
 
     /// Whether it is in a block; not so once it is erased.
