@@ -9,6 +9,7 @@ pub mod complex;
 pub mod func;
 pub mod gpu;
 pub mod index;
+pub mod linalg;
 pub mod math;
 pub mod memref;
 mod mixed;
@@ -34,6 +35,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &func::DIALECT,
     &gpu::DIALECT,
     &index::DIALECT,
+    &linalg::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
     &nvgpu::DIALECT,

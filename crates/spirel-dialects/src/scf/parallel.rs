@@ -236,8 +236,13 @@ fn verify_forall(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_in_parallel(_: &Verifier, op: OpRef) -> Result {
-    // No dialect that is known here has an op that updates a shared tensor.
-    match op.region(0).block().first() {
+    let shared = op.parent().map_or(&[][..], |forall| forall.region(0).arguments());
+    let updates = |inner: &OpRef| {
+        inner
+            .cast::<crate::tensor::ParallelInsertSlice>()
+            .is_some_and(|insert| shared.contains(&insert.dest()))
+    };
+    match op.region(0).block().ops().find(|inner| !updates(inner)) {
         Some(first) => {
             Err(op.error(format!("holds `{}`, which updates no shared tensor", first.name())))
         }
