@@ -1,0 +1,255 @@
+//! Real functions in `f32` and `f64`, from the few instructions that Vulkan computes well enough.
+//!
+//! Vulkan has no transcendental instruction for `f64`, and bounds only the absolute error of most
+//! for `f32`. So each function takes a series near zero, and names its special cases.
+
+use std::f64::consts::{FRAC_2_PI, FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
+
+use spirel_dialects::{arith, math};
+use spirel_ir::Type;
+
+use super::num::Num;
+
+const INFINITY: f64 = f64::INFINITY;
+
+/// ln 2 as a short head, whose products with small integers are exact, and the rest.
+const LN_2_PARTS: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
+/// The same for pi / 2.
+const HALF_PI_PARTS: [f64; 3] =
+    [1.570_796_326_734_125_6, 6.077_100_506_303_966e-11, 2.022_266_248_795_950_6e-21];
+
+fn factorial(n: i32) -> f64 {
+    (1..=n).map(f64::from).product()
+}
+
+fn alternating(k: i32) -> f64 {
+    if k % 2 == 0 { 1.0 } else { -1.0 }
+}
+
+impl Num<'_, '_> {
+    fn nearest_integer(self) -> Self {
+        self.apply(math::RoundEven::DEF)
+    }
+
+    /// `e^rest * 2^power` in `f64`, for a small `rest`. Two factors reach the subnormal numbers.
+    fn scaled_exp(rest: Self, power: Self) -> Self {
+        let two_to = |n: Self| {
+            (n + 1023_i64).with(arith::ShLI::DEF, 52_i64).cast(arith::Bitcast::DEF, Type::F64)
+        };
+        let power = power.unless(power.is_nan(), 0.0).cast(arith::FPToSI::DEF, Type::I64);
+        let half = power.with(arith::ShRSI::DEF, 1_i64);
+        rest.series([14, 14], |k| 1.0 / factorial(k)) * two_to(half) * two_to(power - half)
+    }
+
+    pub fn exp(self) -> Self {
+        if !self.is_double() {
+            return self.apply(math::Exp::DEF);
+        }
+        let x = self.clamp(-750.0, 710.0);
+        let power = (x * LOG2_E).nearest_integer();
+        Self::scaled_exp(x - power * LN_2_PARTS[0] - power * LN_2_PARTS[1], power)
+    }
+
+    pub fn exp2(self) -> Self {
+        let x = self.clamp(-1080.0, 1025.0);
+        let power = x.nearest_integer();
+        Self::scaled_exp((x - power) * LN_2, power)
+    }
+
+    pub fn expm1(self) -> Self {
+        let near_zero = self * self.series([8, 15], |k| 1.0 / factorial(k + 1));
+        (self.exp() - 1.0).unless(self.abs().below(0.5), near_zero)
+    }
+
+    /// `log(1 + x)`, for `x` from -0.3 to 0.42.
+    fn log1p_near_zero(self) -> Self {
+        let s = self / (self + 2.0);
+        // `2 * s` is `x - x * s`, which keeps the digits of a tiny `x`.
+        let tail = (s * s).series([4, 11], |k| 2.0 / f64::from(2 * k + 3)) * (s * s);
+        self - s * (self - tail)
+    }
+
+    /// `scale(n, log m)` for an `f64` that is `m * 2^n`, with the special cases of a logarithm.
+    fn logarithm(self, scale: impl FnOnce(Self, Self) -> Self) -> Self {
+        const LIFT: i64 = 54;
+        let is_tiny = self.below(f64::MIN_POSITIVE);
+        let bits = self
+            .unless(is_tiny, self * (1_i64 << LIFT) as f64)
+            .cast(arith::Bitcast::DEF, Type::I64);
+        let power = (bits - (SQRT_2 / 2.0).to_bits() as i64).with(arith::ShRSI::DEF, 52_i64);
+        let mantissa =
+            (bits - power.with(arith::ShLI::DEF, 52_i64)).cast(arith::Bitcast::DEF, Type::F64);
+        let power = power.unless(is_tiny, power - LIFT).cast(arith::SIToFP::DEF, Type::F64);
+        scale(power, (mantissa - 1.0).log1p_near_zero())
+            .unless(self.equals(INFINITY) | self.is_nan(), self)
+            .unless(self.equals(0.0), -INFINITY)
+            .unless(self.below(0.0), f64::NAN)
+    }
+
+    pub fn log(self) -> Self {
+        match self.is_double() {
+            true => {
+                self.logarithm(|power, rest| power * LN_2_PARTS[0] + (power * LN_2_PARTS[1] + rest))
+            }
+            false => self.apply(math::Log::DEF),
+        }
+    }
+
+    pub fn log2(self) -> Self {
+        self.logarithm(|power, rest| power + rest * LOG2_E)
+    }
+
+    pub fn log1p(self) -> Self {
+        (self + 1.0).log().unless(self.above(-0.3) & self.below(0.42), self.log1p_near_zero())
+    }
+
+    /// The sine of this plus a number of quarter turns, in `f64`.
+    fn sine_after(self, quarters: f64) -> Self {
+        let turns = (self * FRAC_2_PI).nearest_integer();
+        let x = HALF_PI_PARTS
+            .iter()
+            .fold(self, |rest, &part| rest - turns * part)
+            .unless(turns.equals(0.0), self);
+        let sine = x * (x * x).series([9, 9], |k| alternating(k) / factorial(2 * k + 1));
+        let cosine = (x * x).series([10, 10], |k| alternating(k) / factorial(2 * k));
+        let turns = turns + quarters;
+        let quadrant = turns - (turns * 0.25).apply(math::Floor::DEF) * 4.0;
+        let magnitude = sine.unless(quadrant.equals(1.0) | quadrant.equals(3.0), cosine);
+        magnitude.unless(quadrant.at_least(2.0), -magnitude)
+    }
+
+    pub fn sin(self) -> Self {
+        if self.is_double() { self.sine_after(0.0) } else { self.apply(math::Sin::DEF) }
+    }
+
+    pub fn cos(self) -> Self {
+        if self.is_double() { self.sine_after(1.0) } else { self.apply(math::Cos::DEF) }
+    }
+
+    /// `(e^x + sign * e^-x) / 2` for `x >= 0`, with no overflow before the result's own.
+    fn hyperbolic(self, sign: f64) -> Self {
+        let root = (self * 0.5).exp();
+        root * 0.5 * root + root.constant(0.5 * sign) / (root * root)
+    }
+
+    pub fn sinh(self) -> Self {
+        let near_zero = self * (self * self).series([6, 10], |k| 1.0 / factorial(2 * k + 1));
+        self.abs().hyperbolic(-1.0).copysign(self).unless(self.abs().below(1.0), near_zero)
+    }
+
+    pub fn cosh(self) -> Self {
+        self.abs().hyperbolic(1.0)
+    }
+
+    pub fn tanh(self) -> Self {
+        if self.is_double() {
+            let grown = (self.clamp(-20.0, 20.0).abs() * 2.0).expm1();
+            return (grown / (grown + 2.0)).copysign(self);
+        }
+        let square = self * self;
+        let near_zero = self * square.series([3, 3], |k| [1.0, -1.0 / 3.0, 2.0 / 15.0][k as usize]);
+        self.clamp(-10.0, 10.0).apply(math::Tanh::DEF).unless(square.below(1.0 / 64.0), near_zero)
+    }
+
+    /// Beyond this, `x * x + 1` is `x * x`, and may overflow.
+    const HUGE: f64 = 1e9;
+
+    pub fn asinh(self) -> Self {
+        let x = self.abs();
+        let moderate = (x + x * x / ((x * x + 1.0).sqrt() + 1.0)).log1p();
+        moderate.unless(x.above(Self::HUGE), x.log() + LN_2).copysign(self)
+    }
+
+    pub fn acosh(self) -> Self {
+        let excess = self - 1.0;
+        let moderate = (excess + (excess * (excess + 2.0)).sqrt()).log1p();
+        moderate.unless(self.above(Self::HUGE), self.log() + LN_2).unless(self.below(1.0), f64::NAN)
+    }
+
+    pub fn atanh(self) -> Self {
+        let x = self.abs();
+        let inside = (x * 2.0 / (-x + 1.0)).log1p() * 0.5;
+        inside.unless(x.equals(1.0), INFINITY).unless(x.above(1.0), f64::NAN).copysign(self)
+    }
+
+    /// The angle of the point (`x`, this).
+    pub fn atan2(self, x: Self) -> Self {
+        let (width, height) = (x.abs(), self.abs());
+        let is_steep = height.above(width);
+        let (short, long) = (height.unless(is_steep, width), width.unless(is_steep, height));
+        let ratio = (short / long).unless(short.equals(long), 1.0).unless(long.equals(0.0), 0.0);
+        let is_turned = ratio.above(SQRT_2 - 1.0);
+        let t = ratio.unless(is_turned, (ratio - 1.0) / (ratio + 1.0));
+        let angle = t * (t * t).series([9, 21], |k| alternating(k) / f64::from(2 * k + 1));
+        let angle = angle.unless(is_turned, angle + FRAC_PI_4);
+        let angle = angle.unless(is_steep, -angle + FRAC_PI_2);
+        angle.unless(x.has_sign(), -angle + PI).copysign(self).unless(x.is_nan(), x)
+    }
+
+    /// `sqrt(1 - x * x)`, and NaN where that has no root.
+    pub fn other_leg(self) -> Self {
+        ((-self + 1.0) * (self + 1.0)).sqrt().unless(self.abs().above(1.0), f64::NAN)
+    }
+
+    fn erf_near_zero(self) -> Self {
+        let coefficient =
+            |k| FRAC_2_SQRT_PI * alternating(k) / (factorial(k) * f64::from(2 * k + 1));
+        self * (self * self).series([9, 16], coefficient)
+    }
+
+    /// `erfc` from 0.75 up, by the trapezoid rule on its integral with Chiarella and Reichel's
+    /// term for the poles. The error is about `e^(-(pi / step)^2)`.
+    fn erfc_far(self) -> Self {
+        let (step, nodes) = if self.is_double() { (0.5, 12) } else { (0.75, 5) };
+        let x = self.clamp(0.5, 30.0);
+        let term = |k: i32| {
+            let at = (f64::from(k) * step).powi(2);
+            x.constant(if k == 0 { 1.0 } else { 2.0 * (-at).exp() }) / (x * x + at)
+        };
+        let sum = (0..nodes).rev().fold(term(nodes), |sum, k| sum + term(k));
+        let poles = x.constant(2.0) / ((x * (2.0 * PI / step)).exp() - 1.0);
+        (-(x * x)).exp() * (x * sum * (step / PI)) - poles.unless(x.above(PI / step), 0.0)
+    }
+
+    pub fn erf(self) -> Self {
+        let far = (-self.abs().erfc_far() + 1.0).copysign(self);
+        far.unless(self.abs().below(0.75), self.erf_near_zero())
+    }
+
+    pub fn erfc(self) -> Self {
+        let far = self.abs().erfc_far();
+        far.unless(self.below(0.0), -far + 2.0)
+            .unless(self.abs().below(0.75), -self.erf_near_zero() + 1.0)
+    }
+
+    pub fn cbrt(self) -> Self {
+        let x = self.abs();
+        let guess = (x.log() * (1.0 / 3.0)).exp();
+        let root = guess + (x / (guess * guess) - guess) * (1.0 / 3.0);
+        root.copysign(self).unless(x.equals(0.0) | x.equals(INFINITY), self)
+    }
+
+    /// As in C, where Vulkan leaves all but a positive base undefined.
+    pub fn pow(self, y: Self) -> Self {
+        let (base, is_whole) =
+            (self.abs(), |value: Self| value.apply(math::Floor::DEF).equals(value));
+        let ordinary =
+            if self.is_double() { (y * base.log()).exp() } else { base.with(math::PowF::DEF, y) };
+        let is_extreme = base.equals(0.0) | base.equals(INFINITY) | y.abs().equals(INFINITY);
+        let extreme = base.constant(INFINITY).unless(base.above(1.0) ^ y.above(0.0), 0.0);
+        let magnitude = ordinary.unless(is_extreme, extreme).unless(base.equals(1.0), 1.0);
+        let is_odd = is_whole(y) ^ is_whole(y * 0.5);
+        let is_complex =
+            self.below(0.0) & base.below(INFINITY) & y.apply(math::Floor::DEF).differs(y);
+        magnitude
+            .unless(is_odd & self.has_sign(), -magnitude)
+            .unless(is_complex | self.is_nan() | y.is_nan(), f64::NAN)
+            .unless(y.equals(0.0) | self.equals(1.0), 1.0)
+    }
+
+    /// To the nearest integer, halves away from zero.
+    pub fn round(self) -> Self {
+        let whole = self.apply(math::Trunc::DEF);
+        whole.unless((self - whole).abs().at_least(0.5), whole + self.constant(1.0).copysign(self))
+    }
+}
