@@ -126,7 +126,9 @@ fn decoration(p: &mut Parser, member: Option<u32>) -> Result<StructDecoration> {
 
 fn image(p: &mut Parser) -> Result<TypeData> {
     Ok(TypeData::Image(ImageType {
-        element: type_that(p, "a scalar type or `none`", |cx, ty| ty == Type::NONE || is_scalar(cx, ty))?,
+        element: type_that(p, "a scalar type or `none`", |cx, ty| {
+            ty == Type::NONE || is_scalar(cx, ty)
+        })?,
         dim: after_comma(p)?,
         depth: after_comma::<ImageDepth>(p)?.bits(),
         arrayed: after_comma::<ImageArrayed>(p)? == ImageArrayed::Arrayed,
