@@ -348,10 +348,9 @@ fn native_type(cx: &Context, inst: &Inst, arguments: &[Attr], decorations: Attr)
             sampled,
             format: known(ImageFormat(format))?,
         }),
-        (Opcode::TypeSampledImage, _) => {
-            let can_be_sampled = |ty: &Type| matches!(ty.data(cx), TypeData::Image(image) if image.dim != Dim::SubpassData);
-            TypeData::SampledImage(part(0).filter(can_be_sampled)?)
-        }
+        (Opcode::TypeSampledImage, _) => TypeData::SampledImage(
+            part(0).filter(|&ty| spirel_spirv::types::can_be_sampled(cx, ty))?,
+        ),
         (Opcode::TypeCooperativeMatrixKHR, _) => TypeData::CoopMatrix(CoopMatrixType {
             element: number(0)?,
             scope: known(Scope(size(1)?))?,

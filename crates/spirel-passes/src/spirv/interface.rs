@@ -5,6 +5,7 @@ use spirel_ir::SymbolTable;
 use spirel_ir::attrs::AttrList;
 use spirel_ir::grammar::{StorageClass, Version};
 use spirel_ir::prelude::*;
+use spirel_spirv::extended::{AnyOp, arguments_of};
 use spirel_spirv::{AddressOf, EntryPoint, FunctionCall, GlobalVariable};
 
 /// Makes each entry point list what `version` demands: the inputs and outputs that it uses, and
@@ -65,6 +66,9 @@ fn names_in(function: OpRef) -> Vec<Attr> {
     function.walk_deep(&mut |op| match op.kind() {
         AddressOf::KIND => names.push(AddressOf(op).variable()),
         FunctionCall::KIND => names.push(FunctionCall(op).callee()),
+        AnyOp::KIND => {
+            names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx())))
+        }
         _ => {}
     });
     names

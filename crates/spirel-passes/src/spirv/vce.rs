@@ -3,10 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_ir::OpKind;
 use spirel_ir::grammar::{
-    AddressingModel, BuiltIn, Capability as Cap, Kind, MemoryModel, Scope, StorageClass, Version,
+    AddressingModel, BuiltIn, Capability as Cap, Kind, MemoryModel, Opcode, Scope, StorageClass,
+    Version,
 };
 use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
+use spirel_spirv::extended::InstructionId;
 use spirel_spirv::{self as spirv, Lack, Linkage, Require, Requirement, TargetEnv, Vce};
 
 use super::interface::fit_interfaces;
@@ -99,6 +101,24 @@ impl Chosen<'_> {
     }
 }
 
+/// When an op can need more than the first one of its kind did.
+enum Look {
+    Never,
+    IfPropsAreSet,
+    Always,
+}
+
+impl Look {
+    fn of(op: OpRef) -> Self {
+        if spirv::needs_vary_with_operands(op) || passes_pointers(op) {
+            return Look::Always;
+        }
+        let has_enumerant =
+            op.def().props.iter().any(|prop| matches!(prop.kind.form, prop::Form::Enum(_)));
+        if has_enumerant { Look::IfPropsAreSet } else { Look::Never }
+    }
+}
+
 /// The walk over a module. It looks at each type, dictionary and plain kind of op once.
 struct Deduction<'a> {
     cx: &'a Context,
@@ -106,8 +126,7 @@ struct Deduction<'a> {
     is_logical: bool,
     uses_device_scope: bool,
     has_entry_point: bool,
-    /// Whether ops of a kind that has been met still need a look.
-    varies: FxHashMap<OpKind, bool>,
+    looks: FxHashMap<OpKind, Look>,
     seen_types: Vec<bool>,
     seen_dicts: FxHashSet<Attr>,
 }
@@ -134,7 +153,7 @@ impl<'a> Deduction<'a> {
             ),
             uses_device_scope: false,
             has_entry_point: false,
-            varies: FxHashMap::default(),
+            looks: FxHashMap::default(),
             seen_types: Vec::new(),
             seen_dicts: FxHashSet::from_iter([Attr::EMPTY_DICT]),
         }
@@ -148,18 +167,9 @@ impl<'a> Deduction<'a> {
                 block.argument_types().try_for_each(|ty| self.visit_type(op, ty))?;
             }
         }
-        let varies = self.varies.get(&op.kind()).copied();
-        if varies != Some(false) {
+        if self.needs_look(op) {
             self.visit_op(op)
                 .map_err(|lack| op.error(format!("needs {lack}, which the target lacks")))?;
-        }
-        if varies.is_none() {
-            self.varies.insert(
-                op.kind(),
-                spirv::has_varying_requirements(op.def())
-                    || passes_pointers(op)
-                    || op.has(DefinesSymbol),
-            );
         }
         if op.attrs() != Attr::EMPTY_DICT {
             self.visit_decorations(op, op.attrs())?;
@@ -169,10 +179,21 @@ impl<'a> Deduction<'a> {
         if op.has(DefinesSymbol) { self.visit_symbol(op) } else { Ok(()) }
     }
 
+    #[inline]
+    fn needs_look(&mut self, op: OpRef) -> bool {
+        match self.looks.get(&op.kind()) {
+            Some(Look::Never) => false,
+            Some(Look::IfPropsAreSet) => op.props().iter().any(Option::is_some),
+            Some(Look::Always) => true,
+            None => self.looks.insert(op.kind(), Look::of(op)).is_none(),
+        }
+    }
+
     fn visit_op(&mut self, op: OpRef) -> Result<(), Lack> {
         let cx = self.cx;
         self.has_entry_point |=
-            matches!(op.kind(), spirv::EntryPoint::KIND | spirv::GraphEntryPointARM::KIND);
+            matches!(op.kind(), spirv::EntryPoint::KIND | spirv::GraphEntryPointARM::KIND)
+                || InstructionId::of(op) == Some(InstructionId::core(Opcode::EntryPoint));
         self.uses_device_scope |=
             op.props().iter().flatten().any(|attr| attr.as_enum(cx) == Some(Scope::Device));
         self.chosen.meet(|require| {

@@ -134,6 +134,7 @@ pub fn known_extensions() -> impl Iterator<Item = &'static str> {
         Kind::Decoration,
         Kind::ExecutionMode,
         Kind::BuiltIn,
+        Kind::LinkageType,
     ];
     let of_enumerants =
         kinds.into_iter().flat_map(|kind| kind.info().enumerants).map(|e| e.availability);

@@ -127,7 +127,7 @@ fn id_piece(cx: &Context, argument: Attr) -> Option<Piece<'static>> {
     }
 }
 
-fn word_of(cx: &Context, kind: Kind, argument: Attr) -> Option<u32> {
+pub(crate) fn word_of(cx: &Context, kind: Kind, argument: Attr) -> Option<u32> {
     match (argument.data(cx), kind) {
         (&AttrData::Float(Type::F32, bits), Kind::LiteralFloat) => Some(bits as u32),
         (_, Kind::LiteralFloat) => None,

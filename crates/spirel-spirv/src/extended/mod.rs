@@ -9,6 +9,7 @@ mod instruction;
 mod ops;
 mod syntax;
 
+pub(crate) use self::arguments::word_of;
 pub use self::arguments::{Expected, Piece, encode_arguments, enumerant_argument, scalar_words};
 pub use self::decorations::{ARGUMENT_DECORATIONS, decoration_uses};
 pub use self::instruction::{InstructionId, inputs};

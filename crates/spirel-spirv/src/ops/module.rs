@@ -14,7 +14,7 @@ ops! {
     shape {
         props { addressing_model: AddressingModel, memory_model: MemoryModel }
         options { vce_triple: Option<Vce<'static>>, sym_name: Option<prop::SymbolName> }
-        regions { contents: AT_MOST_ONE_BLOCK }
+        regions { contents: ONE_BLOCK }
     }
     /// All that goes into one binary.
     op Module = "spirv.module" {

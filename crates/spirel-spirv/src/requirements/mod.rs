@@ -4,9 +4,11 @@ mod of_ops;
 mod of_types;
 
 use spirel_ir::grammar::{Capability, Kind, Version};
+use spirel_ir::{Attr, Context};
 
-pub use self::of_ops::{def_requirement, has_varying_requirements, op_requirements};
+pub use self::of_ops::{def_requirement, needs_vary_with_operands, op_requirements};
 pub use self::of_types::type_requirements;
+use crate::extended::{Expected, InstructionId, word_of};
 
 /// One capability out of several, and a version or else one extension out of several.
 pub type Requirement = spirel_ir::grammar::Availability;
@@ -35,6 +37,30 @@ pub const fn version(first: Version) -> Requirement {
 /// Asks for what an enumerant needs, or each flag of a set.
 pub fn enumerant_requirements(kind: Kind, value: u32, require: &mut Require) {
     kind.enumerants_of(value).for_each(|enumerant| require(enumerant.availability));
+}
+
+/// Asks for what an instruction that has no op or type of its own needs, with its arguments.
+fn instruction_requirements(
+    cx: &Context,
+    id: InstructionId,
+    arguments: &[Attr],
+    require: &mut Require,
+) {
+    id.info(cx).iter().for_each(|info| require(info.availability));
+    if id.set.and_then(|set| set.as_str(cx)).is_some_and(|set| set.starts_with("NonSemantic.")) {
+        require(&Requirement {
+            since: Some(Version::V1_6),
+            ..extension(&["SPV_KHR_non_semantic_info"], &[])
+        });
+    }
+    let mut expected = Expected::new(id.inputs(cx));
+    for &argument in arguments {
+        let Some(kind) = expected.take() else { return };
+        if let Some(word) = word_of(cx, kind, argument) {
+            expected.follow(kind, word);
+            enumerant_requirements(kind, word, require);
+        }
+    }
 }
 
 /// The capabilities that come with one, directly or not, the nearest first.

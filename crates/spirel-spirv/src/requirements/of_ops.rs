@@ -5,6 +5,7 @@ use spirel_ir::grammar::{Capability as Cap, Dim, ImageFormat, Opcode, Version};
 use spirel_ir::prelude::*;
 
 use super::{Require, Requirement, capability, enumerant_requirements, extension, version};
+use crate::extended::{InstructionId, arguments_of};
 use crate::types;
 
 /// What every op of a kind needs.
@@ -19,10 +20,9 @@ pub fn def_requirement(def: &OpDef) -> &'static Requirement {
     })
 }
 
-/// Whether two ops of this kind can differ in what [`op_requirements`] asks for.
-pub fn has_varying_requirements(def: &OpDef) -> bool {
-    let is_enum = |prop: &prop::PropDef| matches!(prop.kind.form, prop::Form::Enum(_));
-    def.props.iter().any(is_enum) || rule_for_types(def).is_some()
+/// Whether [`op_requirements`] looks at more of this op than its kind and its enumerants.
+pub fn needs_vary_with_operands(op: OpRef) -> bool {
+    rule_for_types(op.def()).is_some() || InstructionId::of(op).is_some()
 }
 
 /// Asks for all that an op needs by its kind, its enumerants, and the types that it works on.
@@ -34,6 +34,9 @@ pub fn op_requirements(op: OpRef, require: &mut Require) {
         {
             enumerant_requirements(kind, bits, require);
         }
+    }
+    if let Some(id) = InstructionId::of(op) {
+        super::instruction_requirements(op.cx(), id, arguments_of(op), require);
     }
     rule_for_types(op.def()).and_then(|rule| rule(op)).iter().for_each(require);
 }

@@ -6,7 +6,10 @@ use spirel_ir::grammar::{Capability as Cap, Dim, Kind, StorageClass, Version};
 use spirel_ir::prelude::*;
 use spirel_ir::types::ImageType;
 
-use super::{Require, Requirement, capability, enumerant_requirements, extension};
+use super::{
+    Require, Requirement, capability, enumerant_requirements, extension, instruction_requirements,
+};
+use crate::extended::AnyType;
 use crate::types::{self, JointMatrix, NvCoopMatrix};
 
 /// Asks for all that a type needs: in memory of a storage class, or else as a value.
@@ -17,28 +20,40 @@ pub fn type_requirements(
     require: &mut Require,
 ) {
     // Structs can be recursive and can share members, so each is entered once.
-    let (mut pending, mut entered) = (SmallVec::<[_; 8]>::new(), FxHashSet::default());
-    let mut classes = SmallVec::<[StorageClass; 4]>::new();
-    pending.push((ty, class));
-    while let Some((ty, mut class)) = pending.pop() {
-        own_requirements(cx, ty, class, require);
-        if let Some(body) = ty.as_struct(cx) {
-            if entered.insert((ty, class)) {
-                for entry in &body.decorations {
-                    enumerant_requirements(Kind::Decoration, entry.decoration.0, require);
-                }
-                pending.extend(body.members.iter().rev().map(|&member| (member, class)));
+    let (mut steps, mut entered) = (Steps::new(), FxHashSet::default());
+    steps.push(Step::Enter(ty, class));
+    while let Some(step) = steps.pop() {
+        match step {
+            Step::Leave(ty, class) => own_requirements(cx, ty, class, require),
+            Step::Enter(ty, class) if ty.as_struct(cx).is_none() || entered.insert((ty, class)) => {
+                steps.push(Step::Leave(ty, class));
+                enter_parts(cx, ty, class, &mut steps);
             }
-        } else if let Some((matrix, _)) = types::group_matrix(cx, ty) {
-            pending.push((matrix.element, None));
-        } else {
-            class = ty.as_pointer(cx).map(|(_, inner)| inner).or(class);
-            ty.data(cx).for_each_part(|part| pending.push((part, class)), |_| {});
+            Step::Enter(..) => {}
         }
-        classes.extend(ty.as_pointer(cx).map(|(_, class)| class));
     }
-    for class in classes {
-        enumerant_requirements(Kind::StorageClass, class.0, require);
+}
+
+/// A type's own needs follow those of its parts, which is the order in which MLIR lists them.
+enum Step {
+    Enter(Type, Option<StorageClass>),
+    Leave(Type, Option<StorageClass>),
+}
+
+type Steps = SmallVec<[Step; 8]>;
+
+fn enter_parts(cx: &Context, ty: Type, class: Option<StorageClass>, steps: &mut Steps) {
+    let class = ty.as_pointer(cx).map(|(_, inner)| inner).or(class);
+    if let Some(body) = ty.as_struct(cx) {
+        steps.extend(body.members.iter().rev().map(|&member| Step::Enter(member, class)));
+    } else if let Some((matrix, _)) = types::group_matrix(cx, ty) {
+        steps.push(Step::Enter(matrix.element, None));
+    } else if let Some(any) = AnyType::get(cx, ty) {
+        steps.extend(
+            any.arguments().iter().filter_map(|part| Some(Step::Enter(part.as_type(cx)?, class))),
+        );
+    } else {
+        ty.data(cx).for_each_part(|part| steps.push(Step::Enter(part, class)), |_| {});
     }
 }
 
@@ -55,6 +70,14 @@ fn own_requirements(cx: &Context, ty: Type, class: Option<StorageClass>, require
         }
         TypeData::Vector { .. } if types::component_count(cx, ty) > 4 => {
             require(&capability(&[Cap::Vector16]));
+        }
+        TypeData::Pointer { class, .. } => {
+            enumerant_requirements(Kind::StorageClass, class.0, require)
+        }
+        TypeData::Struct(_) | TypeData::NamedStruct(_) => {
+            for entry in ty.as_struct(cx).iter().flat_map(|body| &body.decorations) {
+                enumerant_requirements(Kind::Decoration, entry.decoration.0, require);
+            }
         }
         TypeData::RuntimeArray { .. } => require(&capability(&[Cap::Shader])),
         TypeData::Matrix { .. } => require(&capability(&[Cap::Matrix])),
@@ -73,7 +96,11 @@ fn own_requirements(cx: &Context, ty: Type, class: Option<StorageClass>, require
             require(&extension(&["SPV_NV_cooperative_matrix"], &[Cap::CooperativeMatrixNV]));
         }
         _ if JointMatrix::get(cx, ty).is_some() => require(&crate::JOINT_MATRICES),
-        _ => {}
+        _ => {
+            if let Some(any) = AnyType::get(cx, ty) {
+                instruction_requirements(cx, any.instruction(), any.arguments(), require);
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ mod parse;
 mod print;
 
 use spirel_ir::def::RecordDef;
-use spirel_ir::grammar::Scope;
+use spirel_ir::grammar::{Dim, Scope};
 use spirel_ir::prelude::*;
 use spirel_ir::types::ImageType;
 
@@ -128,6 +128,11 @@ pub fn as_image(cx: &Context, ty: Type) -> Option<&ImageType> {
         TypeData::SampledImage(image) => as_image(cx, *image),
         _ => None,
     }
+}
+
+/// Whether it is an image that a `!spirv.sampled_image` can hold.
+pub fn can_be_sampled(cx: &Context, ty: Type) -> bool {
+    matches!(ty.data(cx), TypeData::Image(image) if !matches!(image.dim, Dim::SubpassData | Dim::Buffer))
 }
 
 /// Whether SPIR-V has this type. The parts of a type of the dialect were checked when it was made.

@@ -1,11 +1,11 @@
 //! Reading the types of the dialect.
 
 use spirel_ir::def::Fields;
-use spirel_ir::grammar::{Decoration, Dim, Scope};
+use spirel_ir::grammar::{Decoration, Scope};
 use spirel_ir::prelude::*;
 use spirel_ir::types::{CoopMatrixType, ImageType, Shape, StructDecoration, StructType};
 
-use super::{as_vector, is_any_float, is_number, is_scalar, is_valid};
+use super::{as_vector, can_be_sampled, is_any_float, is_number, is_scalar, is_valid};
 use crate::{ImageArrayed, ImageDepth, ImageSamplerUse, ImageSampling, MatrixLayout};
 
 pub(crate) fn parse(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>> {
@@ -139,8 +139,8 @@ fn image(p: &mut Parser) -> Result<TypeData> {
 }
 
 fn sampled_image(p: &mut Parser) -> Result<TypeData> {
-    let can_be_sampled = |cx: &Context, ty: Type| matches!(ty.data(cx), TypeData::Image(image) if image.dim != Dim::SubpassData);
-    type_that(p, "an image that is no `SubpassData`", can_be_sampled).map(TypeData::SampledImage)
+    type_that(p, "an image that is no `SubpassData` and no `Buffer`", can_be_sampled)
+        .map(TypeData::SampledImage)
 }
 
 fn matrix(p: &mut Parser) -> Result<TypeData> {
