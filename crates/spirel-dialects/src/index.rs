@@ -1,9 +1,10 @@
 //! The `index` dialect: arithmetic on `index`, whose width the target decides.
 
-use spirel_ir::Dialect;
+use spirel_ir::attrs::extend_bits;
 use spirel_ir::prelude::*;
+use spirel_ir::{Dialect, OpKind};
 
-use crate::arith::{CmpIPredicate, verify_one_index};
+use crate::arith::{self, CmpIPredicate, verify_one_index};
 use crate::rules::INT_OR_INDEX;
 
 pub static DIALECT: Dialect = Dialect {
@@ -44,7 +45,7 @@ ops! {
     shape {
         operands { lhs: INDEX, rhs: INDEX }
         results { result: INDEX }
-        with { traits: [NoEffect], syntax: "$lhs `,` $rhs attr-dict" }
+        with { traits: [NoEffect], syntax: "$lhs `,` $rhs attr-dict", fold: fold_binary }
     }
     /// Adds, and wraps on overflow.
     op Add = "index.add" { traits: [Pure, Commutative] }
@@ -89,7 +90,11 @@ ops! {
 
     shape { operands { lhs: INDEX, rhs: INDEX } props { pred: Predicate } results { result: BOOL } }
     /// Compares.
-    op Cmp = "index.cmp" { traits: [Pure], syntax: "`` $pred `(` $lhs `,` $rhs `)` attr-dict" }
+    op Cmp = "index.cmp" {
+        traits: [Pure],
+        syntax: "`` $pred `(` $lhs `,` $rhs `)` attr-dict",
+        fold: fold_comparison,
+    }
 
     shape {
         operands { input: INT_OR_INDEX }
@@ -124,6 +129,63 @@ ops! {
     shape { results { result: INDEX } }
     /// The number of bits that `index` has on the target.
     op SizeOf = "index.sizeof" { traits: [Pure], syntax: "attr-dict" }
+}
+
+/// The `arith` op that computes what a binary op of this dialect does.
+pub fn arith_equivalent(kind: OpKind) -> Option<&'static OpDef> {
+    Some(match kind {
+        Add::KIND => arith::AddI::DEF,
+        Sub::KIND => arith::SubI::DEF,
+        Mul::KIND => arith::MulI::DEF,
+        DivS::KIND => arith::DivSI::DEF,
+        DivU::KIND => arith::DivUI::DEF,
+        CeilDivS::KIND => arith::CeilDivSI::DEF,
+        CeilDivU::KIND => arith::CeilDivUI::DEF,
+        FloorDivS::KIND => arith::FloorDivSI::DEF,
+        RemS::KIND => arith::RemSI::DEF,
+        RemU::KIND => arith::RemUI::DEF,
+        MaxS::KIND => arith::MaxSI::DEF,
+        MaxU::KIND => arith::MaxUI::DEF,
+        MinS::KIND => arith::MinSI::DEF,
+        MinU::KIND => arith::MinUI::DEF,
+        Shl::KIND => arith::ShLI::DEF,
+        ShrS::KIND => arith::ShRSI::DEF,
+        ShrU::KIND => arith::ShRUI::DEF,
+        And::KIND => arith::AndI::DEF,
+        Or::KIND => arith::OrI::DEF,
+        XOr::KIND => arith::XOrI::DEF,
+        _ => return None,
+    })
+}
+
+/// The constant operands as a target with 32 bits, and one with 64, sees them.
+fn at_both_widths(op: OpRef) -> Option<[(u32, i64, i64); 2]> {
+    let (lhs, rhs) = (op.body.constant_int(op.operand(0))?, op.body.constant_int(op.operand(1))?);
+    Some(
+        [32, 64].map(|width| (width, extend_bits(lhs, width, true), extend_bits(rhs, width, true))),
+    )
+}
+
+fn fold_binary(op: OpRef) -> Option<Folded> {
+    match (op.kind(), op.body.constant_int(op.operand(1))) {
+        (Add::KIND | Sub::KIND, Some(0)) | (Mul::KIND, Some(1)) => {
+            return Some(Folded::Value(op.operand(0)));
+        }
+        (Mul::KIND, Some(0)) => return Some(Folded::Value(op.operand(1))),
+        _ => {}
+    }
+    let kind = arith_equivalent(op.kind())?.kind;
+    let [narrow, wide] = at_both_widths(op)?.map(|(width, lhs, rhs)| {
+        let unsigned = |number| extend_bits(number, width, false).cast_unsigned();
+        arith::integer_binary(kind, width, (lhs, rhs), (unsigned(lhs), unsigned(rhs)))
+    });
+    let agreed = wide.filter(|&wide| narrow.is_some_and(|narrow| narrow as u32 == wide as u32))?;
+    Some(Folded::Constant(op.cx().int(Type::INDEX, agreed.cast_signed())))
+}
+
+fn fold_comparison(op: OpRef) -> Option<Folded> {
+    let [narrow, wide] = at_both_widths(op)?.map(|(_, lhs, rhs)| Cmp(op).pred().0.holds(lhs, rhs));
+    (narrow == wide).then_some(Folded::Constant(Attr::bool(wide)))
 }
 
 fn materialize(b: &mut Builder, value: Attr, ty: Type) -> Option<Value> {

@@ -2,11 +2,14 @@
 //!
 //! Internal to spirel: its API may change in any release.
 
+mod aliases;
 mod canonicalize;
 mod emit;
+mod expand_arith;
 mod fold;
 mod inline;
 mod lower_affine;
+mod outline;
 mod pipeline;
 mod simplify;
 pub mod spirv;
@@ -18,6 +21,7 @@ pub use emit::{Emit, Values};
 pub use fold::fold;
 pub use inline::inline_calls;
 pub use lower_affine::{evaluate_map, lower_affine};
+pub use outline::outline_kernels;
 pub use pipeline::{Catalog, Observer, Pipeline};
 pub use simplify::{Simplify, remove_dead_ops};
 use spirel_ir::pass::Pass;
@@ -25,6 +29,11 @@ pub use vector::legalize_vectors;
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
+    &aliases::FOLD_ALIASES,
+    &aliases::FOLD_AFFINE_ALIASES,
+    &expand_arith::EXPAND_ARITH,
+    &outline::OUTLINE_KERNELS,
+    &outline::SINK_INTO_LAUNCHES,
     &vector::LEGALIZE_VECTORS,
     &canonicalize::CANONICALIZE,
     &simplify::CSE,

@@ -54,7 +54,7 @@ pub(crate) fn remove_unused_symbols(
     }
 }
 
-fn for_each_reference(cx: &Context, attr: Attr, visit: &mut dyn FnMut(&[Attr])) {
+pub(crate) fn for_each_reference(cx: &Context, attr: Attr, visit: &mut dyn FnMut(&[Attr])) {
     match attr.data(cx) {
         AttrData::SymbolRef(path) => visit(path),
         other => other.for_each_part(|_| (), |part| for_each_reference(cx, part, visit)),

@@ -110,7 +110,7 @@ fn compute(op: OpRef, from: Number, to: Number, operands: &[u64]) -> Option<u64>
     }
 }
 
-fn integer_binary(
+pub(crate) fn integer_binary(
     kind: spirel_ir::OpKind,
     width: u32,
     (a, b): (i64, i64),
