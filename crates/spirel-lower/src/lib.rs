@@ -7,12 +7,14 @@
 mod driver;
 mod emit;
 mod kernels;
+mod passes;
 mod refusal;
 mod rules;
 mod settings;
 mod types;
 
 pub use kernels::lower_kernels;
+pub use passes::PASSES;
 
 /// All that a file of rules needs.
 mod prelude {
@@ -25,4 +27,3 @@ mod prelude {
     pub(crate) use crate::emit::{Binary, FastMath, Reading, fast_math};
     pub(crate) use crate::refusal::{Lowered, Refusal, refuse};
 }
-pub static PASSES: &[spirel_ir::pass::Pass] = &[];

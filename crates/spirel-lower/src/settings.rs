@@ -23,8 +23,8 @@ pub struct Settings<'a> {
     pub mode: Mode,
     /// Whose rules apply.
     pub dialects: &'static [Dialect],
-    /// A dialect of which not even a partial conversion may keep an op.
-    pub mandatory: Option<&'static str>,
+    /// Dialects of which not even a partial conversion may keep an op.
+    pub mandatory: &'static [&'static str],
     /// What `index` becomes.
     pub index: Type,
     /// Whether 32 bits stand in for a narrower type that the target lacks.
@@ -43,7 +43,7 @@ impl<'a> Settings<'a> {
             target,
             mode,
             dialects,
-            mandatory: None,
+            mandatory: &[],
             index: Type::I32,
             widens_narrow_types: true,
             keeps_floats_as_bits: mode != Mode::Exact,

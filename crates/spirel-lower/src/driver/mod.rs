@@ -218,7 +218,7 @@ impl<'a> Lowering<'a> {
     fn may_keep(&self, op: OpRef) -> bool {
         let dialect = op.def().dialect();
         match self.settings.mode {
-            Mode::Partial => self.settings.mandatory != Some(dialect),
+            Mode::Partial => !self.settings.mandatory.contains(&dialect),
             Mode::Complete | Mode::Exact => dialect == "spirv",
         }
     }
