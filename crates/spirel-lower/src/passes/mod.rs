@@ -38,41 +38,41 @@ macro_rules! conversion {
     }};
 }
 
-pub static PASSES: &[Pass] = &[
-    conversion!("convert-arith-to-spirv" [Arith] insists on "arith", [NARROW, TINY_FLOATS],
+pub static PASSES: &[&Pass] = &[
+    &conversion!("convert-arith-to-spirv" [Arith] insists on "arith", [NARROW, TINY_FLOATS],
         "Converts every `arith` op to SPIR-V, or fails."),
-    conversion!("convert-math-to-spirv"[Math], [], "Converts `math` ops to SPIR-V."),
-    conversion!("convert-index-to-spirv" [Index] insists on "index", [WIDE_INDEX],
+    &conversion!("convert-math-to-spirv"[Math], [], "Converts `math` ops to SPIR-V."),
+    &conversion!("convert-index-to-spirv" [Index] insists on "index", [WIDE_INDEX],
         "Converts every `index` op to SPIR-V, or fails."),
-    conversion!(
+    &conversion!(
         "convert-complex-to-spirv"[Complex],
         [],
         "Converts the `complex` ops that build a number or take it apart to SPIR-V."
     ),
-    conversion!("convert-ub-to-spirv"[Ub], [], "Converts `ub` ops to SPIR-V."),
-    conversion!(
+    &conversion!("convert-ub-to-spirv"[Ub], [], "Converts `ub` ops to SPIR-V."),
+    &conversion!(
         "convert-cf-to-spirv"[Cf],
         [NARROW, TINY_FLOATS],
         "Converts branches, and the arguments of their blocks, to SPIR-V."
     ),
-    conversion!("convert-scf-to-spirv" [Arith, MemRef, Scf, Func, Index], [],
+    &conversion!("convert-scf-to-spirv" [Arith, MemRef, Scf, Func, Index], [],
         "Converts `scf` ops to SPIR-V, along with `arith`, `func`, `index` and `memref`."),
-    conversion!(
+    &conversion!(
         "convert-func-to-spirv"[Func],
         [NARROW, TINY_FLOATS, WIDE_INDEX],
         "Converts functions, calls and returns to SPIR-V."
     ),
-    conversion!("convert-tensor-to-spirv" [Arith, Func, Tensor], [NARROW, TINY_FLOATS],
+    &conversion!("convert-tensor-to-spirv" [Arith, Func, Tensor], [NARROW, TINY_FLOATS],
         "Converts reads of small constant tensors to SPIR-V, along with `arith` and `func`."),
-    conversion!("convert-vector-to-spirv"[Vector], [], "Converts `vector` ops to SPIR-V."),
-    conversion!(
+    &conversion!("convert-vector-to-spirv"[Vector], [], "Converts `vector` ops to SPIR-V."),
+    &conversion!(
         "convert-memref-to-spirv"[MemRef],
         [BOOL_BITS, WIDE_INDEX],
         "Converts allocations of, and accesses to, memrefs with a storage class to SPIR-V."
     ),
-    gpu::CONVERT_GPU,
-    gpu::CONVERT_ALL,
-    storage_class::PASS,
+    &gpu::CONVERT_GPU,
+    &gpu::CONVERT_ALL,
+    &storage_class::PASS,
 ];
 
 /// The target that holds at the op that the pass runs on.
