@@ -106,7 +106,8 @@ impl<'a> Reader<'a> {
         for index in range {
             match self.inst(index).opcode {
                 Opcode::FunctionParameter => parameters.push(index),
-                Opcode::Line | Opcode::NoLine | Opcode::Nop => {}
+                // Outside blocks, only debug information can stand.
+                Opcode::Line | Opcode::NoLine | Opcode::Nop | Opcode::ExtInst => {}
                 _ => return Err(self.inst(index).error("it stands outside any block")),
             }
         }
