@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
     pub fn convert_type(&mut self, ty: Type) -> Lowered<Type> {
         match ty {
             Type::I1 | Type::I32 | Type::F32 => Ok(ty),
-            Type::INDEX => Ok(self.settings.index),
+            Type::INDEX if self.settings.index == Type::I32 => Ok(Type::I32),
             _ => self.convert_other_type(ty),
         }
     }

@@ -67,7 +67,11 @@ impl Lowering<'_> {
         } else if self.is_bool(value) {
             let zero = self.int(ty, 0);
             let one = self.int(ty, if reading == Reading::Signed { -1 } else { 1 });
-            self.select(value, one, zero)
+            match self.body.constant(value).and_then(Attr::as_bool) {
+                Some(true) => one,
+                Some(false) => zero,
+                None => self.select(value, one, zero),
+            }
         } else if ty.scalar(self.cx) == Type::I1 {
             let low = self.emit_with(spirv::BitwiseAnd::DEF, value, 1);
             self.test_with(spirv::IEqual::DEF, low, 1)

@@ -81,7 +81,7 @@ impl Settings<'_> {
 
     fn convert_scalar(&self, cx: &Context, ty: Type, class: Option<StorageClass>) -> Lowered<Type> {
         if ty == Type::INDEX {
-            return Ok(self.index);
+            return self.check_native(cx, self.index, None).map(|()| self.index);
         }
         let Err(missing) = self.check_native(cx, ty, class) else { return Ok(ty) };
         match *ty.data(cx) {

@@ -18,7 +18,8 @@ pub struct Place {
 
 /// `offset` plus the old `indices` times their strides.
 pub fn linearize(lw: &mut Lowering, indices: &[Value], strides: &[i64], offset: i64) -> Lowered {
-    let start = lw.int(lw.settings.index, offset);
+    let ty = lw.convert_type(Type::INDEX)?;
+    let start = lw.int(ty, offset);
     indices.iter().zip(strides).try_fold(start, |sum, (&index, &stride)| {
         let index = lw.operand(index)?;
         let term = lw.folded_with(spirv::IMul::DEF, index, stride);
