@@ -34,7 +34,7 @@ pub use source::{Loc, Source};
 pub use spirel_grammar as grammar;
 pub use symbols::SymbolTable;
 pub use types::{DYNAMIC, FloatKind, Signedness, Type, TypeData};
-pub use verify::{Verifier, verify, verify_all};
+pub use verify::{Verifier, check_shape, verify, verify_all};
 
 /// How deep regions, types, attributes and affine expressions may nest.
 pub const MAX_NESTING: usize = 256;

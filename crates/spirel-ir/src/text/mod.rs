@@ -6,7 +6,7 @@ mod print;
 
 pub use self::format::{Arg, Directive, Draft};
 pub use self::parse::{
-    Argument, OperandName, OperandNames, ParseOptions, Parser, Signature, parse,
+    Argument, OperandName, OperandNames, ParseOptions, Parser, Signature, parse, parse_fragment,
 };
 pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print};
 

@@ -8,7 +8,7 @@ use crate::text::format::Rule;
 use crate::{OpRef, Result, Trait, Type, TypeData, ensure};
 
 /// Checks the numbers of all parts and the kinds of properties: what views rely on.
-pub(crate) fn check_shape(op: OpRef) -> Result {
+pub fn check_shape(op: OpRef) -> Result {
     let (def, cx) = (op.def(), op.cx());
     if op.kind() == Unregistered::KIND {
         return Ok(());

@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::declared::check_shape;
+pub use self::declared::check_shape;
 use crate::builtin::Unregistered;
 use crate::def::constraint::Blocks;
 use crate::{

@@ -92,6 +92,18 @@ pub fn parse(cx: &Context, source: &Source, options: &ParseOptions) -> Result<Mo
     Ok(Module::build(cx, |b| _ = b.insert(&mut state)))
 }
 
+/// Reads all of `text` with `read`, such as [`Parser::ty`]. Offsets in errors are those in `text`.
+pub fn parse_fragment<'s, T>(
+    cx: &'s Context,
+    text: &'s str,
+    read: impl FnOnce(&mut Parser<'s>) -> Result<T>,
+) -> Result<T> {
+    ensure!(text.len() <= Source::MAX_BYTES, Loc::UNKNOWN, "the text is too long");
+    let mut parser = Parser::new(cx, text, 0, &ParseOptions::default());
+    let value = read(&mut parser)?;
+    if parser.at_end() { Ok(value) } else { Err(parser.expected("nothing more")) }
+}
+
 impl<'s> Parser<'s> {
     fn new(cx: &'s Context, text: &'s str, start: usize, options: &ParseOptions) -> Self {
         let mut parser = Self {

@@ -190,6 +190,13 @@ impl Context {
         self.render(|printer| item.write(printer))
     }
 
+    /// The text of a type or an attribute, however long.
+    pub fn text_of(&self, item: impl Shown) -> String {
+        let mut printer = Printer::new(self, PrintOptions::default());
+        item.write(&mut printer);
+        printer.out
+    }
+
     pub fn show_types(&self, types: impl IntoIterator<Item = Type>) -> String {
         self.render(|printer| _ = printer.types(types))
     }
