@@ -114,10 +114,17 @@ impl Compile {
         }
         let (compiler, module) =
             (self.flags.compiler(), self.flags.parse(file, files::read(file)?)?);
-        let binary = compiler.compile(module)?;
+        let (bytes, reflection) = match self.emit {
+            Emit::Spv => compiler
+                .compile(module)
+                .map(|binary| (binary.to_bytes(), binary.reflection().clone()))?,
+            Emit::Mlir => compiler
+                .lower(module)
+                .map(|(module, reflection)| (module.to_string().into_bytes(), reflection))?,
+        };
         if let Some(path) = &self.reflect {
-            files::write(Some(path), binary.reflection().to_json().as_bytes())?;
+            files::write(Some(path), reflection.to_json().as_bytes())?;
         }
-        files::write(output, &binary.to_bytes())
+        files::write(output, &bytes)
     }
 }

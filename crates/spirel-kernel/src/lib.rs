@@ -35,6 +35,7 @@ pub fn prepare(cx: &Context, body: &mut Body, options: Options) -> Result {
     if ops.iter().any(|&op| has_open_size(body, op)) {
         Simplify::ALL.run(cx, body);
     }
+    views::expose_lanes(cx, body, &ops);
     legalize_vectors(cx, body)?;
     numbers::expand_complex(cx, body);
     views::flatten(cx, body)?;

@@ -112,6 +112,30 @@ impl Module {
         Self::verified(ir, Arc::new(source))
     }
 
+    /// Imports a SPIR-V binary of either byte order, as a `spirv.module`.
+    pub fn import(bytes: &[u8]) -> Result<Self> {
+        let cx = ReadOptions::default().context();
+        let ir = spirel_binary::read(&cx, bytes, &Default::default())
+            .map_err(|error| Error::new(error.message()))?;
+        Ok(Self { ir, source: Arc::new(Source::new("<binary>", "")) })
+    }
+
+    /// Writes the binary of a module that is one `spirv.module`, or holds just one. To get
+    /// there from a kernel, use a [`Compiler`](crate::Compiler).
+    pub fn serialize(&self) -> Result<Vec<u32>> {
+        let top = self.ir.op();
+        let mut modules = [top]
+            .into_iter()
+            .chain(top.region(0).blocks().flat_map(|block| block.ops()))
+            .filter(|op| op.kind() == spirel_spirv::Module::KIND);
+        match (modules.next(), modules.next()) {
+            (Some(only), None) => {
+                spirel_binary::write(only, &Default::default()).map_err(|error| self.error(&error))
+            }
+            _ => Err(Error::new("only a module with exactly one `spirv.module` can be serialized")),
+        }
+    }
+
     pub(crate) fn verified(ir: spirel_ir::Module, source: Arc<Source>) -> Result<Self> {
         let module = Self { ir, source };
         spirel_ir::verify(module.ir.op()).map_err(|error| module.error(&error))?;

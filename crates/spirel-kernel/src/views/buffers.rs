@@ -9,6 +9,7 @@ use spirel_ir::{
 };
 
 use super::descriptor::{Descriptor, extent, static_layout};
+use super::lanes::odd_shape;
 
 /// The storage class that a memory space stands for; none for ordinary memory.
 pub fn storage_class(cx: &Context, space: Option<Attr>) -> Option<StorageClass> {
@@ -36,12 +37,12 @@ pub fn flat_type(cx: &Context, ty: Type, class: StorageClass) -> Result<Type, St
     {
         return Err("it is larger than a 32-bit index can address".to_owned());
     }
-    Ok(cx.memref_type(
-        &[if length == DYNAMIC { length } else { length.max(1) }],
-        memref.element,
-        None,
-        Some(cx.enum_attr(class)),
-    ))
+    let (lanes, element) = match odd_shape(cx, memref.element) {
+        Some(_) => (memref.element.element_count(cx).unwrap_or(1), memref.element.scalar(cx)),
+        None => (1, memref.element),
+    };
+    let length = if length == DYNAMIC { length } else { length.saturating_mul(lanes).max(1) };
+    Ok(cx.memref_type(&[length], element, None, Some(cx.enum_attr(class))))
 }
 
 /// The storage class of a `memref.global` in a kernel.

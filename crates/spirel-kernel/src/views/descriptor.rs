@@ -3,9 +3,12 @@
 use smallvec::smallvec;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, MixedList, memref};
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::types::{MemRefType, Strides};
 use spirel_ir::{Builder, Context, DYNAMIC, Op, Value};
 use spirel_passes::Emit;
+
+use super::lanes::odd_shape;
 
 /// Element `i` is number `offset + sum(i[k] * strides[k])` of the buffer.
 #[derive(Clone)]
@@ -146,6 +149,18 @@ impl Descriptor {
                     .map(|group| collapse(b, &self.sizes[group.clone()], &self.strides[group]))
                     .unzip();
                 Self { sizes, strides, ..*self }
+            }
+            UnrealizedCast::KIND => {
+                let element = view.operand_type(0).element(b.cx)?;
+                let (lanes, count) = (
+                    Mixed::list(odd_shape(b.cx, element)?, &[]),
+                    Mixed::Static(element.element_count(b.cx)?),
+                );
+                let mut strides: MixedList =
+                    self.strides.iter().map(|&stride| b.mul(stride, count)).collect();
+                strides.extend(packed_strides(b, &lanes, Mixed::Static(1)));
+                let sizes = self.sizes.iter().copied().chain(lanes).collect();
+                Self { buffer: self.buffer, offset: b.mul(self.offset, count), sizes, strides }
             }
             _ => return None,
         })

@@ -3,6 +3,7 @@
 mod buffers;
 mod carry;
 mod descriptor;
+mod lanes;
 
 use rustc_hash::FxHashMap;
 use spirel_dialects::arith::{self, CmpIPredicate};
@@ -15,6 +16,7 @@ use self::buffers::{Families, flatten_definition};
 pub use self::buffers::{flat_type, global_class, storage_class};
 use self::descriptor::Descriptor;
 pub use self::descriptor::{packed_strides, static_layout};
+pub(crate) use self::lanes::expose_lanes;
 
 /// Each more buffer that an access may go to is another branch around it.
 const MOST_CHOICES: usize = 64;

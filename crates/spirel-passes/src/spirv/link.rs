@@ -1,7 +1,7 @@
 //! Joins SPIR-V modules into one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirel_ir::pass::{Pass, PassRun};
+use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
 use spirel_ir::{Mapping, OpKind, Position};
 use spirel_spirv::{self as spirv, SPEC_ID, Vce};
@@ -12,7 +12,7 @@ pub static LINK_MODULES: Pass = Pass {
     ..Pass::new(
         "spirv-link-modules",
         "Joins all `spirv.module`s into one. Symbols that clash get new names, and equal resources, built-ins and specialization constants become one.",
-        link,
+        |run| link_modules(run.cx, run.body()),
     )
 };
 
@@ -27,8 +27,8 @@ struct Symbol<'a> {
     name: Attr,
 }
 
-fn link(run: &mut PassRun) -> Result {
-    let (cx, outer) = (run.cx, run.body());
+/// Joins the `spirv.module`s that are directly in `outer`.
+pub fn link_modules(cx: &Context, outer: &mut Body) -> Result {
     let ops = outer.entry().into_iter().flat_map(|block| block.ops());
     let modules: Vec<spirv::Module> = ops.filter_map(OpRef::cast).collect();
     let Some(&first) = modules.first() else { return Ok(()) };

@@ -16,7 +16,7 @@ use spirel_spirv::{TARGET_ENV, TargetEnv};
 
 pub use self::abi::{LOWER_ABI_ATTRS, lower_abi_attrs};
 pub use self::layout::DECORATE_LAYOUT;
-pub use self::link::LINK_MODULES;
+pub use self::link::{LINK_MODULES, link_modules};
 pub use self::rewrites::{CANONICALIZE_GL, PROMOTE_REPLICATED, REWRITE_INSERTS};
 pub use self::targets::{ATTACH_TARGET, SET_ENTRY_POINT_ABI};
 pub use self::unify::UNIFY_ALIASED_RESOURCE;

@@ -1,9 +1,44 @@
 //! From a module to one SPIR-V binary.
 
-use crate::reflect::Reflection;
+mod globals;
+mod interface;
+mod kernels;
+mod search;
+mod written;
+
+use std::sync::Arc;
+
+use spirel_binary::WriteOptions;
+use spirel_ir::grammar::Version;
+use spirel_ir::{Attr, Context, Loc};
+use spirel_offload::{Sequential, offload};
+use spirel_passes::spirv::{lower_abi_attrs, update_vce};
+use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
+
+use self::search::Contents;
+use crate::reflect::{Kernel, Reflection};
 use crate::{Error, Module, Result, Target};
 
 /// Compiles the kernels of a module to one SPIR-V binary.
+///
+/// ```
+/// use spirel::{Compiler, Module, Target};
+///
+/// let module = Module::parse(
+///     "gpu.module @kernels {
+///        gpu.func @clear(%data: memref<?xf32>) kernel {
+///          %i = gpu.global_id x
+///          %zero = arith.constant 0.0 : f32
+///          memref.store %zero, %data[%i] : memref<?xf32>
+///          gpu.return
+///        }
+///      }",
+/// )?;
+/// let binary = Compiler::new().target(Target::Vulkan1_1).workgroup_size([64, 1, 1]).compile(module)?;
+/// assert_eq!(binary.words()[0], 0x0723_0203);
+/// assert_eq!(binary.reflection().kernels[0].entry_point, "clear");
+/// # Ok::<(), spirel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Compiler {
     target: Option<Target>,
@@ -78,8 +113,74 @@ impl Compiler {
     }
 
     /// Compiles `module`. Clone it first to keep it.
-    pub fn compile(&self, _module: Module) -> Result<Binary> {
-        Err(Error::new("the module has no kernel"))
+    pub fn compile(&self, module: Module) -> Result<Binary> {
+        let (lowered, reflection) = self.lower(module)?;
+        let words = spirel_binary::write(lowered.ir.op(), &WriteOptions::default());
+        Ok(Binary { words: words.map_err(|error| lowered.error(&error))?, reflection })
+    }
+
+    /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
+    pub fn lower(&self, module: Module) -> Result<(Module, Reflection)> {
+        let (Module { ir, source }, is_positive) =
+            (module, |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n)));
+        if !self.workgroup_size.is_none_or(is_positive) {
+            return Err(Error::new("a workgroup size needs three positive 32-bit numbers"));
+        }
+        let cx = ir.cx().clone();
+        let (lowered, kernels) =
+            self.lower_ir(&cx, ir).map_err(|error| Error::at(&error, &cx, &source))?;
+        Ok((Module::verified(lowered, Arc::clone(&source))?, Reflection::new(kernels)))
+    }
+
+    fn lower_ir(
+        &self,
+        cx: &Context,
+        mut ir: spirel_ir::Module,
+    ) -> spirel_ir::Result<(spirel_ir::Module, Vec<Kernel>)> {
+        offload(&mut ir, Sequential::Offload)?;
+        let mut contents = Contents::take_from(&mut ir.body);
+        let written: Vec<_> = contents
+            .units
+            .extract_if(.., |unit| unit.module.op().kind() == spirv::Module::KIND)
+            .collect();
+        let target =
+            self.target_env(cx, written.iter().chain(&contents.units).find_map(|unit| unit.target));
+        let (module, kernels) =
+            match written.into_iter().map(|unit| unit.module).collect::<Vec<_>>() {
+                modules if modules.is_empty() => {
+                    let (prepared, kernels) = self.prepare_kernels(cx, contents, &target)?;
+                    let mut module = spirel_lower::lower_kernels(prepared, &target)?;
+                    let id = module.op().id;
+                    lower_abi_attrs(&mut module.body, id, &target)?;
+                    // From 1.3 on, storage buffers need no extension.
+                    update_vce(&mut module.body, id, &target, target.version.min(Version::V1_3))?;
+                    (module, kernels)
+                }
+                modules => self.complete(cx, modules, &target)?,
+            };
+        match &self.kernel {
+            _ if !kernels.is_empty() => Ok((module, kernels)),
+            Some(name) => Err(Loc::UNKNOWN.error(format!("there is no kernel `{name}`"))),
+            None => Err(Loc::UNKNOWN.error(
+                "there is no kernel: no `gpu.func`, `gpu.launch`, parallel loop or entry point",
+            )),
+        }
+    }
+
+    fn target_env(&self, cx: &Context, stated: Option<Attr>) -> TargetEnv {
+        let named = || {
+            let target = self.target.unwrap_or_default();
+            TargetEnvAttr::of(
+                cx,
+                Vce::of(
+                    cx,
+                    target.version(),
+                    target.capabilities(),
+                    target.extensions().iter().copied(),
+                ),
+            )
+        };
+        TargetEnv::new(cx, Some(stated.filter(|_| self.target.is_none()).unwrap_or_else(named)))
     }
 }
 

@@ -78,7 +78,9 @@ pub(super) fn call(
     run(settings, &module, function, Start::Host, arguments, output)
 }
 
-fn prepare(module: Module) -> Result<Module> {
+fn prepare(mut module: Module) -> Result<Module> {
+    spirel_offload::offload(&mut module.ir, spirel_offload::Sequential::StayOnHost)
+        .map_err(|error| module.error(&error))?;
     Ok(module)
 }
 
