@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use spirel_ir::grammar::{Capability, StorageClass, Version};
 use spirel_ir::prelude::*;
 
-use crate::requirements::{Requirement, implied_capabilities};
+use crate::requirements::{Requirement, implied_capabilities, providers};
 use crate::{ClientApi, ResourceLimits, TARGET_ENV, TargetEnvAttr, Vce};
 
 /// The extensions that each version took into its core.
@@ -133,10 +133,10 @@ impl TargetEnv {
             return Err(Lack::OlderVersion(last));
         }
         let is_core = needs.since.is_some_and(|first| self.version >= first);
-        if is_core || needs.extensions.iter().any(|name| self.allows_extension(name)) {
+        if is_core || providers(needs).iter().any(|name| self.allows_extension(name)) {
             return Ok(());
         }
-        match (needs.extensions, needs.since) {
+        match (providers(needs), needs.since) {
             ([], None) => Ok(()),
             ([], Some(first)) => Err(Lack::Version(first)),
             (extensions, _) => Err(Lack::Extension(extensions)),

@@ -84,13 +84,13 @@ impl Chosen<'_> {
     /// Takes an extension or a version that has something. The extension keeps the version low.
     fn provide(&mut self, needs: &Requirement) {
         let is_core = |version| needs.since.is_some_and(|first| first <= version);
-        if is_core(self.minimum)
-            || needs.extensions.iter().any(|name| self.extensions.contains(name))
-        {
+        if is_core(self.minimum) {
             return;
         }
-        let offered = needs.extensions.iter().find(|name| self.target.allows_extension(name));
-        match offered.or(needs.extensions.first().filter(|_| !is_core(self.target.version))) {
+        let providers = spirv::providers(needs);
+        let offered = providers.iter().find(|name| self.target.allows_extension(name));
+        match offered.or(providers.first().filter(|_| !is_core(self.target.version))) {
+            Some(name) if self.extensions.contains(name) => {}
             Some(name) => self.extensions.push(name),
             None => self.version = self.version.max(needs.since.unwrap_or_default()),
         }
@@ -342,8 +342,11 @@ impl<'a> Deduction<'a> {
     }
 }
 
-/// Whether a pointer that `op` takes comes out somewhere else, as a value.
+/// Whether `op` treats a pointer that it takes as a value: passes it on, or compares it.
 fn passes_pointers(op: OpRef) -> bool {
+    if let Some(id) = InstructionId::of(op) {
+        return matches!(id.opcode(), Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff);
+    }
     matches!(op.kind(), spirv::Select::KIND | spirv::FunctionCall::KIND | spirv::ReturnValue::KIND)
         || op.def().successor_operands.is_some()
 }

@@ -36,7 +36,29 @@ pub const fn version(first: Version) -> Requirement {
 
 /// Asks for what an enumerant needs, or each flag of a set.
 pub fn enumerant_requirements(kind: Kind, value: u32, require: &mut Require) {
-    kind.enumerants_of(value).for_each(|enumerant| require(enumerant.availability));
+    for enumerant in kind.enumerants_of(value) {
+        require(enumerant.availability);
+        // `OpDecorateId` came with this version.
+        if kind == Kind::Decoration && enumerant.parameters.iter().any(|it| it.kind == Kind::IdRef)
+        {
+            require(&version(Version::V1_2));
+        }
+    }
+}
+
+/// The extensions that meet a requirement before its version does. The grammar may list them
+/// only with its capability.
+pub fn providers(needs: &Requirement) -> &'static [&'static str] {
+    let of_capability =
+        needs.capabilities.first().and_then(|one| one.info()).map(|info| info.availability);
+    match of_capability {
+        Some(own)
+            if needs.extensions.is_empty() && needs.since.is_some() && own.since == needs.since =>
+        {
+            own.extensions
+        }
+        _ => needs.extensions,
+    }
 }
 
 /// Asks for what an instruction that has no op or type of its own needs, with its arguments.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use spirel_ir::grammar::{Capability as Cap, Dim, Kind, StorageClass, Version};
+use spirel_ir::grammar::{Capability as Cap, Decoration, Dim, Kind, StorageClass, Version};
 use spirel_ir::prelude::*;
 use spirel_ir::types::ImageType;
 
@@ -45,6 +45,10 @@ type Steps = SmallVec<[Step; 8]>;
 fn enter_parts(cx: &Context, ty: Type, class: Option<StorageClass>, steps: &mut Steps) {
     let class = ty.as_pointer(cx).map(|(_, inner)| inner).or(class);
     if let Some(body) = ty.as_struct(cx) {
+        // Before the `StorageBuffer` class, this decoration made a uniform block a storage buffer.
+        let is_buffer =
+            body.decorations.iter().any(|entry| entry.decoration == Decoration::BufferBlock);
+        let class = if is_buffer { Some(StorageClass::StorageBuffer) } else { class };
         steps.extend(body.members.iter().rev().map(|&member| Step::Enter(member, class)));
     } else if let Some((matrix, _)) = types::group_matrix(cx, ty) {
         steps.push(Step::Enter(matrix.element, None));
@@ -99,6 +103,12 @@ fn own_requirements(cx: &Context, ty: Type, class: Option<StorageClass>, require
         _ => {
             if let Some(any) = AnyType::get(cx, ty) {
                 instruction_requirements(cx, any.instruction(), any.arguments(), require);
+                for entry in any.decorations().as_dict(cx).unwrap_or_default() {
+                    let decoration = entry.name.as_str(cx).and_then(crate::decoration_named);
+                    decoration
+                        .iter()
+                        .for_each(|it| enumerant_requirements(Kind::Decoration, it.0, require));
+                }
             }
         }
     }
