@@ -1,8 +1,6 @@
 // The expansions are run by folding them, and give the halves of the exact results.
-// RUN: spirel opt %s --spirv-webgpu-prepare | FileCheck %s --check-prefix=GONE
-// RUN: spirel opt %s --spirv-webgpu-prepare --canonicalize | FileCheck %s
+// RUN: spirel opt %s --spirv-webgpu-prepare | FileCheck %s
 
-// GONE-NOT: {{MulExtended|IAddCarry}}
 !pair = !spirv.struct<(i32, i32)>
 
 spirv.module Logical GLSL450 {

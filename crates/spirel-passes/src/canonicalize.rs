@@ -77,7 +77,7 @@ pub fn rewrite_greedily(
     while let Some(op) = worklist.pop().filter(|_| visits > 0) {
         visits -= 1;
         listed[op.index()] = false;
-        if !b.op(op).is_attached() {
+        if !b.op(op).is_attached() || b.op(op).parent().is_some_and(|it| it.has(Trait::Sealed)) {
             continue;
         } else if b.op(op).is_dead() {
             b.erase(op);

@@ -137,6 +137,9 @@ impl Walk<'_> {
 
     fn holder(&mut self, id: Op, floor: usize) {
         let op = self.b.op(id);
+        if op.has(Trait::Sealed) {
+            return;
+        }
         self.writes += u32::from(!op.has(Trait::RecursiveEffects) && !op.has(Trait::NoEffect));
         let is_loop = matches!(
             op.kind(),

@@ -66,6 +66,8 @@ pub enum Trait {
     /// Values in its regions may be used before they are defined.
     GraphRegions,
     NoRegionArguments,
+    /// The ops directly in it are its description, which no pass may fold, share or move.
+    Sealed,
     /// Is named by `sym_name`.
     DefinesSymbol,
     HoldsSymbols,

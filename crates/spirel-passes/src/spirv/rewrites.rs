@@ -5,10 +5,13 @@ use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::prelude::*;
 use spirel_spirv::{self as spirv, Select, types};
 
+use crate::canonicalize::rewrite_greedily;
+use crate::simplify::remove_dead_ops;
+
 pub static CANONICALIZE_GL: Pass = Pass::new(
     "spirv-canonicalize-gl",
     "Turns two comparisons and selects that keep a number in a range into a `GL` clamp.",
-    |run| rewrite_and_sweep(run, form_clamp),
+    |run| rewrite_and_fold(run, form_clamp),
 );
 
 pub static REWRITE_INSERTS: Pass = Pass {
@@ -16,7 +19,7 @@ pub static REWRITE_INSERTS: Pass = Pass {
     ..Pass::new(
         "spirv-rewrite-inserts",
         "Turns a chain of `spirv.CompositeInsert`s that sets each member in order into one `spirv.CompositeConstruct`.",
-        |run| run.body().for_each_body(&|cx, body| rewrite_each(cx, body, join_inserts)),
+        |run| edit_bodies(run, |cx, body| rewrite_each(cx, body, join_inserts)),
     )
 };
 
@@ -25,33 +28,38 @@ pub static PROMOTE_REPLICATED: Pass = Pass {
     ..Pass::new(
         "spirv-promote-to-replicated-constants",
         "Gives each composite constant that repeats one value the short form of `SPV_EXT_replicated_composites`.",
-        |run| rewrite_and_sweep(run, replicate),
+        |run| {
+            edit_bodies(run, |cx, body| {
+                remove_dead_ops(body);
+                rewrite_each(cx, body, replicate);
+            })
+        },
     )
 };
 
 /// Rewrites an op, before which the builder stands, or gives `None` if it is not for that op.
 pub(super) type Pattern = fn(&mut Builder, Op) -> Option<()>;
 
-fn rewrite_each(cx: &Context, body: &mut Body, pattern: Pattern) -> Result {
+/// Tries `pattern` once on each op.
+fn rewrite_each(cx: &Context, body: &mut Body, pattern: Pattern) {
     for op in body.all_ops() {
         if body.op(op).is_attached() {
             pattern(&mut Builder::before(cx, body, op), op);
         }
     }
-    Ok(())
 }
 
-/// Tries `pattern` on each op, then erases the ops that are dead.
-pub(super) fn rewrite_and_sweep(run: &mut PassRun, pattern: Pattern) -> Result {
+/// Has `edit` change the body of the op of a pass, and each body in it.
+fn edit_bodies(run: &mut PassRun, edit: impl Fn(&Context, &mut Body) + Sync) -> Result {
     run.body().for_each_body(&|cx, body| {
-        rewrite_each(cx, body, pattern)?;
-        for op in body.all_ops().into_iter().rev() {
-            if body.op(op).is_attached() && body.op(op).is_dead() {
-                body.erase(op);
-            }
-        }
+        edit(cx, body);
         Ok(())
     })
+}
+
+/// Applies `pattern` and the folds of all ops, until nothing changes.
+pub(super) fn rewrite_and_fold(run: &mut PassRun, pattern: Pattern) -> Result {
+    edit_bodies(run, |cx, body| rewrite_greedily(cx, body, |b, op| pattern(b, op).is_some()))
 }
 
 /// `if less < greater { chosen[0] } else { chosen[1] }`, and the clamp for that kind of number.

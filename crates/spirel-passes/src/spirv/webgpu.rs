@@ -4,14 +4,14 @@ use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
 use spirel_spirv as spirv;
 
-use super::rewrites::rewrite_and_sweep;
+use super::rewrites::rewrite_and_fold;
 
 pub static WEBGPU_PREPARE: Pass = Pass {
     anchor: super::ON_MODULE,
     ..Pass::new(
         "spirv-webgpu-prepare",
         "Expands 32-bit extended products and carries into plain arithmetic, and makes `spirv.IsInf` and `spirv.IsNan` false, as WebGPU assumes.",
-        |run| rewrite_and_sweep(run, expand),
+        |run| rewrite_and_fold(run, expand),
     )
 };
 

@@ -103,7 +103,7 @@ ops! {
     /// One op on constants, computed when the client makes a pipeline.
     op SpecConstantOperation = "spirv.SpecConstantOperation" {
         opcode: Opcode::SpecConstantOp,
-        traits: [Pure],
+        traits: [Pure, Sealed],
         implicit_terminator: "spirv.mlir.yield",
         parse: parse_operation,
         print: print_operation,
