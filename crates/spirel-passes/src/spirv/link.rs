@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
 use spirel_ir::{Mapping, OpKind, Position};
-use spirel_spirv::{self as spirv, SPEC_ID, Vce};
+use spirel_spirv::{self as spirv, Vce};
 
 pub static LINK_MODULES: Pass = Pass {
     aliases: &["test-spirv-module-combiner"],
@@ -106,10 +106,13 @@ fn name_symbols<'a>(cx: &Context, modules: &[spirv::Module<'a>]) -> Vec<Symbol<'
     symbols
 }
 
-/// All but the name of a symbol that the client knows by a binding, a built-in or an id.
+/// All but the name of a symbol that is the same as any equal one: a resource, a built-in or
+/// a specialization constant.
 fn identity(op: OpRef) -> Option<(OpKind, Vec<Option<Attr>>, Attr)> {
     let has = |name| op.attr(name).is_some();
-    let is_shared = has("binding") && has("descriptor_set") || has("built_in") || has(SPEC_ID);
+    let is_shared = has("binding") && has("descriptor_set")
+        || has("built_in")
+        || op.kind() == spirv::SpecConstant::KIND;
     let props = op.props().iter().zip(op.def().props).filter(|(_, def)| def.name != "sym_name");
     (is_shared && !has("initializer"))
         .then(|| (op.kind(), props.map(|(&value, _)| value).collect(), op.attrs()))

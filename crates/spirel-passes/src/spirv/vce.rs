@@ -26,10 +26,10 @@ pub static UPDATE_VCE: Pass = Pass {
     )
 };
 
-/// The extensions that exist only from some version on.
+/// The version that each of these extensions asks for. A target that has one earlier may use it.
 const LATE_EXTENSIONS: [(&str, Version); 5] = [
     ("SPV_KHR_vulkan_memory_model", Version::V1_3),
-    ("SPV_KHR_cooperative_matrix", Version::V1_3),
+    ("SPV_KHR_cooperative_matrix", Version::V1_6),
     ("SPV_KHR_workgroup_memory_explicit_layout", Version::V1_4),
     ("SPV_KHR_ray_tracing", Version::V1_4),
     ("SPV_EXT_mesh_shader", Version::V1_4),

@@ -38,10 +38,13 @@ pub const fn version(first: Version) -> Requirement {
 pub fn enumerant_requirements(kind: Kind, value: u32, require: &mut Require) {
     for enumerant in kind.enumerants_of(value) {
         require(enumerant.availability);
-        // `OpDecorateId` came with this version.
+        // It takes an `OpDecorateId`.
         if kind == Kind::Decoration && enumerant.parameters.iter().any(|it| it.kind == Kind::IdRef)
         {
-            require(&version(Version::V1_2));
+            require(&Requirement {
+                extensions: &["SPV_GOOGLE_hlsl_functionality1"],
+                ..version(Version::V1_2)
+            });
         }
     }
 }

@@ -43,7 +43,14 @@ enum Step {
 type Steps = SmallVec<[Step; 8]>;
 
 fn enter_parts(cx: &Context, ty: Type, class: Option<StorageClass>, steps: &mut Steps) {
-    let class = ty.as_pointer(cx).map(|(_, inner)| inner).or(class);
+    let class = match ty.as_pointer(cx) {
+        // A pointer into a block does not show which kind of block that is. Its variable does.
+        Some((pointee, StorageClass::Uniform)) if pointee.as_struct(cx).is_none() => {
+            Some(StorageClass::StorageBuffer)
+        }
+        Some((_, inner)) => Some(inner),
+        None => class,
+    };
     if let Some(body) = ty.as_struct(cx) {
         // Before the `StorageBuffer` class, this decoration made a uniform block a storage buffer.
         let is_buffer =
