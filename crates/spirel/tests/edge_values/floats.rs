@@ -30,7 +30,13 @@ fn unordered(a: f64, b: f64) -> bool {
 }
 
 fn extreme(a: f64, b: f64, pick_b: bool) -> Option<f64> {
-    Some(if unordered(a, b) { f64::NAN } else if pick_b { b } else { a })
+    Some(if unordered(a, b) {
+        f64::NAN
+    } else if pick_b {
+        b
+    } else {
+        a
+    })
 }
 
 const CASES: &[(Text, Reference)] = &[

@@ -43,7 +43,11 @@ macro_rules! binary {
 
 macro_rules! compare {
     ($predicate:literal) => {
-        concat!("%t = arith.cmpi ", $predicate, ", %a, %b : $T; %r = arith.select %t, %a, %b : $<i1>, $T")
+        concat!(
+            "%t = arith.cmpi ",
+            $predicate,
+            ", %a, %b : $T; %r = arith.select %t, %a, %b : $<i1>, $T"
+        )
     };
 }
 

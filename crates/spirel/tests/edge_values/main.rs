@@ -36,16 +36,21 @@ const ONLY_32_BITS: &str = "attributes {spirv.target_env = #spirv.target_env<\
 
 impl Table {
     fn source(&self, module_attrs: &str, lanes: usize, count: usize) -> String {
-        let (open, close) = if lanes == 1 { (String::new(), "") } else { (format!("vector<{lanes}x"), ">") };
+        let (open, close) =
+            if lanes == 1 { (String::new(), "") } else { (format!("vector<{lanes}x"), ">") };
         let (ty, threads) = (format!("{open}{}{close}", self.element), count / lanes);
-        let (row, rows) = (format!("memref<{threads}x{ty}>"), format!("memref<{}x{threads}x{ty}>", self.cases.len()));
+        let (row, rows) = (
+            format!("memref<{threads}x{ty}>"),
+            format!("memref<{}x{threads}x{ty}>", self.cases.len()),
+        );
         let mut body = String::new();
         for (index, case) in self.cases.iter().enumerate() {
             let shaped = |rest: &str| format!("{open}{}", rest.replacen('>', close, 1));
             let mut parts = case.text.split("$<");
             let text = parts.next().unwrap().to_owned() + &parts.map(shaped).collect::<String>();
             let text = text.replace("$T", &ty).replace(';', "\n");
-            let text = text.replace("%r", &format!("%r{index}_")).replace("%t", &format!("%t{index}_"));
+            let text =
+                text.replace("%r", &format!("%r{index}_")).replace("%t", &format!("%t{index}_"));
             writeln!(body, "{text}\n%row{index} = arith.constant {index} : index").unwrap();
             writeln!(body, "memref.store %r{index}_, %out[%row{index}, %i] : {rows}").unwrap();
         }
@@ -81,8 +86,10 @@ impl Table {
         let module = Module::parse(&self.source(module_attrs, lanes, count))?;
         let mut runner = Runner::new().device(Device::Vulkan(0));
         let outcome = runner.launch(module, [threads as u32, 1, 1], &arguments)?;
-        let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let results: Vec<_> = outcome.arguments[&2].bytes().chunks(self.scalar.bytes()).map(number).collect();
+        let number =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let results: Vec<_> =
+            outcome.arguments[&2].bytes().chunks(self.scalar.bytes()).map(number).collect();
 
         let mut faults = String::new();
         for (case, row) in self.cases.iter().zip(results.chunks(count)) {
@@ -98,7 +105,8 @@ impl Table {
 fn main() -> ExitCode {
     let lacks_vulkan = spirel::run::devices().is_err() && std::env::var_os("CI").is_none();
     let reason = if lacks_vulkan { " (needs a Vulkan device)" } else { "" };
-    let native = ["i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64"].map(|element| (element, "native", ""));
+    let native = ["i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64"]
+        .map(|element| (element, "native", ""));
     let emulated = ["i1", "i8", "i16"].map(|element| (element, "emulated", ONLY_32_BITS));
     let mut trials = Vec::new();
     for (element, target, module_attrs) in native.into_iter().chain(emulated) {
