@@ -218,7 +218,7 @@ impl<'a> Reader<'a> {
         for index in range.clone() {
             let inst = self.inst(index);
             match (inst.opcode, open) {
-                (Opcode::Nop, _) => {}
+                (Opcode::Nop, _) | (Opcode::ExtInst, None) => {}
                 (Opcode::NoLine, _) => line = None,
                 (Opcode::Line, _) => line = Some(self.line(inst)?),
                 (Opcode::Label, None) => {

@@ -241,6 +241,10 @@ impl<'a> Reader<'a> {
             ensure!(has_member, applied.inst, "the struct has no such member");
             let value = match *value.data(cx) {
                 AttrData::Unit => None,
+                // MLIR can write only numbers here.
+                AttrData::String(_) if applied.decoration == Decoration::BuiltIn => {
+                    Some(cx.int(Type::I64, applied.parameters[0].into()))
+                }
                 AttrData::Int(Type::I32, number) => Some(cx.int(Type::I64, (number as u32).into())),
                 _ => Some(value),
             };
