@@ -91,6 +91,17 @@ fn types_print_as_they_were_read() {
     }
 }
 
+#[test]
+fn named_structs_that_double_through_aliases_are_refused() {
+    let mut text = String::from("!s0 = f32\n");
+    text.extend(
+        (0..40).map(|at| format!("!s{} = !spirv.struct<s{at}, (!s{at}, !s{at})>\n", at + 1)),
+    );
+    let outcome =
+        parse(&Context::new(&REGISTRY), &Source::new("doubling", text), &ParseOptions::default());
+    assert!(outcome.is_err_and(|error| error.message().contains("parts")));
+}
+
 type Reference = fn(i8, i8) -> Option<i8>;
 
 /// What each op gives for two bytes; none where SPIR-V leaves that undefined.

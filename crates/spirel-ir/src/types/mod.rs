@@ -148,7 +148,13 @@ impl Type {
     }
 
     pub(crate) fn summary(self, cx: &Context) -> Summary {
-        cx.0.types.get(self.index()).1
+        match cx.0.types.get(self.index()) {
+            // It is written with its members, so it is as large as they are.
+            (TypeData::NamedStruct(_), own) => {
+                self.struct_body(cx).map_or(*own, |body| body.summary(cx))
+            }
+            (_, summary) => *summary,
+        }
     }
 
     /// How deep other types nest in this one; a scalar has depth 1.

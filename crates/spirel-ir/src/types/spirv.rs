@@ -64,12 +64,14 @@ impl Type {
     pub fn as_struct(self, cx: &Context) -> Option<&StructType> {
         match self.data(cx) {
             TypeData::Struct(members) => Some(members),
-            TypeData::NamedStruct(_) => {
-                let bodies = cx.0.struct_bodies.read().unwrap_or_else(PoisonError::into_inner);
-                bodies.get(&self)?.as_struct(cx)
-            }
+            TypeData::NamedStruct(_) => self.struct_body(cx)?.as_struct(cx),
             _ => None,
         }
+    }
+
+    /// The literal struct that holds the members of a named one.
+    pub(super) fn struct_body(self, cx: &Context) -> Option<Type> {
+        cx.0.struct_bodies.read().unwrap_or_else(PoisonError::into_inner).get(&self).copied()
     }
 
     /// Sets the members of a named struct. Returns false if it has other members already.
