@@ -196,7 +196,8 @@ fn extend(b: &mut Builder, input: Value, to: Type, formats: Formats) -> Option<V
     } else if formats.scale && is_scale(cx, from) {
         let bits = cast(b, arith::Bitcast::DEF, input, Type::I8);
         let raised = raised_bits(b, bits, F32_MANTISSA_BITS);
-        let [narrow_nan, wide_nan] = [bits, raised].map(|like| int_constant(b, b.ty(like), -1));
+        let [narrow_nan, wide_nan] = [(bits, -1), (raised, i32::MAX.into())]
+            .map(|(like, nan)| int_constant(b, b.ty(like), nan));
         let is_nan = cmpi(b, CmpIPredicate::Eq, bits, narrow_nan);
         select(b, is_nan, wide_nan, raised)
     } else {

@@ -8,6 +8,7 @@ use super::scope::is_only_dimension;
 use super::{parse_applied_map, print_applied};
 use crate::mixed::{Mixed, MixedList, check_list};
 use crate::rules::check_count;
+use crate::syntax::parse_indices;
 
 const BASIS: Directive = Directive { name: "Basis", parse: parse_basis, print: print_basis };
 
@@ -77,9 +78,18 @@ fn inner_sizes(constants: &[i64], operands: &[Value], indices: usize) -> MixedLi
 }
 
 fn parse_apply(p: &mut Parser, state: &mut OpState) -> Result {
-    let map;
-    (map, state.operands) = parse_applied_map(p)?;
-    state.props[Apply::PROPS.map.index] = Some(map);
+    if state.def.kind == Apply::KIND {
+        let map;
+        (map, state.operands) = parse_applied_map(p)?;
+        state.props[Apply::PROPS.map.index] = Some(map);
+    } else {
+        // MLIR does not mind where the dimensions of a minimum or a maximum end.
+        p.prop(state, Apply::PROPS.map)?;
+        state.operands = parse_indices(p, "(", ")")?;
+        if p.at("[") {
+            state.operands.extend(parse_indices(p, "[", "]")?);
+        }
+    }
     state.results.push(Type::INDEX);
     p.attr_dict(state)
 }

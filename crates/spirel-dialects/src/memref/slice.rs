@@ -122,15 +122,18 @@ impl SubView<'_> {
     }
 
     /// Which dimensions to drop so that the sizes and strides of the others are those of `result`.
+    /// Of two that are alike, the first is dropped.
     fn match_dims(self, layout: &Strides, result: &MemRefType) -> Option<DroppedDims> {
         let strides = result.strides(self.cx())?.strides;
-        let mut kept = result.shape.iter().zip(&strides).peekable();
-        let dims = self.static_sizes().iter().zip(&layout.strides);
+        let mut kept = result.shape.iter().zip(&strides).rev().peekable();
+        let dims = self.static_sizes().iter().zip(&layout.strides).rev();
         let dropped = dims.map(|dim| match kept.next_if_eq(&dim) {
             Some(_) => Some(false),
             None => (*dim.0 == 1).then_some(true),
         });
-        dropped.collect::<Option<_>>().filter(|_| kept.next().is_none())
+        let mut dropped: DroppedDims = dropped.collect::<Option<_>>()?;
+        dropped.reverse();
+        kept.next().is_none().then_some(dropped)
     }
 }
 

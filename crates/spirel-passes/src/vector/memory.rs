@@ -10,6 +10,8 @@ use super::guard::Guard;
 use super::lanes::{Lanes, Scalarizer, is_native, points, position_of};
 
 type Indices = SmallVec<[Value; 4]>;
+/// A dimension of a memref and some indices along it; none where one element is repeated.
+type Axis = Option<(usize, Indices)>;
 
 /// A box of elements of a memref.
 struct Window {
@@ -17,8 +19,8 @@ struct Window {
     element: Type,
     origin: Indices,
     shape: Shape,
-    /// For each dimension of the box, the one of `base` that it runs along, and its indices there.
-    axes: Vec<Option<(usize, Indices)>>,
+    /// What each dimension of the box runs along.
+    axes: Vec<Axis>,
 }
 
 impl Window {
@@ -177,7 +179,7 @@ impl<'a> Scalarizer<'a> {
     /// For each dimension of a window, whether each of its indices is inside the memref.
     fn bounds_guards(&mut self, window: &Window, in_bounds: &[bool]) -> Vec<Vec<Guard>> {
         let sizes = self.b.ty(window.base).shape(self.b.cx).unwrap_or_default();
-        let along = |((axis, &length), &is_inside): ((&Option<(usize, Indices)>, &i64), &bool)| {
+        let along = |((axis, &length), &is_inside): ((&Axis, &i64), &bool)| {
             let Some((dim, indices)) = axis.as_ref().filter(|_| !is_inside) else {
                 return vec![Guard::ALWAYS; length as usize];
             };
