@@ -37,6 +37,10 @@ pub fn op_requirements(op: OpRef, require: &mut Require) {
     }
     if let Some(id) = InstructionId::of(op) {
         super::instruction_requirements(op.cx(), id, arguments_of(op), require);
+        // These describe memory, and are the type of no operand or result.
+        for ty in arguments_of(op).iter().filter_map(|argument| argument.as_type(op.cx())) {
+            super::type_requirements(op.cx(), ty, None, require);
+        }
     }
     rule_for_types(op.def()).and_then(|rule| rule(op)).iter().for_each(require);
 }
