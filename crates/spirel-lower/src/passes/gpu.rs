@@ -25,8 +25,8 @@ pub const CONVERT_GPU: Pass = Pass {
 pub const CONVERT_ALL: Pass = Pass {
     aliases: &["test-convert-to-spirv"],
     options: &[
-        flag("run-signature-conversion", "true", "Split vector arguments and results first."),
-        flag("run-vector-unrolling", "true", "Split ops on vectors first."),
+        flag("run-signature-conversion", "true", "Drop dead ops first. No signature changes."),
+        flag("run-vector-unrolling", "true", "Drop dead ops first. No vector is split."),
         flag("convert-gpu-modules", "false", "Convert a copy of each `gpu.module`, and no more."),
         flag("nest-in-gpu-module", "false", "Put that copy inside the `gpu.module`."),
     ],
