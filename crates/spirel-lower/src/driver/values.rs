@@ -1,5 +1,7 @@
 //! What each old value has become, with a cast where a use wants another type.
 
+use std::mem::{replace, take};
+
 use rustc_hash::FxHashMap;
 use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::{Body, Op, Position, Type, Value};
@@ -77,13 +79,27 @@ impl Lowering<'_> {
         cast
     }
 
+    /// Runs `convert` with the body of the isolated op `op` as the old one.
+    pub fn inside<R>(&mut self, op: Op, convert: impl FnOnce(&mut Self) -> R) -> R {
+        let Some(inner) = self.old.op(op).nested() else { return convert(self) };
+        let outer = (
+            replace(&mut self.old, inner),
+            replace(&mut self.map.new, vec![None; inner.value_bound()]),
+            replace(&mut self.blocks, vec![None; inner.block_bound()]),
+            take(&mut self.survey),
+        );
+        let converted = convert(self);
+        (self.old, self.map.new, self.blocks, self.survey) = outer;
+        converted
+    }
+
     pub(super) fn finish_values(&mut self) {
         // Later ones first: an old value may have become a stand-in that was made for another.
-        for (old, stand_in) in std::mem::take(&mut self.map.early).into_iter().rev() {
+        for (old, stand_in) in take(&mut self.map.early).into_iter().rev() {
             let value = self.value_as(old, self.ty(stand_in));
             self.replace_uses(stand_in, value);
         }
-        for op in std::mem::take(&mut self.map.cast_ops) {
+        for op in take(&mut self.map.cast_ops) {
             if !self.op(op).is_used() && self.op(op).is_attached() {
                 self.erase(op);
             }

@@ -109,6 +109,7 @@ pub fn decoration_attr_name(decoration: Decoration) -> String {
 /// The decoration that an attribute of this name stands for, if any.
 pub fn decoration_named(attr_name: &str) -> Option<Decoration> {
     let letters = attr_name.bytes().filter(|&letter| letter != b'_');
+    let letters = letters.map(|letter| letter.to_ascii_lowercase());
     let is_spelt =
         |name: &str| name.bytes().map(|letter| letter.to_ascii_lowercase()).eq(letters.clone());
     Decoration::DEF.cases().find(|case| is_spelt(case.0)).map(|case| Decoration(case.1))

@@ -146,7 +146,7 @@ pub fn workgroup(lw: &mut Lowering, op: AllReduce) -> Lowered {
     barrier(lw, MemorySemantics(0));
     let total = partials.fold(lw, count, |lw, operands| match kind {
         Some(kind) => Ok(lw.apply(kind, operands[0], operands[1], FastMath::NONE)),
-        None => Ok(yielded(lw, op.region(0).block(), &operands)?[0]),
+        None => Ok(lw.inside(op.id, |lw| yielded(lw, op.region(0).block(), &operands))?[0]),
     })?;
     // In a loop, a quick thread would otherwise overwrite what a slow one has yet to read.
     barrier(lw, MemorySemantics(0));

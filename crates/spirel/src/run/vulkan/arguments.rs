@@ -93,7 +93,7 @@ impl<'c> Arguments<'c> {
         i32::try_from(value)
             .map_err(|_| format!("{value} does not fit the 32 bits of a kernel's index"))?;
         let element = Element { number: Number::int(32), lanes: 1 };
-        self.add_numbers(place, Packing { element, bits: 32, stride: 1 }, &[value])
+        self.add_numbers(place, Packing { element, bits: 32 }, &[value])
     }
 
     fn add_memref(
@@ -139,7 +139,7 @@ impl<'c> Arguments<'c> {
         let form = Form { device: self.compiled.device, bytes, packing, image };
         let device = &self.compiled.prepared.device;
         let resource = mirror::resident(buffer, &form, |contents| {
-            let texel = Texel { channels: packing.stride as u32, bits: packing.bits as u32 };
+            let texel = Texel { channels: packing.element.lanes as u32, bits: packing.bits as u32 };
             match &form.image {
                 Some((extent, _)) => Resource::image(device, descriptor, texel, *extent, contents),
                 None => Resource::buffer(device, contents),
@@ -153,7 +153,5 @@ impl<'c> Arguments<'c> {
 }
 
 fn packing(argument: &Argument, element: Element) -> Packing {
-    // A vector of three is aligned as one of four.
-    let stride = if argument.element_shape == [3] { 4 } else { element.lanes };
-    Packing { element, bits: argument.scalar_bits as usize, stride }
+    Packing { element, bits: argument.scalar_bits as usize }
 }

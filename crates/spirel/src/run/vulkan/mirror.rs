@@ -14,8 +14,6 @@ pub(super) struct Packing {
     pub element: Element,
     /// The bits of one number: a power of two.
     pub bits: usize,
-    /// The numbers from one element to the next, padding included.
-    pub stride: usize,
 }
 
 /// A part of a buffer as a kernel wants it. Two kernels that want the same share a copy.
@@ -41,20 +39,21 @@ struct Copies(Vec<Copy>);
 
 impl Packing {
     fn is_plain(self) -> bool {
-        self.bits == 8 * self.element.number.bytes() && self.stride == self.element.lanes
+        self.bits == 8 * self.element.number.bytes()
     }
 
     /// The bit at which each number starts on the device.
     fn positions(self) -> impl Iterator<Item = usize> {
-        (0..).flat_map(move |at: usize| {
-            (0..self.element.lanes).map(move |lane| (at * self.stride + lane) * self.bits)
-        })
+        (0..).step_by(self.bits)
     }
 
     pub fn pack(self, host: &[u8]) -> Vec<u8> {
         let number = self.element.number;
-        let mut device =
-            vec![0; (host.len() / self.element.bytes() * self.stride * self.bits).div_ceil(8)];
+        let mut device = vec![
+            0;
+            (host.len() / self.element.bytes() * self.element.lanes * self.bits)
+                .div_ceil(8)
+        ];
         for (bytes, bit) in host.chunks_exact(number.bytes()).zip(self.positions()) {
             let shifted = (number.unsigned(number.read(bytes)) << (bit % 8)).to_le_bytes();
             device[bit / 8..].iter_mut().zip(shifted).for_each(|(to, from)| *to |= from);
