@@ -191,9 +191,14 @@ impl<'a> Deduction<'a> {
 
     fn visit_op(&mut self, op: OpRef) -> Result<(), Lack> {
         let cx = self.cx;
-        self.has_entry_point |=
-            matches!(op.kind(), spirv::EntryPoint::KIND | spirv::GraphEntryPointARM::KIND)
-                || InstructionId::of(op) == Some(InstructionId::core(Opcode::EntryPoint));
+        let is_declared_entry =
+            InstructionId::of(op) == Some(InstructionId::core(Opcode::EntryPoint));
+        self.has_entry_point |= is_declared_entry
+            || matches!(op.kind(), spirv::EntryPoint::KIND | spirv::GraphEntryPointARM::KIND);
+        // The interface of a `spirv.declare` stays as written, which is for the target's version.
+        if is_declared_entry && self.chosen.target.version >= Version::V1_4 {
+            self.chosen.version = self.chosen.version.max(Version::V1_4);
+        }
         self.uses_device_scope |=
             op.props().iter().flatten().any(|attr| attr.as_enum(cx) == Some(Scope::Device));
         self.chosen.meet(|require| {
