@@ -172,7 +172,9 @@ fn describe_interface(lw: &mut Lowering, op: OpRef, state: &mut OpState) -> Lowe
     let inputs = op.signature().map_or(&[][..], |signature| &signature.inputs);
     let is_bound = |&index: &usize| op.argument_attrs(index).entry(cx, INTERFACE_VAR_ABI).is_some();
     let bound = (0..inputs.len()).filter(is_bound).count();
-    if bound == inputs.len() || lw.settings.opencl || !lw.settings.allows(Capability::Shader) {
+    let has_bindings = !lw.settings.opencl && lw.settings.allows(Capability::Shader);
+    // An exact conversion gets its arguments bound, but for push constants, which need no binding.
+    if bound == inputs.len() || !has_bindings || lw.is_exact() {
         return Ok(());
     }
     if bound != 0 {
