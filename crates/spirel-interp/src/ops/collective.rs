@@ -4,7 +4,7 @@ use spirel_dialects::gpu::{self, ShuffleMode};
 use spirel_ir::{OpRef, Result};
 
 use super::reduce::Combiner;
-use crate::code::{Member, Scope, Slot, Step};
+use crate::code::{Member, Scope, Slot, Slots, Step};
 use crate::translate::{Count, Translator};
 use crate::workgroup::MAX_THREADS;
 
@@ -73,9 +73,15 @@ fn meet<'a>(t: &mut Translator<'a, '_>, scope: Scope, exchange: impl Fn(&mut [Me
     t.push(Step::Meet(scope, Box::new(exchange)));
 }
 
-/// Lets the other threads of the subgroup catch up.
-pub(super) fn converge(t: &mut Translator) {
-    meet(t, Scope::Subgroup, |_| {});
+/// Gives all threads of the subgroup what the first active one has in `slots`.
+pub(super) fn share(t: &mut Translator, slots: Slots) {
+    meet(t, Scope::Subgroup, move |members| {
+        if let [first, others @ ..] = members {
+            others.iter_mut().for_each(|other| {
+                other.slots[slots.clone()].copy_from_slice(&first.slots[slots.clone()])
+            });
+        }
+    });
 }
 
 /// A slot that is true in the first active thread of each subgroup.
@@ -143,7 +149,7 @@ fn reduce<'a>(
 
 /// Each thread gets the values of all, and combines them itself.
 fn reduce_with_region<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let (value, total, region) = (t.slot(op.operand(0)), t.slot(op.result(0)), op.region(0));
+    let (value, total) = (t.slot(op.operand(0)), t.slot(op.result(0)));
     let (all, count, variable, one) =
         (t.fresh(MAX_THREADS as usize).start, t.fresh(1).start, t.fresh(1).start, t.constant(1));
     meet(t, Scope::Workgroup, move |members| {
@@ -153,12 +159,11 @@ fn reduce_with_region<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
             (slots[total], slots[count]) = (values[0], values.len() as i64);
         }
     });
-    let arguments = t.all(region.arguments());
+    let combine = t.program.number(op, t.side);
+    let (callee, next) = (t.constant(combine), t.fresh(1).start);
     t.loops(&[Count { variable, lower: one, upper: count, step: one, unsigned: None }], |t| {
-        t.compute(move |slots| {
-            (slots[arguments[0]], slots[arguments[1]]) =
-                (slots[total], slots[all + slots[variable] as usize])
-        });
-        t.inline_blocks(region, &[total])
+        t.compute(move |slots| slots[next] = slots[all + slots[variable] as usize]);
+        t.push(Step::Call { callee, arguments: vec![total, next], results: vec![total] });
+        Ok(())
     })
 }

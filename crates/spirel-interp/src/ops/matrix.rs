@@ -1,4 +1,5 @@
-//! The matrices of a subgroup. Each thread holds a whole one, in row-major order.
+//! The matrices of a subgroup. Each thread holds a whole one, in row-major order, and the first
+//! one reads and writes memory for all.
 
 use spirel_dialects::gpu::{self, MMAElementwiseOp as Elementwise};
 use spirel_dialects::{arith, vector};
@@ -36,8 +37,11 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         gpu::SubgroupMmaLoadMatrix::KIND => {
             let this = gpu::SubgroupMmaLoadMatrix(op);
             let address = Address::new(t, this.src_memref(), t.all(this.indices()))?;
-            transfer(t, op, address, op.result(0), this.lead_dimension(), this.transpose());
-            super::collective::converge(t);
+            let is_first = super::collective::elect(t);
+            t.when(is_first, |t| {
+                transfer(t, op, address, op.result(0), this.lead_dimension(), this.transpose())
+            });
+            super::collective::share(t, t.slots(op.result(0)));
         }
         gpu::SubgroupMmaStoreMatrix::KIND => {
             let this = gpu::SubgroupMmaStoreMatrix(op);

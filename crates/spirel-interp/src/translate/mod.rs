@@ -90,12 +90,11 @@ impl<'a, 't> Translator<'a, 't> {
         let mut ops = vec![self.function];
         self.function.region(0).walk(&mut |op| ops.push(op));
         for (position, op) in ops.into_iter().enumerate() {
+            // A region with a body of its own is translated as a function.
+            let regions = op.regions().filter(|_| position == 0 || op.nested().is_none());
             let arguments =
-                op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
-            if position > 0 && op.nested().is_some() {
-                return Err(unsupported(op));
-            }
-            for value in arguments.copied().chain(op.results()) {
+                regions.flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
+            for value in arguments.copied().chain(op.results().filter(|_| position > 0)) {
                 self.values[value.index()] = self.fresh(slot_count(op, self.ty(value))?);
             }
             if self.code.slots > MAX_FRAME {
