@@ -1,7 +1,7 @@
 //! The store that all bodies of a module share.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, RwLock};
 
 use rayon::prelude::*;
@@ -29,6 +29,8 @@ pub(crate) struct Store {
     pub struct_bodies: RwLock<FxHashMap<Type, Type>>,
     pub resources: crate::attrs::Resources,
     distinct_count: AtomicU32,
+    /// Whether anything was made that an op could have, and that prints as an alias.
+    has_aliases: AtomicBool,
     registry: &'static Registry,
     threads: Option<NonZeroUsize>,
     pool: OnceLock<Option<rayon::ThreadPool>>,
@@ -50,6 +52,7 @@ impl Context {
             struct_bodies: RwLock::default(),
             resources: RwLock::default(),
             distinct_count: AtomicU32::new(0),
+            has_aliases: AtomicBool::new(false),
             registry,
             threads,
             pool: OnceLock::new(),
@@ -65,6 +68,23 @@ impl Context {
 
     pub(crate) fn next_distinct_id(&self) -> u32 {
         self.0.distinct_count.fetch_add(1, Ordering::Relaxed)
+    }
+
+    pub(crate) fn has_distinct_attrs(&self) -> bool {
+        self.0.distinct_count.load(Ordering::Relaxed) > 0
+    }
+
+    pub(crate) fn note_alias(&self) {
+        self.0.has_aliases.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_aliases(&self) -> bool {
+        self.0.has_aliases.load(Ordering::Relaxed)
+    }
+
+    /// Whether work on this many ops would go to the worker threads.
+    pub(crate) fn is_parallel(&self, ops: usize) -> bool {
+        ops >= PARALLEL_OPS && self.pool().is_some()
     }
 
     /// Maps `items` in order, on the worker threads if they hold enough `ops` for that to pay.

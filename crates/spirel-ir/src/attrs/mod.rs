@@ -180,6 +180,10 @@ impl Context {
             return self.string(text);
         }
         let make = |data: AttrData| {
+            // Each module has locations, but few have one as the attribute of an op.
+            if data.alias_stem().is_some() && !matches!(data, AttrData::Location(_)) {
+                self.note_alias();
+            }
             let summary =
                 Cell::new(Summary { aliased: data.alias_stem().is_some(), ..Summary::LEAF });
             let include = |part| summary.update(|all| all.with(part));

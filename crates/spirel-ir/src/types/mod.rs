@@ -206,6 +206,9 @@ impl TypeData {
 impl Context {
     pub fn intern_type(&self, data: TypeData) -> Type {
         let make = |data: TypeData| {
+            if data.has_alias() {
+                self.note_alias();
+            }
             let summary = Cell::new(Summary { aliased: data.has_alias(), ..Summary::LEAF });
             let include = |part| summary.update(|all| all.with(part));
             data.for_each_part(|ty| include(ty.summary(self)), |attr| include(attr.summary(self)));

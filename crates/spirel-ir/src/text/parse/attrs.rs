@@ -90,7 +90,10 @@ impl Parser<'_> {
             )?))),
             "strided" => self.between("<", ">", Self::strided),
             "distinct" => self.distinct(),
-            "loc" => self.between("(", ")", Self::location),
+            "loc" => {
+                cx.note_alias();
+                self.between("(", ")", Self::location)
+            }
             _ => Ok(Attr::UNIT),
         }
     }

@@ -1,6 +1,7 @@
 //! Reading text. There is no separate lexer: the parser slices the source as it goes.
 
 mod affine;
+mod ahead;
 mod attrs;
 mod dense;
 mod dialect;
@@ -46,6 +47,7 @@ pub struct Parser<'s> {
     depth: usize,
     allow_unregistered: bool,
     default_dialect: &'static str,
+    may_read_ahead: bool,
     scopes: Scopes<'s>,
     type_aliases: FxHashMap<&'s str, Type>,
     attr_aliases: FxHashMap<&'s str, Attr>,
@@ -115,6 +117,7 @@ impl<'s> Parser<'s> {
             depth: 0,
             allow_unregistered: options.allow_unregistered,
             default_dialect: "builtin",
+            may_read_ahead: true,
             scopes: Scopes::default(),
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
@@ -156,12 +159,15 @@ impl<'s> Parser<'s> {
     }
 
     fn top_level(&mut self, block: crate::Block) -> Result {
-        let outer = self.open_scope();
+        let (outer, mut has_tried) = (self.open_scope(), false);
         while !self.at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.at("{-#") => self.resources()?,
-                _ => self.operation(block)?,
+                _ => {
+                    has_tried = has_tried || self.read_ahead(block);
+                    self.operation(block)?;
+                }
             }
         }
         self.close_scope(outer)?;

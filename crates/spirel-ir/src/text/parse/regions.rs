@@ -301,11 +301,11 @@ impl<'s> Parser<'s> {
         let outer_dialect =
             replace(&mut self.default_dialect, state.def.default_dialect.unwrap_or(""));
         match &mut state.nested {
-            None => self.nested(|p| p.blocks(region, arguments))?,
+            None => self.nested(|p| p.blocks(region, arguments, false))?,
             Some(nested) => {
                 let outer = take(&mut self.scopes);
                 std::mem::swap(&mut self.body, nested);
-                self.nested(|p| p.blocks(region, arguments))?;
+                self.nested(|p| p.blocks(region, arguments, state.def.has(Trait::HoldsSymbols)))?;
                 self.check_all_defined().map_err(|error| match outer.values.is_empty() {
                     true => error,
                     false => error
@@ -319,7 +319,12 @@ impl<'s> Parser<'s> {
         Ok(region)
     }
 
-    fn blocks(&mut self, region: Region, arguments: &[Argument<'s>]) -> Result {
+    fn blocks(
+        &mut self,
+        region: Region,
+        arguments: &[Argument<'s>],
+        mut has_functions: bool,
+    ) -> Result {
         self.expect("{")?;
         let outer = self.open_scope();
         let mut block = None;
@@ -334,7 +339,10 @@ impl<'s> Parser<'s> {
         }
         while !self.eat("}") {
             match block {
-                Some(block) if self.peek() != b'^' => self.operation(block)?,
+                Some(block) if self.peek() != b'^' => {
+                    has_functions = has_functions && !self.read_ahead(block);
+                    self.operation(block)?;
+                }
                 _ => block = Some(self.block_header(region)?),
             }
         }

@@ -14,6 +14,7 @@ pub(super) enum Aliased {
     Attr(Attr),
 }
 
+#[derive(Clone)]
 struct Entry {
     item: Aliased,
     /// None for what only contains aliases.
@@ -25,7 +26,7 @@ struct Entry {
     deferred: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Aliases {
     entries: Vec<Entry>,
     positions: FxHashMap<Aliased, usize>,

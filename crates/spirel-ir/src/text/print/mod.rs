@@ -6,6 +6,7 @@ mod attrs;
 mod float;
 mod names;
 mod ops;
+mod pieces;
 mod types;
 
 use std::fmt;
@@ -52,7 +53,7 @@ pub struct Printer<'a> {
 /// The text of `op` and all in it, with a line break at the end.
 pub fn print(op: OpRef, options: &PrintOptions) -> String {
     let mut printer = Printer::new(op.cx(), *options);
-    if !options.local_scope {
+    if !options.local_scope && (options.has_locations() || op.cx().has_aliases()) {
         printer.collect_aliases(op);
     }
     printer.names = Names::of(op, options.generic);
@@ -62,6 +63,12 @@ pub fn print(op: OpRef, options: &PrintOptions) -> String {
     printer.alias_definitions(true);
     printer.resource_section();
     printer.out
+}
+
+impl PrintOptions<'_> {
+    fn has_locations(&self) -> bool {
+        self.locations.is_some() || self.written_locations
+    }
 }
 
 impl<'a> Printer<'a> {

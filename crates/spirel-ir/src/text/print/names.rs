@@ -33,6 +33,8 @@ pub(super) struct Names {
     pub blocks: Vec<u32>,
     pub pool: String,
     pub nested: FxHashMap<Op, Names>,
+    /// Set where the names are still to be given, from these counters on.
+    later: Option<Counters>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,22 +66,27 @@ impl Names {
     }
 
     pub fn of(op: OpRef, generic: bool) -> Self {
-        let mut namer = Namer {
-            names: Self::sized_for(op.body),
-            counters: Counters::default(),
-            generic,
-            scope: String::new(),
-            spans: Vec::new(),
-            taken: HashTable::new(),
-            candidates: Vec::new(),
-        };
+        let mut namer = Namer::new(op.body, Counters::default(), generic);
         namer.name_results(op);
         namer.name_inside(op);
+        namer.names
+    }
+
+    /// These names of the body of `op`, given now if that was put off.
+    pub fn completed(self, op: OpRef) -> Self {
+        let Some((counters, body)) = self.later.zip(op.nested()) else { return self };
+        let mut namer = Namer::new(body, counters, false);
+        namer.name_regions(op);
         namer.names
     }
 }
 
 impl Namer {
+    fn new(body: &Body, counters: Counters, generic: bool) -> Self {
+        let (scope, spans, taken, candidates) = Default::default();
+        Self { names: Names::sized_for(body), counters, generic, scope, spans, taken, candidates }
+    }
+
     /// Suggests a name for a result of the op, or for an argument of one of its regions.
     /// Results that follow a named one, and have no name themselves, form a group with it.
     pub fn name(&mut self, value: Value, name: impl Display) {
@@ -176,8 +183,19 @@ impl Namer {
     }
 
     fn name_inside(&mut self, op: OpRef) {
-        let outer =
-            op.nested().map(|body| std::mem::replace(&mut self.names, Names::sized_for(body)));
+        let Some(body) = op.nested() else { return self.name_regions(op) };
+        // With no name in scope, a body's names depend on nothing else, and any thread can give them.
+        let inner = if !self.generic && self.spans.is_empty() {
+            Names { later: Some(self.counters), ..Names::default() }
+        } else {
+            let outer = std::mem::replace(&mut self.names, Names::sized_for(body));
+            self.name_regions(op);
+            std::mem::replace(&mut self.names, outer)
+        };
+        self.names.nested.insert(op.id, inner);
+    }
+
+    fn name_regions(&mut self, op: OpRef) {
         for region in op.regions().rev() {
             let (counters, claimed) = (self.counters, self.spans.len());
             self.name_region(op, region);
@@ -185,10 +203,6 @@ impl Namer {
             if !self.generic {
                 self.counters = counters;
             }
-        }
-        if let Some(outer) = outer {
-            let inner = std::mem::replace(&mut self.names, outer);
-            self.names.nested.insert(op.id, inner);
         }
     }
 

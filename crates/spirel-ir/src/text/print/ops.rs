@@ -168,7 +168,7 @@ impl<'a> Printer<'a> {
     /// Runs `write` with the names of the values in `op`'s regions, which differ if it is isolated.
     pub fn inside(&mut self, op: OpRef, write: impl FnOnce(&mut Self)) -> &mut Self {
         let inner = op.nested().and_then(|_| self.names.nested.get_mut(&op.id)).map(take);
-        let outer = inner.map(|inner| replace(&mut self.names, inner));
+        let outer = inner.map(|inner| replace(&mut self.names, inner.completed(op)));
         write(self);
         if let Some(outer) = outer {
             let inner = replace(&mut self.names, outer);
@@ -234,7 +234,9 @@ impl<'a> Printer<'a> {
                 self.block_label(block, predecessors.get(&block.id).map_or(&[], |list| list));
             }
             self.indented(|p| {
-                block.ops().filter(|op| !is_implied(op)).for_each(|op| p.line_of(op))
+                if !(owner.has(Trait::HoldsSymbols) && p.lines_in_pieces(block)) {
+                    block.ops().filter(|op| !is_implied(op)).for_each(|op| p.line_of(op));
+                }
             });
         }
     }
@@ -257,11 +259,14 @@ impl<'a> Printer<'a> {
         };
     }
 
-    fn line_of(&mut self, op: OpRef) {
+    pub(super) fn line_of(&mut self, op: OpRef) {
         if !self.aliases.is_collecting() {
             self.newline();
         }
         self.operation(op);
+        if op.has(Trait::Isolated) {
+            self.names.nested.remove(&op.id);
+        }
     }
 
     pub(super) fn operation(&mut self, op: OpRef) {
