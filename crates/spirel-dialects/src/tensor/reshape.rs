@@ -7,10 +7,12 @@ use crate::mixed::check_list;
 use crate::rules::{all_may_be_equal, check_count, check_same_element, may_be_equal, shape_of};
 use crate::syntax::name_after_op;
 
+const ANY_TENSOR: Constraint = Constraint::new("a tensor", |cx, ty| ty.is_tensor(cx));
+
 ops! {
     family RESHAPE;
 
-    shape { operands { source: TENSOR } results { dest: TENSOR } }
+    shape { operands { source: ANY_TENSOR } results { dest: ANY_TENSOR } }
     /// Tells more or less of a tensor's shape.
     op Cast = "tensor.cast" {
         traits: [Pure],
@@ -45,7 +47,8 @@ ops! {
 
 fn verify_cast(v: &Verifier, op: OpRef) -> Result {
     check_same_element(op, op.operand(0), op.result(0))?;
-    let fits = all_may_be_equal(shape_of(op, op.operand(0)), shape_of(op, op.result(0)));
+    let shapes = op.operand_type(0).shape(v.cx).zip(op.result_type().shape(v.cx));
+    let fits = shapes.is_none_or(|(from, to)| all_may_be_equal(from, to));
     ensure!(
         fits,
         op,
