@@ -36,7 +36,8 @@ ops! {
         traits: [Pure, Terminator],
         syntax: "$condition (`weights` `(` $branch_weights^ `)`)? \
             `,` $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)? \
-            `,` $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict",
+            `,` $false_dest (`(` $false_dest_operands^ \
+            `:` type($false_dest_operands) `)`)? attr-dict",
         successor_operands: |op, successor| op.operand_range(1 + successor),
         verify: verify_weights,
         canonicalize: simplify_cond_branch,

@@ -130,7 +130,8 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Same("result lhs")],
-            syntax: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result) `,` type($rhs)",
+            syntax: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict \
+                     `:` type($result) `,` type($rhs)",
         }
     }
     /// `lhs` to the power of an integer.

@@ -45,7 +45,11 @@ ops! {
     shape {
         operands { arguments: [ANY] }
         props { callee: prop::FlatSymbol }
-        options { arg_attrs: Option<prop::Dicts>, res_attrs: Option<prop::Dicts>, no_inline: prop::Flag }
+        options {
+            arg_attrs: Option<prop::Dicts>,
+            res_attrs: Option<prop::Dicts>,
+            no_inline: prop::Flag,
+        }
         results { outputs: [ANY] }
     }
     /// Calls a function by its name.

@@ -154,7 +154,8 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Same("lhs result")],
-            syntax: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)",
+            syntax: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict \
+                     `:` type($lhs) `,` type($rhs)",
         }
     }
     /// A float to the power of a signed integer.

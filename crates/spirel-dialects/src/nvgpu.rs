@@ -36,7 +36,13 @@ ops! {
     }
 
     shape {
-        operands { dst: MEMREF, dst_indices: [INDEX], src: MEMREF, src_indices: [INDEX], src_elements: (INDEX?) }
+        operands {
+            dst: MEMREF,
+            dst_indices: [INDEX],
+            src: MEMREF,
+            src_indices: [INDEX],
+            src_elements: (INDEX?),
+        }
         props { dst_elements = "dstElements": prop::Index }
         options { bypass_l1 = "bypassL1": prop::Flag }
         results { async_token: TOKEN }

@@ -20,7 +20,11 @@ ops! {
 
     shape { props { value: PoisonAttr<'static> } results { result: ANY } }
     /// A value that nothing may depend on.
-    op Poison = "ub.poison" { traits: [Pure, ConstantLike], parse: parse_poison, print: print_poison }
+    op Poison = "ub.poison" {
+        traits: [Pure, ConstantLike],
+        parse: parse_poison,
+        print: print_poison,
+    }
 
     shape {}
     /// Ends a block that never runs.

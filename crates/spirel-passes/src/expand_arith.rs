@@ -26,7 +26,8 @@ pub static EXPAND_ARITH: Pass = Pass {
     ],
     ..Pass::new(
         "arith-expand",
-        "Replaces rounding divisions, minima, maxima and scaling casts by comparisons and plainer ops.",
+        "Replaces rounding divisions, minima, maxima and scaling casts by comparisons and \
+         plainer ops.",
         |run| {
             let formats = Formats {
                 bf16: run.options.flag("include-bf16"),
@@ -112,7 +113,8 @@ fn ceil_div_unsigned(b: &mut Builder, lhs: Value, rhs: Value) -> Value {
     select(b, is_zero, zero, rounded)
 }
 
-/// A signed division that adds `step` where it is inexact and the signs of its operands are `related`.
+/// A signed division that adds `step` where it is inexact and the signs of its operands are
+/// `related`.
 fn rounded_div(
     b: &mut Builder,
     lhs: Value,

@@ -24,7 +24,8 @@ pub static OUTLINE_KERNELS: Pass = Pass {
 
 pub static SINK_INTO_LAUNCHES: Pass = Pass::new(
     "gpu-launch-sink-index-computations",
-    "Repeats in each `gpu.launch` the constants that it uses, and what follows from its other inputs \
+    "Repeats in each `gpu.launch` the constants that it uses, and what follows from its other \
+     inputs \
      by `memref.dim`, `arith.cmpi` and `arith.select`, so that they need not be passed to it.",
     |run| {
         run.body().for_each_body(&|_, body| {
@@ -104,7 +105,8 @@ fn sink_into_launches(body: &mut Body, is_cheap: &dyn Fn(OpRef) -> bool) {
     }
 }
 
-/// The cheap ops that give inputs of a launch from constants and its other inputs, with those constants.
+/// The cheap ops that give inputs of a launch from constants and its other inputs, with those
+/// constants.
 fn worth_sinking(launch: OpRef, is_cheap: &dyn Fn(OpRef) -> bool) -> Vec<Op> {
     let (body, inputs) = (launch.body, captured(launch));
     let (available, mut seen): (FxHashSet<_>, _) = (inputs.iter().collect(), FxHashSet::default());
@@ -236,7 +238,8 @@ impl Outliner<'_> {
     }
 }
 
-/// A `gpu.func`, as yet without a name, that takes `inputs` and does what the region of `launch` does.
+/// A `gpu.func`, as yet without a name, that takes `inputs` and does what the region of `launch`
+/// does.
 fn kernel_of(cx: &Context, launch: gpu::Launch, inputs: &[Value]) -> OpState {
     let mut state = OpState::new(gpu::Func::DEF, launch.loc());
     let types: Vec<_> = launch.types_of(inputs).collect();

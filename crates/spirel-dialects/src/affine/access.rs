@@ -40,7 +40,11 @@ ops! {
         }
     }
     /// Hints that an element is about to be used.
-    op Prefetch = "affine.prefetch" { parse: parse_access, print: print_access, verify: verify_access }
+    op Prefetch = "affine.prefetch" {
+        parse: parse_access,
+        print: print_access,
+        verify: verify_access,
+    }
 }
 
 const HINTS: PrefetchHints = PrefetchHints {

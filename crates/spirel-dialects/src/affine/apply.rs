@@ -36,7 +36,8 @@ ops! {
     /// Splits a row-major position into one index for each size. The first size may be left out.
     op DelinearizeIndex = "affine.delinearize_index" {
         traits: [Pure],
-        syntax: "$linear_index `into` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)",
+        syntax: "$linear_index `into` custom<Basis>($dynamic_basis, $static_basis) attr-dict \
+                 `:` type($multi_index)",
         directives: &[BASIS],
         verify: verify_delinearize,
         canonicalize: simplify_delinearize,
@@ -52,7 +53,8 @@ ops! {
     op LinearizeIndex = "affine.linearize_index" {
         traits: [Pure],
         syntax: "(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` \
-                 `by` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)",
+                 `by` custom<Basis>($dynamic_basis, $static_basis) attr-dict \
+                 `:` type($linear_index)",
         directives: &[BASIS],
         verify: verify_linearize,
         fold: fold_linearize,

@@ -216,7 +216,8 @@ pub(super) fn fold_linearize(op: OpRef) -> Option<Folded> {
     Some(Folded::Constant(op.cx().int(Type::INDEX, position)))
 }
 
-/// The indices that a constant row-major position splits into, given the sizes of all but the first.
+/// The indices that a constant row-major position splits into, given the sizes of all but the
+/// first.
 pub fn split_position(mut position: i64, inner_sizes: &[i64]) -> Option<Shape> {
     let mut indices = Shape::new();
     for &size in inner_sizes.iter().rev() {

@@ -46,7 +46,8 @@ ops! {
     op TruncI = "arith.trunci" {
         traits: [Pure, Elementwise],
         fold: fold,
-        syntax: "$input (`overflow` `` $overflow_flags^)? attr-dict `:` type($input) `to` type($out)",
+        syntax: "$input (`overflow` `` $overflow_flags^)? attr-dict \
+                 `:` type($input) `to` type($out)",
         verify: verify_narrows,
     }
 

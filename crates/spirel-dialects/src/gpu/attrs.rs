@@ -83,7 +83,9 @@ macro_rules! mappings {
             #[derive(Clone, Copy, Debug, PartialEq, Eq)]
             pub struct $ty(pub u32);
 
-            spirel_ir::enumeration!($ty, $name, Bracketed, None, Own(MAPPING_IDS), |id: $ty| id.0, $ty);
+            spirel_ir::enumeration!(
+                $ty, $name, Bracketed, None, Own(MAPPING_IDS), |id: $ty| id.0, $ty
+            );
         )*
 
         fn mapping_id(cx: &Context, attr: Attr) -> Option<u32> {
@@ -112,7 +114,8 @@ records! {
         with { parse: parse_loop_dim_map, print: print_loop_dim_map };
 
     /// The threads that take part in a mapped loop, as bits.
-    attr MappingMask = "gpu.mask" { mask: prop::I64 } with { parse: parse_wrapped, print: print_wrapped };
+    attr MappingMask = "gpu.mask" { mask: prop::I64 }
+        with { parse: parse_wrapped, print: print_wrapped };
 
     /// Picks the target that a module is launched on.
     attr SelectObject = "gpu.select_object" { target: Option<prop::Any> }

@@ -35,21 +35,28 @@ ops! {
         types: &[Same("value result")],
         syntax: "custom<Operation>($op) $value (`uniform` $uniform^)? $contents attr-dict \
                  `:` functional-type(operands, results)",
-        directives: &[Directive { name: "Operation", parse: parse_operation, print: print_operation }],
+        directives: &[
+            Directive { name: "Operation", parse: parse_operation, print: print_operation },
+        ],
         verify_regions: verify_all_reduce,
     }
 
     shape {
         operands { value: EXCHANGEABLE }
         props { op: AllReduceOperation }
-        options { uniform: prop::Flag, cluster_size: Option<prop::I32>, cluster_stride: Defaulted<prop::I32, 1> }
+        options {
+            uniform: prop::Flag,
+            cluster_size: Option<prop::I32>,
+            cluster_stride: Defaulted<prop::I32, 1>,
+        }
         results { result: EXCHANGEABLE }
     }
     /// Combines the values of all lanes of the subgroup, or of each cluster of them.
     op SubgroupReduce = "gpu.subgroup_reduce" {
         types: &[Same("value result")],
         syntax: "$op $value (`uniform` $uniform^)? \
-                 (`cluster` `(` `size` `=` $cluster_size^ (`,` `stride` `=` $cluster_stride^)? `)`)? \
+                 (`cluster` `(` `size` `=` $cluster_size^ (`,` `stride` `=` $cluster_stride^)? \
+                 `)`)? \
                  attr-dict `:` functional-type(operands, results)",
         verify: verify_subgroup_reduce,
     }
@@ -81,7 +88,11 @@ ops! {
         verify: verify_rotate,
     }
 
-    shape { operands { src: ANY, lane: (I32?) } props { broadcast_type: BroadcastType } results { result: ANY } }
+    shape {
+        operands { src: ANY, lane: (I32?) }
+        props { broadcast_type: BroadcastType }
+        results { result: ANY }
+    }
     /// The value of one lane, in all lanes. It reads which of them are active.
     op SubgroupBroadcast = "gpu.subgroup_broadcast" {
         traits: [Reads, Elementwise],

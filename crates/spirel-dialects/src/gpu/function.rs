@@ -25,13 +25,19 @@ ops! {
 
     shape {
         props { sym_name: prop::SymbolName }
-        options { targets: Option<Targets>, offloading_handler = "offloadingHandler": Option<prop::Any> }
+        options {
+            targets: Option<Targets>,
+            offloading_handler = "offloadingHandler": Option<prop::Any>,
+        }
         regions { contents: ONE_BLOCK }
     }
     /// Holds the functions and globals that are compiled together for a device.
     op Module = "gpu.module" {
-        traits: [Isolated, NoTerminator, NoRegionArguments, GraphRegions, HoldsSymbols, DefinesSymbol],
-        syntax: "$sym_name (`<` $offloading_handler^ `>`)? ($targets^)? attr-dict-with-keyword $contents",
+        traits: [
+            Isolated, NoTerminator, NoRegionArguments, GraphRegions, HoldsSymbols, DefinesSymbol,
+        ],
+        syntax: "$sym_name (`<` $offloading_handler^ `>`)? ($targets^)? attr-dict-with-keyword \
+                 $contents",
         verify: verify_module,
     }
 
@@ -76,7 +82,10 @@ ops! {
 
     shape { operands { args: [PRINTABLE] } props { format: prop::Str } }
     /// Prints from a kernel, as C's `printf` does.
-    op Printf = "gpu.printf" { traits: [Writes], syntax: "$format attr-dict (`,` $args^ `:` type($args))?" }
+    op Printf = "gpu.printf" {
+        traits: [Writes],
+        syntax: "$format attr-dict (`,` $args^ `:` type($args))?",
+    }
 }
 
 impl<'a> Func<'a> {

@@ -44,13 +44,20 @@ ops! {
                  (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
         directives: &[ASYNC],
         names: name_as_declared,
-        verify: |_, op| check_allocation(op, Alloc(op).dynamic_sizes(), Alloc(op).symbol_operands()),
+        verify: |_, op| {
+            check_allocation(op, Alloc(op).dynamic_sizes(), Alloc(op).symbol_operands())
+        },
+
     }
 
-    shape { operands { async_dependencies: [TOKEN], memref: MEMREF } results { async_token: (TOKEN?) } }
+    shape {
+        operands { async_dependencies: [TOKEN], memref: MEMREF }
+        results { async_token: (TOKEN?) }
+    }
     /// Frees a buffer on the device.
     op Dealloc = "gpu.dealloc" {
-        syntax: "custom<Async>(type($async_token), $async_dependencies) $memref attr-dict `:` type($memref)",
+        syntax: "custom<Async>(type($async_token), $async_dependencies) $memref attr-dict \
+                 `:` type($memref)",
         directives: &[ASYNC],
     }
 
@@ -86,7 +93,10 @@ ops! {
 
     shape { operands { dev_index: I32 } }
     /// Chooses the device for the ops that follow.
-    op SetDefaultDevice = "gpu.set_default_device" { traits: [Writes], syntax: "attr-dict $dev_index" }
+    op SetDefaultDevice = "gpu.set_default_device" {
+        traits: [Writes],
+        syntax: "attr-dict $dev_index",
+    }
 }
 
 /// Reads `async`, if it comes next, and gives the type of the token.

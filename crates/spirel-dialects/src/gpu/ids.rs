@@ -40,7 +40,10 @@ ops! {
     shape {
         options { upper_bound: Option<prop::Index> }
         results { result: INDEX }
-        with { traits: [Pure], syntax: "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)" }
+        with {
+            traits: [Pure],
+            syntax: "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)",
+        }
     }
     /// The thread's place in its subgroup.
     op LaneId = "gpu.lane_id" { syntax: "(`upper_bound` $upper_bound^)? attr-dict" }

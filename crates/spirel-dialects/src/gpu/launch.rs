@@ -42,7 +42,11 @@ ops! {
 
     shape {}
     /// Ends the region of `gpu.launch`.
-    op TerminatorOp = "gpu.terminator" { traits: [Pure, Terminator], parents: &["gpu.launch"], syntax: "attr-dict" }
+    op TerminatorOp = "gpu.terminator" {
+        traits: [Pure, Terminator],
+        parents: &["gpu.launch"],
+        syntax: "attr-dict",
+    }
 
     shape {
         operands {
@@ -65,7 +69,8 @@ ops! {
         ],
         syntax: "custom<Async>(type($async_token), $async_dependencies) \
             (`<` $async_object^ `:` type($async_object) `>`)? $kernel \
-            (`clusters` `in` ` ` `(` $cluster_size_x^ `,` $cluster_size_y `,` $cluster_size_z `)`)? \
+            (`clusters` `in` ` ` `(` $cluster_size_x^ `,` $cluster_size_y `,` $cluster_size_z \
+            `)`)? \
             `blocks` `in` ` ` `(` $grid_size_x `,` $grid_size_y `,` $grid_size_z `)` \
             `threads` `in` ` ` `(` $block_size_x `,` $block_size_y `,` $block_size_z `)` \
             custom<SizeType>(type($grid_size_x), type($cluster_size_x)) \
@@ -97,8 +102,9 @@ macro_rules! launch_sizes {
             }
 
             fn check_cluster(self) -> Result {
-                let first = self.cluster_size_x().or(self.cluster_size_y()).or(self.cluster_size_z());
-                ensure!(first.is_some() == self.cluster_size().is_some(), self, "needs all three sizes of a cluster");
+                let any = self.cluster_size_x().or(self.cluster_size_y()).or(self.cluster_size_z());
+                let is_whole = any.is_some() == self.cluster_size().is_some();
+                ensure!(is_whole, self, "needs all three sizes of a cluster");
                 Ok(())
             }
         }

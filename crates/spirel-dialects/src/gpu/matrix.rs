@@ -9,8 +9,9 @@ use crate::rules::{INT_OR_FLOAT, check_indices};
 
 records! {
     /// `!gpu.mma_matrix<16x16xf16, "AOp">`. `operand` is its place in `A * B + C`.
-    ty MMAMatrix = "gpu.mma_matrix" { shape: prop::I64s, element: prop::AnyType, operand: prop::Str }
-        with { parse: parse_matrix, print: print_matrix, verify: verify_matrix };
+    ty MMAMatrix = "gpu.mma_matrix" {
+        shape: prop::I64s, element: prop::AnyType, operand: prop::Str,
+    } with { parse: parse_matrix, print: print_matrix, verify: verify_matrix };
 }
 
 const MATRIX: Constraint =
@@ -54,7 +55,8 @@ ops! {
     /// Writes a matrix whose rows are `lead_dimension` elements apart.
     op SubgroupMmaStoreMatrix = "gpu.subgroup_mma_store_matrix" {
         traits: [Writes],
-        syntax: "$src `,` $dst_memref `[` $indices `]` attr-dict `:` type($src) `,` type($dst_memref)",
+        syntax: "$src `,` $dst_memref `[` $indices `]` attr-dict \
+                 `:` type($src) `,` type($dst_memref)",
         verify: verify_store,
     }
 
@@ -67,7 +69,8 @@ ops! {
     op SubgroupMmaCompute = "gpu.subgroup_mma_compute" {
         traits: [Pure],
         types: &[Same("res op_c")],
-        syntax: "$op_a `,` $op_b `,` $op_c attr-dict `:` type($op_a) `,` type($op_b) `->` type($res)",
+        syntax: "$op_a `,` $op_b `,` $op_c attr-dict \
+                 `:` type($op_a) `,` type($op_b) `->` type($res)",
         verify: verify_compute,
     }
 
@@ -79,7 +82,11 @@ ops! {
         syntax: "$value attr-dict `:` type($res)",
     }
 
-    shape { operands { args: [MATRIX] } props { op_type = "opType": MMAElementwiseOp } results { res: MATRIX } }
+    shape {
+        operands { args: [MATRIX] }
+        props { op_type = "opType": MMAElementwiseOp }
+        results { res: MATRIX }
+    }
     /// Works on each element alone.
     op SubgroupMmaElementwise = "gpu.subgroup_mma_elementwise" {
         traits: [Pure],
@@ -94,12 +101,16 @@ ops! {
         syntax: "$matrix `[` $indices `]` attr-dict `:` type($matrix) `->` type($res)",
     }
 
-    shape { operands { value: INT_OR_FLOAT, matrix: MATRIX, indices: [INDEX] } results { res: MATRIX } }
+    shape {
+        operands { value: INT_OR_FLOAT, matrix: MATRIX, indices: [INDEX] }
+        results { res: MATRIX }
+    }
     /// Replaces one of the elements that this lane holds.
     op SubgroupMmaInsertThreadLocal = "gpu.subgroup_mma_insert_thread_local" {
         traits: [Pure],
         types: &[Derived("value", "matrix", MATRIX_ELEMENT)],
-        syntax: "$value `,` $matrix `[` $indices `]` attr-dict `:` type($value) `,` type($matrix) `->` type($res)",
+        syntax: "$value `,` $matrix `[` $indices `]` attr-dict \
+                 `:` type($value) `,` type($matrix) `->` type($res)",
     }
 }
 

@@ -15,7 +15,8 @@ ops! {
         results { memref: MEMREF }
         with {
             traits: [Allocates],
-            syntax: "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
+            syntax: "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict \
+                     `:` type($memref)",
             names: name_after_op,
         }
     }
@@ -26,7 +27,10 @@ ops! {
 
     shape { operands { memref: ANY_MEMREF } }
     /// Frees a buffer.
-    op Dealloc = "memref.dealloc" { traits: [Writes], syntax: "$memref attr-dict `:` type($memref)" }
+    op Dealloc = "memref.dealloc" {
+        traits: [Writes],
+        syntax: "$memref attr-dict `:` type($memref)",
+    }
 
     shape {
         operands { source: ONE_DIMENSIONAL, dynamic_result_size: (INDEX?) }
@@ -35,7 +39,8 @@ ops! {
     }
     /// Moves the elements of a buffer to one of another size, and frees it.
     op Realloc = "memref.realloc" {
-        syntax: "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)",
+        syntax: "$source (`(` $dynamic_result_size^ `)`)? attr-dict \
+                 `:` type($source) `to` type($result)",
         verify: verify_realloc,
     }
 

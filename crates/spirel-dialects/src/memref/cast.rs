@@ -38,7 +38,11 @@ ops! {
         verify: verify_space_cast,
     }
 
-    shape { operands { source: STRIDED } props { permutation: prop::Map } results { result: STRIDED } }
+    shape {
+        operands { source: STRIDED }
+        props { permutation: prop::Map }
+        results { result: STRIDED }
+    }
     /// A view whose dimensions are in another order.
     op Transpose = "memref.transpose" {
         traits: [Pure],
@@ -48,16 +52,24 @@ ops! {
         verify: verify_transpose,
     }
 
-    shape { operands { source: BYTES, byte_shift: INDEX, sizes: [INDEX] } results { result: MEMREF } }
+    shape {
+        operands { source: BYTES, byte_shift: INDEX, sizes: [INDEX] }
+        results { result: MEMREF }
+    }
     /// Views bytes, from `byte_shift` on, as elements of any type.
     op ViewOp = "memref.view" {
         traits: [Pure],
-        syntax: "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)",
+        syntax: "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict \
+                 `:` type($source) `to` type($result)",
         names: name_after_op,
         verify: verify_view,
     }
 
-    shape { operands { memref: MEMREF } props { alignment: AssumedAlignment } results { result: MEMREF } }
+    shape {
+        operands { memref: MEMREF }
+        props { alignment: AssumedAlignment }
+        results { result: MEMREF }
+    }
     /// The same buffer, with a promise about where it starts.
     op AssumeAlignment = "memref.assume_alignment" {
         traits: [Pure],

@@ -9,7 +9,8 @@ use crate::rules::{Alignment, check_type};
 prop_types! {
     /// The type of a global.
     StaticMemRef<'a>: Type = "a memref type of static shape", Full,
-        |cx, attr| attr.as_type(cx).filter(|&ty| is_static_memref(cx, ty)), |cx, ty| cx.type_attr(ty);
+        |cx, attr| attr.as_type(cx).filter(|&ty| is_static_memref(cx, ty)),
+        |cx, ty| cx.type_attr(ty);
 }
 
 const STATIC_MEMREF: Constraint = Constraint::new("a memref of static shape", is_static_memref);
@@ -26,12 +27,15 @@ ops! {
             alignment: Option<Alignment>,
         }
     }
-    /// A named buffer. An `initial_value` of `unit` leaves it uninitialized; with none it is external.
+    /// A named buffer. An `initial_value` of `unit` leaves it uninitialized; with none it is
+    /// external.
     op Global = "memref.global" {
         traits: [DefinesSymbol],
         syntax: "($sym_visibility^)? (`constant` $constant^)? $sym_name \
                  `:` custom<TypeAndValue>($memref_type, $initial_value) attr-dict",
-        directives: &[Directive { name: "TypeAndValue", parse: parse_contents, print: print_contents }],
+        directives: &[
+            Directive { name: "TypeAndValue", parse: parse_contents, print: print_contents },
+        ],
         verify: verify_global,
     }
 

@@ -20,8 +20,10 @@ pub type Groups = SmallVec<[Range<usize>; 4]>;
 
 prop_types! {
     /// `[[0, 1], [2]]`.
-    Reassociation<'a>: Groups = "groups of dimensions that count up from 0, such as `[[0, 1], [2]]`", Full,
-        decode_groups, |cx, groups| cx.array(groups.into_iter().map(|group| encode_group(cx, group)));
+    Reassociation<'a>: Groups =
+        "groups of dimensions that count up from 0, such as `[[0, 1], [2]]`", Full,
+        decode_groups,
+        |cx, groups| cx.array(groups.into_iter().map(|group| encode_group(cx, group)));
 }
 
 const SHAPE: Constraint = Constraint::new("a memref of rank 1 that holds integers", |cx, ty| {
@@ -48,7 +50,11 @@ ops! {
         fold: fold_reshape,
     }
 
-    shape { operands { src: STRIDED } props { reassociation: Reassociation } results { result: STRIDED } }
+    shape {
+        operands { src: STRIDED }
+        props { reassociation: Reassociation }
+        results { result: STRIDED }
+    }
     /// A view in which each group of dimensions is joined into one.
     op CollapseShape = "memref.collapse_shape" {
         traits: [Pure],

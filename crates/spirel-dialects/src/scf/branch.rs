@@ -46,7 +46,11 @@ ops! {
         canonicalize: simplify_switch,
     }
 
-    shape { options { no_inline: prop::Flag } results { outputs: [ANY] } regions { contents: ANY_BLOCKS } }
+    shape {
+        options { no_inline: prop::Flag }
+        results { outputs: [ANY] }
+        regions { contents: ANY_BLOCKS }
+    }
     /// Runs a region, which may have several blocks.
     op ExecuteRegion = "scf.execute_region" {
         traits: [RecursiveEffects, NoRegionArguments],

@@ -10,7 +10,9 @@ use crate::rules::{RANKED_VECTOR, check_count, check_same_element, check_type};
 
 enums! {
     /// Whether a dimension of a contraction is kept or reduced.
-    enum IteratorType = "vector.iterator_type", Bracketed { Parallel = "parallel" 0, Reduction = "reduction" 1 }
+    enum IteratorType = "vector.iterator_type", Bracketed {
+        Parallel = "parallel" 0, Reduction = "reduction" 1,
+    }
 }
 
 prop_types! {
@@ -22,7 +24,8 @@ prop_types! {
         },
         |cx, maps| cx.array(maps.map(|map| cx.map_attr(map.clone())));
     /// The kind of each dimension of the iteration space.
-    IteratorTypes<'a>: SmallVec<[IteratorType; 4]> = "an array of \"parallel\" and \"reduction\"", Full,
+    IteratorTypes<'a>: SmallVec<[IteratorType; 4]> =
+        "an array of \"parallel\" and \"reduction\"", Full,
         |cx, attr| attr.as_array(cx)?.iter().map(|kind| kind.as_enum(cx)).collect(),
         |cx, kinds| cx.array(kinds.into_iter().map(|kind| cx.enum_attr(kind)));
 }

@@ -53,7 +53,8 @@ ops! {
     op Insert = "vector.insert" {
         traits: [Pure],
         types: &[Same("dest result")],
-        syntax: "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) \
+        syntax: "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, \
+                 $static_position) \
                  attr-dict `:` type($value_to_store) `into` type($dest)",
         verify: verify_insert,
         fold: fold_insert,
@@ -75,7 +76,10 @@ ops! {
         traits: [Pure],
         types: &[Derived("elements", "dest", ELEMENT)],
         syntax: "$elements attr-dict `:` type($dest)",
-        verify: |v, op| check_count(op, "elements", op.operands().len(), length(v.cx, op.result_type())),
+        verify: |v, op| {
+            check_count(op, "elements", op.operands().len(), length(v.cx, op.result_type()))
+        },
+
         fold: fold_from_elements,
     }
 

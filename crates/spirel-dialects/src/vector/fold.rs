@@ -42,7 +42,8 @@ fn constant_result(op: OpRef, element: impl Fn(usize) -> Option<Attr>) -> Option
     Some(Folded::Constant(if ty.is_vector(cx) { cx.dense(ty, elements) } else { elements[0] }))
 }
 
-/// The result of an op that only moves elements, if those of its first operand are all one constant.
+/// The result of an op that only moves elements, if those of its first operand are all one
+/// constant.
 fn fold_splat(op: OpRef) -> Option<Folded> {
     let scalar = op.body.constant(op.operand(0))?.as_splat(op.cx())?;
     Some(Folded::Constant(op.cx().splat(op.result_type(), scalar)))

@@ -37,7 +37,8 @@ ops! {
     /// Writes a box of elements along the trailing dimensions, or one element that is a vector.
     op Store = "vector.store" {
         traits: [Writes],
-        syntax: "$value_to_store `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value_to_store)",
+        syntax: "$value_to_store `,` $base `[` $indices `]` attr-dict \
+                 `:` type($base) `,` type($value_to_store)",
         verify: |_, op| check_box(op, Store(op).base(), Store(op).indices(), op.operand(0)),
     }
 
@@ -72,7 +73,13 @@ ops! {
     op CompressStore = "vector.compressstore" { verify: verify_packed }
 
     shape {
-        operands { base: BASE, offsets: [INDEX], indices: OFFSETS, mask: MASK, pass_thru: RANKED_VECTOR }
+        operands {
+            base: BASE,
+            offsets: [INDEX],
+            indices: OFFSETS,
+            mask: MASK,
+            pass_thru: RANKED_VECTOR,
+        }
         options { alignment: Option<Alignment> }
         results { result: RANKED_VECTOR }
     }
@@ -80,22 +87,34 @@ ops! {
     op Gather = "vector.gather" {
         traits: [Reads],
         types: &[Same("result pass_thru")],
-        syntax: "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) \
+        syntax: "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict \
+                 `:` type($base) \
                  `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
         verify: verify_indexed,
     }
 
     shape {
-        operands { base: BASE, offsets: [INDEX], indices: OFFSETS, mask: MASK, value_to_store: RANKED_VECTOR }
+        operands {
+            base: BASE,
+            offsets: [INDEX],
+            indices: OFFSETS,
+            mask: MASK,
+            value_to_store: RANKED_VECTOR,
+        }
         options { alignment: Option<Alignment> }
         results { result: (TENSOR?) }
     }
     /// Writes each element at a distance of its own from `offsets`.
     op Scatter = "vector.scatter" {
         traits: [Writes],
-        syntax: "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value_to_store attr-dict `:` type($base) \
-                 `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($result)^)?",
-        verify: |v, op| verify_indexed(v, op).and_then(|()| check_written_tensor(op, op.operand(0))),
+        syntax: "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value_to_store attr-dict \
+                 `:` type($base) \
+                 `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` \
+                 type($result)^)?",
+        verify: |v, op| {
+            verify_indexed(v, op).and_then(|()| check_written_tensor(op, op.operand(0)))
+        },
+
     }
 
     shape { operands { memref: MEMREF } results { result: MEMREF } }

@@ -10,7 +10,11 @@ use crate::syntax::name_as_declared;
 ops! {
     family REARRANGE;
 
-    shape { operands { v1: FIXED, v2: FIXED } props { mask: prop::I64s } results { vector: RANKED_VECTOR } }
+    shape {
+        operands { v1: FIXED, v2: FIXED }
+        props { mask: prop::I64s }
+        results { vector: RANKED_VECTOR }
+    }
     /// Picks from two vectors that are joined along their first dimension.
     op Shuffle = "vector.shuffle" {
         traits: [Pure],
@@ -30,7 +34,11 @@ ops! {
     /// The bits along the last dimension as elements of another type, the lowest first.
     op BitCast = "vector.bitcast" { verify: verify_bitcast, fold: fold_cast }
 
-    shape { operands { vector: VECTOR } props { permutation: prop::I64s } results { result: VECTOR } }
+    shape {
+        operands { vector: VECTOR }
+        props { permutation: prop::I64s }
+        results { result: VECTOR }
+    }
     /// Puts the dimensions in another order.
     op Transpose = "vector.transpose" {
         traits: [Pure],
@@ -48,7 +56,10 @@ ops! {
         verify: verify_interleave,
     }
 
-    shape { operands { source: RANKED_VECTOR } results { res1: RANKED_VECTOR, res2: RANKED_VECTOR } }
+    shape {
+        operands { source: RANKED_VECTOR }
+        results { res1: RANKED_VECTOR, res2: RANKED_VECTOR }
+    }
     /// The elements at even and at odd places along the last dimension.
     op Deinterleave = "vector.deinterleave" {
         traits: [Pure],

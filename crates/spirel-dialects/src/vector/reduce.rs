@@ -73,7 +73,8 @@ ops! {
     op MultiDimReduction = "vector.multi_reduction" {
         traits: [Pure],
         types: &[Same("dest acc")],
-        syntax: "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)",
+        syntax: "$kind `,` $source `,` $acc attr-dict $reduction_dims \
+                 `:` type($source) `to` type($dest)",
         verify: verify_multi_reduction,
     }
 
@@ -86,7 +87,8 @@ ops! {
     op Scan = "vector.scan" {
         traits: [Pure],
         types: &[Same("source dest"), Same("initial_value accumulated_value")],
-        syntax: "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)",
+        syntax: "$kind `,` $source `,` $initial_value attr-dict \
+                 `:` type($source) `,` type($initial_value)",
         names: name_scan,
         verify: verify_scan,
     }

@@ -75,7 +75,8 @@ impl<'a> Transfer<'a> {
         Some(Self { base, indices, mask, vector_type: op.ty(vector), map, in_bounds })
     }
 
-    /// For each dimension of a mask, the one of the vector that it is. They are in the order of `base`.
+    /// For each dimension of a mask, the one of the vector that it is. They are in the order of
+    /// `base`.
     pub fn mask_dims(&self, cx: &Context) -> SmallVec<[usize; 4]> {
         mask_dims(cx, self.map)
     }
@@ -122,7 +123,8 @@ fn default_map(cx: &Context, base: Type, vector: Type) -> Option<AffineMap> {
     (results <= rank).then(|| AffineMap::minor_identity(cx, rank as u32, results as u32))
 }
 
-/// Reads the rest of a transfer, from its mask on. Returns the mask, and the types of the base and the vector.
+/// Reads the rest of a transfer, from its mask on. Returns the mask, and the types of the base and
+/// the vector.
 fn parse_tail(p: &mut Parser, state: &mut OpState) -> Result<(Option<Value>, Type, Type)> {
     let (cx, props) = (p.cx, TransferRead::PROPS);
     let mask: Option<OperandName> = p.eat(",").then(|| p.operand()).transpose()?;

@@ -69,7 +69,8 @@ impl Alias {
         }
     }
 
-    /// The indices in the source of the element at `indices`, which may be known to be `inside` the view.
+    /// The indices in the source of the element at `indices`, which may be known to be `inside` the
+    /// view.
     pub fn source_indices(&self, b: &mut Builder, indices: &[Mixed], is_inside: bool) -> Values {
         self.source_position(b, indices, is_inside)
             .into_iter()

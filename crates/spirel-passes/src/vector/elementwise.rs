@@ -26,7 +26,8 @@ impl Scalarizer<'_> {
         (0..self.shape(self.b.op(op).result(0))[0]).map(|number| self.index(number)).collect()
     }
 
-    /// Repeats `op` for each lane. A scalar operand is shared, and a scalar result is the first lane's.
+    /// Repeats `op` for each lane. A scalar operand is shared, and a scalar result is the first
+    /// lane's.
     pub(super) fn elementwise(&mut self, op: Op) -> Lanes {
         let (cx, old) = (self.b.cx, self.b.op(op));
         let mut state = match old.kind() {
@@ -48,7 +49,8 @@ impl Scalarizer<'_> {
         counts.into_iter().enumerate().flat_map(lanes_of).collect()
     }
 
-    /// The lanes lie end to end, the first in the lowest bits; each result takes its stretch of them.
+    /// The lanes lie end to end, the first in the lowest bits; each result takes its stretch of
+    /// them.
     pub(super) fn bitcast(&mut self, op: Op) -> Result<Lanes> {
         let (cx, this) = (self.b.cx, self.b.op(op));
         let (from, to) = (self.scalar_type(this.operand(0)), self.scalar_type(this.result(0)));

@@ -52,7 +52,8 @@ impl Scalarizer<'_> {
         }
     }
 
-    /// Runs what `build` adds only where `guard` holds. Gives its value there, and else `otherwise`.
+    /// Runs what `build` adds only where `guard` holds. Gives its value there, and else
+    /// `otherwise`.
     pub(super) fn guarded(
         &mut self,
         guard: Guard,

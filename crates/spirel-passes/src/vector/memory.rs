@@ -88,7 +88,8 @@ impl<'a> Scalarizer<'a> {
         }
     }
 
-    /// The box at `origin` that holds a vector. It runs along `dims`, or else the trailing dimensions.
+    /// The box at `origin` that holds a vector. It runs along `dims`, or else the trailing
+    /// dimensions.
     fn window(
         &mut self,
         op: Op,
@@ -217,7 +218,8 @@ impl<'a> Scalarizer<'a> {
         }))
     }
 
-    /// For each lane that `op` reads, its bit of `mask`. That of a transfer is in the order of memory.
+    /// For each lane that `op` reads, its bit of `mask`. That of a transfer is in the order of
+    /// memory.
     pub(super) fn mask_of_result(&self, op: Op, mask: Lanes) -> Lanes {
         let Some(transfer) = vector::Transfer::of(self.b.op(op)) else { return mask };
         let (shape, dims) = (self.shape(self.b.op(op).result(0)), transfer.mask_dims(self.b.cx));

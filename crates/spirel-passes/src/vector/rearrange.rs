@@ -85,7 +85,8 @@ impl Scalarizer<'_> {
         lanes
     }
 
-    /// Each part of `whole` that `position` may stand for: where its lanes start, and whether it does.
+    /// Each part of `whole` that `position` may stand for: where its lanes start, and whether it
+    /// does.
     fn candidates(&mut self, whole: Value, position: MixedList) -> Vec<(usize, Guard)> {
         let shape = self.shape(whole);
         let mut found = vec![(0, Guard::ALWAYS)];

@@ -85,7 +85,8 @@ impl Scalarizer<'_> {
         acc
     }
 
-    /// An inclusive scan starts from the first element, and an exclusive one from the initial value.
+    /// An inclusive scan starts from the first element, and an exclusive one from the initial
+    /// value.
     pub(super) fn scan(&mut self, op: Op) -> Lanes {
         let this = vector::Scan(self.b.op(op));
         let (kind, dim, is_inclusive) = (this.kind(), this.reduction_dim(), this.inclusive());
