@@ -66,7 +66,7 @@ impl Settings<'_> {
             TypeData::Vector { shape, scalable: 0, element } => {
                 let element = self.convert_scalar(cx, *element, class)?;
                 match shape[..] {
-                    _ if ty.element_count(cx) == Some(1) => Ok(element),
+                    [] | [1] => Ok(element),
                     [2..=4] => Ok(cx.vector_type(shape, element)),
                     [8 | 16] => {
                         self.require(Capability::Vector16)?;
