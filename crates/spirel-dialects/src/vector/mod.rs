@@ -7,6 +7,7 @@ mod mask;
 mod memory;
 mod rearrange;
 mod reduce;
+mod retired;
 mod transfer;
 
 use spirel_ir::Dialect;
@@ -16,13 +17,11 @@ use spirel_ir::types::Shape;
 pub use self::{contract::*, element::*, mask::*, memory::*, rearrange::*, reduce::*, transfer::*};
 
 pub static DIALECT: Dialect = Dialect {
-    families: &[CONTRACT, ELEMENTS, MASKS, MEMORY, REARRANGE, REDUCE, TRANSFER],
+    families: &[CONTRACT, ELEMENTS, MASKS, MEMORY, REARRANGE, REDUCE, retired::RETIRED, TRANSFER],
     enums: &[CombiningKind::DEF, IteratorType::DEF, PrintPunctuation::DEF],
     constant: Some(crate::arith::materialize),
     renamed: &[
         ("vector.splat", "`vector.broadcast %x : f32 to vector<4xf32>`"),
-        ("vector.extractelement", "`vector.extract %v[%i] : f32 from vector<4xf32>`"),
-        ("vector.insertelement", "`vector.insert %x, %v[%i] : f32 into vector<4xf32>`"),
         ("vector.matrix_multiply", "`vector.contract`"),
         ("vector.flat_transpose", "`vector.transpose`"),
         ("vector.reshape", "`vector.shape_cast`"),
