@@ -104,7 +104,7 @@ pub(super) fn float_function(kind: OpKind) -> Option<fn(f64) -> f64> {
         arith::NegF::KIND => |x| -x,
         math::AbsF::KIND => f64::abs,
         math::Acos::KIND => f64::acos,
-        math::Acosh::KIND => libm::acosh,
+        math::Acosh::KIND => |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) },
         math::Asin::KIND => f64::asin,
         math::Asinh::KIND => libm::asinh,
         math::Atan::KIND => f64::atan,

@@ -183,7 +183,10 @@ impl Num<'_, '_> {
         let angle = t * (t * t).series([9, 21], |k| alternating(k) / f64::from(2 * k + 1));
         let angle = angle.unless(is_turned, angle + FRAC_PI_4);
         let angle = angle.unless(is_steep, -angle + FRAC_PI_2);
-        angle.unless(x.has_sign(), -angle + PI).copysign(self).unless(x.is_nan(), x)
+        angle
+            .unless(x.has_sign(), -angle + PI)
+            .copysign(self)
+            .unless(x.is_nan() | self.is_nan(), f64::NAN)
     }
 
     /// `sqrt(1 - x * x)`, and NaN where that has no root.
@@ -238,7 +241,8 @@ impl Num<'_, '_> {
         let is_extreme = base.equals(0.0) | base.equals(INFINITY) | y.abs().equals(INFINITY);
         let extreme = base.constant(INFINITY).unless(base.above(1.0) ^ y.above(0.0), 0.0);
         let magnitude = ordinary.unless(is_extreme, extreme).unless(base.equals(1.0), 1.0);
-        let is_odd = is_whole(y) ^ is_whole(y * 0.5);
+        // Half of a tiny `y` may be flushed to 0, which is whole.
+        let is_odd = is_whole(y) & (y * 0.5).apply(math::Floor::DEF).differs(y * 0.5);
         let is_complex =
             self.below(0.0) & base.below(INFINITY) & y.apply(math::Floor::DEF).differs(y);
         magnitude
