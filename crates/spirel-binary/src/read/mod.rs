@@ -9,6 +9,7 @@ mod binary;
 mod constants;
 mod function;
 mod globals;
+mod graph;
 mod ops;
 mod outline;
 mod types;
