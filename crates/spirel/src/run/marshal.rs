@@ -132,12 +132,11 @@ impl<'a> Form<'a> {
             (array.numbers().len() / self.element.lanes.max(1)) as i64,
         );
         // For a memref with a static layout, the array may also be the whole buffer that it views.
-        if !fits
-            && !(memref.layout.is_some()
-                && memref.has_static_shape()
-                && found.ends_with(&self.inner)
-                && count >= end)
-        {
+        let is_whole_buffer = memref.layout.is_some()
+            && memref.has_static_shape()
+            && found.ends_with(&self.inner)
+            && count >= end;
+        if !fits && !is_whole_buffer {
             return Ok(None);
         }
         let is_packed = !fits || value.is_packed();

@@ -163,7 +163,7 @@ fn buffer<'a>(block: &Block, argument: &'a Argument) -> Option<Cow<'a, Array>> {
             let bytes = u32::try_from(block.bytes).ok().filter(|&bytes| bytes > 0)? as usize;
             Cow::Owned(Array::new(natural?, &[bytes / natural?.bytes()], vec![0; bytes]).ok()?)
         }
-        _ if block.scalars.len() == 1 => {
+        _ if number?.bytes() as u64 == block.bytes => {
             Cow::Owned(Array::from_numbers(natural?, &[], [literal(argument, number?)?]).ok()?)
         }
         _ => return None,
