@@ -23,26 +23,39 @@ static HAS_VULKAN: LazyLock<bool> = LazyLock::new(|| {
 });
 
 fn main() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
-    let mut paths = Vec::new();
-    collect(&root, &mut paths);
-    paths.sort();
-    let trials = paths.into_iter().filter_map(|path| {
-        let text = fs::read_to_string(&path)
-            .ok()
-            .filter(|text| directives(text, "RUN:").next().is_some())?;
-        let mut name = path.strip_prefix(&root).ok()?.display().to_string();
-        let missing = missing_requirement(&text).filter(|_| env::var_os("CI").is_none());
-        name.extend(missing.iter().map(|missing| format!(" (needs {missing})")));
-        Some(Trial::test(name, move || run_file(&path, &text)).with_ignored_flag(missing.is_some()))
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let mut trials = Vec::new();
+    for path in files_in(&root.join("tests")) {
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        if directives(&text, "RUN:").next().is_some() {
+            trials.push(trial(&root, path, text));
+        }
+    }
+    let examples = files_in(&root.join("examples")).into_iter();
+    let examples = examples.filter(|path| path.extension().is_some_and(|ending| ending == "mlir"));
+    trials.extend(examples.map(|path| trial(&root, path, example_script())));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn collect(folder: &Path, paths: &mut Vec<PathBuf>) {
-    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if path.is_dir() { collect(&path, paths) } else { paths.push(path) }
-    }
+/// Each example must give a valid binary for each version of Vulkan.
+fn example_script() -> String {
+    let lines = (0..=4).map(|minor| {
+        format!("RUN: spirel compile %s --target vulkan1.{minor} | spirv-val --target-env vulkan1.{minor} -\n")
+    });
+    lines.collect()
+}
+
+fn trial(root: &Path, path: PathBuf, script: String) -> Trial {
+    let mut name = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+    let missing = missing_requirement(&script).filter(|_| env::var_os("CI").is_none());
+    name.extend(missing.iter().map(|missing| format!(" (needs {missing})")));
+    Trial::test(name, move || run_file(&path, &script)).with_ignored_flag(missing.is_some())
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    entries.sort();
+    entries.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 fn directives<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
