@@ -9,12 +9,12 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
-/// Times a release build, beside MLIR 22 where that is installed.
-Bench {
-/// The binary to time.
-#[arg(default_value = "target/release/spirel")]
-spirel: PathBuf,
-},
+    /// Times a release build, beside MLIR 22 where that is installed.
+    Bench {
+        /// The binary to time.
+        #[arg(default_value = "target/release/spirel")]
+        spirel: PathBuf,
+    },
     /// Regenerates the tables of `spirel-grammar`.
     Grammar {
         /// The `include/spirv/unified1` folder of SPIRV-Headers.
@@ -29,6 +29,6 @@ fn workspace_root() -> &'static Path {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench { spirel } => bench::bench(&spirel),
-Task::Grammar { headers } => grammar::generate(&headers),
+        Task::Grammar { headers } => grammar::generate(&headers),
     }
 }

@@ -22,16 +22,23 @@ const TIME_PER_COMMAND: Duration = Duration::from_millis(500);
 
 /// MLIR's usual way to a binary: lower, cut the module out of the text, and translate.
 fn mlir_piped(input: &str) -> Vec<String> {
-    let lower = format!("{OPT} {input} {LEAN} '--pass-pipeline=builtin.module({FRONT},convert-gpu-to-spirv,{BACK})'");
-    let script = format!("{lower} | sed -n '/^  spirv.module/,/^  }}/{{p;/^  }}/q}}' | mlir-translate-22 {SERIALIZE} -o out");
+    let lower = format!(
+        "{OPT} {input} {LEAN} '--pass-pipeline=builtin.module({FRONT},convert-gpu-to-spirv,{BACK})'"
+    );
+    let script = format!(
+        "{lower} | sed -n '/^  spirv.module/,/^  }}/{{p;/^  }}/q}}' | mlir-translate-22 {SERIALIZE} -o out"
+    );
     vec!["sh".to_owned(), "-c".to_owned(), script]
 }
 
 /// Its quickest way, which takes a test pass and leaves the binary in an attribute.
 fn mlir_in_process(input: &str) -> Vec<String> {
-    let attach = "spirv-attach-target{ver=v1.3 caps=Shader exts=SPV_KHR_storage_buffer_storage_class}";
+    let attach =
+        "spirv-attach-target{ver=v1.3 caps=Shader exts=SPV_KHR_storage_buffer_storage_class}";
     let convert = "test-convert-to-spirv{convert-gpu-modules nest-in-gpu-module run-signature-conversion=false run-vector-unrolling=false}";
-    let pipeline = format!("--pass-pipeline=builtin.module({attach},{FRONT},{convert},gpu.module({BACK}),gpu-module-to-binary)");
+    let pipeline = format!(
+        "--pass-pipeline=builtin.module({attach},{FRONT},{convert},gpu.module({BACK}),gpu-module-to-binary)"
+    );
     [words(&format!("{OPT} {input} {LEAN} -o out")), vec![pipeline]].concat()
 }
 
@@ -41,7 +48,11 @@ fn words(line: &str) -> Vec<String> {
 
 fn run(folder: &Path, command: &[String]) -> Result<Duration> {
     let start = Instant::now();
-    let status = Command::new(&command[0]).args(&command[1..]).current_dir(folder).stdout(Stdio::null()).status()?;
+    let status = Command::new(&command[0])
+        .args(&command[1..])
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .status()?;
     ensure!(status.success(), "{command:?} failed");
     Ok(start.elapsed())
 }
@@ -61,14 +72,23 @@ pub fn bench(spirel: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let (folder, spirel) = (scratch.path(), fs::canonicalize(spirel)?.display().to_string());
     let ours = |line: &str| [vec![spirel.clone()], words(line)].concat();
-    for (name, kernels, ops) in [("one", 1, 104), ("many", 500, 208), ("huge", 1, 50_000), ("third", 170, 208)] {
+    for (name, kernels, ops) in
+        [("one", 1, 104), ("many", 500, 208), ("huge", 1, 50_000), ("third", 170, 208)]
+    {
         fs::write(folder.join(name), generate(kernels, ops / STAGE_OPS))?;
     }
     run(folder, &ours("compile third --emit mlir -o dialect"))?;
     run(folder, &ours("compile third -o binary"))?;
 
-    let compile = |input| (ours(&format!("compile {input} -o out")), vec![mlir_piped(input), mlir_in_process(input)]);
-    let tool = |tool: &str, flags: &str| (ours(&format!("{tool} {flags} -o out")), vec![words(&format!("mlir-{tool}-22 {flags} -o out"))]);
+    let compile = |input| {
+        (ours(&format!("compile {input} -o out")), vec![mlir_piped(input), mlir_in_process(input)])
+    };
+    let tool = |tool: &str, flags: &str| {
+        (
+            ours(&format!("{tool} {flags} -o out")),
+            vec![words(&format!("mlir-{tool}-22 {flags} -o out"))],
+        )
+    };
     let rows = [
         ("Compile one kernel of 100 ops", compile("one")),
         ("Compile 500 kernels, 100,000 ops", compile("many")),

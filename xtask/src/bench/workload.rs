@@ -26,7 +26,8 @@ attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64
       %carry0 = arith.constant 0.0 : f32
 "
         );
-        (0..stages).for_each(|stage| write_stage(&mut text, stage, (kernel * 7 + stage * 13) % 251, &out));
+        (0..stages)
+            .for_each(|stage| write_stage(&mut text, stage, (kernel * 7 + stage * 13) % 251, &out));
         text += "      gpu.return\n    }\n";
     }
     text + "  }\n}\n"

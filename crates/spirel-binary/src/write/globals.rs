@@ -1,5 +1,6 @@
 //! The module, and the ops directly in it.
 
+use spirel_ir::NamedAttr;
 use spirel_ir::grammar::{BuiltIn, Decoration, Opcode, Version};
 use spirel_ir::prelude::*;
 use spirel_spirv as spirv;
@@ -144,7 +145,13 @@ impl<'a> Writer<'a> {
                 self.decorate_with(id, decoration, value)?;
             }
         }
-        self.decorate(id, op.attrs())
+        // A function keeps what its source had, such as `workgroup_attributions`, which MLIR skips.
+        let (cx, attrs) = (self.cx, op.attrs().as_dict(self.cx).unwrap_or_default());
+        let is_meant = |entry: &NamedAttr| {
+            !op.has(FunctionLike)
+                || entry.name.as_str(cx).and_then(spirv::decoration_named).is_some()
+        };
+        self.decorate(id, cx.dict(attrs.iter().copied().filter(is_meant)))
     }
 
     fn named(&mut self, op: OpRef<'a>, id: u32) -> Result {

@@ -53,9 +53,13 @@ fn trial(root: &Path, path: PathBuf, script: String) -> Trial {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut entries: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+    entries
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] })
+        .collect()
 }
 
 fn directives<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
