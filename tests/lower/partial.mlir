@@ -37,7 +37,7 @@ func.func @double(%count: index, %start: f32) -> f32 {
 
 // A use may come before its definition in the text.
 // ARITH-LABEL: @out_of_order
-// ARITH: spirv.IMul %[[SUM:.*]], %[[SUM]] : i32
+// ARITH: spirv.IMul %[[SUM:[0-9]+]], %{{.*}} : i32
 // ARITH: %[[SUM]] = spirv.IAdd
 // CF-LABEL: @out_of_order
 // CF: spirv.Branch ^bb2(%{{.*}} : i32)

@@ -247,3 +247,12 @@ spirv.module Logical GLSL450 {
   // expected-error @+1 {{needs f32 as member 0, not i32}}
   spirv.SpecConstantComposite @v (@n, @n) : vector<2xf32>
 }
+
+// -----
+
+func.func @initializer_of_another_type() {
+  %one = spirv.Constant 1 : i32
+  // expected-error @+1 {{needs f32 as its initializer, not i32}}
+  %0 = "spirv.Variable"(%one) <{storage_class = #spirv.storage_class<Function>}> : (i32) -> !spirv.ptr<f32, Function>
+  return
+}

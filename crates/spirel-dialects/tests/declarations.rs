@@ -19,7 +19,8 @@ fn every_op_has_a_kind_of_its_own() {
 fn every_op_has_a_custom_form_that_compiles() {
     for def in DIALECTS.iter().flat_map(|dialect| dialect.ops()) {
         def.plan();
-        assert_eq!(def.parse.is_some(), def.print.is_some(), "{}", def.name);
+        // An old spelling is read as another op, so it has no printer.
+        assert!(def.parse.is_some() || def.print.is_none(), "{}", def.name);
         assert_ne!(def.parse.is_some(), def.syntax.is_some(), "{}", def.name);
     }
 }

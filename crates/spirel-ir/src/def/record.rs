@@ -16,8 +16,10 @@ pub struct RecordDef {
     pub parse: Option<fn(&mut Parser, &mut Fields) -> Result>,
     pub print: Option<fn(&mut Printer, &Fields)>,
     /// Says what is wrong with fields that are each of the right kind.
-    pub verify: Option<fn(&Context, &Fields) -> Result<(), String>>,
+    pub verify: Option<VerifyFieldsFn>,
 }
+
+pub type VerifyFieldsFn = fn(&Context, &Fields) -> Result<(), String>;
 
 /// Declares attributes (`attr`) and types (`ty`) that have fields, each with a typed view.
 ///

@@ -13,6 +13,10 @@ pub type Family = &'static [(OpKind, &'static OpDef)];
 
 /// Reads the type with this mnemonic, or returns `None` if the dialect has no such type.
 pub type ParseTypeFn = fn(&mut Parser, &str) -> Result<Option<Type>>;
+/// Builds a constant of this value and type, or returns `None` if the dialect has no op for it.
+pub type ConstantFn = fn(&mut Builder, Attr, Type) -> Option<Value>;
+/// Checks an attribute on a function's argument or result, which has this type.
+pub type VerifySignatureAttrFn = fn(OpRef, Type, NamedAttr, bool) -> Result;
 
 pub struct Dialect {
     pub name: &'static str,
@@ -24,11 +28,11 @@ pub struct Dialect {
     pub parse_type: Option<ParseTypeFn>,
     pub print_type: Option<fn(&mut Printer, Type)>,
     /// Builds the constant that one of its ops folded to.
-    pub constant: Option<fn(&mut Builder, Attr, Type) -> Option<Value>>,
+    pub constant: Option<ConstantFn>,
     /// Checks any op that has an attribute with this dialect's prefix.
     pub verify_attrs: Option<VerifyFn>,
     /// Checks an attribute with this dialect's prefix on a function's argument or result.
-    pub verify_signature_attr: Option<fn(OpRef, Type, NamedAttr, bool) -> Result>,
+    pub verify_signature_attr: Option<VerifySignatureAttrFn>,
     /// Ops that are gone, with what to write instead.
     pub renamed: &'static [(&'static str, &'static str)],
 }

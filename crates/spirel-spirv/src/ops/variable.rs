@@ -99,6 +99,7 @@ fn verify_local(v: &Verifier, op: OpRef) -> Result {
     if let Some(value) = variable.initializer() {
         let is_fixed = is_constant(op.body, value) || op.body.defined_by::<AddressOf>(value).is_some();
         ensure!(is_fixed, op, "needs a constant or the address of a global variable as its initializer");
+        expect_type(op, "its initializer", pointee, op.operand_type(0))?;
     }
     if let Some(name) = ["descriptor_set", "binding", "built_in"].into_iter().find(|name| op.attr(name).is_some()) {
         return Err(op.error(format!("has `{name}`, which only a global variable may have")));

@@ -36,6 +36,9 @@ impl<'s> OperandName<'s> {
     }
 }
 
+/// A result's number, its placeholder, and the place of its first use.
+type EarlyUse = (u32, Value, Loc);
+
 /// The names that are in scope in the body being read.
 #[derive(Default)]
 pub(super) struct Scopes<'s> {
@@ -44,7 +47,7 @@ pub(super) struct Scopes<'s> {
     /// The same names, in the order of their definition.
     defined: Vec<&'s str>,
     /// Placeholders for values that were used before their definition.
-    pending: FxHashMap<&'s str, SmallVec<[(u32, Value, Loc); 1]>>,
+    pending: FxHashMap<&'s str, SmallVec<[EarlyUse; 1]>>,
     /// The blocks of the current region; with the place of the first use, until one is defined.
     blocks: FxHashMap<&'s str, (Block, Option<Loc>)>,
 }
