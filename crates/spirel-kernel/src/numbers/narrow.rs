@@ -4,7 +4,7 @@
 //! rounded after each op. In memory both keep their own size.
 
 use spirel_dialects::arith::{self, CmpIPredicate};
-use spirel_dialects::{gpu, math, memref, scf, ub, vector};
+use spirel_dialects::{gpu, index, math, memref, scf, ub, vector};
 use spirel_ir::{Attr, Body, Builder, Context, Op, OpDef, Trait, Type, Value};
 use spirel_passes::Values;
 
@@ -90,12 +90,13 @@ impl<'a, 'b> Widened<'a, 'b> {
         let (kind, def) = (self.b.borrow().op(self.op).kind(), self.b.borrow().op(self.op).def());
         match kind {
             arith::Constant::KIND => self.constant(),
-            arith::ExtSI::KIND | arith::IndexCast::KIND => {
+            arith::ExtSI::KIND | arith::IndexCast::KIND | index::CastS::KIND => {
                 self.replace(&[self.resized(self.signed(0), true)])
             }
-            arith::ExtUI::KIND | arith::IndexCastUI::KIND | arith::TruncI::KIND => {
-                self.replace(&[self.resized(self.operand(0), false)])
-            }
+            arith::ExtUI::KIND
+            | arith::IndexCastUI::KIND
+            | index::CastU::KIND
+            | arith::TruncI::KIND => self.replace(&[self.resized(self.operand(0), false)]),
             arith::ExtF::KIND | arith::TruncF::KIND => self.replace(&[self.converted_float()]),
             arith::Bitcast::KIND => self.bitcast(),
             arith::AddUIExtended::KIND => {
