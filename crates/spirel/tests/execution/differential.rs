@@ -24,13 +24,12 @@ pub fn trials() -> Vec<Trial> {
         })
     };
     let has_mlir = Command::new("mlir-runner-22").arg("--version").output().is_ok();
-    let name = if has_mlir {
-        "generated programs against MLIR"
-    } else {
-        "generated programs (needs mlir-runner-22)"
-    };
-    let mlir =
-        Trial::test(name, || all(seeds(4), program, against_mlir)).with_ignored_flag(!has_mlir);
+    let mlir = crate::needing(
+        "mlir-runner-22",
+        has_mlir,
+        "generated programs against MLIR".to_owned(),
+        || all(seeds(if crate::in_ci() { 40 } else { 4 }), program, against_mlir),
+    );
     (0..SHARDS).map(shard).chain([mlir]).collect()
 }
 

@@ -2,26 +2,13 @@
 
 use std::fmt::Write;
 
-use half::{bf16, f16};
 use libtest_mimic::{Failed, Trial};
+use regex_lite::Regex;
 use spirel::Module;
-use spirel::run::{Argument, Array, Device, Runner};
+use spirel::run::{Argument, Device, Runner};
 
+use crate::number::{BOOL, F16, F64, FLOATS, I32, I64, INDEX, INTS, Type};
 use crate::references::*;
-
-#[derive(Clone, Copy, PartialEq)]
-struct Type {
-    name: &'static str,
-    width: u32,
-}
-
-const fn ty(name: &'static str, width: u32) -> Type {
-    Type { name, width }
-}
-
-const INDEX: Type = ty("index", 32);
-const INTS: [Type; 5] = [ty("i1", 1), ty("i8", 8), ty("i16", 16), ty("i32", 32), ty("i64", 64)];
-const FLOATS: [Type; 4] = [ty("f16", 16), ty("bf16", 16), ty("f32", 32), ty("f64", 64)];
 
 /// One op, with the bits of its operands and of its result in each case.
 struct Row {
@@ -31,111 +18,38 @@ struct Row {
     cases: Vec<([u64; 3], u64)>,
 }
 
+/// How the ops on one type are run.
+#[derive(Clone, Copy)]
+struct Setting {
+    ty: Type,
+    device: Device,
+    /// On vectors of this length, unless it is 1.
+    lanes: usize,
+    /// On a target that has only 32-bit numbers.
+    is_emulated: bool,
+}
+
+const ONLY_32_BITS: &str = "attributes {spirv.target_env = #spirv.target_env<\
+    #spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>}";
+
 pub fn trials() -> Vec<Trial> {
-    let types = INTS.into_iter().chain([INDEX]).chain(FLOATS);
-    let both = |ty: Type| {
-        let name = |device| format!("edge values of {} {device}", ty.name);
-        [
-            Trial::test(name("in the interpreter"), move || check(ty, Device::Interpreter)),
-            crate::on_vulkan(name("on Vulkan"), move || check(ty, Device::Vulkan(0))),
-        ]
-    };
-    types.flat_map(both).collect()
+    let mut trials = Vec::new();
+    for ty in INTS.into_iter().chain([INDEX]).chain(FLOATS) {
+        for lanes in [1, 3] {
+            let name = |place| format!("edge values of {lanes} x {} {place}", ty.name);
+            let test =
+                |device, is_emulated| move || Setting { ty, device, lanes, is_emulated }.check();
+            trials.push(Trial::test(name("in the interpreter"), test(Device::Interpreter, false)));
+            trials.push(crate::on_vulkan(name("on Vulkan"), test(Device::Vulkan(0), false)));
+            if ty.width < 32 && ty != F16 {
+                trials.push(crate::on_vulkan(name("emulated"), test(Device::Vulkan(0), true)));
+            }
+        }
+    }
+    trials
 }
 
 impl Type {
-    fn is_float(self) -> bool {
-        FLOATS.contains(&self)
-    }
-
-    fn wrap(self, value: i128) -> u64 {
-        value as u64 & (u64::MAX >> (64 - self.width))
-    }
-
-    fn int(self, bits: u64) -> Int {
-        let unused = 128 - self.width;
-        Int { s: i128::from(bits) << unused >> unused, u: bits.into(), width: self.width }
-    }
-
-    fn encode(self, value: f64) -> u64 {
-        match self.name {
-            "f16" => f16::from_f64(value).to_bits().into(),
-            "bf16" => bf16::from_f64(value).to_bits().into(),
-            "f32" => (value as f32).to_bits().into(),
-            _ => value.to_bits(),
-        }
-    }
-
-    fn decode(self, bits: u64) -> f64 {
-        match self.name {
-            "f16" => f16::from_bits(bits as u16).into(),
-            "bf16" => bf16::from_bits(bits as u16).into(),
-            "f32" => f32::from_bits(bits as u32).into(),
-            _ => f64::from_bits(bits),
-        }
-    }
-
-    /// The smallest normal number, and the distance from 1 to the next.
-    fn scale(self) -> (f64, f64) {
-        let one = self.encode(1.0);
-        (self.decode(self.encode(2.0) - one), self.decode(one + 1) - 1.0)
-    }
-
-    /// `None` for a subnormal number, which a device may flush to zero.
-    fn encode_normal(self, value: f64) -> Option<u64> {
-        (value == 0.0 || value.is_nan() || value.abs() >= self.scale().0)
-            .then(|| self.encode(value))
-    }
-
-    fn edges(self) -> Vec<u64> {
-        let mut edges: Vec<_> = if self.is_float() {
-            let below = |value| self.decode(self.encode(value) - 1);
-            let magnitudes = [
-                0.0,
-                self.scale().0,
-                1e-4,
-                below(0.5),
-                0.5,
-                1.0,
-                1.5,
-                2.5,
-                3.0,
-                100.25,
-                below(f64::INFINITY),
-                f64::INFINITY,
-            ];
-            magnitudes
-                .into_iter()
-                .flat_map(|x| [x, -x])
-                .chain([f64::NAN])
-                .map(|x| self.encode(x))
-                .collect()
-        } else {
-            let (lowest, width) = (-1 << (self.width - 1), i128::from(self.width));
-            [
-                0,
-                1,
-                2,
-                3,
-                7,
-                width - 1,
-                100,
-                0x5a5a_5a5a_5a5a_5a5a,
-                -1,
-                -2,
-                -7,
-                lowest,
-                lowest + 1,
-                !lowest,
-            ]
-            .map(|x| self.wrap(x))
-            .into()
-        };
-        edges.sort_unstable();
-        edges.dedup();
-        edges
-    }
-
     fn row(
         self,
         text: &str,
@@ -149,7 +63,7 @@ impl Type {
         let operands = pairs.zip(edges.iter().cycle().step_by(7)).map(|((a, b), &c)| [a, b, c]);
         let cases =
             operands.filter_map(|operands| Some((operands, reference(operands)?))).collect();
-        Row { text: text.replace(": T", &format!(": {}", self.name)), result, accuracy, cases }
+        Row { text: text.replace(" T", &format!(" {}", self.name)), result, accuracy, cases }
     }
 }
 
@@ -167,13 +81,9 @@ fn int_rows(ty: Type) -> Vec<Row> {
         }
     }
     for (name, holds) in INT_PREDICATES {
-        add(&format!("%r = arith.cmpi {name}, %a, %b : T"), INTS[0], &|a, b| {
-            Some(holds(a, b).into())
-        });
+        add(&format!("%r = arith.cmpi {name}, %a, %b : T"), BOOL, &|a, b| Some(holds(a, b).into()));
         if ty == INDEX {
-            add(&format!("%r = index.cmp {name}(%a, %b)"), INTS[0], &|a, b| {
-                Some(holds(a, b).into())
-            });
+            add(&format!("%r = index.cmp {name}(%a, %b)"), BOOL, &|a, b| Some(holds(a, b).into()));
         }
     }
     for to in INTS.into_iter().filter(|&to| to != ty) {
@@ -189,7 +99,7 @@ fn int_rows(ty: Type) -> Vec<Row> {
         for (text, result, reference) in INT_OTHER {
             add(
                 text,
-                [INTS[0], INDEX].into_iter().find(|other| other.name == *result).unwrap_or(ty),
+                [BOOL, INDEX].into_iter().find(|other| other.name == *result).unwrap_or(ty),
                 reference,
             );
         }
@@ -227,15 +137,15 @@ fn float_rows(ty: Type) -> Vec<Row> {
         }));
     };
     for ((ordered, holds), negation) in FLOAT_PREDICATES {
-        exact(format!("%r = arith.cmpf {ordered}, %a, %b : T"), INTS[0], &|a, b| {
+        exact(format!("%r = arith.cmpf {ordered}, %a, %b : T"), BOOL, &|a, b| {
             Some(holds(a, b).into())
         });
-        exact(format!("%r = arith.cmpf {negation}, %a, %b : T"), INTS[0], &|a, b| {
+        exact(format!("%r = arith.cmpf {negation}, %a, %b : T"), BOOL, &|a, b| {
             Some((!holds(a, b)).into())
         });
     }
     for (name, holds) in FLOAT_CLASSES {
-        exact(format!("%r = {name} %a : T"), INTS[0], &|a, b| Some(holds(a, b).into()));
+        exact(format!("%r = {name} %a : T"), BOOL, &|a, b| Some(holds(a, b).into()));
     }
     for to in FLOATS.into_iter().filter(|to| to.width != ty.width) {
         let name = if to.width > ty.width { "extf" } else { "truncf" };
@@ -274,29 +184,6 @@ fn convert(text: &mut String, from: (&str, Type), to: (&str, Type)) -> std::fmt:
     Ok(())
 }
 
-/// Thread K works out case K of each row. Operands and results travel as the bits of an `i64`.
-fn kernel(ty: Type, rows: &[Row], cases: usize) -> Result<String, std::fmt::Error> {
-    let (inputs, outputs) = (
-        format!("memref<{}x{cases}x3xi64>", rows.len()),
-        format!("memref<{}x{cases}xi64>", rows.len()),
-    );
-    let mut text = format!(
-        "gpu.module @edges {{ gpu.func @all(%in: {inputs}, %out: {outputs}) kernel {{\n%case = gpu.block_id x\n"
-    );
-    for (number, row) in rows.iter().enumerate() {
-        writeln!(text, "scf.execute_region {{\n%row = arith.constant {number} : index")?;
-        for (at, name) in ["a", "b", "c"].into_iter().enumerate() {
-            writeln!(text, "%{name}_at = arith.constant {at} : index")?;
-            writeln!(text, "%{name}_bits = memref.load %in[%row, %case, %{name}_at] : {inputs}")?;
-            convert(&mut text, (&format!("{name}_bits"), INTS[4]), (name, ty))?;
-        }
-        writeln!(text, "{}", row.text)?;
-        convert(&mut text, ("r", row.result), ("bits", INTS[4]))?;
-        writeln!(text, "memref.store %bits, %out[%row, %case] : {outputs}\nscf.yield\n}}")?;
-    }
-    Ok(text + "gpu.return } }")
-}
-
 impl Row {
     fn accepts(&self, found: u64, expected: u64) -> bool {
         if found == expected || !self.result.is_float() {
@@ -317,40 +204,93 @@ impl Row {
     }
 }
 
-fn check(ty: Type, device: Device) -> Result<(), Failed> {
-    let mut rows = if ty.is_float() { float_rows(ty) } else { int_rows(ty) };
-    rows.retain(|row| !row.cases.is_empty());
-    let count = rows.iter().map(|row| row.cases.len()).max().unwrap_or(0);
-    let operands: Vec<_> = rows
-        .iter()
-        .flat_map(|row| row.cases.iter().cycle().take(count))
-        .flat_map(|case| case.0)
-        .collect();
-    let arguments =
-        [Array::from_slice(&[rows.len(), count, 3], &operands)?.into(), Argument::Zeros];
-    let module = Module::parse(&kernel(ty, &rows, count)?)?;
-    let compiler = spirel::Compiler::new().workgroup_size([1, 1, 1]);
-    let outcome = Runner::new().compiler(compiler).device(device).launch(
-        module,
-        [count as u32, 1, 1],
-        &arguments,
-    )?;
-
-    let show = |ty: Type, bits| {
-        if ty.is_float() { format!("{:?}", ty.decode(bits)) } else { ty.int(bits).s.to_string() }
-    };
-    let mut report = String::new();
-    for (row, results) in rows.iter().zip(outcome.arguments[&1].to_vec::<i64>()?.chunks(count)) {
-        let all = row.cases.iter().zip(results.iter().map(|bits| bits.cast_unsigned()));
-        for ((operands, expected), found) in
-            all.filter(|((_, expected), found)| !row.accepts(*found, *expected)).take(3)
-        {
-            let (operands, [found, expected]) = (
-                operands.map(|bits| show(ty, bits)).join(", "),
-                [found, *expected].map(|bits| show(row.result, bits)),
-            );
-            writeln!(report, "{} on {operands} gives {found}, not {expected}", row.text)?;
-        }
+impl Setting {
+    /// Operands and results travel as the bits of this type.
+    fn carrier(self) -> Type {
+        if self.is_emulated { I32 } else { I64 }
     }
-    if report.is_empty() { Ok(()) } else { Err(report.into()) }
+
+    fn rows(self) -> Vec<Row> {
+        let mut rows = if self.ty.is_float() { float_rows(self.ty) } else { int_rows(self.ty) };
+        rows.retain(|row| {
+            let needs_scalars = row.text.contains("= index.");
+            let is_refused = self.is_emulated && [F16, F64, I64].contains(&row.result);
+            !(row.cases.is_empty() || is_refused || needs_scalars && self.lanes > 1)
+        });
+        rows
+    }
+
+    /// Thread K works out case K of each row, or that many cases if there are several lanes.
+    fn kernel(self, rows: &[Row], threads: usize) -> Result<String, std::fmt::Error> {
+        let (carrier, types) =
+            (self.carrier(), Regex::new(r" (i\d+|b?f\d+|index)([,\n ])").unwrap());
+        let shape = if self.lanes == 1 {
+            " $1$2".to_owned()
+        } else {
+            format!(" vector<{}x$1>$2", self.lanes)
+        };
+        let (count, element) = (rows.len(), format!(" {} ", carrier.name));
+        let (element, attributes) =
+            (types.replace(&element, &shape), if self.is_emulated { ONLY_32_BITS } else { "" });
+        let mut text = format!(
+            "!in = memref<{count}x3x{threads}x{element}>
+             !out = memref<{count}x{threads}x{element}>
+             module {attributes} {{ gpu.module @edges {{ gpu.func @all(%in: !in, %out: !out) kernel {{
+               %case = gpu.block_id x\n"
+        );
+        for (number, row) in rows.iter().enumerate() {
+            let mut ops = String::new();
+            writeln!(text, "scf.execute_region {{\n%row = index.constant {number}")?;
+            for (at, name) in ["a", "b", "c"].into_iter().enumerate() {
+                writeln!(text, "%{name}_at = index.constant {at}")?;
+                writeln!(text, "%{name}_bits = memref.load %in[%row, %{name}_at, %case] : !in")?;
+                convert(&mut ops, (&format!("{name}_bits"), carrier), (name, self.ty))?;
+            }
+            writeln!(ops, "{}", row.text)?;
+            convert(&mut ops, ("r", row.result), ("bits", carrier))?;
+            text += &types.replace_all(&ops, &shape);
+            writeln!(text, "memref.store %bits, %out[%row, %case] : !out\nscf.yield\n}}")?;
+        }
+        Ok(text + "gpu.return } } }")
+    }
+
+    /// The bits of `count` results for each row, whose cases are repeated to make up that number.
+    fn run(self, rows: &[Row], count: usize) -> Result<Vec<u64>, Failed> {
+        let threads = count / self.lanes;
+        let operands = rows.iter().flat_map(|row| {
+            (0..3).flat_map(move |at| {
+                row.cases.iter().cycle().take(count).map(move |case| case.0[at])
+            })
+        });
+        let shape = &[rows.len(), 3, threads, self.lanes][..3 + usize::from(self.lanes > 1)];
+        let arguments = [self.carrier().array(shape, operands)?.into(), Argument::Zeros];
+        let (module, groups) =
+            (Module::parse(&self.kernel(rows, threads)?)?, [threads as u32, 1, 1]);
+        let outcome = Runner::new().device(self.device).launch(module, groups, &arguments)?;
+        Ok(self.carrier().bits_of(&outcome.arguments[&1]))
+    }
+
+    fn check(self) -> Result<(), Failed> {
+        let show = |ty: Type, bits| {
+            if ty.is_float() {
+                format!("{:?}", ty.decode(bits))
+            } else {
+                ty.int(bits).s.to_string()
+            }
+        };
+        let (rows, mut report) = (self.rows(), String::new());
+        let count =
+            rows.iter().map(|row| row.cases.len()).max().unwrap_or(0).next_multiple_of(self.lanes);
+        for (row, results) in rows.iter().zip(self.run(&rows, count)?.chunks(count)) {
+            let all = row.cases.iter().zip(results);
+            for (&(operands, expected), &found) in
+                all.filter(|(case, found)| !row.accepts(**found, case.1)).take(3)
+            {
+                let operands = operands.map(|bits| show(self.ty, bits)).join(", ");
+                let [found, expected] = [found, expected].map(|bits| show(row.result, bits));
+                writeln!(report, "{} on {operands} gives {found}, not {expected}", row.text)?;
+            }
+        }
+        if report.is_empty() { Ok(()) } else { Err(report.into()) }
+    }
 }

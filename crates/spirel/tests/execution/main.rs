@@ -2,9 +2,11 @@
 //!
 //! A test is ignored where what it needs is missing; in CI, it fails there.
 
+mod accuracy;
 mod differential;
 mod edges;
 mod generator;
+mod number;
 mod references;
 
 use std::env;
@@ -12,7 +14,8 @@ use std::env;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
-    let trials = edges::trials().into_iter().chain(differential::trials());
+    let trials =
+        [edges::trials(), accuracy::trials(), differential::trials()].into_iter().flatten();
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
 
@@ -24,8 +27,17 @@ fn in_ci() -> bool {
 fn on_vulkan(name: String, test: impl FnOnce() -> Result<(), Failed> + Send + 'static) -> Trial {
     static HAS_DEVICE: std::sync::LazyLock<bool> =
         std::sync::LazyLock::new(|| spirel::run::devices().is_ok());
-    match *HAS_DEVICE || in_ci() {
+    needing("a Vulkan device", *HAS_DEVICE, name, test)
+}
+
+fn needing(
+    what: &str,
+    is_there: bool,
+    name: String,
+    test: impl FnOnce() -> Result<(), Failed> + Send + 'static,
+) -> Trial {
+    match is_there || in_ci() {
         true => Trial::test(name, test),
-        false => Trial::test(name + " (needs a Vulkan device)", test).with_ignored_flag(true),
+        false => Trial::test(format!("{name} (needs {what})"), test).with_ignored_flag(true),
     }
 }

@@ -68,9 +68,13 @@ pub const INT_OTHER: &[(&str, &str, IntReference)] = &[
     ("%r, %high = arith.mulsi_extended %a, %b : T", "T", |a, b| Some(a.s * b.s)),
     ("%low, %r = arith.mulsi_extended %a, %b : T", "T", |a, b| Some((a.s * b.s) >> a.width)),
     ("%low, %r = arith.mului_extended %a, %b : T", "T", |a, b| Some(a.u.wrapping_mul(b.u) >> a.width)),
+    // An emulated sum has its carry in a bit that must not count.
+    ("%sum = arith.addi %a, %b : T\n%r = arith.maxui %sum, %b : T", "T", |a, b| Some(((a.u + b.u) % (1 << a.width)).max(b.u))),
+    ("%less = arith.cmpi slt, %a, %b : T\n%r = arith.select %less, %a, %b : i1, T", "T", |a, b| Some(a.s.min(b.s))),
     ("%r = arith.index_cast %a : T to index", "index", |a, _| Some(a.s)),
     ("%r = arith.index_castui %a : T to index", "index", |a, _| Some(a.u)),
     ("%r = index.casts %a : T to index", "index", |a, _| Some(a.s)),
+    ("%wide = index.casts %a : T to index\n%back = index.castu %wide : index to T\n%r = arith.cmpi eq, %back, %a : T", "i1", |a, _| (a.width < 64).then_some(1)),
     ("%r = index.castu %a : T to index", "index", |a, _| Some(a.u)),
 ];
 
