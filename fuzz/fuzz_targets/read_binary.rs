@@ -3,10 +3,9 @@
 #![no_main]
 
 use spirel_binary::{ReadOptions, WriteOptions};
+use spirel_catalog::REGISTRY;
 use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
-use spirel_ir::{Context, Registry, Source};
-
-static REGISTRY: Registry = Registry::new(&[&[&spirel_spirv::DIALECT]]);
+use spirel_ir::{Context, Source};
 
 fn context() -> Context {
     Context::with_threads(&REGISTRY, Some(std::num::NonZeroUsize::MIN))

@@ -99,8 +99,11 @@ impl CompileFlags {
 
     /// The module in `bytes`, which were read from `path`.
     pub fn parse(&self, path: Option<&Path>, bytes: Vec<u8>) -> Result<Module, Failure> {
-        let options = ReadOptions::default().name(files::input_name(path)).threads(self.threads);
-        Ok(Module::parse_with(bytes, &options)?)
+        let options = ReadOptions::default().name(files::input_name(path));
+        Ok(Module::parse_with(
+            bytes,
+            &self.threads.into_iter().fold(options, ReadOptions::threads),
+        )?)
     }
 }
 

@@ -23,7 +23,17 @@ use crate::failure::Failure;
 
 /// Compiles MLIR kernels to SPIR-V, and runs them on Vulkan.
 #[derive(Parser)]
-#[command(name = "spirel", bin_name = "spirel", version)]
+#[command(
+    name = "spirel",
+    bin_name = "spirel",
+    version,
+    after_help = "\
+Examples:
+  spirel compile kernel.mlir -o kernel.spv
+  spirel run program.mlir
+  spirel translate --deserialize-spirv kernel.spv
+  source <(spirel completions bash)"
+)]
 enum Command {
     /// Compiles the kernels of an MLIR file to one SPIR-V binary
     Compile(compile::Compile),
@@ -36,7 +46,10 @@ enum Command {
     /// Writes and reads SPIR-V binaries, as `mlir-translate` does
     Translate(translate::Translate),
     /// Prints a script that completes spirel's commands in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {

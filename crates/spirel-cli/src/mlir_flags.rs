@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use spirel::internal::PASSES;
+use spirel_catalog::PASSES;
 use spirel_passes::Pipeline;
 
 use crate::failure::Failure;

@@ -1,4 +1,7 @@
 //! NumPy's `.npy` files.
+//!
+//! The header's three fields are read here, because `npyz` 0.9 takes exponential time on nested
+//! brackets and overflows on a large shape.
 
 use spirel::run::{Array, Scalar};
 

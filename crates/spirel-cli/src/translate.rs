@@ -9,7 +9,13 @@ use crate::failure::Failure;
 use crate::files;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
+#[command(
+    args_override_self = true,
+    after_help = "\
+Examples:
+  spirel translate --no-implicit-module --serialize-spirv module.mlir -o module.spv
+  spirel translate --deserialize-spirv shader.spv"
+)]
 pub struct Translate {
     #[command(flatten)]
     direction: Direction,

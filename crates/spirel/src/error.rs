@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spirel_ir::{Context, Diagnostic, Source};
+use spirel_ir::{Context, Diagnostic, Loc, Source};
 
 /// The result of all that can fail here.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,6 +30,13 @@ pub struct Location {
     pub column: usize,
 }
 
+impl Location {
+    pub(crate) fn of(loc: Loc, cx: &Context, source: &Source) -> Option<Self> {
+        let (line, column) = source.line_and_column(loc.offset(cx)?);
+        Some(Self { file: source.name().to_owned(), line, column })
+    }
+}
+
 impl Error {
     /// An error that has no place in any source.
     pub fn new(message: impl fmt::Display) -> Self {
@@ -38,14 +45,9 @@ impl Error {
     }
 
     pub(crate) fn at(diagnostic: &Diagnostic, cx: &Context, source: &Source) -> Self {
-        let place = diagnostic.loc().offset(cx).map(|offset| source.line_and_column(offset));
         Self(Box::new(Details {
             message: diagnostic.message().to_owned(),
-            location: place.map(|(line, column)| Location {
-                file: source.name().to_owned(),
-                line,
-                column,
-            }),
+            location: Location::of(diagnostic.loc(), cx, source),
             rendered: diagnostic.render(cx, source).trim_end().to_owned(),
         }))
     }

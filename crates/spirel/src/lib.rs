@@ -2,25 +2,40 @@
 //!
 //! - [`Module`] reads, verifies and prints MLIR, runs passes by name, and imports binaries.
 //! - [`Compiler`] makes a [`Binary`] of a module, with its [reflection](reflect).
-//! - [`run`] launches kernels and runs host programs. The default feature `vulkan` adds devices.
 //! - [`build`] makes a kernel with no text, and [`ir`] walks and rewrites a module.
+//! - With the feature `run`, the module `run` launches kernels and runs host programs, on a Vulkan
+//!   device or in an interpreter.
 //!
 //! Errors are values with locations. Nothing here prints, exits, or panics on bad input.
+//!
+//! ```
+//! use spirel::{Compiler, Module};
+//!
+//! let module = Module::parse(
+//!     "func.func @add(%a: memref<1024xf32>, %b: memref<1024xf32>) {
+//!        linalg.add ins(%a, %b : memref<1024xf32>, memref<1024xf32>) outs(%a : memref<1024xf32>)
+//!        return
+//!      }",
+//! )?;
+//! let binary = Compiler::new().compile(module)?;
+//! let (words, kernel) = (binary.words(), &binary.reflection().kernels[0]);
+//! println!("{} has {} words", kernel.entry_point, words.len());
+//! # Ok::<(), spirel::Error>(())
+//! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations, clippy::print_stdout, clippy::print_stderr)]
 
 pub mod build;
 mod compile;
 mod error;
-#[doc(hidden)]
-pub mod internal;
 pub mod ir;
 mod module;
 pub mod reflect;
+#[cfg(feature = "run")]
 pub mod run;
 mod target;
 
-pub use compile::{Binary, Compiler};
-pub use error::{Error, Location, Result};
-pub use module::{Module, PrintOptions, ReadOptions};
-pub use target::Target;
+pub use self::compile::{Binary, Compiler};
+pub use self::error::{Error, Location, Result};
+pub use self::module::{Module, PrintOptions, ReadOptions};
+pub use self::target::Target;

@@ -9,8 +9,8 @@ use spirel_ir::text::{self, ParseOptions};
 use spirel_ir::{Context, Diagnostic, Source};
 use spirel_passes::Pipeline;
 
-use crate::internal::{PASSES, REGISTRY};
 use crate::{Error, Result};
+use spirel_catalog::{PASSES, REGISTRY};
 
 /// Verified IR, with the source that its errors point into.
 ///
@@ -57,16 +57,12 @@ impl ReadOptions {
     /// The most threads for all work on the module; by default, one for each core.
     /// Small modules start none, and no result depends on their number.
     #[must_use]
-    pub fn threads(self, threads: Option<NonZeroUsize>) -> Self {
-        Self { threads, ..self }
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads: Some(threads), ..self }
     }
 
     pub(crate) fn context(&self) -> Context {
         Context::with_threads(&REGISTRY, self.threads)
-    }
-
-    pub(crate) fn empty_source(&self) -> Source {
-        Source::new(self.name.as_deref().unwrap_or("<input>"), "")
     }
 }
 
@@ -100,7 +96,8 @@ impl Module {
 
     /// Reads and verifies MLIR text in UTF-8, or in what its byte order mark says.
     pub fn parse_with(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
-        let (cx, unread) = (options.context(), options.empty_source());
+        let (cx, unread) =
+            (options.context(), Source::new(options.name.as_deref().unwrap_or("<input>"), ""));
         let source = Source::decode(unread.name(), bytes.into())
             .map_err(|error| Error::at(&error, &cx, &unread))?;
         let reading = ParseOptions {
@@ -112,7 +109,8 @@ impl Module {
         Self::verified(ir, Arc::new(source))
     }
 
-    /// Imports a SPIR-V binary of either byte order, as a `spirv.module`.
+    /// Imports a SPIR-V binary of either byte order, as a `spirv.module`. A binary has no lines, so
+    /// errors in it have no [location](Error::location).
     pub fn import(bytes: &[u8]) -> Result<Self> {
         let cx = ReadOptions::default().context();
         let ir = spirel_binary::read(&cx, bytes, &Default::default())

@@ -4,7 +4,7 @@ mod trace;
 
 use std::time::Instant;
 
-use spirel::internal::{PASSES, REGISTRY};
+use spirel_catalog::{PASSES, REGISTRY};
 use spirel_ir::text::{parse, print};
 use spirel_passes::Pipeline;
 

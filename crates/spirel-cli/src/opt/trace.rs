@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use spirel::internal::PASSES;
+use spirel_catalog::PASSES;
 use spirel_ir::OpRef;
 use spirel_ir::pass::Pass;
 use spirel_ir::text::{PrintOptions, print};

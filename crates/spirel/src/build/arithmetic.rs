@@ -128,7 +128,18 @@ impl KernelBuilder {
 
     /// A constant.
     pub fn constant<T: Scalar>(&mut self, value: T) -> Value<T> {
+        if T::BITS == 0 && u32::try_from(value.to_bits()).is_err() {
+            self.mistake
+                .get_or_insert(format!("the index {} needs more than 32 bits", value.to_bits()));
+        }
         self.emit(|b| arith::constant(b, attr_of(b.cx, value)))
+    }
+
+    /// The value with each bit flipped.
+    pub fn not<T: Bits>(&mut self, value: Value<T>) -> Value<T> {
+        let ones =
+            self.emit(|b| arith::constant(b, b.cx.scalar_from_bits(type_of::<T>(b.cx), u64::MAX)));
+        self.xor(value, ones)
     }
 
     /// `a * b + c`, which may be rounded just once.

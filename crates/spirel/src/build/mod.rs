@@ -19,6 +19,7 @@
 //! ```
 
 mod arithmetic;
+mod control;
 mod number;
 
 use std::fmt;
@@ -27,13 +28,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use spirel_dialects::arith::AtomicRMWKind;
-use spirel_dialects::{gpu, memref, scf};
+use spirel_dialects::{gpu, memref};
 use spirel_ir::types::{Shape, TypeList};
 use spirel_ir::{
-    Attr, Block, Body, Builder, Context, DYNAMIC, Loc, MAX_NESTING, OpState, Position, Source, Type,
+    Attr, Block, Body, Builder, Context, DYNAMIC, Loc, OpState, Position, Source, Type,
 };
 use spirel_passes::Emit;
 
+pub use self::control::Values;
 use self::number::sealed::Class;
 use self::number::type_of;
 pub use self::number::{Bits, Float, Integer, Number, Scalar};
@@ -69,10 +71,12 @@ pub struct Buffer<T, const RANK: usize>(Value<T>);
 
 /// A direction in the grid of threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub enum Axis {
+    /// The first.
     X,
+    /// The second.
     Y,
+    /// The third.
     Z,
 }
 
@@ -103,7 +107,10 @@ impl KernelBuilder {
             block: entry,
             depth: 0,
             id,
-            mistake: None,
+            mistake: workgroup_size
+                .iter()
+                .any(|&size| size == 0 || size > i32::MAX as u32)
+                .then(|| format!("{workgroup_size:?} is no workgroup size")),
         }
     }
 
@@ -212,64 +219,6 @@ impl KernelBuilder {
         gpu::Barrier::build(&mut self.builder());
     }
 
-    /// Does what `then` builds only where `condition` holds.
-    pub fn when(&mut self, condition: Value<bool>, then: impl FnOnce(&mut Self)) {
-        let condition = self.own(condition);
-        let op = scf::If::build(&mut self.builder(), &[], condition);
-        self.fill(op, 0, &[], |k, _| {
-            then(k);
-            None
-        });
-    }
-
-    /// The value that `then` builds where `condition` holds, and that of `otherwise` elsewhere.
-    pub fn if_else<T: Scalar>(
-        &mut self,
-        condition: Value<bool>,
-        then: impl FnOnce(&mut Self) -> Value<T>,
-        otherwise: impl FnOnce(&mut Self) -> Value<T>,
-    ) -> Value<T> {
-        let (condition, ty) = (self.own(condition), type_of::<T>(&self.cx));
-        let op = scf::If::build(&mut self.builder(), &[ty], condition);
-        self.fill(op, 0, &[], |k, _| Some(then(k)).map(|value| k.own(value)));
-        self.fill(op, 1, &[], |k, _| Some(otherwise(k)).map(|value| k.own(value)));
-        self.emit(|b| b.op(op).result(0))
-    }
-
-    /// Does what `body` builds for each index from `start` up to `end`, `step` apart.
-    pub fn for_each(
-        &mut self,
-        [start, end, step]: [Value<usize>; 3],
-        body: impl FnOnce(&mut Self, Value<usize>),
-    ) {
-        let [start, end, step] = [start, end, step].map(|bound| self.own(bound));
-        let op = scf::For::build(&mut self.builder(), &[], start, end, step, &[]);
-        self.fill(op, 0, &[Type::INDEX], |k, arguments| {
-            body(k, k.wrap(arguments[0]));
-            None
-        });
-    }
-
-    /// The same, with a value that each round gets from the one before and hands to the next.
-    pub fn fold<T: Scalar>(
-        &mut self,
-        [start, end, step]: [Value<usize>; 3],
-        initial: Value<T>,
-        body: impl FnOnce(&mut Self, Value<usize>, Value<T>) -> Value<T>,
-    ) -> Value<T> {
-        let ([start, end, step], initial, ty) = (
-            [start, end, step].map(|bound| self.own(bound)),
-            self.own(initial),
-            type_of::<T>(&self.cx),
-        );
-        let op = scf::For::build(&mut self.builder(), &[ty], start, end, step, &[initial]);
-        self.fill(op, 0, &[Type::INDEX, ty], |k, arguments| {
-            let next = body(k, k.wrap(arguments[0]), k.wrap(arguments[1]));
-            Some(k.own(next))
-        });
-        self.emit(|b| b.op(op).result(0))
-    }
-
     /// The verified module that holds the kernel. It fails if a value was used outside the branch or
     /// loop that it was made in, or in another builder.
     pub fn finish(mut self) -> Result<Module> {
@@ -323,31 +272,6 @@ impl KernelBuilder {
         }
         self.mistake.get_or_insert("a value is from another builder".to_owned());
         self.builder().index(0)
-    }
-
-    /// Gives a region of `op` a block, which yields what `build` returns.
-    fn fill(
-        &mut self,
-        op: spirel_ir::Op,
-        region: usize,
-        types: &[Type],
-        build: impl FnOnce(&mut Self, &[spirel_ir::Value]) -> Option<spirel_ir::Value>,
-    ) {
-        if self.depth == MAX_NESTING {
-            self.mistake
-                .get_or_insert(format!("branches and loops nest more than {MAX_NESTING} deep"));
-            return;
-        }
-        let region = self.body.op(op).region(region).id;
-        let inner = self.builder().block_with(region, types.iter().copied());
-        let (outer, arguments) = (
-            std::mem::replace(&mut self.block, inner),
-            self.body.block(inner).arguments().to_vec(),
-        );
-        self.depth += 1;
-        let yielded = build(self, &arguments);
-        scf::Yield::build(&mut self.builder(), yielded.as_slice());
-        (self.block, self.depth) = (outer, self.depth - 1);
     }
 }
 

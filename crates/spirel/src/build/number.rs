@@ -38,7 +38,7 @@ pub trait Integer: Number + Bits {}
 pub trait Bits: Scalar {}
 
 macro_rules! scalars {
-    ($($($ty:ty: $bits:literal),+ => $class:ident, |$value:ident| $to_bits:expr, $traits:tt;)*) => {$($(
+    ($($($ty:ty: $bits:literal),+ is $traits:tt = $class:ident, |$value:ident| $to_bits:expr;)*) => {$($(
         impl Sealed for $ty {
             const CLASS: Class = Class::$class;
             const BITS: u32 = $bits;
@@ -55,10 +55,10 @@ macro_rules! scalars {
 }
 
 scalars! {
-    f32: 32, f64: 64 => Float, |value| value.to_bits(), [Scalar, Number, Float];
-    i8: 8, i16: 16, i32: 32, i64: 64 => Signed, |value| value, [Scalar, Number, Integer, Bits];
-    u8: 8, u16: 16, u32: 32, u64: 64, usize: 0 => Unsigned, |value| value, [Scalar, Number, Integer, Bits];
-    bool: 1 => Unsigned, |value| value, [Scalar, Bits];
+    f32: 32, f64: 64 is [Scalar, Number, Float] = Float, |value| value.to_bits();
+    i8: 8, i16: 16, i32: 32, i64: 64 is [Scalar, Number, Integer, Bits] = Signed, |value| value;
+    u8: 8, u16: 16, u32: 32, u64: 64, usize: 0 is [Scalar, Number, Integer, Bits] = Unsigned, |value| value;
+    bool: 1 is [Scalar, Bits] = Unsigned, |value| value;
 }
 
 pub(super) fn type_of<T: Scalar>(cx: &Context) -> Type {

@@ -25,17 +25,18 @@
 mod rewriter;
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use spirel_ir::{Body, OpRef, Source};
+use spirel_ir::{BlockRef, Body, OpRef, Source};
 
 pub use self::rewriter::Rewriter;
-use crate::{Error, Module};
+use crate::{Error, Location, Module};
 
 /// An op of a module.
 #[derive(Clone, Copy)]
 pub struct Op<'a> {
     op: OpRef<'a>,
-    source: &'a Source,
+    walk: &'a Walk<'a>,
 }
 
 /// A result of an op, or an argument of a block. It has a meaning only within its own function,
@@ -45,23 +46,38 @@ pub struct Value {
     value: spirel_ir::Value,
     /// The address of its body, which stays in place during a walk.
     body: usize,
+    walk: u64,
 }
 
-impl Value {
-    fn new(body: &Body, value: spirel_ir::Value) -> Self {
-        Self { value, body: std::ptr::from_ref(body).addr() }
+/// One visit to all ops of a module.
+struct Walk<'a> {
+    source: &'a Source,
+    /// Tells its values from those of other walks.
+    id: u64,
+}
+
+impl<'a> Walk<'a> {
+    fn new(source: &'a Source) -> Self {
+        static WALKS: AtomicU64 = AtomicU64::new(0);
+        Self { source, id: WALKS.fetch_add(1, Ordering::Relaxed) }
     }
 
-    fn within(self, body: &Body) -> Option<spirel_ir::Value> {
-        (self == Self::new(body, self.value) && self.value.index() < body.value_bound())
-            .then_some(self.value)
+    fn wrap(&self, body: &Body, value: spirel_ir::Value) -> Value {
+        Value { value, body: std::ptr::from_ref(body).addr(), walk: self.id }
+    }
+
+    /// `value` as `body` knows it, if it is from there.
+    fn find(&self, body: &Body, value: Value) -> Option<spirel_ir::Value> {
+        Some(value.value)
+            .filter(|&own| value == self.wrap(body, own) && own.index() < body.value_bound())
     }
 }
 
 impl Module {
     /// Visits every op, each before those in its regions.
     pub fn walk(&self, mut visit: impl FnMut(Op<'_>)) {
-        self.ir.op().walk_deep(&mut |op| visit(Op { op, source: &self.source }));
+        let walk = Walk::new(&self.source);
+        self.ir.op().walk_deep(&mut |op| visit(Op { op, walk: &walk }));
     }
 }
 
@@ -73,12 +89,22 @@ impl<'a> Op<'a> {
 
     /// Its operands, in order.
     pub fn operands(self) -> Vec<Value> {
-        self.op.operands().iter().map(|&value| Value::new(self.op.body, value)).collect()
+        self.op.operands().iter().map(|&value| self.walk.wrap(self.op.body, value)).collect()
     }
 
     /// Its results, in order.
     pub fn results(self) -> Vec<Value> {
-        self.op.results().map(|value| Value::new(self.op.body, value)).collect()
+        self.op.results().map(|value| self.walk.wrap(self.op.body, value)).collect()
+    }
+
+    /// The arguments of the blocks in its regions, in order: a function's parameters, or a loop's
+    /// index and what it carries.
+    pub fn block_arguments(self) -> Vec<Value> {
+        let blocks = self.op.regions().flat_map(|region| region.blocks());
+        let of = |block: BlockRef<'a>| {
+            block.arguments().iter().map(move |&value| self.walk.wrap(block.body, value))
+        };
+        blocks.flat_map(of).collect()
     }
 
     /// The text of one of its properties or attributes, such as `1 : i32`.
@@ -100,26 +126,35 @@ impl<'a> Op<'a> {
 
     /// The text of the type of a value of this op's function.
     pub fn type_of(self, value: Value) -> Option<String> {
-        value.within(self.op.body).map(|value| self.op.cx().text_of(self.op.ty(value)))
+        self.find(value).map(|(body, value)| self.op.cx().text_of(body.ty(value)))
     }
 
     /// The op that defines a value of this op's function; none for an argument.
     pub fn definition_of(self, value: Value) -> Option<Op<'a>> {
-        let op =
-            self.op.body.defining_op(value.within(self.op.body)?).filter(|op| op.is_attached())?;
-        Some(Op { op, ..self })
+        let (body, value) = self.find(value)?;
+        body.defining_op(value).filter(|op| op.is_attached()).map(|op| Op { op, ..self })
     }
 
     /// The op of each use of a value of this op's function.
     pub fn users_of(self, value: Value) -> Vec<Op<'a>> {
-        let users =
-            value.within(self.op.body).into_iter().flat_map(|value| self.op.body.users(value));
+        let users = self.find(value).into_iter().flat_map(|(body, value)| body.users(value));
         users.map(|op| Op { op, ..self }).collect()
+    }
+
+    /// Its place in the source, if it came from text.
+    pub fn location(self) -> Option<Location> {
+        Location::of(self.op.loc(), self.op.cx(), self.walk.source)
     }
 
     /// An error at its place in the source.
     pub fn error(self, message: impl fmt::Display) -> Error {
-        Error::at(&self.op.error(message), self.op.cx(), self.source)
+        Error::at(&self.op.error(message), self.op.cx(), self.walk.source)
+    }
+
+    /// Looks in the function that it is in, and in the one that it is.
+    fn find(self, value: Value) -> Option<(&'a Body, spirel_ir::Value)> {
+        let mut bodies = [self.op.body].into_iter().chain(self.op.nested());
+        bodies.find_map(|body| Some((body, self.walk.find(body, value)?)))
     }
 }
 

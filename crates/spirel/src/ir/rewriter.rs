@@ -4,29 +4,31 @@ use std::fmt;
 
 use spirel_ir::def::Layout;
 use spirel_ir::text::{Parser, parse_fragment};
-use spirel_ir::{Attr, Body, OpState, Position, Source, check_shape};
+use spirel_ir::{Attr, Body, OpDef, OpState, Position, check_shape};
 
-use super::{Op, Value};
+use super::{Op, Value, Walk};
 use crate::{Error, Module, Result};
 
 /// Stands at one op of a module that [`Module::rewrite`] is visiting.
 pub struct Rewriter<'a> {
     body: &'a mut Body,
     op: spirel_ir::Op,
-    source: &'a Source,
+    walk: &'a Walk<'a>,
     /// What takes the place of the op, once the visit to it is over.
     replacement: Option<Vec<spirel_ir::Value>>,
 }
 
 impl Module {
-    /// Visits every op, each before those in its regions, and lets `visit` edit around it. New ops
-    /// are not visited. If `visit` fails, or the result does not verify, nothing has changed.
+    /// Visits every op in the module, each before those in its regions, and lets `visit` edit around
+    /// it. New ops are not visited.
+    ///
+    /// If `visit` fails, or the result does not verify, nothing has changed.
     pub fn rewrite(
         &mut self,
         mut visit: impl FnMut(&mut Rewriter<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut ir = self.ir.clone();
-        rewrite_body(ir.contents_mut(), &self.source, &mut visit)?;
+        rewrite_body(ir.contents_mut(), &Walk::new(&self.source), &mut visit)?;
         *self = Self::verified(ir, self.source.clone())?;
         Ok(())
     }
@@ -34,19 +36,19 @@ impl Module {
 
 fn rewrite_body(
     body: &mut Body,
-    source: &Source,
+    walk: &Walk,
     visit: &mut dyn FnMut(&mut Rewriter<'_>) -> Result<()>,
 ) -> Result<()> {
     for op in body.all_ops() {
         if !body.op(op).is_attached() {
             continue;
         }
-        let mut rewriter = Rewriter { body, op, source, replacement: None };
+        let mut rewriter = Rewriter { body, op, walk, replacement: None };
         visit(&mut rewriter)?;
         match rewriter.replacement {
             Some(values) => body.replace_op(op, &values),
             None if body.op(op).nested().is_some() => {
-                rewrite_body(body.nested_mut(op), source, visit)?
+                rewrite_body(body.nested_mut(op), walk, visit)?
             }
             None => {}
         }
@@ -54,10 +56,15 @@ fn rewrite_body(
     Ok(())
 }
 
+fn is_segment_sizes(def: &OpDef, name: &str) -> bool {
+    matches!(name, "operandSegmentSizes" | "operand_segment_sizes")
+        && def.operand_layout == Layout::Segmented
+}
+
 impl Rewriter<'_> {
     /// The op being visited.
     pub fn op(&self) -> Op<'_> {
-        Op { op: self.body.op(self.op), source: self.source }
+        Op { op: self.body.op(self.op), walk: self.walk }
     }
 
     /// Adds an op with no regions before this one, and returns its results. Types and attributes
@@ -87,11 +94,15 @@ impl Rewriter<'_> {
         }
         for &(name, text) in attributes {
             let attr = self.attribute(text)?;
-            match attr.as_dense_array(&cx).filter(|_| {
-                name == "operandSegmentSizes" && def.operand_layout == Layout::Segmented
-            }) {
-                Some(sizes) => state.segments = sizes.iter().map(|&size| size as u32).collect(),
-                None => state.set_named(&cx, name, attr),
+            if is_segment_sizes(def, name) {
+                let sizes = attr
+                    .as_dense_array(&cx)
+                    .and_then(|all| all.iter().map(|&size| size.try_into().ok()).collect());
+                state.segments = sizes.ok_or_else(|| {
+                    self.refuse(format!("`{name}` must be an `array<i32>` of sizes"))
+                })?;
+            } else {
+                state.set_named(&cx, name, attr);
             }
         }
         let op = self.body.create(&mut state);
@@ -100,7 +111,7 @@ impl Rewriter<'_> {
             return Err(self.refuse(error.message()));
         }
         self.body.place(op, position);
-        Ok(Op { op: self.body.op(op), source: self.source }.results())
+        Ok(Op { op: self.body.op(op), walk: self.walk }.results())
     }
 
     /// Has `values` take the place of the op's results, and removes the op when its visit ends.
@@ -129,6 +140,9 @@ impl Rewriter<'_> {
 
     /// Sets a property or an attribute of the op from its text, or removes it.
     pub fn set_attribute(&mut self, name: &str, text: Option<&str>) -> Result<()> {
+        if is_segment_sizes(self.body.op(self.op).def(), name) {
+            return Err(self.refuse(format!("only a new op can have other `{name}`")));
+        }
         let (op, value) =
             (self.body.op(self.op), text.map(|text| self.attribute(text)).transpose()?);
         let (old, kind) =
@@ -148,8 +162,9 @@ impl Rewriter<'_> {
     }
 
     fn own(&self, values: &[Value]) -> Result<Vec<spirel_ir::Value>> {
-        let own = values.iter().map(|value| value.within(self.body)).collect::<Option<_>>();
-        own.ok_or_else(|| self.refuse("a value is from another function"))
+        let own =
+            values.iter().map(|value| self.walk.find(self.body, *value)).collect::<Option<_>>();
+        own.ok_or_else(|| self.refuse("a value is from another function, or another walk"))
     }
 
     fn refuse(&self, why: impl fmt::Display) -> Error {

@@ -65,7 +65,7 @@ mod sealed {
 }
 
 macro_rules! primitives {
-    ($($case:ident: $($ty:ty)+;)+) => {$($(
+    ($($($ty:ty),+ = $case:ident;)+) => {$($(
         impl Primitive for $ty {}
 
         impl sealed::Bytes for $ty {
@@ -83,9 +83,9 @@ macro_rules! primitives {
 }
 
 primitives! {
-    Signed: i8 i16 i32 i64;
-    Unsigned: u8 u16 u32 u64;
-    Float: f32 f64;
+    i8, i16, i32, i64 = Signed;
+    u8, u16, u32, u64 = Unsigned;
+    f32, f64 = Float;
 }
 
 impl Scalar {
@@ -168,7 +168,7 @@ impl Array {
         &self.bytes
     }
 
-    /// Its numbers, little-endian.
+    /// Its numbers, little-endian, with no copy.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
@@ -211,6 +211,12 @@ impl From<Array> for Argument {
 impl<T: Primitive> From<T> for Argument {
     fn from(number: T) -> Self {
         Self::Literal(number.to_string())
+    }
+}
+
+impl From<bool> for Argument {
+    fn from(truth: bool) -> Self {
+        Self::Literal(truth.to_string())
     }
 }
 

@@ -25,7 +25,6 @@ mod array;
 mod marshal;
 mod picture;
 mod session;
-#[cfg_attr(not(feature = "vulkan"), path = "without_vulkan.rs")]
 mod vulkan;
 
 use std::collections::BTreeMap;

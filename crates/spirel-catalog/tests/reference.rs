@@ -1,19 +1,19 @@
 //! Generates the references of ops and passes, and checks that `docs/` has them as they are now.
 //!
-//! `UPDATE_DOCS=1 cargo test -p spirel --test reference` rewrites the pages.
+//! `UPDATE_DOCS=1 cargo test --test reference` rewrites the pages.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
-use spirel::internal::{PASSES, REGISTRY};
+use spirel_catalog::{PASSES, REGISTRY};
 use spirel_ir::OpDef;
 use spirel_ir::def::prop::Presence;
 use spirel_ir::def::{Arity, Enumeration, Slot};
 use spirel_ir::grammar::{Capability, Version};
 use spirel_ir::pass::{OptionKind, Pass};
 
-const COMMAND: &str = "UPDATE_DOCS=1 cargo test -p spirel --test reference";
+const COMMAND: &str = "UPDATE_DOCS=1 cargo test --test reference";
 
 fn assert_current(name: &str, title: &str, content: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(name);

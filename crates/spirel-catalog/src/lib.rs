@@ -1,4 +1,4 @@
-//! What the `spirel` command shares with this crate. No part of the public API.
+//! All dialects and all passes, for the library and the command to share.
 
 use spirel_ir::Registry;
 use spirel_passes::Catalog;
