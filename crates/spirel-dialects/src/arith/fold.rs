@@ -13,9 +13,9 @@ const MOST_ELEMENTS: i64 = 1 << 12;
 /// The fold of every op of the dialect that has one result.
 pub(super) fn fold(op: OpRef) -> Option<Folded> {
     if op.kind() == Select::KIND {
-        return select_identity(Select(op)).map(Folded::Value).or_else(|| evaluate(op));
+        return select_identity(Select(op)).map(Folded::Value).or_else(|| evaluate(op, compute));
     }
-    evaluate(op).or_else(|| match *op.operands() {
+    evaluate(op, compute).or_else(|| match *op.operands() {
         [operand] => inverse_operand(op, operand).map(Folded::Value),
         [left, right] if left == right => same_operands(op, left),
         [left, right] => constant_identity(op, left, right).or_else(|| undone(op, left, right)),
@@ -23,7 +23,11 @@ pub(super) fn fold(op: OpRef) -> Option<Folded> {
     })
 }
 
-fn evaluate(op: OpRef) -> Option<Folded> {
+/// The bits of one element of an op's result, given its types and the bits of its operands.
+type Compute = fn(OpRef, Number, Number, &[u64]) -> Option<u64>;
+
+/// Folds an elementwise op whose operands are all constant.
+pub(crate) fn evaluate(op: OpRef, compute: Compute) -> Option<Folded> {
     let (cx, ty) = (op.cx(), op.result_type());
     let constants: SmallVec<[Attr; 3]> =
         op.operands().iter().map(|&value| op.body.constant(value)).collect::<Option<_>>()?;
@@ -34,7 +38,7 @@ fn evaluate(op: OpRef) -> Option<Folded> {
             None => attr.as_bits(cx),
         };
         let bits: SmallVec<[u64; 3]> = constants.iter().map(bits).collect::<Option<_>>()?;
-        Some(cx.scalar_from_bits(to, scalar(op, from, to, &bits)?))
+        Some(cx.scalar_from_bits(to, scalar(op, compute, from, to, &bits)?))
     };
     let count = if to == ty { 1 } else { ty.element_count(cx).filter(|&count| count > 0)? };
     if constants.iter().all(|attr| attr.as_dense(cx).is_none_or(|dense| dense.is_splat())) {
@@ -47,7 +51,7 @@ fn evaluate(op: OpRef) -> Option<Folded> {
 
 /// The bits of one element of the result. A target decides whether `index` has 32 or 64 bits, so
 /// with that type an op folds only if both give one answer.
-fn scalar(op: OpRef, from: Type, to: Type, operands: &[u64]) -> Option<u64> {
+fn scalar(op: OpRef, compute: Compute, from: Type, to: Type, operands: &[u64]) -> Option<u64> {
     let cx = op.cx();
     let with_index_of = |bits: u32| {
         let width = |ty: Type| {
@@ -72,9 +76,9 @@ fn scalar(op: OpRef, from: Type, to: Type, operands: &[u64]) -> Option<u64> {
 }
 
 #[derive(Clone, Copy)]
-struct Number {
-    width: u32,
-    float: Option<FloatKind>,
+pub(crate) struct Number {
+    pub width: u32,
+    pub float: Option<FloatKind>,
 }
 
 fn compute(op: OpRef, from: Number, to: Number, operands: &[u64]) -> Option<u64> {

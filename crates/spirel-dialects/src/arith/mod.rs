@@ -11,7 +11,7 @@ mod integer;
 use spirel_ir::Dialect;
 use spirel_ir::def::Enumeration;
 
-pub(crate) use self::fold::integer_binary;
+pub(crate) use self::fold::{Number, evaluate, integer_binary};
 pub use self::{attrs::*, cast::*, compare::*, constant::*, float::*, integer::*};
 
 pub static DIALECT: Dialect = Dialect {

@@ -1,8 +1,11 @@
 //! The `math` dialect: elementary functions, rounding and bit counts.
 
+mod fold;
+
 use spirel_ir::Dialect;
 use spirel_ir::prelude::*;
 
+use self::fold::fold;
 use crate::arith::{self, FastMathProp};
 use crate::rules::check_compatible_shapes;
 use crate::syntax::name_as_declared;
@@ -20,6 +23,7 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Same("result operand")],
+            fold: fold,
             syntax: "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         }
     }
@@ -91,6 +95,7 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Same("result lhs rhs")],
+            fold: fold,
             syntax: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         }
     }
@@ -108,6 +113,7 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Derived("result", "operand", BOOLS_OF_SHAPE)],
+            fold: fold,
             syntax: "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($operand)",
         }
     }
@@ -180,6 +186,7 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Same("result operand")],
+            fold: fold,
             syntax: "$operand attr-dict `:` type($result)",
         }
     }
@@ -198,6 +205,7 @@ ops! {
         with {
             traits: [Pure, Elementwise],
             types: &[Same("result lhs rhs")],
+            fold: fold,
             syntax: "$lhs `,` $rhs attr-dict `:` type($result)",
         }
     }
