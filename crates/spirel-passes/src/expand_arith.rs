@@ -79,8 +79,8 @@ fn expand(b: &mut Builder, op: Op, formats: Formats) -> Option<Value> {
             arith::MaxUI::KIND => pick_int(b, CmpIPredicate::Ugt, lhs, rhs),
             arith::MinSI::KIND => pick_int(b, CmpIPredicate::Slt, lhs, rhs),
             arith::MinUI::KIND => pick_int(b, CmpIPredicate::Ult, lhs, rhs),
-            arith::MaximumF::KIND => pick_float(b, CmpFPredicate::Ugt, lhs, rhs, rhs),
-            arith::MinimumF::KIND => pick_float(b, CmpFPredicate::Ult, lhs, rhs, rhs),
+            arith::MaximumF::KIND => pick_ordering_zeros(b, CmpFPredicate::Ugt, lhs, rhs),
+            arith::MinimumF::KIND => pick_ordering_zeros(b, CmpFPredicate::Ult, lhs, rhs),
             arith::MaxNumF::KIND => pick_float(b, CmpFPredicate::Ugt, lhs, rhs, lhs),
             arith::MinNumF::KIND => pick_float(b, CmpFPredicate::Ult, lhs, rhs, lhs),
             arith::ScalingExtF::KIND => {
@@ -135,6 +135,23 @@ fn rounded_div(
 fn pick_int(b: &mut Builder, better: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
     let is_better = cmpi(b, better, lhs, rhs);
     select(b, is_better, lhs, rhs)
+}
+
+/// As [`pick_float`], but -0 is less than +0, which no comparison tells.
+fn pick_ordering_zeros(b: &mut Builder, better: CmpFPredicate, lhs: Value, rhs: Value) -> Value {
+    let (ty, best) = (b.ty(lhs), pick_float(b, better, lhs, rhs, rhs));
+    let negate = |b: &mut Builder, value| b.simple(arith::NegF::DEF, ty, &[value]);
+    // A sum of zeros is -0 only if both are.
+    let (opposite, same) = (negate(b, lhs), cmpf(b, CmpFPredicate::Oeq, lhs, rhs));
+    let best_zero = if better == CmpFPredicate::Ugt {
+        b.binary(arith::AddF::DEF, lhs, rhs)
+    } else {
+        let greater = b.binary(arith::SubF::DEF, opposite, rhs);
+        negate(b, greater)
+    };
+    let is_zero = cmpf(b, CmpFPredicate::Oeq, lhs, opposite);
+    let are_zeros = b.binary(arith::AndI::DEF, same, is_zero);
+    select(b, are_zeros, best_zero, best)
 }
 
 /// The `better` of two floats, which is `lhs` if either is NaN; but `rhs` if `tested` is NaN.

@@ -3,20 +3,33 @@
 use rustc_hash::FxHashSet;
 use spirel_dialects::{arith, gpu, memref};
 use spirel_ir::builtin::ModuleOp;
-use spirel_ir::pass::Pass;
+use spirel_ir::pass::{OptionKind, Pass, PassOption};
 use spirel_ir::prelude::*;
+use spirel_ir::text::{Parser, parse_fragment};
 use spirel_ir::{Mapping, Module, Position, SymbolTable};
 
 use crate::symbol_dce::for_each_reference;
 
 pub static OUTLINE_KERNELS: Pass = Pass {
     anchor: Some("builtin.module"),
+    options: &[PassOption::new(
+        "data-layout-str",
+        OptionKind::Text,
+        "",
+        "The `dlti.dl_spec` of each new `gpu.module`.",
+    )],
     ..Pass::new(
         "gpu-kernel-outlining",
         "Replaces each `gpu.launch` by a `gpu.launch_func` of a new kernel in a `gpu.module`.",
         |run| {
-            let module = run.op().id;
-            outline_in(run.cx, &mut run.module.body, module);
+            let (module, text) = (run.op(), run.options.text("data-layout-str"));
+            let layout =
+                (!text.is_empty()).then(|| parse_fragment(run.cx, text, Parser::attr)).transpose();
+            let layout = layout.map_err(|error| {
+                module.error(format!("cannot have this data layout: {}", error.message()))
+            })?;
+            let module = module.id;
+            outline_in(run.cx, &mut run.module.body, module, layout);
             Ok(())
         },
     )
@@ -59,7 +72,7 @@ pub fn outline_kernels(module: &mut Module) -> Result {
         Ok(())
     })?;
     if module.op().kind() == ModuleOp::KIND {
-        outline_in(&cx, &mut module.body, op);
+        outline_in(&cx, &mut module.body, op, None);
     }
     Ok(())
 }
@@ -118,16 +131,16 @@ fn worth_sinking(launch: OpRef, is_cheap: &dyn Fn(OpRef) -> bool) -> Vec<Op> {
     all.map(|op| op.id).filter(|&op| seen.insert(op)).collect()
 }
 
-fn outline_in(cx: &Context, outer: &mut Body, module: Op) {
+fn outline_in(cx: &Context, outer: &mut Body, module: Op, layout: Option<Attr>) {
     let body = outer.nested_mut(module);
-    let mut outliner = Outliner { cx, symbols: SymbolTable::of(body), suffix: 0, body };
+    let mut outliner = Outliner { cx, symbols: SymbolTable::of(body), suffix: 0, layout, body };
     let members: Vec<_> =
         outliner.body.entry().into_iter().flat_map(|block| block.ops()).map(|op| op.id).collect();
     let mut has_launches = false;
     for member in members {
         let op = outliner.body.op(member);
         if op.kind() == ModuleOp::KIND {
-            outline_in(cx, outliner.body, member);
+            outline_in(cx, outliner.body, member, layout);
         } else if let Some(host) = op.nested().filter(|_| op.has(FunctionLike)) {
             let position = Position::after(op);
             for launch in launches(host) {
@@ -147,6 +160,8 @@ struct Outliner<'a> {
     symbols: SymbolTable,
     /// The number that the next name to clash gets.
     suffix: usize,
+    /// The `dlti.dl_spec` of each new module.
+    layout: Option<Attr>,
 }
 
 impl Outliner<'_> {
@@ -203,6 +218,7 @@ impl Outliner<'_> {
             OpState { nested: Some(Box::new(contents)), ..OpState::new(gpu::Module::DEF, loc) };
         state.set(cx, gpu::Module::PROPS.sym_name, name);
         let module = Builder { cx, body: self.body, position, loc }.insert(&mut state);
+        self.body.set_attr(module, "dlti.dl_spec", self.layout);
         self.symbols.insert(name, module);
         module
     }

@@ -50,8 +50,9 @@ impl<'s> Parser<'s> {
             return Ok(Reference::Known { dialect, mnemonic, wrapped });
         }
         ensure!(prefix != "spv", loc, "the dialect `spv` is now called `spirv`");
+        // Front ends put data layouts on their modules. Those pass through unread.
         ensure!(
-            self.allow_unregistered,
+            self.allow_unregistered || prefix == "dlti",
             loc,
             "spirel has no dialect `{prefix}`, which `{name}` is of"
         );
