@@ -10,5 +10,6 @@ mod read;
 mod structure;
 mod write;
 
+pub use notes::WORKGROUP_SIZE;
 pub use read::{ReadOptions, read};
 pub use write::{WriteOptions, to_bytes, write};

@@ -96,7 +96,7 @@ const VULKAN_EXTENSIONS: &[&str] = &[
 ];
 
 impl Target {
-    fn is_opencl(self) -> bool {
+    pub(crate) fn is_opencl(self) -> bool {
         matches!(self, Self::OpenCl1_2 | Self::OpenCl2_0 | Self::OpenCl2_1 | Self::OpenCl2_2)
     }
 

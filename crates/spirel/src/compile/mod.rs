@@ -1,5 +1,6 @@
 //! From a module to one SPIR-V binary.
 
+mod entry_points;
 mod globals;
 mod interface;
 mod kernels;

@@ -37,6 +37,7 @@ impl Compiler {
         let allowed =
             TargetEnv::new(cx, Some(TargetEnvAttr::of(cx, union(cx, [declared, offered]))));
         lower_abi_attrs(&mut module.body, id, &allowed)?;
+        self.complete_entry_points(&mut module)?;
         update_vce(&mut module.body, id, &allowed, version.unwrap_or_default())?;
         let needed = spirv::Module(module.op()).vce_triple();
         module.body.set_prop(
