@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 
 use fastrand::Rng;
 use spirel::{Module, ReadOptions};
+use spirel_catalog::REGISTRY;
 
 const NUMBERS: &str = "0 1 2 3 4 5 7 8 16 31 32 33 64 255 65536 -1 -2 2147483647 2147483648 \
     4294967295 4294967296 9223372036854775807 -9223372036854775808 ?";
@@ -59,6 +60,11 @@ fn change_word(text: &str, rng: &mut Rng) -> Option<String> {
         others.extend(NUMBERS.split(' '));
     } else if TYPES.split(' ').any(|ty| ty == old) {
         others = TYPES.split(' ').collect();
+    } else if let Some(op) = REGISTRY.op(old) {
+        let alike = REGISTRY
+            .ops()
+            .filter(|other| other.syntax == op.syntax && other.operands.len() == op.operands.len());
+        others = alike.map(|other| other.name).collect();
     }
     let new = rng.choice(others)?;
     words[at] = new;
