@@ -62,7 +62,8 @@ fn change_word(text: &str, rng: &mut Rng) -> Option<String> {
         others = TYPES.split(' ').collect();
     } else if let Some(op) = REGISTRY.op(old) {
         let alike = REGISTRY
-            .ops()
+            .dialects()
+            .flat_map(|dialect| dialect.ops())
             .filter(|other| other.syntax == op.syntax && other.operands.len() == op.operands.len());
         others = alike.map(|other| other.name).collect();
     }

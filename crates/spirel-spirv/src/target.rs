@@ -116,13 +116,6 @@ impl TargetEnv {
         limits.expect("a target has limits")
     }
 
-    /// The largest workgroup along each axis.
-    pub fn max_workgroup_size(&self, cx: &Context) -> [i64; 3] {
-        let stated = self.limits(cx).max_compute_workgroup_size().unwrap_or_default();
-        let size = |axis: usize| stated.get(axis).and_then(|size| size.as_int(cx));
-        std::array::from_fn(|axis| size(axis).unwrap_or([128, 128, 64][axis]))
-    }
-
     /// Whether it meets one requirement.
     pub fn check(&self, needs: &Requirement) -> Result<(), Lack> {
         if !needs.capabilities.is_empty() && !needs.capabilities.iter().any(|&one| self.allows(one))
@@ -141,11 +134,6 @@ impl TargetEnv {
             ([], Some(first)) => Err(Lack::Version(first)),
             (extensions, _) => Err(Lack::Extension(extensions)),
         }
-    }
-
-    /// Whether it has this kind of op, whatever its types and properties.
-    pub fn check_def(&self, def: &OpDef) -> Result<(), Lack> {
-        self.check(crate::def_requirement(def))
     }
 
     /// Whether it has this op with its properties. The types have checks of their own.

@@ -240,10 +240,6 @@ impl Body {
         self.ops[op].attrs = dict;
     }
 
-    pub fn set_loc(&mut self, op: Op, loc: Loc) {
-        self.ops[op].loc = loc;
-    }
-
     pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
         self.extra_mut(op).successors[index] = block;
         self.note(op);

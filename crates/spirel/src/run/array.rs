@@ -226,7 +226,7 @@ impl Argument {
             Self::Array(array) => array.describe(),
             Self::Picture(array) => format!("a picture of shape {:?}", array.shape),
             Self::Literal(text) => format!("`{text}`"),
-            Self::Zeros => "zeros, which need a static shape".to_owned(),
+            Self::Zeros => "zeros, which need a static shape of less than 4 GiB".to_owned(),
         }
     }
 }

@@ -14,6 +14,7 @@ use spirel::{Compiler, Module};
 use crate::generator::{BUFFERS, PART, SUMS, THREADS, buffer_type, generate};
 
 const SHARDS: u64 = 4;
+const RUNTIME: &str = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so";
 
 pub fn trials() -> Vec<Trial> {
     let shard = |shard: u64| {
@@ -144,11 +145,10 @@ fn against_mlir(_: u64, text: &str) -> Result<(), Failed> {
     )?;
     let passes = "--lower-affine --convert-vector-to-scf --expand-strided-metadata --lower-affine --arith-expand --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
     let lowered = pipe("mlir-opt-22", passes, text.as_bytes())?;
-    let expected = pipe(
-        "mlir-runner-22",
-        "-O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so",
-        &lowered,
-    )?;
+    // With AVX-512, the code that LLVM 22 makes for seed 400 prints other numbers than without.
+    let features = if cfg!(target_arch = "x86_64") { " --mattr=-avx512f" } else { "" };
+    let flags = format!("-O0 --entry-point-result=void --shared-libs={RUNTIME}{features}");
+    let expected = pipe("mlir-runner-22", &flags, &lowered)?;
     let [printed, expected] = [printed, expected].map(String::from_utf8);
     if printed == expected {
         Ok(())
