@@ -5,10 +5,13 @@ use std::path::PathBuf;
 
 use spirel_catalog::REGISTRY;
 use spirel_ir::text::{ParseOptions, PrintOptions};
-use spirel_ir::{Context, Source};
+use spirel_ir::{Context, Module, Source};
 
 use crate::expectations;
 use crate::failure::Failure;
+
+/// An output, in the parts that it was made in.
+pub type Parts = Vec<Vec<u8>>;
 
 const MARKER: &str = "// -----";
 
@@ -72,7 +75,7 @@ impl ToolFlags {
     pub fn for_each_input(
         &self,
         source: &Source,
-        mut process: impl FnMut(&Context, &ParseOptions) -> spirel_ir::Result<Vec<u8>>,
+        mut process: impl FnMut(&Context, &ParseOptions) -> spirel_ir::Result<Parts>,
     ) -> Result<(), Failure> {
         let (mut output, mut errors) = (Vec::new(), String::new());
         for (number, range) in self.ranges(source.text()).into_iter().enumerate() {
@@ -94,18 +97,23 @@ impl ToolFlags {
                     .unwrap_or_default(),
             };
             errors += &problems;
-            match (number, outcome.unwrap_or_default()) {
-                (0, bytes) => output = bytes,
-                (_, bytes) => {
-                    output.extend([self.output_split_marker.as_bytes(), b"\n", &bytes].concat())
-                }
+            if number > 0 {
+                output.push(format!("{}\n", self.output_split_marker).into_bytes());
             }
+            output.extend(outcome.unwrap_or_default());
         }
         // The parts that worked are shown, but no file gets half a result.
         if errors.is_empty() || self.output.is_none() {
-            crate::files::write(self.output.as_deref(), &output)?;
+            crate::files::write_parts(self.output.as_deref(), &output)?;
         }
         if errors.is_empty() { Ok(()) } else { Err(Failure::rendered(errors)) }
+    }
+
+    /// Frees `module`, unless the process is about to end, which frees it all at once.
+    pub fn release(&self, module: Module) {
+        if self.split_input_file.is_none() {
+            std::mem::forget(module);
+        }
     }
 
     fn ranges(&self, text: &str) -> Vec<Range<usize>> {

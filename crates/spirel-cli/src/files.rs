@@ -37,9 +37,16 @@ pub fn read_source(path: Option<&Path>) -> Result<Source, Failure> {
 
 /// Writes a file, or standard output. If that fails, a file that was there stays as it was.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
+    write_parts(path, &[bytes])
+}
+
+/// The same for contents that are in several parts.
+pub fn write_parts(path: Option<&Path>, parts: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
+    let write =
+        |out: &mut dyn Write| parts.iter().try_for_each(|part| out.write_all(part.as_ref()));
     let Some(path) = file(path) else {
         let mut out = io::stdout().lock();
-        return match out.write_all(bytes).and_then(|()| out.flush()) {
+        return match write(&mut out).and_then(|()| out.flush()) {
             // A reader such as `head` has all that it wants.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Failure::input(format!("cannot write to standard output: {error}")))
@@ -47,21 +54,21 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
             _ => Ok(()),
         };
     };
-    replace(path, bytes)
+    replace(path, write)
         .map_err(|error| Failure::input(format!("cannot write {}: {error}", path.display())))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // A device or a pipe, such as /dev/null, must not be renamed over.
-        return fs::write(path, bytes);
+        return write(&mut fs::File::create(path)?);
     }
     let target =
         if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
     let create = |path: &Path| fs::File::create_new(path);
     let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(path), create)?;
-    draft.write_all(bytes)?;
+    write(&mut draft)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

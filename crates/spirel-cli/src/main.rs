@@ -27,6 +27,7 @@ use crate::failure::Failure;
     name = "spirel",
     bin_name = "spirel",
     version,
+    defer = true,
     after_help = "\
 Examples:
   spirel compile kernel.mlir -o kernel.spv

@@ -2,10 +2,13 @@
 
 use std::ffi::OsString;
 
+use clap::Args;
 use spirel_catalog::PASSES;
 use spirel_passes::Pipeline;
 
 use crate::failure::Failure;
+use crate::opt::Opt;
+use crate::translate::Translate;
 
 /// Doubles the single dashes in the `arguments` of `tool`, and moves the flags that are passes to a
 /// pipeline, in order.
@@ -14,11 +17,9 @@ pub fn normalize(
     tool: &str,
     arguments: &mut Vec<OsString>,
 ) -> Result<Pipeline, Failure> {
-    let own: Vec<_> = definition
-        .find_subcommand(tool)
-        .into_iter()
-        .flat_map(clap::Command::get_arguments)
-        .collect();
+    let add_flags = if tool == "opt" { Opt::augment_args } else { Translate::augment_args };
+    let flags = add_flags(clap::Command::default());
+    let own: Vec<_> = flags.get_arguments().collect();
     let (mut pipeline, mut kept, mut wants_help) = (Pipeline::default(), Vec::new(), false);
     let mut words = std::mem::take(arguments).into_iter();
     while let Some(word) = words.next() {

@@ -1,10 +1,10 @@
 //! `spirel translate`.
 
 use spirel_binary::{ReadOptions, WriteOptions};
-use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
+use spirel_ir::text::{ParseOptions, PrintOptions, parse, print_in_parts};
 use spirel_ir::{Context, Module, Source, builtin, ensure};
 
-use crate::chunks::ToolFlags;
+use crate::chunks::{Parts, ToolFlags};
 use crate::failure::Failure;
 use crate::files;
 
@@ -60,7 +60,7 @@ impl Translate {
                     error.message()
                 ))
             })?;
-            return files::write(self.tool.output.as_deref(), &text);
+            return files::write_parts(self.tool.output.as_deref(), &text);
         }
         let (source, mut saved) = (files::read_source(path)?, Vec::new());
         self.tool.for_each_input(&source, |cx, options| {
@@ -68,7 +68,7 @@ impl Translate {
             if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
                 saved.push((format!("{prefix}{}.spv", saved.len()), binary.clone()));
             }
-            if self.direction.serialize_spirv { Ok(binary) } else { self.import(&binary) }
+            if self.direction.serialize_spirv { Ok(vec![binary]) } else { self.import(&binary) }
         })?;
         saved.iter().try_for_each(|(name, binary)| files::write(Some(name.as_ref()), binary))
     }
@@ -82,12 +82,13 @@ impl Translate {
         let module = parse(cx, source, options)?;
         spirel_ir::verify(module.op())?;
         let wants_lines = self.spirv_emit_lines || self.direction.test_spirv_roundtrip_debug;
-        let options = WriteOptions { lines: wants_lines.then_some(source) };
-        spirel_binary::write(only_member(&module)?, &options)
-            .map(|words| spirel_binary::to_bytes(&words))
+        let options = WriteOptions { lines: wants_lines.then_some(source), unnamed: false };
+        let words = spirel_binary::write(only_member(&module)?, &options)?;
+        self.tool.release(module);
+        Ok(spirel_binary::to_bytes(&words))
     }
 
-    fn import(&self, binary: &[u8]) -> spirel_ir::Result<Vec<u8>> {
+    fn import(&self, binary: &[u8]) -> spirel_ir::Result<Parts> {
         let options = ReadOptions { structurize: self.spirv_structurize_control_flow };
         let module = spirel_binary::read(&self.tool.context(), binary, &options)?;
         let style = PrintOptions {
@@ -96,7 +97,9 @@ impl Translate {
             written_locations: true,
             locations: None,
         };
-        Ok(print(module.op(), &style).into_bytes())
+        let text = print_in_parts(module.op(), &style);
+        self.tool.release(module);
+        Ok(text)
     }
 }
 

@@ -22,6 +22,7 @@ impl Position {
         Self { block, before: body.block(block).first().map(|op| op.id) }
     }
 
+    #[inline]
     pub fn before(op: OpRef) -> Self {
         Self { block: op.block().expect("the op is in a block").id, before: Some(op.id) }
     }
@@ -70,6 +71,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Moves before `op`, and takes its location.
+    #[inline]
     pub fn go_before(&mut self, op: Op) {
         (self.position, self.loc) = (Position::before(self.op(op)), self.op(op).loc());
     }
@@ -82,19 +84,16 @@ impl<'a> Builder<'a> {
         built
     }
 
-    #[inline]
     pub fn insert(&mut self, state: &mut OpState) -> Op {
         let op = self.body.create(state);
-        self.body.place(op, self.position);
+        self.body.attach(op, self.position);
         op
     }
 
-    /// Adds an op whose kind is known only at run time, and that needs no property.
+    /// Adds an op whose kind is known only at run time, and that has no region and needs no property.
     pub fn simple(&mut self, def: &'static OpDef, ty: Type, operands: &[Value]) -> Value {
-        let mut state = OpState::new(def, self.loc);
-        state.results.push(ty);
-        state.operands.extend_from_slice(operands);
-        let op = self.insert(&mut state);
+        let op = self.body.create_plain(def, self.loc, &[ty], operands);
+        self.body.attach(op, self.position);
         self.op(op).result(0)
     }
 

@@ -1,7 +1,7 @@
 //! The store that all bodies of a module share.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, RwLock};
 
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::affine::ExprData;
 use crate::intern::Interner;
 use crate::source::Annotation;
-use crate::{Attr, AttrData, Registry, Type, TypeData};
+use crate::{Attr, AttrData, FloatKind, Registry, Result, Type, TypeData};
 
 /// Work on fewer ops than this is done before a thread would have started.
 const PARALLEL_OPS: usize = 2000;
@@ -21,16 +21,21 @@ const WORKER_STACK_BYTES: usize = 16 << 20;
 pub struct Context(pub(crate) Arc<Store>);
 
 pub(crate) struct Store {
-    pub types: Interner<TypeData>,
-    pub attrs: Interner<AttrData>,
-    pub exprs: Interner<ExprData>,
+    pub types: Interner<TypeData, 256>,
+    pub attrs: Interner<AttrData, 2048>,
+    pub exprs: Interner<ExprData, 256>,
     pub annotations: boxcar::Vec<Annotation>,
     /// For each named struct, the literal struct that holds its members.
     pub struct_bodies: RwLock<FxHashMap<Type, Type>>,
     pub resources: crate::attrs::Resources,
+    /// The text of each float that has been printed, which is slow to work out.
+    pub float_texts: RwLock<FxHashMap<(FloatKind, u128), Arc<str>>>,
+    serial_number: u64,
     distinct_count: AtomicU32,
     /// Whether anything was made that an op could have, and that prints as an alias.
     has_aliases: AtomicBool,
+    /// Whether any type is or holds such a thing.
+    has_aliased_types: AtomicBool,
     registry: &'static Registry,
     threads: Option<NonZeroUsize>,
     pool: OnceLock<Option<rayon::ThreadPool>>,
@@ -44,15 +49,19 @@ impl Context {
 
     /// A context that uses at most `threads` threads.
     pub fn with_threads(registry: &'static Registry, threads: Option<NonZeroUsize>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(1);
         let cx = Self(Arc::new(Store {
+            serial_number: COUNT.fetch_add(1, Ordering::Relaxed),
             types: Interner::default(),
             attrs: Interner::default(),
             exprs: Interner::default(),
             annotations: boxcar::Vec::new(),
             struct_bodies: RwLock::default(),
             resources: RwLock::default(),
+            float_texts: RwLock::default(),
             distinct_count: AtomicU32::new(0),
             has_aliases: AtomicBool::new(false),
+            has_aliased_types: AtomicBool::new(false),
             registry,
             threads,
             pool: OnceLock::new(),
@@ -64,6 +73,12 @@ impl Context {
 
     pub fn registry(&self) -> &'static Registry {
         self.0.registry
+    }
+
+    /// Tells it from all other contexts, and is never zero.
+    #[inline]
+    pub(crate) fn serial_number(&self) -> u64 {
+        self.0.serial_number
     }
 
     pub(crate) fn next_distinct_id(&self) -> u32 {
@@ -78,13 +93,31 @@ impl Context {
         self.0.has_aliases.store(true, Ordering::Relaxed);
     }
 
+    pub(crate) fn note_aliased_type(&self) {
+        self.0.has_aliased_types.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_aliased_types(&self) -> bool {
+        self.0.has_aliased_types.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn has_aliases(&self) -> bool {
         self.0.has_aliases.load(Ordering::Relaxed)
     }
 
     /// Whether work on this many ops would go to the worker threads.
-    pub(crate) fn is_parallel(&self, ops: usize) -> bool {
+    pub fn is_parallel(&self, ops: usize) -> bool {
         ops >= PARALLEL_OPS && self.pool().is_some()
+    }
+
+    /// Into how many pieces to cut large work: each starts with cold caches, so only enough to
+    /// keep the threads busy.
+    pub fn piece_count(&self) -> usize {
+        16 * self.thread_count()
+    }
+
+    pub fn thread_count(&self) -> usize {
+        self.pool().map_or(1, rayon::ThreadPool::current_num_threads)
     }
 
     /// Maps `items` in order, on the worker threads if they hold enough `ops` for that to pay.
@@ -98,6 +131,22 @@ impl Context {
         match worthwhile.then(|| self.pool()).flatten() {
             Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
             None => items.into_iter().map(work).collect(),
+        }
+    }
+
+    /// The result of `work`, if `check` passes. On enough `ops`, the two run at the same time.
+    pub fn checked<T: Send>(
+        &self,
+        ops: usize,
+        check: impl FnOnce() -> Result + Send,
+        work: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<T> {
+        match (ops >= PARALLEL_OPS).then(|| self.pool()).flatten() {
+            Some(pool) => {
+                let (done, checked) = pool.join(work, check);
+                checked.and(done)
+            }
+            None => check().and_then(|()| work()),
         }
     }
 

@@ -1,6 +1,7 @@
 //! An append-only set that many threads fill, and read without a lock.
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
@@ -36,24 +37,32 @@ impl Summary {
 #[repr(align(64))]
 struct Shard(Mutex<HashTable<(u64, u32)>>);
 
-pub(crate) struct Interner<T> {
+/// `RECENT` is about how many values of a module are in frequent use.
+pub(crate) struct Interner<T, const RECENT: usize> {
     entries: boxcar::Vec<(T, Summary)>,
     shards: [Shard; SHARDS],
+    /// By hash, an entry that was asked for lately. Most are found here, with no lock.
+    recent: Box<[AtomicU32; RECENT]>,
 }
 
-impl<T> Default for Interner<T> {
+impl<T, const RECENT: usize> Default for Interner<T, RECENT> {
     fn default() -> Self {
-        Self { entries: boxcar::Vec::new(), shards: Default::default() }
+        Self {
+            entries: boxcar::Vec::new(),
+            shards: Default::default(),
+            recent: Box::new([const { AtomicU32::new(0) }; RECENT]),
+        }
     }
 }
 
-impl<T> Interner<T> {
+impl<T, const RECENT: usize> Interner<T, RECENT> {
     #[inline]
     pub fn get(&self, index: usize) -> &(T, Summary) {
         &self.entries[index]
     }
 
     /// The index of the entry that equals `key`. Only a new one is made, with `make`.
+    #[inline]
     pub fn intern<K: Hash>(
         &self,
         key: K,
@@ -61,6 +70,24 @@ impl<T> Interner<T> {
         make: impl FnOnce(K) -> (T, Summary),
     ) -> u32 {
         let hash = FxBuildHasher.hash_one(&key);
+        let recent = &self.recent[hash as usize % RECENT];
+        let guess = recent.load(Ordering::Acquire);
+        if self.entries.get(guess as usize).is_some_and(|entry| equals(&key, &entry.0)) {
+            return guess;
+        }
+        let index = self.find_or_add(hash, key, equals, make);
+        recent.store(index, Ordering::Release);
+        index
+    }
+
+    #[inline(never)]
+    fn find_or_add<K>(
+        &self,
+        hash: u64,
+        key: K,
+        equals: impl Fn(&K, &T) -> bool,
+        make: impl FnOnce(K) -> (T, Summary),
+    ) -> u32 {
         let shard = &self.shards[(hash >> 32) as usize % SHARDS];
         let mut table = shard.0.lock().unwrap_or_else(PoisonError::into_inner);
         let same =

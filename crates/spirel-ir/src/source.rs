@@ -44,6 +44,7 @@ impl Loc {
         }
     }
 
+    #[inline]
     fn annotation(self, cx: &Context) -> Option<&Annotation> {
         let annotated = self != Self::UNKNOWN && self.0 & Self::ANNOTATED != 0;
         annotated.then(|| &cx.0.annotations[(self.0 & !Self::ANNOTATED) as usize])
@@ -57,6 +58,7 @@ impl Loc {
     }
 
     /// The location attribute, if one was written.
+    #[inline]
     pub fn attr(self, cx: &Context) -> Option<Attr> {
         self.annotation(cx)?.attr.get().copied()
     }

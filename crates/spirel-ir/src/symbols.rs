@@ -18,6 +18,7 @@ impl SymbolTable {
 
     pub(crate) fn with_first_clash(body: &Body) -> (Self, Result) {
         let (mut table, mut clash) = (Self::default(), Ok(()));
+        table.ops.reserve(body.op_bound());
         for op in body.entry().into_iter().flat_map(|block| block.ops()) {
             let Some(name) = op.symbol_name() else { continue };
             let first = *table.ops.entry(name).or_insert(op.id);

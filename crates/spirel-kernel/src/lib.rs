@@ -28,7 +28,9 @@ pub struct Options {
 /// Prepares the body of a kernel whose calls are inlined, and whose memref arguments are flat
 /// buffers or images.
 pub fn prepare(cx: &Context, body: &mut Body, options: Options) -> Result {
-    lower_affine(cx, body, &body.all_ops())?;
+    if body.attached_ops().any(|op| op.def().dialect() == "affine") {
+        lower_affine(cx, body, &body.all_ops())?;
+    }
     structure_function(cx, body, gpu::Return::DEF, &[])?;
     let ops = body.all_ops();
     control::dissolve(cx, body, &ops)?;
@@ -36,6 +38,9 @@ pub fn prepare(cx: &Context, body: &mut Body, options: Options) -> Result {
         Simplify::ALL.run(cx, body);
     }
     views::expose_lanes(cx, body, &ops);
+    if options.optimize {
+        control::unroll_small_loops(cx, body, &ops);
+    }
     legalize_vectors(cx, body)?;
     numbers::expand_complex(cx, body);
     views::flatten(cx, body)?;

@@ -63,6 +63,7 @@ impl Emit for Builder<'_> {
         arith::Constant::build(self, Type::INDEX, self.cx.int(Type::INDEX, value))
     }
 
+    #[inline]
     fn add(&mut self, left: Mixed, right: Mixed) -> Mixed {
         match (left, right) {
             (Mixed::Static(a), Mixed::Static(b)) => Mixed::Static(a.wrapping_add(b)),
@@ -74,6 +75,7 @@ impl Emit for Builder<'_> {
         }
     }
 
+    #[inline]
     fn mul(&mut self, left: Mixed, right: Mixed) -> Mixed {
         match (left, right) {
             (Mixed::Static(a), Mixed::Static(b)) => Mixed::Static(a.wrapping_mul(b)),

@@ -1,10 +1,10 @@
 //! Folding, sharing of equal ops and hoisting out of loops, all in one walk; then dead ops go.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use spirel_dialects::{affine, scf};
 use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::{
@@ -50,7 +50,7 @@ impl Simplify {
         let mut walk = Walk {
             options: self,
             entry,
-            seen: HashTable::with_capacity(body.op_bound().min(1 << 12)),
+            seen: HashTable::with_capacity(body.op_bound().min(1 << 16)),
             blocks: vec![BlockState::default(); body.block_bound()],
             loops: Vec::new(),
             writes: 0,
@@ -236,18 +236,21 @@ impl Walk<'_> {
 
 /// Whether its result depends on memory, or on which other threads are there with it.
 fn depends_on_its_place(op: OpRef) -> bool {
-    let name = op.def().name;
+    let def = op.def();
     !op.has(Trait::NoEffect)
         || !op.operands().is_empty()
-            && (name.starts_with("gpu.") || name.starts_with("spirv.Group"))
+            && (def.dialect() == "gpu" || def.name.starts_with("spirv.Group"))
 }
 
 fn hash_of(op: OpRef) -> u64 {
-    let head = (op.kind(), op.result_type(), op.props());
+    let mut hasher = FxHasher::default();
+    (op.kind(), op.result_type()).hash(&mut hasher);
+    op.props().iter().flatten().for_each(|attr| attr.hash(&mut hasher));
     match *op.operands() {
-        [a, b] if op.has(Trait::Commutative) => FxBuildHasher.hash_one((head, a.min(b), a.max(b))),
-        ref operands => FxBuildHasher.hash_one((head, operands)),
+        [a, b] if op.has(Trait::Commutative) => (a.min(b), a.max(b)).hash(&mut hasher),
+        ref operands => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
     }
+    hasher.finish()
 }
 
 fn are_equal(a: OpRef, b: OpRef) -> bool {

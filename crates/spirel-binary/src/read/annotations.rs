@@ -26,7 +26,7 @@ pub(super) struct Applied<'a> {
 
 pub(super) type AppliedList<'a> = SmallVec<[Applied<'a>; 2]>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Annotations<'a> {
     pub names: FxHashMap<Index, Attr>,
     pub member_names: FxHashMap<Index, Vec<(u32, Attr)>>,
@@ -34,8 +34,6 @@ pub(super) struct Annotations<'a> {
     last: Vec<u32>,
     /// Each with the place, plus one, of the previous decoration of its target.
     applied: Vec<(Applied<'a>, u32)>,
-    /// The dictionary for an id with just this decoration.
-    singles: FxHashMap<(Decoration, &'a [u32]), Attr>,
 }
 
 impl<'a> Annotations<'a> {
@@ -133,11 +131,11 @@ impl<'a> Reader<'a> {
         let list = self.annotations.of(target);
         let [only] = list[..] else { return self.dictionary(list) };
         let key = (only.decoration, only.parameters);
-        if let Some(&known) = self.annotations.singles.get(&key) {
+        if let Some(&known) = self.single_decorations.get(&key) {
             return Ok(known);
         }
         let dict = self.dictionary(list)?;
-        Ok(*self.annotations.singles.entry(key).or_insert(dict))
+        Ok(*self.single_decorations.entry(key).or_insert(dict))
     }
 
     fn dictionary(&mut self, list: AppliedList<'a>) -> Result<Attr> {

@@ -12,7 +12,7 @@ use super::outline::declares_type;
 use crate::notes;
 
 /// Names that differ from each other.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct UniqueNames {
     /// For each name that is taken, the last suffix that was tried after it.
     taken: FxHashMap<Attr, u32>,
@@ -33,7 +33,7 @@ impl UniqueNames {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Symbols {
     pub names: FxHashMap<Index, Attr>,
     /// The instructions that have been given a name, in that order.

@@ -72,6 +72,8 @@ pub struct Binary<'a> {
     definitions: Vec<u32>,
     /// The same for ids that are high for the size of the file.
     sparse: FxHashMap<u32, u32>,
+    /// What the grammar has said of the common opcodes.
+    outputs: [Option<[bool; 2]>; 512],
 }
 
 /// The words of a binary of either byte order.
@@ -117,6 +119,7 @@ impl<'a> Binary<'a> {
             insts: Vec::with_capacity(words.len() / 4),
             definitions: vec![0; words.len().min(bound as usize)],
             sparse: FxHashMap::default(),
+            outputs: [None; 512],
         };
         let mut offset = HEADER_WORDS;
         while offset < words.len() {
@@ -135,11 +138,32 @@ impl<'a> Binary<'a> {
         Ok(binary)
     }
 
+    /// Whether an instruction has a result type, and a result.
+    #[inline]
+    fn outputs_of(&mut self, opcode: Opcode) -> Option<[bool; 2]> {
+        let look_up = || {
+            let first = opcode.info()?.operands.iter().take(2);
+            Some(
+                [Kind::IdResultType, Kind::IdResult]
+                    .map(|kind| first.clone().any(|it| it.kind == kind)),
+            )
+        };
+        match self.outputs.get_mut(usize::from(opcode.0)) {
+            Some(known @ None) => {
+                *known = look_up();
+                *known
+            }
+            Some(known) => *known,
+            None => look_up(),
+        }
+    }
+
     fn add(&mut self, loc: Loc, opcode: Opcode, mut inputs: &'a [u32], bound: u32) -> Result {
-        let info =
-            opcode.info().ok_or_else(|| loc.error(format!("SPIR-V has no opcode {}", opcode.0)))?;
-        let mut output = |kind: Kind| {
-            if !info.operands.iter().take(2).any(|operand| operand.kind == kind) {
+        let [has_type, has_id] = self
+            .outputs_of(opcode)
+            .ok_or_else(|| loc.error(format!("SPIR-V has no opcode {}", opcode.0)))?;
+        let mut output = |is_there: bool| {
+            if !is_there {
                 return Ok(0);
             }
             let &id = inputs.split_off_first().ok_or_else(|| loc.error("its result is missing"))?;
@@ -150,7 +174,7 @@ impl<'a> Binary<'a> {
             );
             Ok(id)
         };
-        let (ty, id) = (output(Kind::IdResultType)?, output(Kind::IdResult)?);
+        let (ty, id) = (output(has_type)?, output(has_id)?);
         self.insts.push(Inst { opcode, loc, ty, id, inputs });
         if id != 0 {
             let slot = match self.definitions.get_mut(id as usize) {

@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
             })
         })?;
         b.loc = outer;
-        self.values[index] = Some((self.function_number, value));
+        self.values.set(index, value);
         Ok(value)
     }
 }

@@ -57,7 +57,7 @@ impl Blocks {
 
 impl<'a> Reader<'a> {
     pub(super) fn new_body(&mut self) -> Box<Body> {
-        self.function_number += 1;
+        self.values.start_function();
         let mut body = Box::new(Body::new(self.cx));
         body.add_root();
         body
@@ -153,6 +153,7 @@ impl<'a> Reader<'a> {
         range: Range<Index>,
     ) -> Result<(Box<Body>, Vec<Header>)> {
         let mut body = self.new_body();
+        body.reserve(range.len() + range.len() / 4);
         let mut blocks = self.create_blocks(&mut body, parameters, range.clone())?;
         let Some(entry) = body.entry().map(|entry| entry.id) else { return Ok((body, Vec::new())) };
         let b = &mut Builder::at_end(self.cx, &mut body, entry);
@@ -175,7 +176,7 @@ impl<'a> Reader<'a> {
         let inst = self.inst(index);
         let value =
             body.add_argument(block, self.ty(inst, inst.ty)?, self.loc_of(index, None, None));
-        self.values[index] = Some((self.function_number, value));
+        self.values.set(index, value);
         Ok(())
     }
 
@@ -267,7 +268,7 @@ impl<'a> Reader<'a> {
             state.results.push(b.ty(argument));
             state.attrs = decorations;
             let alias = b.insert(&mut state);
-            self.values[index] = Some((self.function_number, b.op(alias).result(0)));
+            self.values.set(index, b.op(alias).result(0));
         }
         Ok(())
     }

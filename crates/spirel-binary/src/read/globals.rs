@@ -21,30 +21,26 @@ type Members = Vec<(Index, Op)>;
 
 impl<'a> Reader<'a> {
     pub(super) fn module(&mut self) -> Result<Module> {
-        let (cx, outline, first_function) = (self.cx, self.outline, self.function_number);
+        let (cx, outline) = (self.cx, self.outline);
+        self.values.start_reading();
         let (mut body, mut members) = (Box::new(Body::new(cx)), Members::new());
         let mut state = self.module_state(&mut body, &mut members)?;
         self.classify_constants()?;
-        for range in outline.functions.iter().cloned() {
-            let (index, is_graph) =
-                (range.start, self.inst(range.start).opcode == Opcode::GraphARM);
-            let mut function = if is_graph { self.graph(range)? } else { self.function(range)? };
-            members.push((index, body.create(&mut function)));
+        for (range, mut function) in outline.functions.iter().zip(self.functions()?) {
+            members.push((range.start, body.create(&mut function)));
         }
         // As in MLIR, entry points follow the functions.
         for &index in &outline.entries {
             members.push((self.binary.insts.len() + index, body.create(&mut self.global(index)?)));
         }
         for &index in &outline.globals {
-            let is_imported =
-                self.values[index].is_some_and(|(function, _)| function > first_function);
             match self.forms.get(&index) {
                 None if self.inst(index).id == 0 => {
                     members.push((index, body.create(&mut self.global(index)?)))
                 }
-                None => _ = self.symbol(index),
-                Some(Form::Operation(_)) if !is_imported => _ = self.symbol(index),
-                Some(_) => {}
+
+                Some(Form::Operation(_)) if !self.values.is_used(index) => _ = self.symbol(index),
+                _ => {}
             }
         }
         // Declaring one may name more.
@@ -136,7 +132,7 @@ impl<'a> Reader<'a> {
                     == (Decoration::BuiltIn, &[BuiltIn::WorkgroupSize.0])
                 && let Some(size) = self.small_constant(index)?
             {
-                self.annotations.forget(index);
+                std::sync::Arc::make_mut(&mut self.annotations).forget(index);
                 return Ok(Some(size));
             }
         }

@@ -35,7 +35,7 @@ impl Reader<'_> {
                 Opcode::GraphInputARM => {
                     let position =
                         self.position(inner, inner.exactly::<1>()?[0], arguments.len())?;
-                    self.values[index] = Some((self.function_number, arguments[position]));
+                    self.values.set(index, arguments[position]);
                 }
                 Opcode::GraphSetOutputARM => {
                     let [value, position] = inner.exactly()?;

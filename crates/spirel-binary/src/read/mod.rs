@@ -12,9 +12,14 @@ mod globals;
 mod graph;
 mod ops;
 mod outline;
+mod parallel;
 mod types;
+mod values;
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirel_ir::grammar::Decoration;
 use spirel_ir::prelude::*;
 use spirel_ir::{Module, verify_all};
 use spirel_spirv as spirv;
@@ -25,6 +30,7 @@ use self::binary::{Binary, Index, Inst, place_error, words_of};
 use self::constants::Form;
 use self::outline::Outline;
 use self::types::Types;
+use self::values::ValueTable;
 use crate::layout::Layouts;
 
 /// An op that falls back can make the verifier reject those that name it, but seldom twice over.
@@ -76,7 +82,9 @@ struct Reader<'a> {
     binary: &'a Binary<'a>,
     outline: &'a Outline,
     options: ReadOptions,
-    annotations: Annotations<'a>,
+    annotations: Arc<Annotations<'a>>,
+    /// The dictionary for an id with just this decoration.
+    single_decorations: FxHashMap<(Decoration, &'a [u32]), Attr>,
     symbols: Symbols,
     types: Types,
     workgroup_size: Option<Attr>,
@@ -87,10 +95,7 @@ struct Reader<'a> {
     layouts: Layouts,
     /// The instructions that MLIR's ops could not hold.
     rejected: FxHashSet<Loc>,
-    /// By instruction: its value, and the number of the function that this is valid in.
-    values: Vec<Option<(u32, Value)>>,
-    /// The number of the function being read. It is never used twice.
-    function_number: u32,
+    values: ValueTable,
 }
 
 impl<'a> Reader<'a> {
@@ -105,7 +110,8 @@ impl<'a> Reader<'a> {
             binary,
             outline,
             options,
-            annotations: Annotations::collect(cx, binary, outline)?,
+            annotations: Annotations::collect(cx, binary, outline)?.into(),
+            single_decorations: FxHashMap::default(),
             symbols: Symbols::default(),
             types: Types::new(binary, outline),
             workgroup_size: None,
@@ -117,8 +123,7 @@ impl<'a> Reader<'a> {
                 .collect(),
             layouts: Layouts::default(),
             rejected: FxHashSet::default(),
-            values: vec![None; binary.insts.len()],
-            function_number: 0,
+            values: ValueTable::new(binary),
         };
         reader.name_entry_points()?;
         reader.declare_types()?;

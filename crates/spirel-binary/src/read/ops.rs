@@ -21,9 +21,9 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn value(&mut self, b: &mut Builder, user: &Inst, id: u32) -> Result<Value> {
         let index = self.binary.definition(user, id)?;
-        match self.values[index] {
-            Some((function, value)) if function == self.function_number => Ok(value),
-            _ => self.import(b, user, index),
+        match self.values.get(index) {
+            Some(value) => Ok(value),
+            None => self.import(b, user, index),
         }
     }
 
@@ -41,12 +41,14 @@ impl<'a> Reader<'a> {
                     Some(state) if state.def.has(Terminator) == ends_block => state,
                     _ => self.any_op(b, index, if ends_block { Exit::DEF } else { AnyOp::DEF })?,
                 };
-                state.results.extend((ty != Type::NONE).then_some(ty));
+                if ty != Type::NONE {
+                    state.results.push(ty);
+                }
                 let op = b.insert(&mut state);
                 b.op(op).results().next()
             }
         };
-        self.values[index] = value.map(|value| (self.function_number, value));
+        value.into_iter().for_each(|value| self.values.set(index, value));
         Ok(())
     }
 

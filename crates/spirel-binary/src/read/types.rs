@@ -28,7 +28,7 @@ const MAX_WRITTEN_PARTS: usize = 1 << 16;
 /// The text has a `?` for each dimension of a tensor.
 const MAX_RANK: i64 = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Types {
     by_index: Vec<Option<Type>>,
     depth: usize,

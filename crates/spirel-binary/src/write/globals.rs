@@ -139,13 +139,16 @@ impl<'a> Writer<'a> {
 
     /// The name and the decorations of an op that defines a symbol.
     pub(super) fn describe(&mut self, op: OpRef, id: u32) -> Result {
-        self.name_from(id, op.loc(), op.symbol_name())?;
+        self.name_from(id, op.loc(), op.symbol_name().filter(|_| !self.unnamed))?;
         for (name, decoration) in DECORATION_PROPS {
             if let Some(value) = op.def().prop_index(name).and_then(|index| op.props()[index]) {
                 self.decorate_with(id, decoration, value)?;
             }
         }
         // A function keeps what its source had, such as `workgroup_attributions`, which MLIR skips.
+        if op.attrs() == Attr::EMPTY_DICT {
+            return Ok(());
+        }
         let (cx, attrs) = (self.cx, op.attrs().as_dict(self.cx).unwrap_or_default());
         let is_meant = |entry: &NamedAttr| {
             !op.has(FunctionLike)

@@ -31,6 +31,8 @@ const GENERATOR: u32 = 0;
 pub struct WriteOptions<'a> {
     /// Adds an `OpLine` for each op: its `loc(...)`, or else its place in this source.
     pub lines: Option<&'a Source>,
+    /// Leaves out the `OpName` of symbols, which only debuggers read.
+    pub unnamed: bool,
 }
 
 /// The binary for a verified `spirv.module`.
@@ -69,6 +71,7 @@ struct Writer<'a> {
     cx: &'a Context,
     module: OpRef<'a>,
     lines: Option<&'a Source>,
+    unnamed: bool,
     version: Version,
     /// Whether the module may use `OpDecorateString`.
     decorates_strings: bool,
@@ -100,6 +103,7 @@ impl<'a> Writer<'a> {
             cx: module.cx(),
             module,
             lines: options.lines,
+            unnamed: options.unnamed,
             version: Version::V1_0,
             decorates_strings: false,
             implies_blocks: module.attr(notes::EXPLICIT_BLOCKS).is_none(),

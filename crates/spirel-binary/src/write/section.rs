@@ -26,7 +26,7 @@ impl Section {
     /// Adds an instruction that may be too long; `loc` is then to blame.
     pub fn add_any(&mut self, opcode: Opcode, operands: &[u32], loc: Loc) -> Result {
         let start = self.begin(opcode);
-        self.0.extend_from_slice(operands);
+        operands.iter().for_each(|&word| self.0.push(word));
         self.end(start, loc)
     }
 

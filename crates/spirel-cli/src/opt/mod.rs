@@ -5,7 +5,7 @@ mod trace;
 use std::time::Instant;
 
 use spirel_catalog::{PASSES, REGISTRY};
-use spirel_ir::text::{parse, print};
+use spirel_ir::text::{parse, print_in_parts};
 use spirel_passes::Pipeline;
 
 use self::trace::{Trace, TraceFlags};
@@ -59,13 +59,11 @@ impl Opt {
             trace.add_time("Parser", start.elapsed());
             pipeline.run(&mut module, self.verify_each, trace.observer())?;
             let start = Instant::now();
-            let text = print(module.op(), &printing) + "\n";
+            let mut text = print_in_parts(module.op(), &printing);
+            text.push(b"\n".into());
             trace.add_time("Output", start.elapsed());
-            if self.tool.split_input_file.is_none() {
-                // The process is about to end, which frees it all at once.
-                std::mem::forget(module);
-            }
-            Ok(text.into_bytes())
+            self.tool.release(module);
+            Ok(text)
         });
         trace.finish();
         outcome

@@ -28,9 +28,11 @@ type Compute = fn(OpRef, Number, Number, &[u64]) -> Option<u64>;
 
 /// Folds an elementwise op whose operands are all constant.
 pub(crate) fn evaluate(op: OpRef, compute: Compute) -> Option<Folded> {
+    let mut constants = SmallVec::<[Attr; 3]>::new();
+    for &operand in op.operands() {
+        constants.push(op.body.constant(operand)?);
+    }
     let (cx, ty) = (op.cx(), op.result_type());
-    let constants: SmallVec<[Attr; 3]> =
-        op.operands().iter().map(|&value| op.body.constant(value)).collect::<Option<_>>()?;
     let (from, to) = (op.operand_type(0).scalar(cx), ty.scalar(cx));
     let element = |at: usize| {
         let bits = |attr: &Attr| match attr.as_dense(cx) {

@@ -165,6 +165,7 @@ impl AttrData {
 }
 
 /// `value` cut to `width` bits, then extended to 64 with its sign or with zeros.
+#[inline]
 pub fn extend_bits(value: i64, width: u32, signed: bool) -> i64 {
     match 64 - width.min(64) {
         64 => 0,
@@ -175,10 +176,23 @@ pub fn extend_bits(value: i64, width: u32, signed: bool) -> i64 {
 
 impl Context {
     /// Interns `data`, which must be in its canonical form; the other constructors see to that.
+    #[inline]
     pub fn intern_attr(&self, data: AttrData) -> Attr {
-        if let AttrData::String(text) = &data {
-            return self.string(text);
+        match data {
+            AttrData::String(text) => self.string(&text),
+            AttrData::Int(ty, value) => self.canonical_int(ty, value),
+            _ => self.intern_other_attr(data),
         }
+    }
+
+    fn canonical_int(&self, ty: Type, value: i64) -> Attr {
+        let equals =
+            |_: &_, data: &AttrData| matches!(*data, AttrData::Int(t, v) if (t, v) == (ty, value));
+        let make = |_| (AttrData::Int(ty, value), Summary::LEAF.with(ty.summary(self)));
+        Attr::at(self.0.attrs.intern((ty, value), equals, make))
+    }
+
+    fn intern_other_attr(&self, data: AttrData) -> Attr {
         let make = |data: AttrData| {
             // Each module has locations, but few have one as the attribute of an op.
             if data.alias_stem().is_some() && !matches!(data, AttrData::Location(_)) {
@@ -211,10 +225,7 @@ impl Context {
     pub fn int(&self, ty: Type, value: i64) -> Attr {
         match ty.bit_width(self).unwrap_or(64) {
             65.. => self.intern_attr(AttrData::WideInt(ty, value.into())),
-            width => {
-                let value = extend_bits(value, width, !ty.is_unsigned_int(self));
-                self.intern_attr(AttrData::Int(ty, value))
-            }
+            width => self.canonical_int(ty, extend_bits(value, width, !ty.is_unsigned_int(self))),
         }
     }
 

@@ -10,31 +10,53 @@ use crate::def::{Arity, Layout};
 impl Body {
     /// Creates an op that is in no block yet. Takes the regions out of `state`.
     pub fn create(&mut self, state: &mut OpState) -> Op {
-        let (op, def) = (self.ops.next_key(), state.def);
-        let results = Run { start: self.values.len() as u32, length: state.results.len() as u32 };
-        for &ty in &state.results {
+        let op = self.create_plain(state.def, state.loc, &state.results, &state.operands);
+        let data = &mut self.ops[op];
+        data.attrs = state.attrs;
+        for (slot, &value) in self.props[data.first_prop as usize..].iter_mut().zip(&state.props) {
+            *slot = value;
+        }
+        let is_plain = state.def.regions.is_empty()
+            && state.segments.is_empty()
+            && state.successors.is_empty()
+            && state.regions.is_empty()
+            && state.nested.is_none();
+        if !is_plain {
+            self.ops[op].extra = self.create_extra(op, state);
+        }
+        op
+    }
+
+    /// Creates an op that has only results and operands, and is in no block yet.
+    #[inline]
+    pub(crate) fn create_plain(
+        &mut self,
+        def: &'static OpDef,
+        loc: Loc,
+        types: &[Type],
+        operands: &[Value],
+    ) -> Op {
+        let op = self.ops.next_key();
+        let results = Run { start: self.values.len() as u32, length: types.len() as u32 };
+        for &ty in types {
             self.values.push(ValueData { ty, owner: Owner::Op(op), first_use: NONE });
         }
         let first_prop = self.props.len() as u32;
-        self.props.extend_from_slice(&state.props);
-        let operands = self.push_operands(op, &state.operands);
-        let plain =
-            def.regions.is_empty() && state.segments.is_empty() && state.successors.is_empty();
-        let plain = plain && state.regions.is_empty() && state.nested.is_none();
-        let extra = if plain { 0 } else { self.create_extra(op, state) };
+        def.props.iter().for_each(|_| self.props.push(None));
+        let operands = self.push_operands(op, operands);
         self.note(op);
         self.ops.push(OpData {
             def,
             kind: def.kind,
-            loc: state.loc,
+            loc,
             parent: None.into(),
             prev: None.into(),
             next: None.into(),
             operands,
             results,
             first_prop,
-            attrs: state.attrs,
-            extra,
+            attrs: Attr::EMPTY_DICT,
+            extra: 0,
         })
     }
 
@@ -55,9 +77,9 @@ impl Body {
         }
         self.extras.push(Extra {
             owner: op.into(),
-            segments: state.segments.clone(),
+            segments: SmallVec::from_slice(&state.segments),
             regions: take(&mut state.regions),
-            successors: state.successors.clone(),
+            successors: SmallVec::from_slice(&state.successors),
             nested: state.nested.take(),
         });
         self.extras.len() as u32 - 1
@@ -74,6 +96,12 @@ impl Body {
     /// Puts `op` at `position`, taking it out of the block where it was.
     pub fn place(&mut self, op: Op, position: Position) {
         self.detach(op);
+        self.attach(op, position);
+    }
+
+    /// Puts `op`, which is in no block, at `position`.
+    #[inline]
+    pub(crate) fn attach(&mut self, op: Op, position: Position) {
         let Position { block, before } = position;
         let prev = match before {
             Some(next) => std::mem::replace(&mut self.ops[next].prev, op.into()),
@@ -124,12 +152,17 @@ impl Body {
 
     // Operands and uses.
 
+    #[inline]
     fn push_operands(&mut self, user: Op, values: &[Value]) -> Run {
         let run = Run { start: self.operands.len() as u32, length: values.len() as u32 };
-        for (at, &value) in (run.start..).zip(values) {
+        for &value in values {
+            let at = self.links.len() as u32;
+            let next = std::mem::replace(&mut self.values[value].first_use, at);
+            if let Some(link) = self.links.get_mut(next as usize) {
+                link.prev = at;
+            }
+            self.links.push(UseLink { user, prev: NONE, next });
             self.operands.push(value);
-            self.links.push(UseLink { user, prev: NONE, next: NONE });
-            self.link(at, value);
         }
         run
     }

@@ -168,6 +168,7 @@ impl Iterator for ValueRange {
         self.0.nth(n).map(Value)
     }
 
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
     }
@@ -199,6 +200,15 @@ impl Body {
         }
     }
 
+    /// Makes room for about `ops` ops, which saves growing step by step.
+    pub fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.props.reserve(ops);
+        self.operands.reserve(2 * ops);
+        self.links.reserve(2 * ops);
+    }
+
     #[inline]
     pub fn cx(&self) -> &Context {
         &self.cx
@@ -220,16 +230,19 @@ impl Body {
     }
 
     /// The regions of the op that owns this body.
+    #[inline]
     pub fn roots(&self) -> &[Region] {
         &self.roots
     }
 
     /// The first block of the first root region: a module's contents, or a function's entry.
+    #[inline]
     pub fn entry(&self) -> Option<BlockRef<'_>> {
         self.region(*self.roots.first()?).entry()
     }
 
     /// One more than the highest index of an op; the size for a side table.
+    #[inline]
     pub fn op_bound(&self) -> usize {
         self.ops.len()
     }
@@ -273,6 +286,7 @@ impl Body {
     }
 
     /// The block that has `value` as an argument, or holds the op that defines it.
+    #[inline]
     pub fn defining_block(&self, value: Value) -> Option<BlockRef<'_>> {
         match self.values[value].owner {
             Owner::Op(op) => self.op(op).block(),
@@ -347,6 +361,11 @@ impl Body {
         let mut ops = Vec::with_capacity(self.ops.len());
         self.walk(&mut |op| ops.push(op.id));
         ops
+    }
+
+    /// The ops that are in a block, in the order of their creation. It is quicker than a walk.
+    pub fn attached_ops(&self) -> impl DoubleEndedIterator<Item = OpRef<'_>> {
+        self.ops.iter().filter(|(_, data)| data.parent.is_some()).map(|(id, _)| self.op(id))
     }
 
     /// The bodies of the isolated ops in this one, with their ops, in the order of their creation.

@@ -36,6 +36,12 @@ impl<'a> OpRef<'a> {
         &self.body.extras[self.data().extra as usize]
     }
 
+    /// If so, it has no region, successor or segment.
+    #[inline]
+    pub(crate) fn is_plain(self) -> bool {
+        self.data().extra == 0
+    }
+
     #[inline]
     pub fn cx(self) -> &'a Context {
         &self.body.cx
@@ -94,6 +100,7 @@ impl<'a> OpRef<'a> {
         self.body.ty(self.operand(index))
     }
 
+    #[inline]
     pub fn operand_types(self) -> impl ExactSizeIterator<Item = Type> + Clone {
         self.types_of(self.operands())
     }
@@ -104,16 +111,18 @@ impl<'a> OpRef<'a> {
         self.body.ty(value)
     }
 
+    #[inline]
     pub fn types_of(self, values: &[Value]) -> impl ExactSizeIterator<Item = Type> + Clone {
         values.iter().map(move |&value| self.body.ty(value))
     }
 
+    #[inline]
     pub fn segments(self) -> &'a [u32] {
         &self.extra().segments
     }
 
     /// Where the declared operand group number `group` lies among the operands.
-    #[inline]
+    #[inline(always)]
     pub fn operand_range(self, group: usize) -> Range<usize> {
         let (def, length) = (self.def(), self.data().operands.length as usize);
         def.operand_layout.range(group, def.operands.len(), length, || self.segments())
@@ -141,6 +150,7 @@ impl<'a> OpRef<'a> {
         self.body.ty(self.result(0))
     }
 
+    #[inline]
     pub fn result_types(self) -> impl ExactSizeIterator<Item = Type> + Clone {
         self.results().map(move |value| self.body.ty(value))
     }
@@ -176,9 +186,11 @@ impl<'a> OpRef<'a> {
     }
 
     /// The property or attribute that MLIR calls `name`. Views are quicker for properties.
+    #[inline]
     pub fn attr(self, name: &str) -> Option<Attr> {
         match self.def().prop_index(name) {
             Some(index) => self.props()[index],
+            None if self.attrs() == Attr::EMPTY_DICT => None,
             None => self.attrs().entry(self.cx(), name),
         }
     }
@@ -190,7 +202,7 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn successors(self) -> &'a [Block] {
-        &self.extra().successors
+        if self.is_plain() { &[] } else { &self.extra().successors }
     }
 
     /// The operands that become the arguments of successor number `index`.
@@ -226,7 +238,7 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn has_regions(self) -> bool {
-        self.data().extra != 0 && self.region_count() != 0
+        !self.is_plain() && self.region_count() != 0
     }
 
     /// Whether it is in a block; not so once it is erased.
@@ -265,7 +277,9 @@ impl<'a> OpRef<'a> {
     pub fn walk_deep(self, visit: &mut impl FnMut(OpRef<'a>)) {
         visit(self);
         for block in self.regions().flat_map(RegionRef::blocks) {
-            block.ops().for_each(|op| op.walk_deep(visit));
+            for op in block.ops() {
+                if op.is_plain() { visit(op) } else { op.walk_deep(visit) }
+            }
         }
     }
 
@@ -318,13 +332,20 @@ impl<'a> BlockRef<'a> {
 
     #[inline]
     pub fn ops(self) -> impl Iterator<Item = OpRef<'a>> + Clone {
-        successors(self.first(), |op| op.next())
+        let (body, mut next) = (self.body, self.body.blocks[self.id].first);
+        std::iter::from_fn(move || {
+            let id = next.expand()?;
+            next = body.ops[id].next;
+            Some(body.op(id))
+        })
     }
 
+    #[inline]
     pub fn successors(self) -> &'a [Block] {
         self.last().map_or(&[], OpRef::successors)
     }
 
+    #[inline]
     pub fn next(self) -> Option<BlockRef<'a>> {
         self.body.blocks[self.id].next.map(|id| self.body.block(id))
     }
@@ -389,7 +410,12 @@ impl<'a> RegionRef<'a> {
         for block in self.blocks() {
             for op in block.ops() {
                 visit(op);
-                op.extra().regions.iter().for_each(|&region| self.body.region(region).walk(visit));
+                if !op.is_plain() {
+                    op.extra()
+                        .regions
+                        .iter()
+                        .for_each(|&region| self.body.region(region).walk(visit));
+                }
             }
         }
     }

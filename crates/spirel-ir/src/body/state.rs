@@ -35,7 +35,10 @@ impl OpState {
             operands: SmallVec::new(),
             segments: SmallVec::new(),
             results: SmallVec::new(),
-            props: smallvec![None; def.props.len()],
+            props: match def.props.len() {
+                count @ ..=8 => SmallVec::from_buf_and_len([None; 8], count),
+                count => smallvec![None; count],
+            },
             attrs: Attr::EMPTY_DICT,
             regions: SmallVec::new(),
             nested: None,

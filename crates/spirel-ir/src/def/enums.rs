@@ -42,22 +42,32 @@ pub trait Enumeration: Copy + 'static {
 }
 
 impl EnumDef {
+    fn lists(&self) -> (&'static [(&'static str, u32)], &'static [crate::grammar::Enumerant]) {
+        match self.cases {
+            Cases::Own(own) => (own, &[]),
+            Cases::Grammar(kind, own) => (own, kind.info().enumerants),
+        }
+    }
+
     /// Every spelling with its value. The first one for a value is the one that is printed.
     pub fn cases(&self) -> impl Iterator<Item = (&'static str, u32)> + Clone {
-        let (own, enumerants) = match self.cases {
-            Cases::Own(own) => (own, &[][..]),
-            Cases::Grammar(kind, own) => (own, kind.info().enumerants),
-        };
+        let (own, enumerants) = self.lists();
         let aliases = enumerants.iter().flat_map(|e| e.aliases.iter().map(|&name| (name, e.value)));
         own.iter().copied().chain(enumerants.iter().map(|e| (e.name, e.value))).chain(aliases)
     }
 
     pub fn value_of(&self, name: &str) -> Option<u32> {
-        self.cases().find(|case| case.0 == name).map(|case| case.1)
+        let (own, enumerants) = self.lists();
+        let find_own = own.iter().find(|case| case.0 == name).map(|case| case.1);
+        let find_named = || enumerants.iter().find(|e| e.name == name);
+        let find_alias = || enumerants.iter().find(|e| e.aliases.contains(&name));
+        find_own.or_else(|| Some(find_named().or_else(find_alias)?.value))
     }
 
     pub fn name_of(&self, value: u32) -> Option<&'static str> {
-        self.cases().find(|case| case.1 == value).map(|case| case.0)
+        let (own, enumerants) = self.lists();
+        let find_own = own.iter().find(|case| case.1 == value).map(|case| case.0);
+        find_own.or_else(|| Some(enumerants.iter().find(|e| e.value == value)?.name))
     }
 
     pub fn is_valid(&self, bits: u32) -> bool {

@@ -91,7 +91,8 @@ impl<T: Copy> Members<T> for Option<T> {
 impl<T: Copy> Members<T> for &[T] {
     #[inline]
     fn append_to<A: Array<Item = T>>(self, list: &mut SmallVec<A>) -> u32 {
-        list.extend_from_slice(self);
+        // These are too few for a call of `memcpy` to pay.
+        self.iter().for_each(|&member| list.push(member));
         self.len() as u32
     }
 }

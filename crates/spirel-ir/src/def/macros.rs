@@ -93,8 +93,8 @@ macro_rules! ops {
             enum _Successor { $($successor),* }
             pub struct _Props { $(pub $prop: _Prop<$prop_type>,)* $(pub $option: _Prop<$option_type>),* }
 
-            static _PLAN: ::std::sync::OnceLock<$crate::text::format::Plan> = ::std::sync::OnceLock::new();
-            static _DEF: $crate::OpDef = $crate::OpDef::new($name, concat!($($doc),+), &_PLAN)
+            static _COMPILED: $crate::text::format::Compiled = $crate::text::format::Compiled::new();
+            static _DEF: $crate::OpDef = $crate::OpDef::new($name, concat!($($doc),+), &_COMPILED)
                 .operands(&[$($crate::ops!(@slot $operand $operand_spec)),*])
                 .results(&[$($crate::ops!(@slot $result $result_spec)),*])
                 .regions(&[$($crate::ops!(@slot $region $region_spec)),*])

@@ -10,7 +10,6 @@ mod registry;
 mod spirv_enums;
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use self::constraint::{Blocks, Constraint, Derivation};
 pub use self::enums::{Cases, EnumDef, EnumStyle, Enumeration};
@@ -20,22 +19,42 @@ pub use self::record::{Fields, RecordDef};
 pub use self::registry::{Dialect, Registry};
 pub use self::spirv_enums::SPIRV_ENUMS;
 use crate::grammar::{Availability, Glsl, Opcode, OpenCl};
-use crate::text::format::Plan;
+use crate::text::format::{Compiled, Plan, Rule};
 use crate::text::{Directive, Namer, Parser, Printer};
 use crate::{Attr, Body, Builder, Op, OpRef, OpState, Result, Value, Verifier};
 
+/// The most groups of operands and results, together, that an op may declare.
+pub(crate) const MAX_GROUPS: usize = 16;
+
 /// Identifies an op in a `match`. A hash of the op's name, so no list has to number them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct OpKind(u32);
+pub struct OpKind(pub(crate) u32);
 
 impl OpKind {
+    #[inline]
     pub const fn of(name: &str) -> Self {
-        let (bytes, mut at, mut hash) = (name.as_bytes(), 0, 0x811C_9DC5_u32);
-        while at < bytes.len() {
-            hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
-            at += 1;
+        const fn mix(hash: u64, word: u64) -> u64 {
+            (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         }
-        Self(hash)
+        let (mut rest, mut hash) = (name.as_bytes(), name.len() as u64);
+        while let Some((word, after)) = rest.split_first_chunk() {
+            (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), after);
+        }
+        match name.as_bytes().last_chunk() {
+            Some(last) => hash = mix(hash, u64::from_le_bytes(*last)),
+            None => {
+                while let [byte, after @ ..] = rest {
+                    (hash, rest) = (mix(hash, *byte as u64), after);
+                }
+            }
+        }
+        Self((hash >> 32) as u32)
+    }
+
+    /// Its place in a table of `slots` entries, a power of two.
+    #[inline]
+    pub const fn slot(self, slots: usize) -> usize {
+        (self.0 >> 16) as usize % slots
     }
 }
 
@@ -121,6 +140,14 @@ pub trait View<'a>: Copy {
     fn wrap(op: OpRef<'a>) -> Self;
 }
 
+const fn dialect_of(name: &str) -> &str {
+    let mut length = 0;
+    while length < name.len() && name.as_bytes()[length] != b'.' {
+        length += 1;
+    }
+    name.split_at(length).0
+}
+
 /// Declares the fields of [`OpDef`] that an op may set, each with a `const` setter of its name.
 macro_rules! op_def {
     (
@@ -131,10 +158,11 @@ macro_rules! op_def {
         pub struct OpDef {
             pub name: &'static str,
             pub kind: OpKind,
+            dialect: &'static str,
             pub doc: &'static str,
             pub operand_layout: Layout,
             pub result_layout: Layout,
-            pub(crate) plan: &'static OnceLock<Plan>,
+            pub(crate) compiled: &'static Compiled,
             traits: u32,
             $($(#[$doc])* pub $hook: Option<$hook_type>,)*
             $($(#[$list_doc])* pub $list: &'static [$item],)*
@@ -142,14 +170,15 @@ macro_rules! op_def {
 
         impl OpDef {
             #[doc(hidden)]
-            pub const fn new(name: &'static str, doc: &'static str, plan: &'static OnceLock<Plan>) -> Self {
+            pub const fn new(name: &'static str, doc: &'static str, compiled: &'static Compiled) -> Self {
                 Self {
                     name,
                     kind: OpKind::of(name),
+                    dialect: dialect_of(name),
                     doc,
                     operand_layout: Layout::Fixed,
                     result_layout: Layout::Fixed,
-                    plan,
+                    compiled,
                     traits: 0,
                     $($hook: None,)*
                     $($list: &[],)*
@@ -163,6 +192,7 @@ macro_rules! op_def {
 
             $($(#[$list_doc])* pub const fn $list(mut self, value: &'static [$item]) -> Self {
                 self.$list = value;
+                assert!(self.operands.len() + self.results.len() <= MAX_GROUPS);
                 self.operand_layout = Layout::of(self.operands);
                 self.result_layout = Layout::of(self.results);
                 self
@@ -246,19 +276,32 @@ impl OpDef {
         self.traits & 1 << wanted as u32 != 0
     }
 
+    #[inline]
     pub fn dialect(&self) -> &'static str {
-        self.name.split('.').next().unwrap_or_default()
+        self.dialect
+    }
+
+    /// A group of operands, or of results, which are numbered after those.
+    #[inline]
+    pub(crate) fn group(&self, number: usize) -> &'static Slot<Constraint> {
+        self.operands.get(number).unwrap_or_else(|| &self.results[number - self.operands.len()])
     }
 
     /// The position of the property that MLIR calls `name`.
+    #[inline]
     pub fn prop_index(&self, name: &str) -> Option<usize> {
         self.props.iter().position(|prop| prop.name == name)
     }
 
-    /// The compiled syntax string and type rules. Panics if the declaration is at fault.
+    /// The compiled syntax string. Panics if the declaration is at fault.
     #[inline]
     pub fn plan(&'static self) -> &'static Plan {
-        self.plan.get_or_init(|| Plan::compile(self))
+        self.compiled.plan.get_or_init(|| Plan::compile(self))
+    }
+
+    #[inline]
+    pub(crate) fn rules(&'static self) -> &'static [Rule] {
+        self.compiled.rules.get_or_init(|| Rule::compile(self))
     }
 }
 

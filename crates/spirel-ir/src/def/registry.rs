@@ -1,9 +1,5 @@
 //! Dialects, and the set of them that a context knows.
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashMap;
-
 use super::{EnumDef, OpDef, OpKind, RecordDef, VerifyFn};
 use crate::text::{Parser, Printer};
 use crate::{Attr, Builder, Context, Loc, NamedAttr, OpRef, Result, Type, Value};
@@ -60,15 +56,46 @@ impl Dialect {
     }
 }
 
+/// Over twice the number of ops.
+const OP_SLOTS: usize = 2048;
+
 pub struct Registry {
     groups: &'static [&'static [&'static Dialect]],
-    ops: OnceLock<FxHashMap<OpKind, &'static OpDef>>,
+    /// A hash table with linear probing, which is filled when spirel is compiled.
+    ops: [Option<&'static OpDef>; OP_SLOTS],
 }
 
 impl Registry {
     /// The builtin dialect, and those in `groups`.
     pub const fn new(groups: &'static [&'static [&'static Dialect]]) -> Self {
-        Self { groups, ops: OnceLock::new() }
+        let mut registry = Self { groups, ops: [None; OP_SLOTS] };
+        registry.add(&crate::builtin::DIALECT);
+        let mut groups = groups;
+        while let [group, later @ ..] = groups {
+            let mut dialects = *group;
+            while let [dialect, later @ ..] = dialects {
+                registry.add(dialect);
+                dialects = later;
+            }
+            groups = later;
+        }
+        registry
+    }
+
+    const fn add(&mut self, dialect: &Dialect) {
+        let mut families = dialect.families;
+        while let [family, later @ ..] = families {
+            let mut ops = *family;
+            while let [(kind, def), later @ ..] = ops {
+                let mut slot = kind.slot(OP_SLOTS);
+                while self.ops[slot].is_some() {
+                    slot = (slot + 1) % OP_SLOTS;
+                }
+                self.ops[slot] = Some(def);
+                ops = later;
+            }
+            families = later;
+        }
     }
 
     pub fn dialects(&self) -> impl Iterator<Item = &'static Dialect> + use<> {
@@ -82,14 +109,12 @@ impl Registry {
 
     #[inline]
     pub fn op(&self, name: &str) -> Option<&'static OpDef> {
-        let ops = self.ops.get_or_init(|| {
-            let families = || self.dialects().flat_map(|dialect| dialect.families);
-            let mut ops = FxHashMap::default();
-            ops.reserve(families().map(|family| family.len()).sum());
-            families().for_each(|family| ops.extend(family.iter().copied()));
-            ops
-        });
-        ops.get(&OpKind::of(name)).copied().filter(|def| def.name == name)
+        let kind = OpKind::of(name);
+        let mut slot = kind.slot(OP_SLOTS);
+        while self.ops[slot]?.kind != kind {
+            slot = (slot + 1) % OP_SLOTS;
+        }
+        self.ops[slot].filter(|def| def.name == name)
     }
 
     /// The error for an op that no dialect declares.

@@ -8,24 +8,35 @@ pub use self::format::{Arg, Directive, Draft};
 pub use self::parse::{
     Argument, OperandName, OperandNames, ParseOptions, Parser, Signature, parse, parse_fragment,
 };
-pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print};
+pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print, print_in_parts};
 
+#[inline]
 fn starts_word(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
+/// For each byte, whether it is a letter, a digit or one of `others`.
+const fn alphanumeric_or(mut others: &[u8]) -> [bool; 256] {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    while let [byte, rest @ ..] = others {
+        (table[*byte as usize], others) = (true, rest);
+    }
+    table
+}
+
 #[inline]
 fn continues_word(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 128 {
-            table[byte] =
-                (byte as u8).is_ascii_alphanumeric() || matches!(byte as u8, b'_' | b'$' | b'.');
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    (const { &alphanumeric_or(b"_$.") })[usize::from(byte)]
+}
+
+/// The same for the name after a `%`, `^`, `#` or `!`.
+#[inline]
+fn continues_name(byte: u8) -> bool {
+    (const { &alphanumeric_or(b"_$.-") })[usize::from(byte)]
 }
 
 /// Whether `text` needs no quotes as a name.

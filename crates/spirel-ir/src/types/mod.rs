@@ -120,6 +120,9 @@ macro_rules! fixed_types {
                 $(cx.intern_type($data);)*
             }
         }
+
+        /// What those types are, known without a look into the context.
+        static FIXED: &[TypeData] = &[$($data),*];
     };
 }
 
@@ -144,7 +147,13 @@ fixed_types! {
 impl Type {
     #[inline]
     pub fn data(self, cx: &Context) -> &TypeData {
-        &cx.0.types.get(self.index()).0
+        FIXED.get(self.index()).unwrap_or_else(|| &cx.0.types.get(self.index()).0)
+    }
+
+    /// Whether it is one of the scalars, or `none`, that have a constant here.
+    #[inline]
+    pub fn is_fixed(self) -> bool {
+        self.index() <= Type::NONE.index()
     }
 
     pub(crate) fn summary(self, cx: &Context) -> Summary {
@@ -212,6 +221,9 @@ impl Context {
             let summary = Cell::new(Summary { aliased: data.has_alias(), ..Summary::LEAF });
             let include = |part| summary.update(|all| all.with(part));
             data.for_each_part(|ty| include(ty.summary(self)), |attr| include(attr.summary(self)));
+            if summary.get().aliased {
+                self.note_aliased_type();
+            }
             (data, summary.get())
         };
         Type::at(self.0.types.intern(data, TypeData::eq, make))

@@ -7,6 +7,7 @@ use crate::Context;
 
 impl Type {
     /// The width of an integer type; not of `index`.
+    #[inline]
     pub fn int_width(self, cx: &Context) -> Option<u32> {
         match self.data(cx) {
             TypeData::Int { width, .. } => Some(*width),
@@ -14,6 +15,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn signedness(self, cx: &Context) -> Option<Signedness> {
         match self.data(cx) {
             TypeData::Int { sign, .. } => Some(*sign),
@@ -21,6 +23,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn float_kind(self, cx: &Context) -> Option<FloatKind> {
         match self.data(cx) {
             TypeData::Float(kind) => Some(*kind),
@@ -29,6 +32,7 @@ impl Type {
     }
 
     /// The width of an integer or float type. Constants of `index` have 64 bits.
+    #[inline]
     pub fn bit_width(self, cx: &Context) -> Option<u32> {
         match self.data(cx) {
             TypeData::Int { width, .. } => Some(*width),
@@ -38,14 +42,17 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn is_int(self, cx: &Context) -> bool {
         self.int_width(cx).is_some()
     }
 
+    #[inline]
     pub fn is_signless_int(self, cx: &Context) -> bool {
         self.signedness(cx) == Some(Signedness::Signless)
     }
 
+    #[inline]
     pub fn is_unsigned_int(self, cx: &Context) -> bool {
         self.signedness(cx) == Some(Signedness::Unsigned)
     }
@@ -54,33 +61,40 @@ impl Type {
         self == Type::INDEX || self.is_int(cx)
     }
 
+    #[inline]
     pub fn is_float(self, cx: &Context) -> bool {
         self.float_kind(cx).is_some()
     }
 
     /// Whether it is an integer, `index` or a float.
+    #[inline]
     pub fn is_scalar(self, cx: &Context) -> bool {
         self.bit_width(cx).is_some()
     }
 
+    #[inline]
     pub fn is_vector(self, cx: &Context) -> bool {
         matches!(self.data(cx), TypeData::Vector { .. })
     }
 
+    #[inline]
     pub fn is_scalable(self, cx: &Context) -> bool {
         matches!(self.data(cx), TypeData::Vector { scalable: 1.., .. })
     }
 
     /// Whether it is a tensor, ranked or not.
+    #[inline]
     pub fn is_tensor(self, cx: &Context) -> bool {
         matches!(self.data(cx), TypeData::Tensor { .. } | TypeData::UnrankedTensor(_))
     }
 
     /// Whether it is a memref, ranked or not.
+    #[inline]
     pub fn is_memref(self, cx: &Context) -> bool {
         matches!(self.data(cx), TypeData::MemRef(_) | TypeData::UnrankedMemRef { .. })
     }
 
+    #[inline]
     pub fn as_memref(self, cx: &Context) -> Option<&MemRefType> {
         match self.data(cx) {
             TypeData::MemRef(memref) => Some(memref),
@@ -136,7 +150,11 @@ impl Type {
     }
 
     /// The element of a vector or tensor; any other type itself.
+    #[inline]
     pub fn scalar(self, cx: &Context) -> Type {
+        if self.is_fixed() {
+            return self;
+        }
         match self.data(cx) {
             TypeData::Vector { element, .. }
             | TypeData::Tensor { element, .. }

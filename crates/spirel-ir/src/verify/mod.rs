@@ -1,7 +1,9 @@
 //! The verifier: declarations, each op's own rules, symbols and dominance.
 
-mod declared;
 mod function;
+mod memo;
+mod shape;
+mod types;
 mod visibility;
 
 use std::iter::successors;
@@ -9,7 +11,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-pub use self::declared::check_shape;
+pub use self::shape::check_shape;
+use self::types::check_types;
 use crate::builtin::Unregistered;
 use crate::def::constraint::Blocks;
 use crate::{
@@ -104,15 +107,21 @@ impl<'a> Verifier<'a> {
             .try_fold(found, |op, &name| SymbolTable::of(op.nested()?).lookup(op.nested()?, name))
     }
 
+    /// The checks that all ops begin with.
+    #[inline(always)]
+    fn check_head(&self, op: OpRef) -> Result {
+        let (def, has_attrs) = (op.def(), op.attrs() != Attr::EMPTY_DICT);
+        memo::check_declared(op)?;
+        if !def.parents.is_empty() || def.has(Trait::DefinesSymbol) {
+            self.check_place(op)?;
+        }
+        if has_attrs { self.check_dialect_attrs(op) } else { Ok(()) }
+    }
+
     /// `bodies` gives the outcome for each isolated op in order, where those are known already.
     fn check_op(&self, op: OpRef, bodies: &mut dyn Iterator<Item = Result>) -> Result {
         let def = op.def();
-        check_shape(op)?;
-        declared::check_types(op)?;
-        self.check_place(op)?;
-        if op.attrs() != Attr::EMPTY_DICT {
-            self.check_dialect_attrs(op)?;
-        }
+        self.check_head(op)?;
         if op.has_regions() {
             check_region_shapes(op)?;
         }
@@ -154,7 +163,7 @@ impl<'a> Verifier<'a> {
         let weight = if children.len() > 1 { body.weight() } else { 0 };
         let outcomes = self.cx.map_parallel(children, weight, |(op, nested)| {
             // An op's rules may count on those of the op around it.
-            declared::check_types(op).and_then(|()| check_region_shapes(op))?;
+            check_types(op).and_then(|()| check_region_shapes(op))?;
             inner.check_body(op, nested)
         });
         let mut outcomes = outcomes.into_iter();
@@ -172,6 +181,14 @@ impl<'a> Verifier<'a> {
         let needs_terminator = !(free_form && region.has_one_block());
         for block in region.blocks() {
             for op in block.ops() {
+                let def = op.def();
+                if op.is_plain() && !def.has(Trait::Terminator) {
+                    let checked = self
+                        .check_head(op)
+                        .and_then(|()| def.verify.map_or(Ok(()), |verify| verify(self, op)));
+                    checked.or_else(|error| self.report(error))?;
+                    continue;
+                }
                 let ends_block = op.has(Trait::Terminator) || !op.successors().is_empty();
                 ensure!(!ends_block || op.next().is_none(), op, "must be the last op of its block");
                 if !op.successors().is_empty() {

@@ -1,5 +1,7 @@
 //! Checks that each use of a value lies where its definition dominates.
 
+use smallvec::SmallVec;
+
 use crate::builtin::Unregistered;
 use crate::{BlockRef, Body, Cfg, DominatorTree, OpRef, RegionRef, Result, Trait, Value};
 
@@ -22,9 +24,13 @@ pub(super) fn check_top(op: OpRef) -> Result {
 
 impl Scope {
     fn new(body: &Body) -> Self {
-        Self { visible: vec![false; body.value_bound()], stack: Vec::new() }
+        Self {
+            visible: vec![false; body.value_bound()],
+            stack: Vec::with_capacity(body.value_bound()),
+        }
     }
 
+    #[inline]
     fn define(&mut self, values: impl IntoIterator<Item = Value>) {
         for value in values {
             if !std::mem::replace(&mut self.visible[value.index()], true) {
@@ -59,7 +65,7 @@ impl Scope {
         let cfg = Cfg::of(region);
         let tree = DominatorTree::new(&cfg.predecessors);
         // For each node, how many values are in scope at its end.
-        let mut depths = vec![0; cfg.blocks.len()];
+        let mut depths = SmallVec::<[usize; 8]>::from_elem(0, cfg.blocks.len());
         for node in tree.preorder() {
             if let Some(parent) = tree.parent(node) {
                 self.leave(depths[parent as usize]);
@@ -67,12 +73,12 @@ impl Scope {
             self.check_block(region.body.block(cfg.blocks[node as usize]))?;
             depths[node as usize] = self.stack.len();
         }
-        // Every block dominates one that is never reached.
-        let mut unreached =
-            region.blocks().filter(|block| cfg.number(block.id).is_none()).peekable();
-        if unreached.peek().is_some() {
-            region.blocks().for_each(|block| self.define_all(block));
+        if cfg.reaches_all() {
+            return Ok(());
         }
+        // Every block dominates one that is never reached.
+        region.blocks().for_each(|block| self.define_all(block));
+        let mut unreached = region.blocks().filter(|block| cfg.number(block.id).is_none());
         unreached.try_for_each(|block| self.check_block(block))
     }
 
@@ -87,10 +93,11 @@ impl Scope {
                     error.with_note(op.body.value_loc(op.operand(index)), "it is defined here")
                 );
             }
-            if op.nested().is_none() {
+            let results = op.results();
+            if !op.is_plain() && op.nested().is_none() {
                 op.regions().try_for_each(|region| self.check_region(op, region))?;
             }
-            self.define(op.results());
+            self.define(results);
         }
         Ok(())
     }

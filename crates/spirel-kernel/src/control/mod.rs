@@ -2,6 +2,7 @@
 
 mod loops;
 mod structure;
+mod unroll;
 
 use spirel_dialects::{cf, memref, scf};
 use spirel_ir::types::TypeList;
@@ -9,6 +10,7 @@ use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Position, Result, Ty
 use spirel_passes::{Emit, Values};
 
 use self::structure::structure;
+pub(crate) use self::unroll::unroll_small_loops;
 
 /// Makes a function one block, which ends in the op `exit` with values of the types `results`.
 pub fn structure_function(

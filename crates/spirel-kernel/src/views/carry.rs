@@ -38,9 +38,10 @@ impl Flattener<'_> {
                 spread.push(value);
                 continue;
             }
-            let (template, Descriptor { buffer, offset, sizes, strides }) =
-                (self.template(value)?, self.descriptor(value)?);
-            let fields = [buffer, offset].into_iter().chain(sizes).chain(strides).zip(template);
+            let (template, whole) = (self.template(value)?, self.descriptor(value)?);
+            let Descriptor { buffer, offset, sizes, strides } = &*whole;
+            let fields =
+                [buffer, offset].into_iter().chain(sizes).chain(strides).copied().zip(template);
             spread.extend(
                 fields
                     .filter(|&(_, fixed)| fixed == DYNAMIC)
@@ -85,7 +86,8 @@ impl Flattener<'_> {
                     offset: fields[1],
                     sizes: sizes.into(),
                     strides: strides.into(),
-                },
+                }
+                .into(),
             );
         }
         Ok(())

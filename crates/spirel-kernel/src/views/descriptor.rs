@@ -76,21 +76,20 @@ impl Descriptor {
     /// The number of the element at `indices`.
     pub fn position(&self, b: &mut Builder, indices: &[Mixed]) -> Mixed {
         // Constants gather in one term, which comes last, so that neighbours share the rest.
-        let (mut constant, mut sum) = (Mixed::Static(0), Mixed::Static(0));
-        for (&index, &stride) in [&self.offset]
-            .into_iter()
-            .chain(indices)
-            .zip([&Mixed::Static(1)].into_iter().chain(&self.strides))
-        {
-            let (variable, addend) = if stride.as_static().is_some() {
-                split_addend(b, index)
-            } else {
-                (index.folded(b), 0)
+        let (mut sum, mut constant) = split_addend(b, self.offset);
+        for (&index, &stride) in indices.iter().zip(&self.strides) {
+            let variable = match stride {
+                Mixed::Static(stride) => {
+                    let (variable, addend) = split_addend(b, index);
+                    constant = constant.wrapping_add(addend.wrapping_mul(stride));
+                    variable
+                }
+                Mixed::Dynamic(_) => index.folded(b),
             };
-            let (term, fixed) = (b.mul(variable, stride), b.mul(Mixed::Static(addend), stride));
-            (sum, constant) = (b.add(sum, term), b.add(constant, fixed));
+            let term = b.mul(variable, stride);
+            sum = b.add(sum, term);
         }
-        b.add(sum, constant)
+        b.add(sum, Mixed::Static(constant))
     }
 
     /// The result of the view `op` of this memref; none if `op` is no such view.

@@ -5,6 +5,8 @@ mod carry;
 mod descriptor;
 mod lanes;
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, MixedList, gpu, memref, scf, ub};
@@ -24,7 +26,7 @@ const MOST_CHOICES: usize = 64;
 struct Flattener<'a> {
     b: Builder<'a>,
     families: Families,
-    descriptors: FxHashMap<Value, Descriptor>,
+    descriptors: FxHashMap<Value, Rc<Descriptor>>,
 }
 
 /// The memrefs among the arguments must be flat buffers or images. The only view of an image must be
@@ -33,10 +35,12 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
     let Some(start) = body.entry().map(|entry| Position::start(body, entry.id)) else {
         return Ok(());
     };
-    let is_memref = |ty: spirel_ir::Type| ty.is_memref(cx);
+    let is_memref = |value| !body.ty(value).is_fixed() && body.ty(value).is_memref(cx);
     let mut ops = Vec::new();
     body.walk(&mut |op| {
-        ops.extend(op.operand_types().chain(op.result_types()).any(is_memref).then_some(op.id))
+        if op.operands().iter().copied().any(is_memref) || op.results().any(is_memref) {
+            ops.push(op.id);
+        }
     });
     let b = Builder { position: start, ..Builder::at_end(cx, body, start.block) };
     let mut flattener =
@@ -70,7 +74,7 @@ impl Flattener<'_> {
     fn add_buffer(&mut self, value: Value, flat: Value, descriptor: Descriptor) {
         self.descriptors.insert(
             value,
-            Descriptor { buffer: self.families.add_buffer(value, flat), ..descriptor },
+            Descriptor { buffer: self.families.add_buffer(value, flat), ..descriptor }.into(),
         );
     }
 
@@ -83,7 +87,7 @@ impl Flattener<'_> {
             == Some(StorageClass::Image)
     }
 
-    fn descriptor(&self, value: Value) -> Result<Descriptor> {
+    fn descriptor(&self, value: Value) -> Result<Rc<Descriptor>> {
         let unknown = || {
             self.b
                 .loc
@@ -138,7 +142,7 @@ impl Flattener<'_> {
             let whole = self.descriptors.get(&source).ok_or_else(|| unsupported(&self.b))?;
             let viewed = match self.b.op(id).kind() {
                 memref::DistinctObjects::KIND => Some(whole.clone()),
-                _ => whole.viewed(&mut self.b, id),
+                _ => whole.viewed(&mut self.b, id).map(Rc::new),
             };
             let viewed = viewed.ok_or_else(|| unsupported(&self.b))?;
             let rank = self.b.ty(result).rank(self.b.cx).unwrap_or(viewed.sizes.len());
@@ -171,10 +175,15 @@ impl Flattener<'_> {
                     offset: Mixed::Static(0),
                     sizes: MixedList::new(),
                     strides: MixedList::new(),
-                    ..source
+                    ..*source
                 };
-                self.descriptors.insert(results[0], base);
-                [source.offset].into_iter().chain(source.sizes).chain(source.strides).collect()
+                self.descriptors.insert(results[0], base.into());
+                [source.offset]
+                    .iter()
+                    .chain(&source.sizes)
+                    .chain(&source.strides)
+                    .copied()
+                    .collect()
             }
         };
         for (&result, number) in results.iter().rev().zip(numbers.into_iter().rev()) {
@@ -204,9 +213,9 @@ impl Flattener<'_> {
 
     fn copy(&mut self, id: Op) -> Result {
         let (source, target) = (self.b.op(id).operand(0), self.b.op(id).operand(1));
-        let (sizes, b) = (self.descriptor(source)?.sizes, &mut self.b);
+        let (whole, b) = (self.descriptor(source)?, &mut self.b);
         let ranges: Vec<_> =
-            sizes.iter().map(|size| [b.index(0), size.to_value(b), b.index(1)]).collect();
+            whole.sizes.iter().map(|size| [b.index(0), size.to_value(b), b.index(1)]).collect();
         let (element, mut accesses) = (spirel_dialects::element_of(b.op(id), source), Vec::new());
         b.loop_nest(&ranges, &[], |b, indices, _| {
             let value = memref::Load::build(b, element, source, indices);
@@ -223,8 +232,7 @@ impl Flattener<'_> {
         let (op, memref) = (self.b.op(id), self.b.op(id).operand(at));
         let indices: MixedList =
             op.operands()[at + 1..].iter().copied().map(Mixed::Dynamic).collect();
-        let (descriptor, buffers) =
-            (self.descriptor(memref)?, Values::from_slice(self.families.buffers(memref)));
+        let (descriptor, buffers) = (self.descriptor(memref)?, self.families.buffers(memref));
         ensure!(
             (1..=MOST_CHOICES).contains(&buffers.len()),
             op,
@@ -233,9 +241,11 @@ impl Flattener<'_> {
         );
         match descriptor.buffer {
             Mixed::Static(number) => {
-                self.point(id, at, buffers[number as usize], &descriptor, &indices)
+                let buffer = buffers[number as usize];
+                self.point(id, at, buffer, &descriptor, &indices)
             }
             Mixed::Dynamic(number) => {
+                let buffers = Values::from_slice(buffers);
                 let (types, mut next) = (self.b.types_of(&self.b.results_of(id)), id);
                 for (candidate, &buffer) in (1..).zip(&buffers[1..]) {
                     self.b.go_before(next);

@@ -28,6 +28,7 @@ pub fn convert_isolated(
     old: &Body,
 ) -> Result<Converted> {
     let mut new = Body::new(old.cx());
+    new.reserve(old.op_bound() + old.op_bound() / 4);
     let mut lw = Lowering::new(settings, module, old, &mut new);
     lw.loc = op.loc();
     let converted = match op.kind() {

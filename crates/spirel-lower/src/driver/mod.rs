@@ -68,7 +68,11 @@ impl<'a> Lowering<'a> {
             module,
             workgroup_size: None,
             survey: if settings.is_exact() { Survey::of(old, module) } else { Survey::default() },
-            shared: Shared::default(),
+            shared: Shared::with_capacity(if settings.is_exact() {
+                old.op_bound().min(1 << 12) / 4
+            } else {
+                0
+            }),
             requests: Vec::new(),
             map: ValueMap::new(old),
             blocks: vec![None; old.block_bound()],

@@ -45,7 +45,11 @@ impl Lowering<'_> {
     }
 
     pub fn operands(&mut self, old: &[Value]) -> Lowered<Values> {
-        old.iter().map(|&value| self.operand(value)).collect()
+        let mut values = Values::new();
+        for &value in old {
+            values.push(self.operand(value)?);
+        }
+        Ok(values)
     }
 
     /// The old value `old`, in whichever type it has now.

@@ -3,6 +3,7 @@
 use spirel_dialects::{arith, index};
 use spirel_ir::OpKind;
 
+use super::nan::is_never_nan;
 use crate::prelude::*;
 
 /// Declares each kind with the op of `arith`, and perhaps of `index`, that computes it.
@@ -95,6 +96,13 @@ impl Lowering<'_> {
         let flags = if kind.is_float() { fast_math(op) } else { FastMath::NONE };
         let (left, right) = kind.readings();
         let (a, b) = (self.read(op.operand(0), left)?, self.read(op.operand(1), right)?);
+        if self.is_exact() && matches!(kind, Binary::MinNum | Binary::MaxNum) {
+            match [0, 1].map(|at| is_never_nan(self.old, op.operand(at))) {
+                [true, _] => return Ok(self.improve_on(kind, a, b)),
+                [_, true] => return Ok(self.improve_on(kind, b, a)),
+                _ => {}
+            }
+        }
         Ok(self.apply(kind, a, b, flags))
     }
 

@@ -67,6 +67,17 @@ impl Lowering<'_> {
         self.bitcast(self.ty(size), bits)
     }
 
+    /// The `minnumf` or `maxnumf` of `number`, which is no NaN, and `other`.
+    pub(super) fn improve_on(&mut self, kind: Binary, number: Value, other: Value) -> Value {
+        let beats = if kind == Binary::MaxNum {
+            spirv::FOrdGreaterThan::DEF
+        } else {
+            spirv::FOrdLessThan::DEF
+        };
+        let is_better = self.test(beats, [other, number]);
+        self.select(is_better, other, number)
+    }
+
     pub(super) fn extremum(&mut self, kind: Binary, a: Value, b: Value, flags: FastMath) -> Value {
         let is_max = matches!(kind, Binary::MaxNum | Binary::Maximum);
         let keeps_nan = matches!(kind, Binary::Minimum | Binary::Maximum);

@@ -5,8 +5,9 @@ mod constants;
 mod control;
 mod float;
 mod integer;
+mod nan;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spirel_dialects::arith;
 use spirel_ir::grammar::{BuiltIn, Version};
 use spirel_ir::{Folded, Op, Position, Trait};
@@ -19,11 +20,20 @@ use crate::types::lanes;
 pub type FastMath = arith::FastMath;
 
 /// What an exact conversion builds once for each function, at its start.
-#[derive(Default)]
 pub struct Shared {
     last: Option<Op>,
     values: FxHashMap<Key, Value>,
     no_contraction: Option<Attr>,
+}
+
+impl Shared {
+    pub fn with_capacity(values: usize) -> Self {
+        Self {
+            last: None,
+            values: FxHashMap::with_capacity_and_hasher(values, FxBuildHasher),
+            no_contraction: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -227,5 +237,8 @@ impl Lowering<'_> {
 }
 
 pub fn fast_math(op: OpRef) -> FastMath {
+    if op.props().iter().all(Option::is_none) {
+        return FastMath::NONE;
+    }
     op.attr("fastmath").and_then(|flags| flags.as_enum(op.cx())).unwrap_or_default()
 }

@@ -19,11 +19,18 @@ pub static LOWER_ABI_ATTRS: Pass = Pass {
     ..Pass::new(
         "spirv-lower-abi-attrs",
         "Makes an entry point of each function that has a `spirv.entry_point_abi`, and a global variable of each of its bound arguments.",
-        |run| super::with_target(run, lower_abi_attrs),
+        |run| {
+            super::with_target(run, |outer, module, target| {
+                lower_abi_attrs(outer, module, target)?;
+                fit_interfaces(outer.nested_mut(module), target.version);
+                Ok(())
+            })
+        },
     )
 };
 
-/// Runs `--spirv-lower-abi-attrs` on `module`, a `spirv.module` in `outer`.
+/// Runs `--spirv-lower-abi-attrs` on `module`, a `spirv.module` in `outer`, but leaves it to
+/// [`update_vce`](super::update_vce) to list the interfaces.
 pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Result {
     let cx = &outer.cx().clone();
     let module = outer.nested_mut(module);
@@ -45,7 +52,7 @@ pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Resu
             lowering.offer_function(op, abi)?;
         }
     }
-    fit_interfaces(lowering.module, target.version);
+
     Ok(())
 }
 

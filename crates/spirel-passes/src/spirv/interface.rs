@@ -11,9 +11,16 @@ use spirel_spirv::{AddressOf, EntryPoint, FunctionCall, GlobalVariable};
 /// Makes each entry point list what `version` demands: the inputs and outputs that it uses, and
 /// from 1.4 on its other variables too. `module` is the body of a `spirv.module`.
 pub(super) fn fit_interfaces(module: &mut Body, version: Version) {
-    let mut uses =
-        Uses { module, symbols: SymbolTable::of(module), of_function: FxHashMap::default() };
-    let entries = module.entry().into_iter().flat_map(|block| block.ops()).filter_map(OpRef::cast);
+    let ops = module.entry().into_iter().flat_map(|block| block.ops());
+    let functions = ops.clone().filter(|op| op.has_regions()).collect();
+    let of_function =
+        module.cx().map_parallel(functions, module.weight(), |op| (op.id, names_in(op)));
+    let uses = Uses {
+        module,
+        symbols: SymbolTable::of(module),
+        of_function: of_function.into_iter().collect(),
+    };
+    let entries = ops.filter_map(OpRef::cast);
     let fitted: Vec<_> =
         entries.map(|entry: EntryPoint| (entry.id, uses.interface(entry, version))).collect();
     for (entry, interface) in fitted {
@@ -29,7 +36,7 @@ struct Uses<'a> {
 }
 
 impl Uses<'_> {
-    fn interface(&mut self, entry: EntryPoint, version: Version) -> AttrList {
+    fn interface(&self, entry: EntryPoint, version: Version) -> AttrList {
         let (mut names, mut seen, mut interface) =
             (entry.interface(), FxHashSet::default(), AttrList::new());
         names.push(entry.function());
@@ -45,9 +52,10 @@ impl Uses<'_> {
                     interface.push(name)
                 }
                 Some(_) => {}
-                None => names.extend_from_slice(
-                    self.of_function.entry(op.id).or_insert_with(|| names_in(op)),
-                ),
+                None => match self.of_function.get(&op.id) {
+                    Some(used) => names.extend_from_slice(used),
+                    None => names.extend(names_in(op)),
+                },
             }
         }
         interface

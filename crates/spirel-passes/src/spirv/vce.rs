@@ -105,13 +105,16 @@ impl Chosen<'_> {
 enum Look {
     Never,
     IfPropsAreSet,
+    IfPassingPointers,
     Always,
 }
 
 impl Look {
     fn of(op: OpRef) -> Self {
-        if spirv::needs_vary_with_operands(op) || passes_pointers(op) {
+        if spirv::needs_vary_with_operands(op) {
             return Look::Always;
+        } else if passes_pointers(op) {
+            return Look::IfPassingPointers;
         }
         let has_enumerant =
             op.def().props.iter().any(|prop| matches!(prop.kind.form, prop::Form::Enum(_)));
@@ -129,6 +132,7 @@ struct Deduction<'a> {
     looks: FxHashMap<OpKind, Look>,
     seen_types: Vec<bool>,
     seen_dicts: FxHashSet<Attr>,
+    last_dict: Attr,
 }
 
 impl<'a> Deduction<'a> {
@@ -155,35 +159,47 @@ impl<'a> Deduction<'a> {
             has_entry_point: false,
             looks: FxHashMap::default(),
             seen_types: Vec::new(),
+            last_dict: Attr::EMPTY_DICT,
             seen_dicts: FxHashSet::from_iter([Attr::EMPTY_DICT]),
         }
     }
 
     /// Visits all in `op`, then `op`.
     fn visit_all(&mut self, op: OpRef) -> Result {
-        if op.has_regions() {
-            for block in op.regions().flat_map(|region| region.blocks()) {
-                block.ops().try_for_each(|inner| self.visit_all(inner))?;
-                block.argument_types().try_for_each(|ty| self.visit_type(op, ty))?;
+        for block in op.regions().flat_map(|region| region.blocks()) {
+            for inner in block.ops() {
+                if inner.has_regions() { self.visit_all(inner) } else { self.visit(inner) }?;
             }
+            block.argument_types().try_for_each(|ty| self.visit_type(op, ty))?;
         }
+        self.visit(op)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, op: OpRef) -> Result {
         if self.needs_look(op) {
             self.visit_op(op)
                 .map_err(|lack| op.error(format!("needs {lack}, which the target lacks")))?;
         }
-        if op.attrs() != Attr::EMPTY_DICT {
+        if op.attrs() != Attr::EMPTY_DICT && op.attrs() != self.last_dict {
+            self.last_dict = op.attrs();
             self.visit_decorations(op, op.attrs())?;
         }
-        op.operand_types().try_for_each(|ty| self.visit_type(op, ty))?;
-        op.result_types().try_for_each(|ty| self.visit_type(op, ty))?;
+        for &operand in op.operands() {
+            self.visit_type(op, op.ty(operand))?;
+        }
+        for result in op.results() {
+            self.visit_type(op, op.ty(result))?;
+        }
         if op.has(DefinesSymbol) { self.visit_symbol(op) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn needs_look(&mut self, op: OpRef) -> bool {
         match self.looks.get(&op.kind()) {
             Some(Look::Never) => false,
             Some(Look::IfPropsAreSet) => op.props().iter().any(Option::is_some),
+            Some(Look::IfPassingPointers) => op.operand_types().any(|ty| !ty.is_fixed()),
             Some(Look::Always) => true,
             None => self.looks.insert(op.kind(), Look::of(op)).is_none(),
         }
@@ -220,6 +236,7 @@ impl<'a> Deduction<'a> {
         }
     }
 
+    #[cold]
     fn visit_new_type(&mut self, op: OpRef, ty: Type) -> Result {
         let cx = self.cx;
         match self.chosen.meet(|require| spirv::type_requirements(cx, ty, None, require)) {

@@ -32,7 +32,11 @@ const MOST_NEW_OPS: usize = 1 << 21;
 /// Memory is then reached through `memref.load` and `memref.store`.
 pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
     let mut work = Vec::new();
-    body.walk(&mut |op| work.extend(needs_work(op).then_some(op.id)));
+    body.walk(&mut |op| {
+        if needs_work(op) {
+            work.push(op.id)
+        }
+    });
     let Some(&first) = work.first() else { return Ok(()) };
     let limit = body.op_bound() + MOST_NEW_OPS;
     let mut s = Scalarizer::new(Builder::before(cx, body, first));
@@ -58,6 +62,10 @@ pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
 
 fn needs_work(op: OpRef) -> bool {
     let cx = op.cx();
+    let is_foreign = |value| !op.ty(value).is_fixed() && !is_native(cx, op.ty(value));
+    if op.operands().iter().copied().any(is_foreign) || op.results().any(is_foreign) {
+        return true;
+    }
     let is_plain = |position: &[i64]| matches!(position, [index] if *index != vector::POISON_INDEX);
     let is_simple = match op.kind() {
         vector::Extract::KIND => is_plain(vector::Extract(op).static_position()),
@@ -74,9 +82,9 @@ fn needs_work(op: OpRef) -> bool {
         vector::Reduction::KIND => {
             op.parent().is_none_or(|parent| parent.kind() != vector::Mask::KIND)
         }
-        _ => !op.def().name.starts_with("vector."),
+        _ => op.def().dialect() != "vector",
     };
-    !is_simple || !op.operand_types().chain(op.result_types()).all(|ty| is_native(cx, ty))
+    !is_simple
 }
 
 impl Scalarizer<'_> {

@@ -1,6 +1,6 @@
 //! Constants, and those that a client may still change: specialization constants.
 
-use std::fmt::Write;
+use std::fmt;
 
 use super::composite::check_members;
 use crate::prelude::*;
@@ -150,17 +150,21 @@ fn name_constant(namer: &mut Namer, op: OpRef) {
     if let Some(truth) = value.as_bool() {
         return namer.name(op.result(0), truth);
     }
-    let mut name = String::from("cst");
-    _ = match value.as_int(cx) {
-        Some(number) if ty.is_unsigned_int(cx) => write!(name, "{}", number as u64),
-        Some(number) => write!(name, "{number}"),
-        None => Ok(()),
-    };
-    _ = match types::as_vector(cx, ty) {
-        Some((element, length)) => write!(name, "_vec_{length}x{}", cx.show(element)),
-        None if ty.is_scalar(cx) => write!(name, "_{}", cx.show(ty)),
-        None => Ok(()),
-    };
+    let name = fmt::from_fn(|f| {
+        f.write_str("cst")?;
+        match value.as_int(cx) {
+            Some(number) if ty.is_unsigned_int(cx) => write!(f, "{}", number as u64)?,
+            Some(number) => write!(f, "{number}")?,
+            None => {}
+        }
+        match (ty, types::as_vector(cx, ty)) {
+            (Type::I32, _) => f.write_str("_i32"),
+            (Type::F32, _) => f.write_str("_f32"),
+            (_, Some((element, length))) => write!(f, "_vec_{length}x{}", cx.show(element)),
+            _ if ty.is_scalar(cx) => write!(f, "_{}", cx.show(ty)),
+            _ => Ok(()),
+        }
+    });
     namer.name(op.result(0), name);
 }
 

@@ -7,8 +7,6 @@ mod kernels;
 mod search;
 mod written;
 
-use std::sync::Arc;
-
 use spirel_binary::WriteOptions;
 use spirel_ir::grammar::Version;
 use spirel_ir::{Attr, Context, Loc};
@@ -95,7 +93,8 @@ impl Compiler {
         Self { workgroup_size: Some(size), ..self }
     }
 
-    /// Whether to fold constants, share repeated work and move it out of loops.
+    /// Whether to fold constants, share repeated work, move it out of loops, unroll small loops
+    /// and leave out the names of variables.
     #[must_use]
     pub fn optimize(self, optimize: bool) -> Self {
         Self { optimize, ..self }
@@ -115,13 +114,24 @@ impl Compiler {
 
     /// Compiles `module`. Clone it first to keep it.
     pub fn compile(&self, module: Module) -> Result<Binary> {
-        let (lowered, reflection) = self.lower(module)?;
-        let words = spirel_binary::write(lowered.ir.op(), &WriteOptions::default());
+        let (lowered, reflection) = self.lower_unverified(module)?;
+        let (op, options) =
+            (lowered.ir.op(), WriteOptions { unnamed: self.optimize, ..WriteOptions::default() });
+        let words = op.cx().checked(
+            op.body.weight(),
+            || spirel_ir::verify(op),
+            || spirel_binary::write(op, &options),
+        );
         Ok(Binary { words: words.map_err(|error| lowered.error(&error))?, reflection })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
     pub fn lower(&self, module: Module) -> Result<(Module, Reflection)> {
+        let (Module { ir, source }, reflection) = self.lower_unverified(module)?;
+        Ok((Module::verified(ir, source)?, reflection))
+    }
+
+    fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
         let (Module { ir, source }, is_positive) =
             (module, |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n)));
         if !self.workgroup_size.is_none_or(is_positive) {
@@ -130,7 +140,7 @@ impl Compiler {
         let cx = ir.cx().clone();
         let (lowered, kernels) =
             self.lower_ir(&cx, ir).map_err(|error| Error::at(&error, &cx, &source))?;
-        Ok((Module::verified(lowered, Arc::clone(&source))?, Reflection::new(kernels)))
+        Ok((Module { ir: lowered, source }, Reflection::new(kernels)))
     }
 
     fn lower_ir(
@@ -193,7 +203,7 @@ impl Binary {
 
     /// The binary as a `.spv` file has it: little-endian.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        spirel_binary::to_bytes(&self.words)
     }
 
     /// The kernels and their arguments.

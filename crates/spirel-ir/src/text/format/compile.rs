@@ -3,8 +3,8 @@
 use super::index_list::DYNAMIC_INDEX_LIST;
 use super::{Action, Arg, Inference, Plan, Rule, Step};
 use crate::OpDef;
-use crate::def::TypeRule;
 use crate::def::prop::Form;
+use crate::def::{Arity, TypeRule};
 
 struct Compiler {
     def: &'static OpDef,
@@ -29,17 +29,28 @@ impl Plan {
             wants_space: true,
             after_punctuation: false,
         };
-        let (steps, rules) = (compiler.steps(), compiler.rules());
+        let (steps, rules) = (compiler.steps(), def.rules());
         assert!(compiler.rest.is_empty(), "{}: cannot read `{}`", def.name, compiler.rest);
-        let inferences =
-            if def.syntax.is_some() { compiler.inferences(&rules) } else { Vec::new() };
-        Plan { steps, inferences, placed_props: compiler.placed_props, rules }
+        let inferences = if def.syntax.is_some() { compiler.inferences(rules) } else { Vec::new() };
+        Plan { steps, inferences, placed_props: compiler.placed_props }
+    }
+}
+
+impl Action {
+    fn optional(anchor: Arg, present: Vec<Step>, absent: Vec<Step>) -> Self {
+        let first_byte = match present.first().map(|step| &step.action) {
+            Some(Action::Mark(mark)) => Some(*mark),
+            Some(Action::Literal(text)) => text.bytes().next(),
+            _ => None,
+        };
+        Action::Optional { anchor, first_byte, present, absent }
     }
 }
 
 impl Compiler {
+    #[inline]
     fn eat(&mut self, token: &str) -> bool {
-        self.rest = self.rest.trim_start();
+        self.rest = self.rest.trim_ascii_start();
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
@@ -47,24 +58,24 @@ impl Compiler {
         assert!(self.eat(token), "{}: expected `{token}` at `{}`", self.def.name, self.rest);
     }
 
-    fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'static str {
+    fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'static str {
         let taken;
         (taken, self.rest) =
-            self.rest.split_at(self.rest.find(|c| !belongs(c)).unwrap_or(self.rest.len()));
+            self.rest.split_at(self.rest.bytes().take_while(|&c| belongs(c)).count());
         taken
     }
 
     fn name(&mut self) -> &'static str {
-        self.take_while(|c| c.is_ascii_alphanumeric() || c == '_')
+        self.take_while(|c| c.is_ascii_alphanumeric() || c == b'_')
     }
 
     fn steps(&mut self) -> Vec<Step> {
-        let mut steps = Vec::new();
-        while !self.rest.trim_start().starts_with([')', '|']) && !self.rest.is_empty() {
+        let mut steps = smallvec::SmallVec::<[_; 16]>::new();
+        while !self.rest.trim_ascii_start().starts_with([')', '|']) && !self.rest.is_empty() {
             steps.push(self.step());
-            self.rest = self.rest.trim_start();
+            self.rest = self.rest.trim_ascii_start();
         }
-        steps
+        steps.into_vec()
     }
 
     fn step(&mut self) -> Step {
@@ -90,6 +101,8 @@ impl Compiler {
                 Arg::Prop(at) if matches!(self.def.props[at].kind.form, Form::Flag) => {
                     return unspaced(Action::Flag(at));
                 }
+                Arg::Operand(group) if self.is_single(group) => Action::Operand(group),
+                Arg::Types(group) if self.is_single(group) => Action::Type(group),
                 part => Action::Part(part),
             }
         };
@@ -98,8 +111,12 @@ impl Compiler {
         Step { space_before, action }
     }
 
+    fn is_single(&self, group: usize) -> bool {
+        self.def.group(group).arity == Arity::One
+    }
+
     fn literal(&mut self) -> Step {
-        let text = self.take_while(|c| c != '`');
+        let text = self.take_while(|c| c != b'`');
         self.rest = &self.rest[1..];
         let (space_before, action) = match text {
             "\\n" | "\n" => (false, Action::Newline),
@@ -112,7 +129,12 @@ impl Compiler {
                 let space_before = self.wants_space && !(text.len() == 1 && clings.contains(text));
                 self.wants_space = !matches!(text, "<" | "(" | "{" | "[");
                 self.after_punctuation = !crate::text::starts_word(text.as_bytes()[0]);
-                (space_before, Action::Literal(text))
+                match *text.as_bytes() {
+                    [mark] if self.after_punctuation && mark != b'-' => {
+                        (space_before, Action::Mark(mark))
+                    }
+                    _ => (space_before, Action::Literal(text)),
+                }
             }
         };
         Step { space_before, action }
@@ -130,7 +152,7 @@ impl Compiler {
         self.expect("?");
         let anchor = std::mem::replace(&mut self.anchor, outer);
         let anchor = anchor.unwrap_or_else(|| panic!("{}: a group lacks its `^`", self.def.name));
-        Action::Optional { anchor, present, absent }
+        Action::optional(anchor, present, absent)
     }
 
     fn any_order(&mut self) -> Action {
@@ -140,6 +162,8 @@ impl Compiler {
             let present = self.steps();
             let anchor = present.iter().find_map(|step| match step.action {
                 Action::Part(part) => Some(part),
+                Action::Operand(group) => Some(Arg::Operand(group)),
+                Action::Type(group) => Some(Arg::Types(group)),
                 Action::Flag(at) => Some(Arg::Prop(at)),
                 _ => None,
             });
@@ -147,7 +171,7 @@ impl Compiler {
                 anchor.unwrap_or_else(|| panic!("{}: a clause names nothing", self.def.name));
             clauses.push(Step {
                 space_before: false,
-                action: Action::Optional { anchor, present, absent: Vec::new() },
+                action: Action::optional(anchor, present, Vec::new()),
             });
         }
         Action::AnyOrder(clauses)
@@ -180,7 +204,7 @@ impl Compiler {
             let region = def.regions.iter().position(|slot| slot.name == name).map(Arg::Region);
             let successor =
                 def.successors.iter().position(|slot| slot.name == name).map(Arg::Successor);
-            operand.or(region).or(successor).unwrap_or_else(|| Arg::Prop(self.prop(name)))
+            operand.or(region).or(successor).unwrap_or_else(|| Arg::Prop(prop_number(def, name)))
         };
         if let Arg::Prop(at) = part {
             self.placed_props |= 1 << at;
@@ -200,47 +224,15 @@ impl Compiler {
         } else {
             self.expect("$");
             let name = self.name();
-            (Arg::Types(self.group_number(name)), 1 << self.group_number(name))
+            (Arg::Types(group_number(self.def, name)), 1 << group_number(self.def, name))
         };
         self.typed |= groups;
         part
     }
 
-    fn prop(&self, name: &str) -> usize {
-        let found = self.def.props.iter().position(|prop| prop.name == name || prop.field == name);
-        found.unwrap_or_else(|| panic!("{}: nothing is called `{name}`", self.def.name))
-    }
-
-    fn group_number(&self, name: &str) -> usize {
-        let found =
-            self.def.operands.iter().chain(self.def.results).position(|slot| slot.name == name);
-        found
-            .unwrap_or_else(|| panic!("{}: no operand or result is called `{name}`", self.def.name))
-    }
-
-    fn rules(&self) -> Vec<Rule> {
-        let (mut rules, group) = (Vec::new(), |name| self.group_number(name));
-        for rule in self.def.types {
-            match rule {
-                TypeRule::Same(names) => {
-                    let mut groups = names.split(' ').map(group);
-                    let source = groups.next().unwrap_or_default();
-                    rules.extend(groups.map(|target| Rule::Same { target, source }));
-                }
-                TypeRule::Derived(target, source, by) => {
-                    rules.push(Rule::Derived { target: group(target), source: group(source), by });
-                }
-                TypeRule::TypeOfProp(target, prop) => {
-                    rules.push(Rule::OfProp { target: group(target), prop: self.prop(prop) });
-                }
-            }
-        }
-        rules
-    }
-
     fn inferences(&mut self, rules: &[Rule]) -> Vec<Inference> {
         let def = self.def;
-        let mut candidates = Vec::new();
+        let mut candidates = smallvec::SmallVec::<[_; 16]>::new();
         for (target, slot) in def.operands.iter().chain(def.results).enumerate() {
             candidates.extend(
                 slot.constraint.exact.map(|make| (Inference::Exact { target, make }, target, None)),
@@ -272,11 +264,40 @@ impl Compiler {
             "{}: a type cannot be inferred",
             def.name
         );
-        assert!(
-            def.operands.len() + def.results.len() <= super::draft::MAX_GROUPS,
-            "{}: too many groups",
-            def.name
-        );
+
         inferences
     }
+}
+
+impl Rule {
+    pub(crate) fn compile(def: &OpDef) -> Vec<Self> {
+        let (mut rules, group) = (Vec::new(), |name| group_number(def, name));
+        for rule in def.types {
+            match rule {
+                TypeRule::Same(names) => {
+                    let mut groups = names.split_ascii_whitespace().map(group);
+                    let source = groups.next().unwrap_or_default();
+                    rules.extend(groups.map(|target| Rule::Same { target, source }));
+                }
+                TypeRule::Derived(target, source, by) => {
+                    rules.push(Rule::Derived { target: group(target), source: group(source), by });
+                }
+                TypeRule::TypeOfProp(target, prop) => {
+                    rules
+                        .push(Rule::OfProp { target: group(target), prop: prop_number(def, prop) });
+                }
+            }
+        }
+        rules
+    }
+}
+
+fn prop_number(def: &OpDef, name: &str) -> usize {
+    let found = def.props.iter().position(|prop| prop.name == name || prop.field == name);
+    found.unwrap_or_else(|| panic!("{}: nothing is called `{name}`", def.name))
+}
+
+fn group_number(def: &OpDef, name: &str) -> usize {
+    let found = def.operands.iter().chain(def.results).position(|slot| slot.name == name);
+    found.unwrap_or_else(|| panic!("{}: no operand or result is called `{name}`", def.name))
 }

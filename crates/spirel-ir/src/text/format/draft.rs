@@ -5,16 +5,20 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Arg, Inference, Rule};
-use crate::def::{Arity, Layout, Slot};
+use crate::def::{Arity, Layout, MAX_GROUPS};
 use crate::text::{OperandName, Parser};
 use crate::{OpState, Result, Type, ensure};
-
-pub(super) const MAX_GROUPS: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 struct Span(u32, u32);
 
 impl Span {
+    #[inline]
+    fn one(at: usize) -> Self {
+        Self(at as u32, at as u32 + 1)
+    }
+
+    #[inline]
     fn range(self) -> Range<usize> {
         self.0 as usize..self.1 as usize
     }
@@ -45,15 +49,27 @@ impl<'s, 'a> Draft<'s, 'a> {
         }
     }
 
+    #[inline]
+    pub(super) fn set_operand(&mut self, group: usize, name: OperandName<'s>) {
+        self.name_spans[group] = Span::one(self.names.len());
+        self.names.push(name);
+    }
+
+    #[inline]
+    pub(super) fn set_type(&mut self, group: usize, ty: Type) {
+        self.type_spans[group] = Span::one(self.types.len());
+        self.types.push(ty);
+    }
+
     pub fn set_operands(&mut self, arg: Arg, names: &[OperandName<'s>]) -> Result {
         let start = self.names.len();
-        self.names.extend_from_slice(names);
+        self.names.extend(names.iter().copied());
         self.assign(arg, start..self.names.len())
     }
 
     pub fn set_types(&mut self, arg: Arg, types: &[Type]) -> Result {
         let start = self.types.len();
-        self.types.extend_from_slice(types);
+        self.types.extend(types.iter().copied());
         self.assign(arg, start..self.types.len())
     }
 
@@ -108,23 +124,23 @@ impl<'s, 'a> Draft<'s, 'a> {
         Ok(())
     }
 
-    pub(super) fn slot(&self, group: usize) -> &'static Slot<crate::def::constraint::Constraint> {
-        let def = self.state.def;
-        def.operands.get(group).unwrap_or_else(|| &def.results[group - def.operands.len()])
-    }
-
     #[inline]
     pub(super) fn infer(&mut self, p: &Parser, inference: Inference) -> Result {
         let (cx, def, loc) = (p.cx, self.state.def, self.state.loc);
         let type_of = |group| self.types(Arg::Types(group)).first().copied();
         let (target, ty) = match inference {
             Inference::Exact { target, make } => (target, Some(make(cx))),
-            Inference::Rule(Rule::Same { target, source }) => (target, type_of(source)),
+            Inference::Rule(Rule::Same { target, source }) => {
+                let Span(start, end) = self.type_spans[source];
+                self.shared |= u32::from(start < end) << target;
+                self.type_spans[target] = Span(start, end.min(start + 1));
+                return Ok(());
+            }
             Inference::Rule(Rule::OfProp { target, prop }) => {
                 (target, self.state.props[prop].and_then(|attr| attr.ty(cx)))
             }
             Inference::Rule(Rule::Derived { target, source, by }) => {
-                let (from, slot) = (type_of(source), self.slot(source));
+                let (from, slot) = (type_of(source), def.group(source));
                 let derived = from.and_then(|ty| (by.derive)(cx, ty));
                 if let (Some(from), None) = (from, derived) {
                     let (name, what, from) = (def.name, slot.constraint.what, cx.show(from));
@@ -135,8 +151,11 @@ impl<'s, 'a> Draft<'s, 'a> {
                 (target, derived)
             }
         };
-        self.shared |= u32::from(ty.is_some()) << target;
-        self.set_types(Arg::Types(target), ty.as_slice())
+        if let Some(ty) = ty {
+            self.shared |= 1 << target;
+            self.set_type(target, ty);
+        }
+        Ok(())
     }
 
     /// Looks up the operands, and adds them and the result types to the state.
@@ -147,11 +166,14 @@ impl<'s, 'a> Draft<'s, 'a> {
             let spans = &self.name_spans[..def.operands.len()];
             self.state.segments = spans.iter().map(|span| span.1 - span.0).collect();
         }
-        for (group, slot) in def.operands.iter().enumerate() {
-            let (names, types) = (
-                &self.names[self.name_spans[group].range()],
-                &self.types[self.type_spans[group].range()],
-            );
+        let (all_names, all_types) = (self.names.as_slice(), self.types.as_slice());
+        let spans = self.name_spans.iter().zip(&self.type_spans);
+        for (group, (slot, (names, types))) in def.operands.iter().zip(spans).enumerate() {
+            let (names, types) = (&all_names[names.range()], &all_types[types.range()]);
+            if let (&[name], &[ty]) = (names, types) {
+                self.state.operands.push(p.resolve(name, ty)?);
+                continue;
+            }
             let is_shared = self.shared & 1 << group != 0;
             let (count, typed) = (names.len(), types.len());
             ensure!(
@@ -167,7 +189,9 @@ impl<'s, 'a> Draft<'s, 'a> {
         }
         for (group, slot) in (def.operands.len()..).zip(def.results) {
             if slot.arity == Arity::One || self.shared & 1 << group == 0 {
-                self.state.results.extend_from_slice(&self.types[self.type_spans[group].range()]);
+                for &ty in &all_types[self.type_spans[group].range()] {
+                    self.state.results.push(ty);
+                }
             }
         }
         Ok(())
@@ -176,6 +200,7 @@ impl<'s, 'a> Draft<'s, 'a> {
 
 impl Arg {
     /// The number of the group, property, region or successor that it names.
+    #[inline]
     pub fn index(self) -> usize {
         match self {
             Arg::Operand(at)

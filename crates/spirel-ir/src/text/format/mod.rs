@@ -11,19 +11,33 @@ mod index_list;
 mod parse;
 mod print;
 
+use std::sync::OnceLock;
+
 pub use self::draft::Draft;
 use super::{Parser, Printer};
 use crate::def::constraint::Derivation;
 use crate::{Context, OpRef, Result, Type};
 
-/// The compiled syntax string and type rules of an op.
+/// What is made of an op's declaration on first use.
+#[derive(Default)]
+pub struct Compiled {
+    pub(crate) plan: OnceLock<Plan>,
+    pub(crate) rules: OnceLock<Vec<Rule>>,
+}
+
+impl Compiled {
+    pub const fn new() -> Self {
+        Self { plan: OnceLock::new(), rules: OnceLock::new() }
+    }
+}
+
+/// The compiled syntax string of an op.
 pub struct Plan {
     steps: Vec<Step>,
     /// How to find the types that the text leaves out, in an order that works.
     inferences: Vec<Inference>,
     /// A bit for each property that has a place of its own, and so stays out of `attr-dict`.
     placed_props: u64,
-    pub(crate) rules: Vec<Rule>,
 }
 
 /// A [`TypeRule`](crate::def::TypeRule) with groups by number: operands first, then results.
@@ -66,11 +80,18 @@ struct Step {
     action: Action,
 }
 
+#[repr(u8)]
 enum Action {
     Literal(&'static str),
+    /// A literal that is one punctuation mark.
+    Mark(u8),
     Space,
     Newline,
     Part(Arg),
+    /// The one operand of this group.
+    Operand(usize),
+    /// The type of the one member of this group.
+    Type(usize),
     /// A unit property that is the anchor of its group.
     Flag(usize),
     AttrDict {
@@ -80,6 +101,8 @@ enum Action {
     Custom(&'static Directive, Vec<Arg>),
     Optional {
         anchor: Arg,
+        /// What `present` begins with, if that is a literal.
+        first_byte: Option<u8>,
         present: Vec<Step>,
         absent: Vec<Step>,
     },

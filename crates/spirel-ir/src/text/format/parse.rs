@@ -20,6 +20,9 @@ fn read_steps<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, steps: &[Step])
     for step in steps {
         match &step.action {
             Action::Literal(text) => p.expect(text)?,
+            Action::Mark(mark) => p.expect_mark(*mark)?,
+            Action::Operand(group) => draft.set_operand(*group, p.operand()?),
+            Action::Type(group) => draft.set_type(*group, p.ty()?),
             Action::Space | Action::Newline => {}
             Action::Part(part) => read_part(p, draft, *part)?,
             Action::Flag(at) => draft.state.props[*at] = Some(Attr::UNIT),
@@ -31,8 +34,12 @@ fn read_steps<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, steps: &[Step])
                 draft.set_types(*inputs, &types.0)?;
                 draft.set_types(*results, &types.1)?;
             }
-            Action::Optional { present, absent, .. } => {
-                read_steps(p, draft, if begins(p, draft, present) { present } else { absent })?;
+            Action::Optional { first_byte, present, absent, .. } => {
+                if first_byte.is_none_or(|byte| byte == p.peek()) && begins(p, draft, present) {
+                    read_steps(p, draft, present)?;
+                } else if !absent.is_empty() {
+                    read_steps(p, draft, absent)?;
+                }
             }
             Action::AnyOrder(clauses) => {
                 let mut seen = 0_u64;
@@ -55,11 +62,14 @@ fn begins(p: &Parser, draft: &Draft, steps: &[Step]) -> bool {
     let first = steps.iter().find(|step| !matches!(step.action, Action::Space | Action::Newline));
     match first.map(|step| &step.action) {
         Some(Action::Literal(text)) => p.at(text),
-        Some(Action::Part(Arg::Operand(_) | Arg::AllOperands)) => p.at_operand(),
+        Some(Action::Mark(mark)) => p.peek() == *mark,
+        Some(Action::Operand(_) | Action::Part(Arg::Operand(_) | Arg::AllOperands)) => {
+            p.at_operand()
+        }
         Some(Action::Part(Arg::Prop(at))) => p.at_prop(&draft.state.def.props[*at].kind),
         Some(Action::Part(Arg::Region(_))) => p.at("{"),
         Some(Action::Part(Arg::Successor(_))) => p.at("^"),
-        Some(Action::Part(_)) => p.at_type(),
+        Some(Action::Type(_) | Action::Part(_)) => p.at_type(),
         Some(Action::Optional { present, .. }) => begins(p, draft, present),
         _ => false,
     }
@@ -79,14 +89,13 @@ fn read_many<'s>(
     }
 }
 
-#[inline]
 fn read_part<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, part: Arg) -> Result {
     let def = draft.state.def;
     let whole = |layout, count| {
         if (layout, count) == (Layout::Fixed, 1) { Arity::One } else { Arity::Variadic }
     };
     let arity = match part {
-        Arg::Operand(group) | Arg::Types(group) => draft.slot(group).arity,
+        Arg::Operand(group) | Arg::Types(group) => def.group(group).arity,
         Arg::AllOperands | Arg::OperandTypes => whole(def.operand_layout, def.operands.len()),
         Arg::ResultTypes => whole(def.result_layout, def.results.len()),
         Arg::Region(at) => def.regions[at].arity,

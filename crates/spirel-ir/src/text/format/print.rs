@@ -27,6 +27,7 @@ impl Arg {
         self.values(op).map(move |value| op.ty(value))
     }
 
+    #[inline]
     fn is_present(self, op: OpRef) -> bool {
         match self {
             Arg::Prop(at) => op.props()[at]
@@ -46,10 +47,13 @@ impl Plan {
     fn print_steps(&self, p: &mut Printer, op: OpRef, steps: &[Step]) {
         for step in steps {
             if step.space_before {
-                p.text(" ");
+                p.mark(b' ');
             }
             match &step.action {
                 Action::Literal(text) => _ = p.text(text),
+                Action::Mark(mark) => _ = p.mark(*mark),
+                Action::Operand(group) => _ = p.value(op.operand_group(*group)[0]),
+                Action::Type(group) => _ = p.ty(op.ty(only_member(op, *group))),
                 Action::Space | Action::Flag(_) => {}
                 Action::Newline => _ = p.newline(),
                 Action::Part(part) => print_part(p, op, *part),
@@ -60,12 +64,22 @@ impl Plan {
                     _ = p.function_type(inputs.types(op), results.types(op))
                 }
                 Action::Custom(directive, args) => (directive.print)(p, op, args),
-                Action::Optional { anchor, present, absent } => {
-                    self.print_steps(p, op, if anchor.is_present(op) { present } else { absent });
+                Action::Optional { anchor, present, .. } if anchor.is_present(op) => {
+                    self.print_steps(p, op, present)
                 }
+                Action::Optional { absent, .. } if absent.is_empty() => {}
+                Action::Optional { absent, .. } => self.print_steps(p, op, absent),
                 Action::AnyOrder(clauses) => self.print_steps(p, op, clauses),
             }
         }
+    }
+}
+
+#[inline]
+fn only_member(op: OpRef, group: usize) -> Value {
+    match group.checked_sub(op.def().operands.len()) {
+        None => op.operand_group(group)[0],
+        Some(group) => op.result_group(group).next().expect("the op is well formed"),
     }
 }
 
@@ -73,7 +87,8 @@ fn print_part(p: &mut Printer, op: OpRef, part: Arg) {
     let def = op.def();
     let count = |arity| if arity == crate::def::Arity::Variadic { usize::MAX } else { 1 };
     match part {
-        Arg::Operand(_) | Arg::AllOperands => p.separated(part.values(op), Printer::value),
+        Arg::Operand(group) => p.values(op.operand_group(group)),
+        Arg::AllOperands => p.values(op.operands()),
         Arg::Types(_) | Arg::OperandTypes | Arg::ResultTypes => p.types(part.types(op)),
         Arg::Prop(at) => {
             // MLIR writes such an enumerant with the space that follows its mnemonic in full form.

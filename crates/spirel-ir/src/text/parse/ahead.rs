@@ -6,10 +6,12 @@
 
 use memchr::memmem;
 
+use super::bindings::Bindings;
 use super::{ParseOptions, Parser};
 use crate::{Block, Loc, Op, OpState, Position, Trait};
 
-const PIECE_BYTES: usize = 1 << 16;
+const PIECE_BYTES: usize = 1 << 15;
+
 /// About how many bytes of text an op takes.
 const OP_BYTES: usize = 50;
 
@@ -17,7 +19,7 @@ impl<'s> Parser<'s> {
     /// If a function starts here, reads as much of the region as it can into `block`.
     /// Says whether the region has had its try.
     pub(super) fn read_ahead(&mut self, block: Block) -> bool {
-        if !self.may_read_ahead || self.rest().len() < 2 * PIECE_BYTES {
+        if !self.may_read_ahead || self.rest().len() < 4 * PIECE_BYTES {
             return true;
         }
         let name = self.peek_word();
@@ -65,11 +67,14 @@ impl<'s> Parser<'s> {
         };
         let (opener, region) = (line(indent, name), &text[..self.at + end]);
         let finder = memmem::Finder::new(&opener);
-        let mut from = self.at + PIECE_BYTES;
+        let step = PIECE_BYTES.max(end / self.cx.piece_count());
+        let mut from = self.at + step;
         while let Some(found) = region.get(from..).and_then(|rest| finder.find(rest)) {
             cuts.push(from + found + 1 + indent);
-            from += found + PIECE_BYTES;
+            from += found + step;
         }
+        // The last piece ends where the region's closing brace stands.
+        cuts.push(self.at + end + if closer.is_some() { indent - 1 } else { 0 });
         cuts
     }
 
@@ -83,6 +88,7 @@ impl<'s> Parser<'s> {
             type_aliases: self.type_aliases.clone(),
             attr_aliases: self.attr_aliases.clone(),
             may_read_ahead: false,
+            bindings: Bindings::new(end - start),
             ..Parser::new(self.cx, self.text, start, &options)
         };
         let root = piece.body.add_root();

@@ -171,8 +171,10 @@ impl<'s> Parser<'s> {
                 .ok_or_else(|| unknown(loc, &what(), name, def.cases().map(|case| case.0)))
         };
         if self.peek() == b'"' {
-            let text = self.string()?.as_str(self.cx).unwrap_or_default();
-            let mut names = text.split(separator.unwrap_or("\n"));
+            let bytes = self.string_bytes()?;
+            let text = str::from_utf8(&bytes).unwrap_or_default();
+            let Some(separator) = separator else { return value_of(text.trim_ascii()) };
+            let mut names = text.split(separator);
             return names.try_fold(0, |bits, name| Ok(bits | value_of(name.trim())?));
         }
         let mut bits = 0;

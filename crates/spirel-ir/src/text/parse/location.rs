@@ -10,9 +10,10 @@ impl Parser<'_> {
     /// `place`, with the attribute of a `loc(...)` if that comes next.
     #[inline]
     pub fn trailing_location(&mut self, place: Loc) -> Result<Loc> {
-        if !self.eat("loc") {
-            return Ok(place);
-        }
+        if self.eat("loc") { self.location_of(place) } else { Ok(place) }
+    }
+
+    fn location_of(&mut self, place: Loc) -> Result<Loc> {
         self.between("(", ")", |p| {
             if p.peek() != b'#' {
                 return Ok(place.with_attr(p.cx, p.location()?));

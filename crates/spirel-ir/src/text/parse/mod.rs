@@ -3,6 +3,7 @@
 mod affine;
 mod ahead;
 mod attrs;
+mod bindings;
 mod dense;
 mod dialect;
 mod function;
@@ -18,6 +19,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use self::bindings::Bindings;
 pub use self::function::Signature;
 use self::regions::Scopes;
 pub use self::regions::{Argument, OperandName, OperandNames};
@@ -49,6 +51,8 @@ pub struct Parser<'s> {
     default_dialect: &'static str,
     may_read_ahead: bool,
     scopes: Scopes<'s>,
+    bindings: Bindings<'s>,
+    last_body_ops: usize,
     type_aliases: FxHashMap<&'s str, Type>,
     attr_aliases: FxHashMap<&'s str, Attr>,
     /// Types by their text, which saves reading and interning the same one again.
@@ -119,6 +123,8 @@ impl<'s> Parser<'s> {
             default_dialect: "builtin",
             may_read_ahead: true,
             scopes: Scopes::default(),
+            bindings: Bindings::new(text.len() - start),
+            last_body_ops: 0,
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
             known_types: FxHashMap::default(),
@@ -164,10 +170,8 @@ impl<'s> Parser<'s> {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.at("{-#") => self.resources()?,
-                _ => {
-                    has_tried = has_tried || self.read_ahead(block);
-                    self.operation(block)?;
-                }
+                _ if !has_tried && self.read_ahead(block) => has_tried = true,
+                _ => self.operation(block)?,
             }
         }
         self.close_scope(outer)?;

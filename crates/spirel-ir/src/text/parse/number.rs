@@ -19,20 +19,23 @@ pub(super) struct Literal<'s> {
 }
 
 impl Literal<'_> {
+    #[inline]
     pub fn magnitude(self) -> Option<u128> {
-        match u64::from_str_radix(self.digits, self.radix) {
-            Ok(small) => Some(small.into()),
-            Err(_) => u128::from_str_radix(self.digits, self.radix).ok(),
+        match (self.radix, self.digits.len()) {
+            (10, ..20) => self.digits.parse::<u64>().ok().map(u128::from),
+            _ => u128::from_str_radix(self.digits, self.radix).ok(),
         }
     }
 }
 
 impl<'s> Parser<'s> {
     /// Whether a number comes next.
+    #[inline]
     pub fn at_number(&self) -> bool {
         self.peek().is_ascii_digit() || self.at("-")
     }
 
+    #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal<'s>> {
         let (loc, negative) = (self.loc(), self.eat("-"));
         let is_digit = |byte: u8| byte.is_ascii_digit();
@@ -108,6 +111,12 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn literal_attr(&self, literal: Literal, ty: Type) -> Result<Attr> {
+        // Most integers are small, and fit whatever the sign of their type.
+        if let (Type::INDEX | Type::I32 | Type::I64, 10, Ok(small)) =
+            (ty, literal.radix, literal.digits.parse::<i32>())
+        {
+            return Ok(self.cx.int(ty, if literal.negative { -small } else { small }.into()));
+        }
         match ty.int_width(self.cx) {
             Some(width @ 65..) if !literal.is_float => self.wide_literal(literal, ty, width.into()),
             _ if ty.is_float(self.cx) => {

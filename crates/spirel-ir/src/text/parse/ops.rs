@@ -7,35 +7,61 @@ use crate::builtin::Unregistered;
 use crate::verify::check_shape;
 use crate::{Block, Loc, Op, OpDef, OpState, Position, Result, ensure};
 
+/// `%name` or `%name:count`, and its place.
+type ResultName<'s> = (&'s str, u32, Loc);
+
 impl<'s> Parser<'s> {
     /// An op with the names of its results, which goes to the end of `block`.
     pub fn operation(&mut self, block: Block) -> Result {
-        let mut names = SmallVec::<[(&str, u32, Loc); 2]>::new();
-        if self.at_operand() {
-            self.separated(|p| {
-                ensure!(p.at_operand(), p.loc(), "expected the name of a result after the comma");
-                let (loc, name) = (p.loc(), p.sigil_name()?);
-                let count = if p.eat(":") { p.integer()? } else { 1 };
-                ensure!(count > 0, loc, "`{name}` must stand for at least one result");
-                names.push((name, count, loc));
-                Ok(())
-            })?;
-            self.expect("=")?;
+        if !self.at_operand() {
+            self.named_results = 0;
+            return self.unnamed_op(block).map(drop);
         }
+        let first = self.result_name()?;
+        if first.1 > 1 || self.peek() == b',' {
+            return self.op_with_many_results(block, first);
+        }
+        self.named_op(block, &[first])
+    }
+
+    fn op_with_many_results(&mut self, block: Block, first: ResultName<'s>) -> Result {
+        let mut names = SmallVec::<[_; 4]>::from_slice(&[first]);
+        while self.eat(",") {
+            ensure!(self.at_operand(), self.loc(), "expected the name of a result after the comma");
+            names.push(self.result_name()?);
+        }
+        self.named_op(block, &names)
+    }
+
+    #[inline]
+    fn result_name(&mut self) -> Result<ResultName<'s>> {
+        let (loc, name) = (self.loc(), self.sigil_name()?);
+        let count = if self.eat(":") { self.integer()? } else { 1 };
+        ensure!(count > 0, loc, "`{name}` must stand for at least one result");
+        Ok((name, count, loc))
+    }
+
+    #[inline]
+    fn unnamed_op(&mut self, block: Block) -> Result<Op> {
+        if self.peek() == b'"' { self.generic_op(block) } else { self.custom_op(block) }
+    }
+
+    /// The `=` after `names`, and the op that they name the results of.
+    #[inline(always)]
+    fn named_op(&mut self, block: Block, names: &[ResultName<'s>]) -> Result {
+        self.expect_mark(b'=')?;
         self.named_results = names.len();
-        let op = if self.peek() == b'"' { self.generic_op(block)? } else { self.custom_op(block)? };
-        let mut results = self.body.op(op).results();
-        if let Some(&(_, _, loc)) = names.first() {
-            let (named, count) =
-                (names.iter().map(|name| name.1 as usize).sum::<usize>(), results.len());
-            ensure!(
-                named == count,
-                loc,
-                "`{}` has {count} results, but {named} are named",
-                self.body.op(op).name()
-            );
-        }
-        for (name, count, loc) in names {
+        let op = self.unnamed_op(block)?;
+        let (mut results, named) =
+            (self.body.op(op).results(), names.iter().map(|name| name.1 as usize).sum::<usize>());
+        ensure!(
+            named == results.len(),
+            names[0].2,
+            "`{}` has {} results, but {named} are named",
+            self.body.op(op).name(),
+            results.len()
+        );
+        for &(name, count, loc) in names {
             let first = results.clone().next().expect("the counts agree");
             results.nth(count as usize - 1);
             self.define(name, first, count, loc)?;
@@ -142,7 +168,7 @@ impl<'s> Parser<'s> {
     fn finish_op(&mut self, state: &mut OpState, block: Block) -> Result<Op> {
         state.loc = self.trailing_location(state.loc)?;
         let op = self.body.create(state);
-        self.body.place(op, Position::end(block));
+        self.body.attach(op, Position::end(block));
         // One op's rules may read another before that is verified, so views must be safe at once.
         check_shape(self.body.op(op))?;
         Ok(op)

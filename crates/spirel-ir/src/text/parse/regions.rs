@@ -1,13 +1,18 @@
 //! Regions, blocks, and the names of values.
 
-use std::collections::hash_map::Entry;
 use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Parser;
-use crate::{Attr, Block, Body, Builder, Loc, OpState, Region, Result, Trait, Type, Value, ensure};
+use super::bindings::Binding;
+use crate::{
+    Attr, Block, Body, Builder, Diagnostic, Loc, OpState, Region, Result, Trait, Type, Value,
+    ensure,
+};
+
+const MOST_RESERVED_OPS: usize = 4096;
 
 /// `%name` or `%name#index`, before it is looked up.
 #[derive(Clone, Copy, Debug)]
@@ -39,13 +44,9 @@ impl<'s> OperandName<'s> {
 /// A result's number, its placeholder, and the place of its first use.
 type EarlyUse = (u32, Value, Loc);
 
-/// The names that are in scope in the body being read.
+/// The names in the body being read that wait for their definition, and those of blocks.
 #[derive(Default)]
 pub(super) struct Scopes<'s> {
-    /// The first of the values that each name stands for, and their number.
-    values: FxHashMap<&'s str, (Value, u32)>,
-    /// The same names, in the order of their definition.
-    defined: Vec<&'s str>,
     /// Placeholders for values that were used before their definition.
     pending: FxHashMap<&'s str, SmallVec<[EarlyUse; 1]>>,
     /// The blocks of the current region; with the place of the first use, until one is defined.
@@ -54,11 +55,12 @@ pub(super) struct Scopes<'s> {
 
 /// What to go back to after a region.
 pub(super) struct OuterScope<'s> {
-    defined: usize,
+    values: u32,
     blocks: FxHashMap<&'s str, (Block, Option<Loc>)>,
 }
 
 impl<'s> Parser<'s> {
+    #[inline]
     pub fn at_operand(&self) -> bool {
         self.peek() == b'%'
     }
@@ -97,19 +99,32 @@ impl<'s> Parser<'s> {
         self.between(open, close, Self::operands)
     }
 
-    /// The type of the value that `operand` names, if that is defined already.
+    /// The value that `operand` names, if that is defined already.
+    #[inline]
+    fn known_value(&self, operand: OperandName<'s>) -> Option<Value> {
+        let found = self.bindings.get(operand.name).filter(|found| operand.index < found.count)?;
+        Some(Value::from_u32(found.first.as_u32() + operand.index))
+    }
+
+    /// The type of that value.
     pub fn known_type(&self, operand: OperandName<'s>) -> Option<Type> {
-        let &(first, count) = self.scopes.values.get(operand.name)?;
-        (operand.index < count)
-            .then(|| self.body.ty(Value::from_u32(first.as_u32() + operand.index)))
+        self.known_value(operand).map(|value| self.body.ty(value))
     }
 
     /// The value that `operand` names, which must have the type `ty`.
     #[inline]
     pub fn resolve(&mut self, operand: OperandName<'s>, ty: Type) -> Result<Value> {
+        match self.known_value(operand) {
+            Some(value) if self.body.ty(value) == ty => Ok(value),
+            _ => self.resolve_early_or_wrong(operand, ty),
+        }
+    }
+
+    #[cold]
+    fn resolve_early_or_wrong(&mut self, operand: OperandName<'s>, ty: Type) -> Result<Value> {
         let OperandName { name, index, loc } = operand;
-        let value = match self.scopes.values.get(name) {
-            Some(&(first, count)) => {
+        let value = match self.bindings.get(name) {
+            Some(Binding { first, count, .. }) => {
                 ensure!(
                     index < count,
                     loc,
@@ -147,7 +162,11 @@ impl<'s> Parser<'s> {
             names.len(),
             types.len()
         );
-        names.iter().zip(types).map(|(&name, &ty)| self.resolve(name, ty)).collect()
+        let mut values = SmallVec::new();
+        for (&name, &ty) in names.iter().zip(types) {
+            values.push(self.resolve(name, ty)?);
+        }
+        Ok(values)
     }
 
     /// The values that `names` name, which must all have the type `ty`.
@@ -156,7 +175,11 @@ impl<'s> Parser<'s> {
         names: &[OperandName<'s>],
         ty: Type,
     ) -> Result<SmallVec<[Value; 8]>> {
-        names.iter().map(|&name| self.resolve(name, ty)).collect()
+        let mut values = SmallVec::new();
+        for &name in names {
+            values.push(self.resolve(name, ty)?);
+        }
+        Ok(values)
     }
 
     #[cold]
@@ -173,19 +196,20 @@ impl<'s> Parser<'s> {
     /// Gives `name` to `count` consecutive values.
     #[inline]
     pub(super) fn define(&mut self, name: &'s str, first: Value, count: u32, loc: Loc) -> Result {
-        match self.scopes.values.entry(name) {
-            Entry::Vacant(entry) => _ = entry.insert((first, count)),
-            Entry::Occupied(entry) => {
-                let earlier = self.body.value_loc(entry.get().0);
-                return Err(loc
-                    .error(format!("`{name}` is defined twice"))
-                    .with_note(earlier, "the first definition is here"));
-            }
+        match self.bindings.define(name, first, count) {
+            Ok(()) if self.scopes.pending.is_empty() => Ok(()),
+            Ok(()) => self.resolve_early_uses(name),
+            Err(earlier) => Err(self.defined_twice(name, loc, earlier)),
         }
-        self.scopes.defined.push(name);
-        if self.scopes.pending.is_empty() {
-            return Ok(());
-        }
+    }
+
+    #[cold]
+    fn defined_twice(&self, name: &str, loc: Loc, earlier: Value) -> Diagnostic {
+        loc.error(format!("`{name}` is defined twice"))
+            .with_note(self.body.value_loc(earlier), "the first definition is here")
+    }
+
+    fn resolve_early_uses(&mut self, name: &'s str) -> Result {
         for (index, placeholder, used) in self.scopes.pending.remove(name).unwrap_or_default() {
             let value =
                 self.resolve(OperandName { name, index, loc: used }, self.body.ty(placeholder))?;
@@ -240,17 +264,12 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn open_scope(&mut self) -> OuterScope<'s> {
-        OuterScope { defined: self.scopes.defined.len(), blocks: take(&mut self.scopes.blocks) }
+        OuterScope { values: self.bindings.enter_region(), blocks: take(&mut self.scopes.blocks) }
     }
 
     pub(super) fn close_scope(&mut self, outer: OuterScope<'s>) -> Result {
-        let Scopes { values, defined, blocks, .. } = &mut self.scopes;
-        if outer.defined == 0 {
-            defined.clear();
-            values.clear();
-        }
-        defined.drain(outer.defined..).for_each(|name| _ = values.remove(name));
-        let missing = replace(blocks, outer.blocks)
+        self.bindings.leave_region(outer.values);
+        let missing = replace(&mut self.scopes.blocks, outer.blocks)
             .into_iter()
             .filter_map(|(name, (_, used))| Some((used?, name)));
         match missing.min_by_key(|(loc, _)| loc.offset(self.cx)) {
@@ -306,16 +325,22 @@ impl<'s> Parser<'s> {
         match &mut state.nested {
             None => self.nested(|p| p.blocks(region, arguments, false))?,
             Some(nested) => {
-                let outer = take(&mut self.scopes);
+                let (outer, outer_body) = (take(&mut self.scopes), self.bindings.enter_body());
+                // The functions of one file tend to be alike in size.
+                if state.def.has(Trait::FunctionLike) {
+                    nested.reserve(self.last_body_ops);
+                }
                 std::mem::swap(&mut self.body, nested);
                 self.nested(|p| p.blocks(region, arguments, state.def.has(Trait::HoldsSymbols)))?;
-                self.check_all_defined().map_err(|error| match outer.values.is_empty() {
+                self.check_all_defined().map_err(|error| match outer_body.defined == 0 {
                     true => error,
                     false => error
                         .with_note(state.loc, "values from outside this op cannot be used in it"),
                 })?;
                 std::mem::swap(&mut self.body, nested);
                 self.scopes = outer;
+                self.bindings.leave_body(outer_body);
+                self.last_body_ops = nested.op_bound().min(MOST_RESERVED_OPS);
             }
         }
         self.default_dialect = outer_dialect;
@@ -343,8 +368,11 @@ impl<'s> Parser<'s> {
         while !self.eat("}") {
             match block {
                 Some(block) if self.peek() != b'^' => {
-                    has_functions = has_functions && !self.read_ahead(block);
-                    self.operation(block)?;
+                    if has_functions && self.read_ahead(block) {
+                        has_functions = false;
+                    } else {
+                        self.operation(block)?;
+                    }
                 }
                 _ => block = Some(self.block_header(region)?),
             }

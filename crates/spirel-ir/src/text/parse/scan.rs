@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::Parser;
-use crate::text::{continues_word, starts_word};
-use crate::{Attr, Diagnostic, Loc, Result, ensure};
+use crate::text::{continues_name, continues_word, starts_word};
+use crate::{Attr, Diagnostic, Loc, Result};
 
 impl<'s> Parser<'s> {
     #[inline]
@@ -12,6 +12,7 @@ impl<'s> Parser<'s> {
         Loc::at(self.at)
     }
 
+    #[inline]
     pub(super) fn at_end(&self) -> bool {
         self.at >= self.text.len()
     }
@@ -35,20 +36,30 @@ impl<'s> Parser<'s> {
     /// Consumes `length` bytes, and the space and comments after them.
     #[inline]
     pub(super) fn advance(&mut self, length: usize) {
-        self.at += length;
-        self.token_end = self.at;
-        loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\t' | b'\r' => self.at += 1,
-                b'/' if self.peek_at(1) == b'/' => self.skip_comment(),
-                _ => return,
-            }
+        let (text, mut at) = (self.text.as_bytes(), self.at + length);
+        self.token_end = at;
+        at += usize::from(text.get(at) == Some(&b' '));
+        self.at = at;
+        if text.get(at).is_some_and(|&byte| byte <= b' ' || byte == b'/') {
+            self.skip_space();
         }
     }
 
-    #[inline(never)]
-    fn skip_comment(&mut self) {
-        self.at += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+    fn skip_space(&mut self) {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+        let mut rest = self.rest();
+        loop {
+            let length = match rest {
+                [b' ', ..] => rest.first_chunk().map_or(1, |&next| {
+                    (u64::from_le_bytes(next) ^ SPACES).trailing_zeros() as usize / 8
+                }),
+                [b'\n' | b'\t' | b'\r', ..] => 1,
+                [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+                _ => break,
+            };
+            rest = &rest[length..];
+        }
+        self.at = self.text.len() - rest.len();
     }
 
     #[inline]
@@ -61,23 +72,26 @@ impl<'s> Parser<'s> {
     /// How far bytes that `belong` reach, from `start` bytes ahead.
     #[inline]
     pub(super) fn span(&self, start: usize, belong: impl Fn(u8) -> bool) -> usize {
-        let rest = self.rest();
-        rest[start..].iter().position(|&byte| !belong(byte)).map_or(rest.len(), |at| start + at)
+        let (text, mut end) = (self.text.as_bytes(), self.at + start);
+        while end < text.len() && belong(text[end]) {
+            end += 1;
+        }
+        end - self.at
     }
 
     /// Whether the next token is `token`: punctuation, or a whole word.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, token: &str) -> bool {
-        let (rest, token) = (self.rest(), token.as_bytes());
-        rest.len() >= token.len()
-            && token.iter().zip(rest).all(|(a, b)| a == b)
+        let token = token.as_bytes();
+        self.peek() == token[0]
+            && (token.len() == 1 || self.rest().starts_with(token))
             && match token[0] {
                 b'-' if token.len() == 1 => self.peek_at(1) != b'>',
                 first => !starts_word(first) || !continues_word(self.peek_at(token.len())),
             }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
@@ -88,7 +102,22 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub fn expect(&mut self, token: &str) -> Result {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    /// A punctuation mark that begins no longer token.
+    #[inline]
+    pub(in crate::text) fn expect_mark(&mut self, mark: u8) -> Result {
+        if self.peek() != mark {
+            return Err(self.expected_token(char::from(mark)));
+        }
+        self.advance(1);
+        Ok(())
+    }
+
+    #[cold]
+    fn expected_token(&self, token: impl std::fmt::Display) -> Diagnostic {
+        self.expected(&format!("`{token}`"))
     }
 
     /// The error "expected WHAT, but found ...".
@@ -121,18 +150,18 @@ impl<'s> Parser<'s> {
     /// A word; `what` says which kind is wanted.
     #[inline]
     pub fn word(&mut self, what: &str) -> Result<&'s str> {
-        match self.peek_word().len() {
-            0 => Err(self.expected(what)),
-            length => Ok(self.take(length)),
+        if !starts_word(self.peek()) {
+            return Err(self.expected(what));
         }
+        Ok(self.take(self.span(1, continues_word)))
     }
 
     /// The length of the next token, which is `%`, `^`, `#` or `!` and a name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sigil_length(&self) -> usize {
         match self.peek_at(1) {
             b'0'..=b'9' => self.span(1, |byte| byte.is_ascii_digit()),
-            _ => self.span(1, |byte| continues_word(byte) || byte == b'-'),
+            _ => self.span(1, continues_name),
         }
     }
 
@@ -140,8 +169,12 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn sigil_name(&mut self) -> Result<&'s str> {
         let length = self.sigil_length();
-        ensure!(length > 1, self.loc(), "expected a name after `{}`", char::from(self.peek()));
-        Ok(self.take(length))
+        if length > 1 { Ok(self.take(length)) } else { Err(self.lone_sigil()) }
+    }
+
+    #[cold]
+    fn lone_sigil(&self) -> Diagnostic {
+        self.loc().error(format!("expected a name after `{}`", char::from(self.peek())))
     }
 
     pub(super) fn string_bytes(&mut self) -> Result<Cow<'s, [u8]>> {

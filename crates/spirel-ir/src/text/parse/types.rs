@@ -1,9 +1,11 @@
 //! Builtin types.
 
 use super::Parser;
+use crate::text::continues_word;
 use crate::types::{Shape, TypeList};
 use crate::{Attr, AttrData, DYNAMIC, FloatKind, Result, Signedness, Type, TypeData, ensure};
 
+const LONGEST_KNOWN_TYPE: usize = 400;
 const MAX_INT_WIDTH: u32 = (1 << 24) - 1;
 /// The scalable dimensions of a vector are the bits of one word.
 const MAX_VECTOR_RANK: usize = 64;
@@ -34,20 +36,23 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
-        let word = self.peek_word();
-        let common = match word {
-            "f32" => Type::F32,
-            "i32" => Type::I32,
-            "index" => Type::INDEX,
-            "i1" => Type::I1,
-            _ => return self.uncommon_type(word),
+        let (common, length) = match self.rest() {
+            [b'f', b'3', b'2', ..] => (Type::F32, 3),
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'i', b'n', b'd', b'e', b'x', ..] => (Type::INDEX, 5),
+            [b'i', b'1', ..] => (Type::I1, 2),
+            _ => return self.uncommon_type(),
         };
-        self.advance(word.len());
+        if continues_word(self.peek_at(length)) {
+            return self.uncommon_type();
+        }
+        self.advance(length);
         Ok(common)
     }
 
-    fn uncommon_type(&mut self, word: &'s str) -> Result<Type> {
-        let text = self.bracketed_text(word).filter(|_| self.type_depth == 0);
+    fn uncommon_type(&mut self) -> Result<Type> {
+        let word = self.peek_word();
+        let text = self.bracketed_text(word);
         if let Some((text, &known)) =
             text.and_then(|text| Some((text, self.known_types.get(text)?)))
         {
@@ -69,21 +74,22 @@ impl<'s> Parser<'s> {
     /// The text from here to the `>` that closes the first `<`, if that is likely one type.
     fn bracketed_text(&self, word: &str) -> Option<&'s str> {
         let name = if self.peek() == b'!' { self.sigil_length() } else { word.len() };
-        let (rest, mut open) = (self.rest(), 0_usize);
         if self.peek_at(name) != b'<' || self.type_depth > 0 {
             return None;
         }
-        for (at, &byte) in rest.iter().enumerate().skip(name) {
-            match byte {
+        let (rest, mut open, mut from) = (self.rest(), 1, name + 1);
+        // Looking further would make a line of many unclosed brackets slow.
+        let rest = &rest[..rest.len().min(LONGEST_KNOWN_TYPE)];
+        while open > 0 {
+            let at = from + memchr::memchr3(b'<', b'>', b'"', rest.get(from..)?)?;
+            match rest[at] {
                 b'<' => open += 1,
-                b'>' if rest[at - 1] == b'-' => {}
-                b'>' if open == 1 => return Some(&self.text[self.at..=self.at + at]),
-                b'>' => open -= 1,
-                b'\n' | b'"' | b'%' => break,
-                _ => {}
+                b'>' => open -= usize::from(rest[at - 1] != b'-'),
+                _ => return None,
             }
+            from = at + 1;
         }
-        None
+        Some(&self.text[self.at..self.at + from])
     }
 
     fn new_type(&mut self, word: &'s str) -> Result<Type> {

@@ -34,6 +34,10 @@ pub(super) struct Aliases {
 }
 
 impl Aliases {
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     #[inline]
     pub fn is_collecting(&self) -> bool {
         self.collecting
@@ -45,7 +49,7 @@ impl Printer<'_> {
         self.aliases.collecting = true;
         self.operation(op);
         self.out.clear();
-        self.written_floats.clear();
+
         let Aliases { entries, positions, collecting } = &mut self.aliases;
         entries.retain(|entry| entry.stem.is_some());
         entries
@@ -60,11 +64,15 @@ impl Printer<'_> {
     }
 
     /// Whether the rehearsal has anything to find in `op`.
+    #[inline]
     pub(super) fn may_need_aliases(&self, op: OpRef) -> bool {
-        let mut attrs = op.props().iter().flatten().copied().chain([op.attrs()]);
+        let in_attr = |attr: Attr| attr != Attr::EMPTY_DICT && attr.summary(self.cx).aliased;
+        let in_type = |ty: Type| !ty.is_fixed() && ty.summary(self.cx).aliased;
         op.has_regions()
-            || attrs.any(|attr| attr.summary(self.cx).aliased)
-            || op.operand_types().chain(op.result_types()).any(|ty| ty.summary(self.cx).aliased)
+            || op.props().iter().any(|prop| prop.is_some_and(in_attr))
+            || in_attr(op.attrs())
+            || self.cx.has_aliased_types()
+                && (op.operand_types().any(in_type) || op.result_types().any(in_type))
     }
 
     /// Notes the aliases in `item`, and returns how deep they reach.

@@ -237,9 +237,9 @@ impl Printer<'_> {
             shape.iter().zip(&strides).filter(|&(size, stride)| at % (size * stride) == 0).count()
         };
         self.separated(0..shape.iter().product(), |p, at| {
-            p.out.extend(std::iter::repeat_n('[', boundaries(at)));
+            p.out.extend(std::iter::repeat_n(b'[', boundaries(at)));
             element(p, at as usize);
-            p.out.extend(std::iter::repeat_n(']', boundaries(at + 1)));
+            p.out.extend(std::iter::repeat_n(b']', boundaries(at + 1)));
             p
         })
     }
@@ -272,8 +272,7 @@ impl Printer<'_> {
         self.text("\"0x");
         for byte in bytes {
             self.out.extend(
-                [byte >> 4, byte & 15]
-                    .map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])),
+                [byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]),
             );
         }
         self.text("\"")

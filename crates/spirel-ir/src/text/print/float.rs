@@ -1,10 +1,12 @@
 //! Floats: six digits if those read back exactly, else all digits, else the bits in hex.
 
+use std::sync::Arc;
+
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Double, Quad, X87DoubleExtended};
 
 use super::Printer;
-use crate::FloatKind;
+use crate::{Context, FloatKind};
 
 /// MLIR's digits are those of APFloat, which are not always the nearest ones.
 fn decimal<F: Float>(
@@ -41,17 +43,23 @@ fn float_text(kind: FloatKind, bits: u128) -> String {
     text.unwrap_or_else(|| format!("0x{bits:X}"))
 }
 
+fn shared_float_text(cx: &Context, kind: FloatKind, bits: u128) -> Arc<str> {
+    let known = cx.0.float_texts.read().ok().and_then(|all| all.get(&(kind, bits)).cloned());
+    known.unwrap_or_else(|| {
+        let text = Arc::from(float_text(kind, bits));
+        _ = cx.0.float_texts.write().map(|mut all| all.insert((kind, bits), Arc::clone(&text)));
+        text
+    })
+}
+
 impl Printer<'_> {
     /// Writes a float, and says whether that was in decimal.
     pub(super) fn float(&mut self, kind: FloatKind, bits: u128) -> bool {
-        let start = self.out.len();
-        match self.written_floats.get(&(kind, bits)) {
-            Some(earlier) => self.out.extend_from_within(earlier.clone()),
-            None => {
-                self.out.push_str(&float_text(kind, bits));
-                self.written_floats.insert((kind, bits), start..self.out.len());
-            }
-        }
-        !self.out[start..].starts_with("0x")
+        let (text, is_decimal) = *self.written_floats.entry((kind, bits)).or_insert_with(|| {
+            let text = shared_float_text(self.cx, kind, bits);
+            (self.written.add([text.as_bytes()]), !text.starts_with("0x"))
+        });
+        self.written.write(text, &mut self.out);
+        is_decimal
     }
 }

@@ -7,15 +7,16 @@ mod float;
 mod names;
 mod ops;
 mod pieces;
+mod snippets;
 mod types;
 
 use std::fmt;
-use std::ops::Range;
 
 use self::aliases::Aliases;
 pub use self::names::Namer;
 use self::names::Names;
 pub use self::ops::RegionStyle;
+use self::snippets::{Snippet, Snippets, append_prefix};
 use crate::{Attr, Context, OpRef, Source, Type};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,21 +31,24 @@ pub struct PrintOptions<'a> {
     pub written_locations: bool,
 }
 
-/// Writes into a string. Its methods return it, so that calls chain.
+/// Writes text. Its methods return it, so that calls chain.
 pub struct Printer<'a> {
     pub cx: &'a Context,
     /// The named structs whose members are being written, for the SPIR-V dialect to keep.
     pub open_structs: Vec<Type>,
-    out: String,
+    /// UTF-8. It follows the parts in `earlier`.
+    out: Vec<u8>,
+    earlier: Vec<Vec<u8>>,
     options: PrintOptions<'a>,
     indent: usize,
     default_dialect: &'static str,
     /// Those of the body being written.
     names: Names,
     aliases: Aliases,
-    /// Where in `out` each type and each float was written before, by handle.
-    written_types: Vec<Range<u32>>,
-    written_floats: rustc_hash::FxHashMap<(crate::FloatKind, u128), Range<usize>>,
+    /// The text of each type, by handle, and of each float that was written before.
+    written_types: Vec<Snippet>,
+    written_floats: rustc_hash::FxHashMap<(crate::FloatKind, u128), (Snippet, bool)>,
+    written: Snippets,
     /// The names of the resources that were written, with repeats.
     resources: Vec<Attr>,
     distinct_numbers: rustc_hash::FxHashMap<u32, usize>,
@@ -52,6 +56,15 @@ pub struct Printer<'a> {
 
 /// The text of `op` and all in it, with a line break at the end.
 pub fn print(op: OpRef, options: &PrintOptions) -> String {
+    into_text(print_in_parts(op, options).concat())
+}
+
+fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).expect("the printer writes UTF-8")
+}
+
+/// The same text in the parts that threads have written, which a file can take with no copy.
+pub fn print_in_parts(op: OpRef, options: &PrintOptions) -> Vec<Vec<u8>> {
     let mut printer = Printer::new(op.cx(), *options);
     if !options.local_scope && (options.has_locations() || op.cx().has_aliases()) {
         printer.collect_aliases(op);
@@ -62,7 +75,8 @@ pub fn print(op: OpRef, options: &PrintOptions) -> String {
     printer.text("\n");
     printer.alias_definitions(true);
     printer.resource_section();
-    printer.out
+    printer.earlier.push(printer.out);
+    printer.earlier
 }
 
 impl PrintOptions<'_> {
@@ -76,7 +90,9 @@ impl<'a> Printer<'a> {
         Self {
             cx,
             open_structs: Vec::new(),
-            out: String::new(),
+            out: Vec::new(),
+            earlier: Vec::new(),
+            written: Snippets::default(),
             resources: Vec::new(),
             options,
             indent: 0,
@@ -91,7 +107,14 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.out.push_str(text);
+        self.out.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    /// An ASCII character.
+    #[inline]
+    pub(in crate::text) fn mark(&mut self, mark: u8) -> &mut Self {
+        self.out.push(mark);
         self
     }
 
@@ -102,14 +125,18 @@ impl<'a> Printer<'a> {
 
     /// For `write!`.
     pub fn write_fmt(&mut self, arguments: fmt::Arguments) -> &mut Self {
-        _ = fmt::Write::write_fmt(&mut self.out, arguments);
+        _ = std::io::Write::write_fmt(&mut self.out, arguments);
         self
     }
 
     /// A line break, and the indentation of the current op.
     pub fn newline(&mut self) -> &mut Self {
-        self.out.push('\n');
-        self.out.extend(std::iter::repeat_n("  ", self.indent));
+        const SPACES: [u8; 32] = [b' '; 32];
+        self.out.push(b'\n');
+        match 2 * self.indent {
+            width @ ..=32 => append_prefix(&mut self.out, &SPACES, width),
+            width => self.out.resize(self.out.len() + width, b' '),
+        }
         self
     }
 
@@ -139,11 +166,11 @@ impl<'a> Printer<'a> {
 
     /// Any bytes between quotes, escaped.
     pub fn quoted(&mut self, bytes: &[u8]) -> &mut Self {
-        self.out.push('"');
+        self.out.push(b'"');
         for &byte in bytes {
             match byte {
                 b'\\' => _ = self.text("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.push(byte.into()),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte),
                 _ => _ = write!(self, "\\{byte:02X}"),
             }
         }
@@ -186,10 +213,11 @@ impl Context {
         const LONGEST: usize = 400;
         let mut printer = Printer::new(self, PrintOptions::default());
         write(&mut printer);
-        if printer.out.len() > LONGEST {
-            printer.out.replace_range(printer.out.floor_char_boundary(LONGEST).., "...");
+        let mut text = into_text(printer.out);
+        if text.len() > LONGEST {
+            text.replace_range(text.floor_char_boundary(LONGEST).., "...");
         }
-        printer.out
+        text
     }
 
     /// The text of a type or an attribute for a message, cut short if it is very long.
@@ -201,7 +229,7 @@ impl Context {
     pub fn text_of(&self, item: impl Shown) -> String {
         let mut printer = Printer::new(self, PrintOptions::default());
         item.write(&mut printer);
-        printer.out
+        into_text(printer.out)
     }
 
     pub fn show_types(&self, types: impl IntoIterator<Item = Type>) -> String {

@@ -7,22 +7,14 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::snippets::{Snippet, Snippets};
 use crate::{Body, Op, OpRef, RegionRef, Value};
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Name {
-    #[default]
-    Missing,
-    Number(u32),
-    Argument(u32),
-    /// A stretch of the pool.
-    Text(u32, u32),
-}
 
 /// What a value is called: `name`, or `name#index` in a group of several results.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Label {
-    pub name: Name,
+    /// With its `%`; empty until it is given.
+    pub name: Snippet,
     pub index: Option<u32>,
 }
 
@@ -31,7 +23,7 @@ pub(super) struct Label {
 pub(super) struct Names {
     pub values: Vec<Label>,
     pub blocks: Vec<u32>,
-    pub pool: String,
+    pub pool: Snippets,
     pub nested: FxHashMap<Op, Names>,
     /// Set where the names are still to be given, from these counters on.
     later: Option<Counters>,
@@ -62,7 +54,12 @@ impl Names {
     fn sized_for(body: &Body) -> Self {
         let (values, blocks) =
             (vec![Label::default(); body.value_bound()], vec![0; body.block_bound()]);
-        Self { values, blocks, ..Self::default() }
+        Self {
+            values,
+            blocks,
+            pool: Snippets::with_capacity(8 * body.value_bound()),
+            ..Self::default()
+        }
     }
 
     pub fn of(op: OpRef, generic: bool) -> Self {
@@ -83,7 +80,9 @@ impl Names {
 
 impl Namer {
     fn new(body: &Body, counters: Counters, generic: bool) -> Self {
-        let (scope, spans, taken, candidates) = Default::default();
+        let expected = body.value_bound().min(1024) / 2;
+        let (scope, spans) = (String::with_capacity(8 * expected), Vec::with_capacity(expected));
+        let (taken, candidates) = (HashTable::with_capacity(expected), Vec::new());
         Self { names: Names::sized_for(body), counters, generic, scope, spans, taken, candidates }
     }
 
@@ -103,14 +102,12 @@ impl Namer {
             self.scope.push_str(itoa::Buffer::new().format(self.counters.conflict));
             self.counters.conflict += 1;
         }
-        let pool = &mut self.names.pool;
-        let from = pool.len() as u32;
-        pool.push_str(&self.scope[start..]);
-        self.names.values[value.index()].name = Name::Text(from, pool.len() as u32);
+        self.names.values[value.index()].name =
+            self.names.pool.add([b"%", &self.scope.as_bytes()[start..]]);
     }
 
     fn sanitize(&mut self, start: usize) {
-        let is_plain = |byte: u8| crate::text::continues_word(byte) || byte == b'-';
+        let is_plain = crate::text::continues_name;
         // An escaped byte would begin with a digit too, and so be read as a number.
         let first = self.scope.as_bytes().get(start);
         let leads_well = first.is_some_and(|&byte| is_plain(byte) && !byte.is_ascii_digit());
@@ -142,6 +139,11 @@ impl Namer {
     }
 
     fn release_since(&mut self, count: usize) {
+        if count == 0 && self.spans.len() > self.taken.capacity() / 16 {
+            self.scope.clear();
+            self.spans.clear();
+            self.taken.clear();
+        }
         for span in self.spans.drain(count..).rev() {
             let hash = FxBuildHasher.hash_one(&self.scope[span.clone()]);
             _ = self
@@ -152,6 +154,7 @@ impl Namer {
         }
     }
 
+    #[inline]
     fn ask(&mut self, op: OpRef, candidates: impl Iterator<Item = Value>) {
         if let Some(suggest) = op.def().names.filter(|_| !self.generic) {
             self.candidates.clear();
@@ -160,10 +163,14 @@ impl Namer {
         }
     }
 
+    #[inline]
     fn number(&mut self, value: Value) {
         let label = &mut self.names.values[value.index()];
-        if label.name == Name::Missing {
-            label.name = Name::Number(self.counters.value);
+        if label.name.is_empty() {
+            label.name = self
+                .names
+                .pool
+                .add([b"%", itoa::Buffer::new().format(self.counters.value).as_bytes()]);
             self.counters.value += 1;
         }
     }
@@ -172,10 +179,12 @@ impl Namer {
         let Some(first) = op.results().next() else { return };
         self.ask(op, op.results());
         self.number(first);
+        if op.results().len() == 1 {
+            return;
+        }
         let labels = &mut self.names.values[first.index()..][..op.results().len()];
-        for group in labels
-            .chunk_by_mut(|_, next| next.name == Name::Missing)
-            .filter(|group| group.len() > 1)
+        for group in
+            labels.chunk_by_mut(|_, next| next.name.is_empty()).filter(|group| group.len() > 1)
         {
             let name = group[0].name;
             (0..).zip(group).for_each(|(index, label)| *label = Label { name, index: Some(index) });
@@ -214,15 +223,20 @@ impl Namer {
             self.names.blocks[block.id.index()] = number;
             for &argument in block.arguments() {
                 let label = &mut self.names.values[argument.index()];
-                if number == 0 && label.name == Name::Missing {
-                    label.name = Name::Argument(self.counters.argument);
+                if number == 0 && label.name.is_empty() {
+                    label.name = self.names.pool.add([
+                        b"%arg",
+                        itoa::Buffer::new().format(self.counters.argument).as_bytes(),
+                    ]);
                     self.counters.argument += 1;
                 }
                 self.number(argument);
             }
             for op in block.ops() {
                 self.name_results(op);
-                holders.extend(op.has_regions().then_some(op));
+                if op.has_regions() {
+                    holders.push(op);
+                }
             }
         }
         holders.into_iter().rev().for_each(|op| self.name_inside(op));

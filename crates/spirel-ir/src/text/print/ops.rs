@@ -2,12 +2,11 @@
 
 use std::mem::{replace, take};
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Printer;
 use super::aliases::Aliased;
-use super::names::Name;
+use super::names::Label;
 use crate::builtin::Unregistered;
 use crate::def::Layout;
 use crate::def::prop::{Presence, Prop, PropType};
@@ -32,23 +31,23 @@ impl RegionStyle {
 impl<'a> Printer<'a> {
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        let label = self.names.values.get(value.index()).copied().unwrap_or_default();
-        self.name(label.name);
+        let label = self.label(value);
+        self.name(label);
         label.index.iter().fold(self, |p, &index| p.text("#").number(index))
     }
 
     #[inline]
-    fn name(&mut self, name: Name) -> &mut Self {
-        match name {
-            Name::Missing => self.text("%<unknown>"),
-            Name::Number(number) => self.text("%").number(number),
-            Name::Argument(number) => self.text("%arg").number(number),
-            Name::Text(start, end) => {
-                self.out.push('%');
-                self.out.push_str(&self.names.pool[start as usize..end as usize]);
-                self
-            }
+    fn label(&self, value: Value) -> Label {
+        self.names.values.get(value.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn name(&mut self, label: Label) -> &mut Self {
+        if label.name.is_empty() {
+            return self.text("%<unknown>");
         }
+        self.names.pool.write(label.name, &mut self.out);
+        self
     }
 
     pub fn values(&mut self, values: &[Value]) -> &mut Self {
@@ -96,6 +95,14 @@ impl<'a> Printer<'a> {
         placed: u64,
         elided: &[&str],
     ) {
+        let is_done =
+            |(at, value): (usize, &Option<Attr>)| value.is_none() || placed & 1 << at != 0;
+        if op.attrs() != Attr::EMPTY_DICT || !op.props().iter().enumerate().all(is_done) {
+            self.due_attrs(op, keyword, placed, elided);
+        }
+    }
+
+    fn due_attrs(&mut self, op: OpRef, keyword: bool, placed: u64, elided: &[&str]) {
         let (cx, mut entries) = (self.cx, Entries::new());
         for (at, (prop, &value)) in op.def().props.iter().zip(op.props()).enumerate() {
             let is_due = |&attr: &Attr| {
@@ -103,11 +110,9 @@ impl<'a> Printer<'a> {
                     && !elided.contains(&prop.name)
                     && !prop.kind.is_default(cx, attr)
             };
-            entries.extend(
-                value
-                    .filter(is_due)
-                    .map(|value| (prop.name.as_bytes(), cx.named(prop.name, value))),
-            );
+            if let Some(value) = value.filter(is_due) {
+                entries.push((prop.name.as_bytes(), cx.named(prop.name, value)));
+            }
         }
         if op.attrs() != Attr::EMPTY_DICT {
             let is_due =
@@ -137,17 +142,23 @@ impl<'a> Printer<'a> {
         if dict == Attr::EMPTY_DICT { self } else { self.text(" ").attr(dict) }
     }
 
+    #[inline]
     fn location_attr(&self, loc: Loc) -> Option<Attr> {
-        let (cx, Some(source)) = (self.cx, self.options.locations) else {
-            return self.options.written_locations.then(|| loc.attr(self.cx))?;
-        };
+        match self.options.locations {
+            Some(source) => Some(self.location_in(source, loc)),
+            None => self.options.written_locations.then(|| loc.attr(self.cx))?,
+        }
+    }
+
+    fn location_in(&self, source: &crate::Source, loc: Loc) -> Attr {
+        let cx = self.cx;
         let in_source = loc.offset(cx).map(|offset| source.line_and_column(offset));
         let in_source = || {
             in_source.map(|(line, column)| {
                 cx.file_location(cx.string(source.name()), line as u32, column as u32)
             })
         };
-        Some(loc.attr(cx).or_else(in_source).unwrap_or(Attr::UNKNOWN_LOCATION))
+        loc.attr(cx).or_else(in_source).unwrap_or(Attr::UNKNOWN_LOCATION)
     }
 
     /// ` loc(...)` for a block's argument, if locations are being written.
@@ -211,13 +222,12 @@ impl<'a> Printer<'a> {
     }
 
     fn blocks(&mut self, owner: OpRef, region: RegionRef, style: RegionStyle) {
-        let mut predecessors = FxHashMap::<Block, SmallVec<[Block; 2]>>::default();
+        // Each edge as its target and its source.
+        let mut edges = SmallVec::<[(Block, Block); 8]>::new();
         for block in region.blocks() {
-            block
-                .successors()
-                .iter()
-                .for_each(|&next| predecessors.entry(next).or_default().push(block.id));
+            block.successors().iter().for_each(|&next| edges.push((next, block.id)));
         }
+        edges.sort_by_key(|edge| edge.0);
         let is_implied = |op: &OpRef| {
             let says_nothing = op.operands().is_empty()
                 && op.attrs() == Attr::EMPTY_DICT
@@ -231,7 +241,8 @@ impl<'a> Printer<'a> {
                 || style.entry_label && !block.arguments().is_empty()
                 || shows_emptiness
             {
-                self.block_label(block, predecessors.get(&block.id).map_or(&[], |list| list));
+                let from = &edges[edges.partition_point(|edge| edge.0 < block.id)..];
+                self.block_label(block, &from[..from.partition_point(|edge| edge.0 == block.id)]);
             }
             self.indented(|p| {
                 if !(owner.has(Trait::HoldsSymbols) && p.lines_in_pieces(block)) {
@@ -241,7 +252,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn block_label(&mut self, block: BlockRef, predecessors: &[Block]) {
+    fn block_label(&mut self, block: BlockRef, incoming: &[(Block, Block)]) {
         self.newline().successor(block.id);
         if !block.arguments().is_empty() {
             self.text("(")
@@ -250,18 +261,24 @@ impl<'a> Printer<'a> {
                 })
                 .text(")");
         }
-        match predecessors {
+        match incoming {
             [] if block.prev().is_none() => self.text(":"),
             [] => self.text(":  // no predecessors"),
-            [only] => self.text(":  // pred: ").successor(*only),
-            all => write!(self, ":  // {} preds: ", all.len())
-                .separated(all.iter().copied(), Self::successor),
+            [only] => self.text(":  // pred: ").successor(only.1),
+            all => self
+                .text(":  // ")
+                .number(all.len())
+                .text(" preds: ")
+                .separated(all.iter().map(|edge| edge.1), Self::successor),
         };
     }
 
+    #[inline]
     pub(super) fn line_of(&mut self, op: OpRef) {
         if !self.aliases.is_collecting() {
             self.newline();
+        } else if !self.options.has_locations() && !self.may_need_aliases(op) {
+            return;
         }
         self.operation(op);
         if op.has(Trait::Isolated) {
@@ -291,8 +308,8 @@ impl<'a> Printer<'a> {
         if self.options.generic || def.print.is_none() && def.syntax.is_none() {
             self.generic_op(op);
         } else {
-            let short =
-                def.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+            let short = (def.dialect() == self.default_dialect)
+                .then(|| &def.name[def.dialect().len() + 1..]);
             self.text(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
             match def.print {
                 Some(print) => print(self, op),
@@ -301,19 +318,22 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline]
     fn result_names(&mut self, op: OpRef) {
-        let mut results = op.results().peekable();
+        let mut results = op.results();
         while let Some(result) = results.next() {
-            let label_of =
-                |value: &Value| self.names.values.get(value.index()).copied().unwrap_or_default();
-            let continues = |next: &Value| label_of(next).index.is_some_and(|index| index > 0);
-            let (name, others) =
-                (label_of(&result).name, std::iter::from_fn(|| results.next_if(continues)).count());
-            self.name(name);
+            let continues = |next: &Value| self.label(*next).index.is_some_and(|index| index > 0);
+            let others = results.clone().take_while(continues).count();
+            self.name(self.label(result));
             if others > 0 {
+                results.nth(others - 1);
                 self.text(":").number(others + 1);
             }
-            self.text(if results.peek().is_some() { ", " } else { " = " });
+            if results.len() > 0 {
+                self.text(", ")
+            } else {
+                self.text(" = ")
+            };
         }
     }
 

@@ -4,7 +4,11 @@ use super::Printer;
 use super::names::Names;
 use crate::{BlockRef, Body, OpRef};
 
-const PIECE_OPS: usize = 2000;
+const LEAST_PIECE_OPS: usize = 1000;
+/// Each piece gets a copy of the aliases, of which locations make too many.
+const MOST_ALIASES: usize = 1000;
+/// Room for the text of a typical op.
+const OP_BYTES: usize = 80;
 
 impl Printer<'_> {
     /// Writes the ops of a module's block, if threads pay and nothing ties one op's text to those
@@ -13,19 +17,19 @@ impl Printer<'_> {
         let is_independent = block.body.value_bound() == 0
             && !self.aliases.is_collecting()
             && !self.cx.has_distinct_attrs();
-        // Each piece gets a copy of the aliases, of which locations have too many.
-        let weight = if self.options.has_locations() { 0 } else { block.body.weight() };
+        let weight = if self.aliases.count() > MOST_ALIASES { 0 } else { block.body.weight() };
         if !is_independent
             || block.first().is_none_or(|op| op.next().is_none())
             || !self.cx.is_parallel(weight)
         {
             return false;
         }
+        let piece_ops = LEAST_PIECE_OPS.max(weight / self.cx.piece_count());
         let (mut pieces, mut room) = (Vec::<(Vec<OpRef>, Names)>::new(), 0);
         for op in block.ops() {
             if room == 0 {
                 pieces.push(Default::default());
-                room = PIECE_OPS;
+                room = piece_ops;
             }
             room = room.saturating_sub(1 + op.nested().map_or(0, Body::weight));
             if let Some((ops, names)) = pieces.last_mut() {
@@ -41,14 +45,16 @@ impl Printer<'_> {
                 default_dialect,
                 aliases,
                 names,
+                out: Vec::with_capacity(piece_ops * OP_BYTES),
                 ..Printer::new(self.cx, self.options)
             };
             ops.into_iter().for_each(|op| piece.line_of(op));
-            (piece.out, piece.resources)
+            piece.earlier.push(piece.out);
+            (piece.earlier, piece.resources)
         });
-        self.out.reserve(written.iter().map(|(text, _)| text.len()).sum::<usize>() + PIECE_OPS);
-        for (text, resources) in written {
-            self.out.push_str(&text);
+        self.earlier.push(std::mem::take(&mut self.out));
+        for (parts, resources) in written {
+            self.earlier.extend(parts);
             self.resources.extend(resources);
         }
         true

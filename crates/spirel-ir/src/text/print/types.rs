@@ -4,28 +4,35 @@ use super::Printer;
 use super::aliases::Aliased;
 use crate::{DYNAMIC, Signedness, Type, TypeData};
 
+const LONGEST_KEPT_TYPE: usize = 1024;
+
 impl Printer<'_> {
+    #[inline]
     pub fn ty(&mut self, ty: Type) -> &mut Self {
+        match self.written_types.get(ty.index()) {
+            // In a named struct, a type's text depends on what is open around it.
+            Some(&text) if !text.is_empty() && self.open_structs.is_empty() => {
+                self.written.write(text, &mut self.out)
+            }
+            _ => self.new_type(ty),
+        }
+        self
+    }
+
+    fn new_type(&mut self, ty: Type) {
         if self.aliases.is_collecting() {
             self.visit_for_aliases(Aliased::Type(ty), false);
-            return self;
+            return;
         }
-        // In a named struct, a type's text depends on what is open around it.
-        let (start, reusable) = (self.out.len(), self.open_structs.is_empty());
-        if let Some(earlier) =
-            self.written_types.get(ty.index()).filter(|range| reusable && range.end > 0)
-        {
-            self.out.extend_from_within(earlier.start as usize..earlier.end as usize);
-            return self;
-        }
+        let start = self.out.len();
         if !self.alias(Aliased::Type(ty)) {
             self.type_itself(ty);
         }
-        if let (true, Ok(end)) = (reusable, u32::try_from(self.out.len())) {
-            self.written_types.resize(self.written_types.len().max(ty.index() + 1), 0..0);
-            self.written_types[ty.index()] = start as u32..end;
+        if self.open_structs.is_empty() && self.out.len() - start <= LONGEST_KEPT_TYPE {
+            let length = self.written_types.len().max(ty.index() + 1);
+            self.written_types.resize(length, Default::default());
+            self.written_types[ty.index()] = self.written.add([&self.out[start..]]);
         }
-        self
     }
 
     pub(super) fn type_itself(&mut self, ty: Type) -> &mut Self {

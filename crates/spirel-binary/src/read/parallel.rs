@@ -1,0 +1,68 @@
+//! Reading the functions of a large binary on several threads.
+//!
+//! Each thread has a copy of the reader. Its work counts only if it has named no new symbol, since
+//! names depend on the order in which they are given. Otherwise all is read again in order, which
+//! also finds the first error.
+
+use std::ops::Range;
+
+use spirel_ir::grammar::Opcode;
+use spirel_ir::prelude::*;
+
+use super::Reader;
+use super::binary::Index;
+use super::constants::Form;
+use super::values::ValueTable;
+
+impl Reader<'_> {
+    /// The op for each function and graph.
+    pub(super) fn functions(&mut self) -> Result<Vec<OpState>> {
+        let outline = self.outline;
+        outline.functions.iter().for_each(|range| _ = self.symbol(range.start));
+        for &index in &outline.globals {
+            if self.inst(index).id != 0 && !self.forms.contains_key(&index) {
+                self.symbol(index);
+            }
+        }
+        self.functions_in_parallel().map_or_else(|| self.functions_in(&outline.functions), Ok)
+    }
+
+    fn functions_in(&mut self, ranges: &[Range<Index>]) -> Result<Vec<OpState>> {
+        let read = |range: &Range<Index>| match self.inst(range.start).opcode {
+            Opcode::GraphARM => self.graph(range.clone()),
+            _ => self.function(range.clone()),
+        };
+        ranges.iter().map(read).collect()
+    }
+
+    fn functions_in_parallel(&self) -> Option<Vec<OpState>> {
+        let (cx, all, weight) = (self.cx, &self.outline.functions, self.binary.insts.len());
+        // Whether an operation becomes a symbol depends on which functions use it.
+        let has_operations = || self.forms.values().any(|form| matches!(form, Form::Operation(_)));
+        if all.len() < 2 || !cx.is_parallel(weight) || has_operations() {
+            return None;
+        }
+        let pieces = all.chunks(all.len().div_ceil(2 * cx.thread_count())).collect();
+        let read = cx.map_parallel(pieces, weight, |ranges| {
+            let mut reader = self.fork();
+            let functions = reader.functions_in(ranges).ok()?;
+            (reader.symbols.named.len() == self.symbols.named.len()).then_some(functions)
+        });
+        Some(read.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    fn fork(&self) -> Self {
+        Self {
+            annotations: self.annotations.clone(),
+            single_decorations: Default::default(),
+            symbols: self.symbols.clone(),
+            types: self.types.clone(),
+            forms: self.forms.clone(),
+            defs: self.defs.clone(),
+            layouts: Default::default(),
+            rejected: self.rejected.clone(),
+            values: ValueTable::new(self.binary),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What the names of values stand for. Leaving a region costs nothing for each name.
+
+use rustc_hash::FxHashMap;
+
+use crate::Value;
+
+/// Consecutive values, and the region that named them.
+#[derive(Clone, Copy)]
+pub(super) struct Binding {
+    pub first: Value,
+    pub count: u32,
+    scope: u32,
+}
+
+pub(super) struct Bindings<'s> {
+    /// For `%0`, `%1` and so on, below `number_limit`.
+    numbered: Vec<Option<Binding>>,
+    number_limit: usize,
+    named: FxHashMap<&'s str, Option<Binding>>,
+    /// For each region so far, whether it is still being read.
+    is_open: Vec<bool>,
+    scope: u32,
+    /// The first region of the body being read. Names from earlier ones are hidden.
+    body_scope: u32,
+    /// Hidden names that this body, or one around it, has used again.
+    shadowed: Vec<(&'s str, Binding)>,
+    /// How many names the body being read has defined.
+    defined: usize,
+}
+
+/// What to go back to after the regions of an isolated op.
+pub(super) struct OuterBody {
+    scope: u32,
+    shadowed: usize,
+    pub defined: usize,
+}
+
+impl<'s> Bindings<'s> {
+    /// For a text of this length, which bounds the table of numbers.
+    pub fn new(text_bytes: usize) -> Self {
+        let (numbered, named, shadowed) = Default::default();
+        let (number_limit, is_open) = (text_bytes / 8, vec![true]);
+        Self {
+            numbered,
+            number_limit,
+            named,
+            is_open,
+            scope: 0,
+            body_scope: 0,
+            shadowed,
+            defined: 0,
+        }
+    }
+
+    /// A name that begins with a digit is all digits. `%07` is not `%7`.
+    #[inline]
+    fn number(&self, name: &str) -> Option<usize> {
+        match name.as_bytes() {
+            [_, b'0'] => Some(0),
+            [_, digits @ ..] if matches!(digits, [b'1'..=b'9', ..]) && digits.len() <= 9 => {
+                let number =
+                    digits.iter().fold(0, |all, digit| all * 10 + usize::from(digit - b'0'));
+                (number < self.number_limit).then_some(number)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn slot(&mut self, name: &'s str) -> &mut Option<Binding> {
+        let Some(number) = self.number(name) else { return self.named.entry(name).or_default() };
+        if number >= self.numbered.len() {
+            self.numbered.resize(number + 64, None);
+        }
+        &mut self.numbered[number]
+    }
+
+    #[inline]
+    pub fn get(&self, name: &str) -> Option<Binding> {
+        let slot = match self.number(name) {
+            Some(number) => self.numbered.get(number),
+            None => self.named.get(name),
+        };
+        (*slot?)
+            .filter(|found| found.scope >= self.body_scope && self.is_open[found.scope as usize])
+    }
+
+    /// Gives `name` to `count` values, or else returns the value that has it already.
+    #[inline]
+    pub fn define(&mut self, name: &'s str, first: Value, count: u32) -> Result<(), Value> {
+        let new = Binding { first, count, scope: self.scope };
+        self.defined += 1;
+        match self.slot(name).replace(new).filter(|old| self.is_open[old.scope as usize]) {
+            Some(old) if old.scope >= self.body_scope => return Err(old.first),
+            Some(hidden) => self.shadowed.push((name, hidden)),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Returns what [`Self::leave_region`] needs.
+    pub fn enter_region(&mut self) -> u32 {
+        self.is_open.push(true);
+        std::mem::replace(&mut self.scope, self.is_open.len() as u32 - 1)
+    }
+
+    pub fn leave_region(&mut self, outer: u32) {
+        self.is_open[std::mem::replace(&mut self.scope, outer) as usize] = false;
+    }
+
+    pub fn enter_body(&mut self) -> OuterBody {
+        OuterBody {
+            scope: std::mem::replace(&mut self.body_scope, self.is_open.len() as u32),
+            shadowed: self.shadowed.len(),
+            defined: std::mem::take(&mut self.defined),
+        }
+    }
+
+    pub fn leave_body(&mut self, outer: OuterBody) {
+        (self.body_scope, self.defined) = (outer.scope, outer.defined);
+        for (name, binding) in self.shadowed.split_off(outer.shadowed) {
+            *self.slot(name) = Some(binding);
+        }
+    }
+}
