@@ -3,7 +3,26 @@
 use std::fmt::Write;
 
 /// The ops of one stage, which is a tiled product, a guarded update and a vector step.
-pub const STAGE_OPS: usize = 26;
+const STAGE_OPS: usize = 26;
+
+pub struct Size {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub kernels: usize,
+    pub kernel_ops: usize,
+}
+
+pub const SIZES: [Size; 3] = [
+    Size { name: "one", description: "one kernel of 100 ops", kernels: 1, kernel_ops: 104 },
+    Size { name: "many", description: "500 kernels, 100,000 ops", kernels: 500, kernel_ops: 208 },
+    Size { name: "huge", description: "one kernel of 50,000 ops", kernels: 1, kernel_ops: 50_000 },
+];
+
+impl Size {
+    pub fn generate(&self) -> String {
+        generate(self.kernels, self.kernel_ops / STAGE_OPS)
+    }
+}
 
 const HEADER: &str = "\
 module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], \
@@ -12,7 +31,7 @@ module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<#s
 ";
 
 /// A module of `kernels` kernels. Each stage stores to a row of its own, so that nothing is dead.
-pub fn generate(kernels: usize, stages: usize) -> String {
+fn generate(kernels: usize, stages: usize) -> String {
     let (mut text, out) = (String::from(HEADER), format!("memref<{stages}x256xf32>"));
     for kernel in 0..kernels {
         _ = write!(

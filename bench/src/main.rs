@@ -1,0 +1,41 @@
+//! Benchmarks, run as `cargo benchmark`. Each prints a Markdown table.
+
+mod chart;
+mod commands;
+mod phases;
+mod shapes;
+mod timing;
+mod workload;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo benchmark")]
+enum Benchmark {
+    /// Times whole commands, with MLIR 22 beside them where it is installed
+    Commands {
+        /// The binary to time
+        #[arg(default_value = "target/release/spirel")]
+        spirel: PathBuf,
+        /// Also draw the result in this SVG file
+        #[arg(long, value_name = "FILE")]
+        chart: Option<PathBuf>,
+    },
+    /// Times each phase through the library
+    Phases,
+    /// Times inputs of the shapes that make compilers quadratic, at two sizes
+    Shapes,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Benchmark::parse() {
+        Benchmark::Commands { spirel, chart } => {
+            let rows = commands::run(&spirel)?;
+            Ok(chart.map_or(Ok(()), |path| std::fs::write(path, chart::draw(&rows)))?)
+        }
+        Benchmark::Phases => phases::run(),
+        Benchmark::Shapes => shapes::run(),
+    }
+}
