@@ -71,19 +71,20 @@ impl<'c> Arguments<'c> {
         packing: Packing,
         numbers: &[i64],
     ) -> Result<(), String> {
-        let (number, size, mut bytes) =
-            (packing.element.number, packing.bits.div_ceil(8), Vec::new());
-        let (target, start) = match place {
-            Place::PushConstant(offset) => (&mut self.push_constants, offset as usize),
-            _ => (&mut bytes, 0),
-        };
-        for (lane, &bits) in numbers.iter().enumerate() {
-            put(target, start + lane * size, size, number.unsigned(bits));
-        }
-        if let Place::Binding { set, binding } = place {
-            let buffer = Resource::buffer(&self.compiled.prepared.device, &bytes)
-                .map_err(|error| error.to_string())?;
-            self.resources.push(((set, binding), Rc::new(buffer)));
+        let number = packing.element.number;
+        let mut host = vec![0; numbers.len() * number.bytes()];
+        host.chunks_exact_mut(number.bytes())
+            .zip(numbers)
+            .for_each(|(bytes, &bits)| number.write(bits, bytes));
+        let bytes = packing.pack(&host);
+        match place {
+            Place::Binding { set, binding } => {
+                let buffer = Resource::buffer(&self.compiled.prepared.device, &bytes)
+                    .map_err(|error| error.to_string())?;
+                self.resources.push(((set, binding), Rc::new(buffer)));
+            }
+            Place::PushConstant(offset) => put(&mut self.push_constants, offset as usize, &bytes),
+            Place::Parameter(_) => return Err("it is a parameter, which Vulkan lacks".to_owned()),
         }
         Ok(())
     }

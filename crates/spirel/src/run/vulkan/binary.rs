@@ -126,7 +126,11 @@ fn bind<'a>(
             .ok_or_else(|| mismatch(position, format!("one {}", type_name(number))))?;
         // No device has so many push constants, and the pipeline will say so.
         if let Ok(offset) = u16::try_from(offset) {
-            put(&mut push_constants, offset.into(), number.bytes(), number.unsigned(bits));
+            put(
+                &mut push_constants,
+                offset.into(),
+                &number.unsigned(bits).to_le_bytes()[..number.bytes()],
+            );
         }
     }
     let bound = positioned.map(|(position, binding)| {

@@ -104,10 +104,10 @@ impl Prepared {
     }
 }
 
-/// Puts the low `size` bytes of `bits` at `offset`.
-fn put(bytes: &mut Vec<u8>, offset: usize, size: usize, bits: u64) {
-    bytes.resize(bytes.len().max(offset + size), 0);
-    bytes[offset..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+/// Puts `part` at `offset`, and makes room for that.
+fn put(bytes: &mut Vec<u8>, offset: usize, part: &[u8]) {
+    bytes.resize(bytes.len().max(offset + part.len()), 0);
+    bytes[offset..][..part.len()].copy_from_slice(part);
 }
 
 /// The extent of an image, x first, from its sizes.
