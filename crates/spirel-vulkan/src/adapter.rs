@@ -22,7 +22,7 @@ pub struct Adapter {
 
 /// The usable devices, the most capable kind first. A device's number is its position here.
 pub fn adapters() -> Result<Vec<Adapter>> {
-    Ok(enumerate(&Instance::new(false)?)?.into_iter().map(|(_, adapter)| adapter).collect())
+    Ok(enumerate(&*Instance::get(false)?)?.into_iter().map(|(_, adapter)| adapter).collect())
 }
 
 const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [

@@ -1,6 +1,7 @@
 //! An open device: its queue, its memory and the running of commands.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ash::vk;
 
@@ -20,13 +21,13 @@ struct Open {
     asked_to_print: bool,
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
-    instance: Instance,
+    instance: Arc<Instance>,
 }
 
 impl Device {
     /// Opens the device at position `number` of [`adapters`](crate::adapters).
     pub fn open(number: usize, shader: &Shader) -> Result<Self> {
-        let instance = Instance::new(shader.prints)?;
+        let instance = Instance::get(shader.prints)?;
         let (physical, adapter) = adapter::enumerate(&instance)?
             .into_iter()
             .nth(number)

@@ -33,8 +33,20 @@ fn entry() -> Result<&'static Entry> {
 }
 
 impl Instance {
-    /// With `prints`, the instance collects shaders' output if the layer for that is installed.
-    pub fn new(prints: bool) -> Result<Self> {
+    /// With `prints`, a new instance that collects shaders' output if the layer for that is
+    /// installed. Otherwise one for the whole process, since each new one loads the drivers again.
+    pub fn get(prints: bool) -> Result<Arc<Self>> {
+        static SHARED: Mutex<Option<Arc<Instance>>> = Mutex::new(None);
+        if prints {
+            return Self::new(true).map(Arc::new);
+        }
+        match &mut *SHARED.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(shared) => Ok(Arc::clone(shared)),
+            empty => Ok(Arc::clone(empty.insert(Arc::new(Self::new(false)?)))),
+        }
+    }
+
+    fn new(prints: bool) -> Result<Self> {
         let entry = entry()?;
         let prints = prints && has_printf_layer(entry)?;
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);

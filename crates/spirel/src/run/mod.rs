@@ -37,16 +37,17 @@ use spirel_ir::Diagnostic;
 pub use self::array::{Argument, Array, Primitive, Scalar};
 use crate::{Compiler, Error, Module, Result};
 
-/// Runs kernels and host functions.
+/// Runs kernels and host functions. It keeps its device open from one run to the next.
 pub struct Runner<'a> {
     settings: Settings,
     output: Option<&'a mut dyn Write>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct Settings {
     compiler: Compiler,
     device: Device,
+    open: vulkan::OpenDevices,
     check: bool,
     repeat: Option<NonZeroUsize>,
     specialization: BTreeMap<u32, String>,
@@ -137,6 +138,7 @@ impl<'a> Runner<'a> {
     #[must_use]
     pub fn device(mut self, device: Device) -> Self {
         self.settings.device = device;
+        self.settings.open.close();
         self
     }
 
@@ -178,14 +180,7 @@ impl<'a> Runner<'a> {
         groups: [u32; 3],
         arguments: &[Argument],
     ) -> Result<Outcome> {
-        let mut sink = std::io::sink();
-        session::launch(
-            &self.settings,
-            module,
-            groups,
-            arguments,
-            self.output.as_deref_mut().unwrap_or(&mut sink),
-        )
+        self.run(|settings, output| session::launch(settings, module, groups, arguments, output))
     }
 
     /// Launches an entry point of a valid SPIR-V binary on Vulkan. Argument K is binding K, or the
@@ -196,27 +191,25 @@ impl<'a> Runner<'a> {
         groups: [u32; 3],
         arguments: &[Argument],
     ) -> Result<Outcome> {
-        let (mut sink, entry) = (std::io::sink(), self.settings.compiler.kernel.as_deref());
-        vulkan::launch_binary(
-            &self.settings,
-            words,
-            entry,
-            groups,
-            arguments,
-            self.output.as_deref_mut().unwrap_or(&mut sink),
-        )
+        self.run(|settings, output| {
+            let entry = settings.compiler.kernel.as_deref();
+            vulkan::launch_binary(settings, words, entry, groups, arguments, output)
+        })
     }
 
     /// Runs the host function `name`. Its launches, parallel loops and linalg ops go to the device.
     pub fn call(&mut self, module: Module, name: &str, arguments: &[Argument]) -> Result<Outcome> {
+        self.run(|settings, output| session::call(settings, module, name, arguments, output))
+    }
+
+    fn run(
+        &mut self,
+        work: impl FnOnce(&Settings, &mut dyn Write) -> Result<Outcome>,
+    ) -> Result<Outcome> {
         let mut sink = std::io::sink();
-        session::call(
-            &self.settings,
-            module,
-            name,
-            arguments,
-            self.output.as_deref_mut().unwrap_or(&mut sink),
-        )
+        // A device that has failed may be lost for good.
+        work(&self.settings, self.output.as_deref_mut().unwrap_or(&mut sink))
+            .inspect_err(|_| self.settings.open.close())
     }
 }
 

@@ -21,7 +21,11 @@ pub fn trials() -> Vec<Trial> {
         let seeds =
             seeds(if crate::in_ci() { 200 } else { 24 }).filter(move |seed| seed % SHARDS == shard);
         crate::on_vulkan(format!("generated kernels, part {shard}"), move || {
-            all(seeds, kernel, against_vulkan)
+            let on_device = |optimize| {
+                Runner::new().device(Device::Vulkan(0)).compiler(Compiler::new().optimize(optimize))
+            };
+            let mut runners = [false, true].map(|optimize| (optimize, on_device(optimize)));
+            all(seeds, kernel, |seed, text| against_vulkan(&mut runners, seed, text))
         })
     };
     let has_mlir = Command::new("mlir-runner-22").arg("--version").output().is_ok();
@@ -45,7 +49,7 @@ fn seeds(default: u64) -> Range<u64> {
 fn all(
     seeds: impl Iterator<Item = u64>,
     source: fn(u64) -> String,
-    check: fn(u64, &str) -> Result<(), Failed>,
+    mut check: impl FnMut(u64, &str) -> Result<(), Failed>,
 ) -> Result<(), Failed> {
     let mut report = String::new();
     for (seed, text) in seeds.map(|seed| (seed, source(seed))) {
@@ -78,7 +82,7 @@ fn kernel(seed: u64) -> String {
     )
 }
 
-fn against_vulkan(seed: u64, text: &str) -> Result<(), Failed> {
+fn against_vulkan(runners: &mut [(bool, Runner)], seed: u64, text: &str) -> Result<(), Failed> {
     let array = |width| {
         Array::new(Scalar::Signed(width), &[THREADS, PART[0], PART[1]], contents(seed, width))
             .map(Argument::Array)
@@ -89,14 +93,12 @@ fn against_vulkan(seed: u64, text: &str) -> Result<(), Failed> {
         .chain([Ok(Argument::Zeros)])
         .collect::<Result<Vec<_>, _>>()?;
     let module = Module::parse(text)?;
-    let run = |mut runner: Runner| {
+    let run = |runner: &mut Runner| {
         runner.launch(module.clone(), [1, 1, 1], &arguments).map(|outcome| outcome.arguments)
     };
-    let expected = run(Runner::new().device(Device::Interpreter).check(true))?;
-    for optimize in [false, true] {
-        let found = run(Runner::new()
-            .device(Device::Vulkan(0))
-            .compiler(Compiler::new().optimize(optimize)))?;
+    let expected = run(&mut Runner::new().device(Device::Interpreter).check(true))?;
+    for (optimize, runner) in runners {
+        let found = run(runner)?;
         if let Some(position) =
             expected.keys().find(|position| found[position] != expected[position])
         {

@@ -82,7 +82,9 @@ pub fn generate(seed: u64) -> String {
         names: 0,
         depth: 0,
     };
-    generator.statements(12);
+    // The driver takes long to compile a large kernel, so most are small.
+    let count = generator.pick(&[2, 3, 3, 4, 4, 5, 6, 12]);
+    generator.statements(count);
     generator.text
 }
 

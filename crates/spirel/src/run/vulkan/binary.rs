@@ -36,7 +36,7 @@ pub(in crate::run) fn launch_binary(
     let entry = entry_point(&shader, entry)?;
     let (bound, push_constants) = bind(entry, shader.binding_bound, arguments)?;
     let constants = specialization(settings, &shader)?;
-    let device = spirel_vulkan::Device::open(choose(settings)?.0, &shader).map_err(Error::new)?;
+    let (_, device) = settings.open.get(choose(settings)?.0, &shader).map_err(Error::new)?;
     let pipeline = Pipeline::new(&device, &shader, entry, &constants).map_err(Error::new)?;
     let prepared = Prepared { name: entry.name.clone(), device, pipeline, prints: shader.prints };
 

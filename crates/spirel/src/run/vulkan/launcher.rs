@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use spirel_interp::{Launch, Machine};
 use spirel_ir::{Body, Op};
-use spirel_vulkan::{Binding, Device, Dispatch, Pipeline, Shader};
+use spirel_vulkan::{Binding, Dispatch, Pipeline, Shader};
 
 use super::arguments::Arguments;
 use super::compare::{Expected, depends_on_order};
@@ -21,8 +21,7 @@ pub(in crate::run) struct Launcher<'a> {
     module: &'a Module,
     number: usize,
     subgroup_size: u32,
-    /// The device is opened again only for a binary that needs other features.
-    devices: Vec<Device>,
+
     /// All kernels at their declared workgroup sizes, if they compile together.
     whole: Option<Rc<(Binary, Shader)>>,
     compiled: FxHashMap<(*const Body, Op, [u32; 3]), Rc<Compiled>>,
@@ -32,7 +31,7 @@ pub(in crate::run) struct Launcher<'a> {
 pub(super) struct Compiled {
     pub kernel: Kernel,
     pub bindings: Vec<Binding>,
-    /// Its position in [`Launcher::devices`].
+    /// Its position among the open devices.
     pub device: usize,
     pub prepared: Prepared,
 }
@@ -53,7 +52,7 @@ impl<'a> Launcher<'a> {
             module,
             number,
             subgroup_size: info.subgroup_size,
-            devices: Vec::new(),
+
             whole,
             compiled: FxHashMap::default(),
         })
@@ -127,23 +126,13 @@ impl<'a> Launcher<'a> {
         let found = find(binary)
             .and_then(|kernel| Some((shader.entry_point(&kernel.entry_point)?, kernel)));
         let (entry, kernel) = found.ok_or_else(|| fail(&"its target is not Vulkan"))?;
-        let number = self.device_for(shader).map_err(|error| fail(&error))?;
-        let device = self.devices[number].clone();
+        let (number, device) =
+            self.settings.open.get(self.number, shader).map_err(|error| fail(&error))?;
         let pipeline =
             Pipeline::new(&device, shader, entry, &specialization(self.settings, shader)?)
                 .map_err(|error| fail(&error))?;
         let prepared =
             Prepared { name: kernel.entry_point.clone(), device, pipeline, prints: shader.prints };
         Ok(Compiled { kernel, bindings: entry.bindings.clone(), device: number, prepared })
-    }
-
-    fn device_for(&mut self, shader: &Shader) -> Result<usize, spirel_vulkan::Error> {
-        for (position, device) in self.devices.iter().enumerate() {
-            if device.suits(shader)? {
-                return Ok(position);
-            }
-        }
-        self.devices.push(Device::open(self.number, shader)?);
-        Ok(self.devices.len() - 1)
     }
 }

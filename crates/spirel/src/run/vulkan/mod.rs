@@ -5,6 +5,7 @@ mod binary;
 mod compare;
 mod launcher;
 mod mirror;
+mod open;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -15,6 +16,7 @@ use spirel_vulkan::{Dispatch, Pipeline, ScalarKind, Shader};
 
 pub(super) use self::binary::launch_binary;
 pub(super) use self::launcher::Launcher;
+pub(super) use self::open::OpenDevices;
 use super::array::parse_literal;
 use super::{Device, DeviceInfo, Outcome, Settings};
 use crate::{Error, Result};
