@@ -33,6 +33,8 @@ fn wide<F: Float>(kind: FloatKind, bits: u128) -> Option<String> {
 
 fn float_text(kind: FloatKind, bits: u128) -> String {
     let text = match kind {
+        // A decimal is read as an `f64`, here and in MLIR.
+        FloatKind::F80 | FloatKind::F128 if kind.encode(kind.decode(bits)) != bits => None,
         FloatKind::F80 => wide::<X87DoubleExtended>(kind, bits),
         FloatKind::F128 => wide::<Quad>(kind, bits),
         _ => {
