@@ -9,9 +9,9 @@ use spirel_ir::{Context, Module, Source};
 
 use crate::expectations;
 use crate::failure::Failure;
+use crate::output::Output;
 
-/// An output, in the parts that it was made in.
-pub type Parts = Vec<Vec<u8>>;
+
 
 const MARKER: &str = "// -----";
 
@@ -71,13 +71,13 @@ impl ToolFlags {
         }
     }
 
-    /// Has `process` make the output of each input in `source`, and writes them all.
+    /// Has `process` write the output of each input in `source`.
     pub fn for_each_input(
         &self,
         source: &Source,
-        mut process: impl FnMut(&Context, &ParseOptions) -> spirel_ir::Result<Parts>,
+        mut process: impl FnMut(&Context, &ParseOptions, &mut Output) -> spirel_ir::Result,
     ) -> Result<(), Failure> {
-        let (mut output, mut errors) = (Vec::new(), String::new());
+        let (mut output, mut errors) = (Output::new(self.output.as_deref()), String::new());
         for (number, range) in self.ranges(source.text()).into_iter().enumerate() {
             let options = ParseOptions {
                 allow_unregistered: self.allow_unregistered_dialect,
@@ -85,7 +85,8 @@ impl ToolFlags {
                 range: Some(range.clone()),
             };
             let cx = self.context();
-            let outcome = process(&cx, &options);
+            if number > 0 { output.add(format!("{}\n", self.output_split_marker).as_bytes()); }
+ let outcome = process(&cx, &options, &mut output);
             let problems = match self.verify_diagnostics.as_deref() {
                 Some(which) => {
                     expectations::check(&cx, source, range, outcome.as_ref().err(), which == "all")
@@ -97,14 +98,11 @@ impl ToolFlags {
                     .unwrap_or_default(),
             };
             errors += &problems;
-            if number > 0 {
-                output.push(format!("{}\n", self.output_split_marker).into_bytes());
-            }
-            output.extend(outcome.unwrap_or_default());
+            
         }
         // The parts that worked are shown, but no file gets half a result.
         if errors.is_empty() || self.output.is_none() {
-            crate::files::write_parts(self.output.as_deref(), &output)?;
+            output.finish()?;
         }
         if errors.is_empty() { Ok(()) } else { Err(Failure::rendered(errors)) }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use spirel::{Compiler, Module, ReadOptions, Target};
 
 use crate::failure::Failure;
-use crate::files;
+use crate::{files, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -126,8 +126,8 @@ impl Compile {
                 .map(|(module, reflection)| (module.to_string().into_bytes(), reflection))?,
         };
         if let Some(path) = &self.reflect {
-            files::write(Some(path), reflection.to_json().as_bytes())?;
+            output::write(Some(path), reflection.to_json().as_bytes())?;
         }
-        files::write(output, &bytes)
+        output::write(output, &bytes)
     }
 }

@@ -1,7 +1,7 @@
 //! `spirel devices`.
 
 use crate::failure::{Failure, say};
-use crate::files;
+use crate::output;
 
 pub fn list() -> Result<(), Failure> {
     let devices = spirel::run::devices().unwrap_or_else(|error| {
@@ -16,7 +16,7 @@ pub fn list() -> Result<(), Failure> {
             "{number:<13}{name}: {kind}, Vulkan {major}.{minor}, subgroups of {subgroup}\n"
         );
     }
-    files::write(
+    output::write(
         None,
         (text + "interpreter  built in; runs source-level MLIR on the CPU\n").as_bytes(),
     )

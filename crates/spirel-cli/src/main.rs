@@ -9,6 +9,7 @@ mod files;
 mod mlir_flags;
 mod npy;
 mod opt;
+mod output;
 mod picture;
 mod run;
 mod translate;
@@ -96,7 +97,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "spirel", &mut script);
-            files::write(None, &script)
+            output::write(None, &script)
         }
     }
 }

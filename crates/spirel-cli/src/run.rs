@@ -9,7 +9,7 @@ use spirel_ir::grammar::MAGIC;
 
 use crate::compile::{CompileFlags, parse_triple};
 use crate::failure::{Failure, say};
-use crate::{files, npy, picture};
+use crate::{files, output, npy, picture};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -74,7 +74,7 @@ impl Run {
                     (timing.median().as_secs_f64() * 1e3, timing.launches.len());
                 format!("{}: {milliseconds:.4} ms, the median of {count} launches\n", timing.kernel)
             };
-            files::write(None, outcome.timings.iter().map(line).collect::<String>().as_bytes())?;
+            output::write(None, outcome.timings.iter().map(line).collect::<String>().as_bytes())?;
         }
         self.out_dir.as_deref().map_or(Ok(()), |directory| save(directory, &arguments, &outcome))
     }
@@ -146,7 +146,7 @@ fn save(directory: &Path, given: &[Argument], outcome: &Outcome) -> Result<(), F
     std::fs::create_dir_all(directory).map_err(|error| {
         Failure::input(format!("cannot create {}: {error}", directory.display()))
     })?;
-    let write = |name: String, bytes: Vec<u8>| files::write(Some(&directory.join(name)), &bytes);
+    let write = |name: String, bytes: Vec<u8>| output::write(Some(&directory.join(name)), &bytes);
     let has_pictures = given.iter().any(|argument| matches!(argument, Argument::Picture(_)));
     for (&position, array) in &outcome.arguments {
         write(format!("arg{position}.npy"), npy::encode(array))?;

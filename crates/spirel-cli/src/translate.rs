@@ -1,12 +1,13 @@
 //! `spirel translate`.
 
 use spirel_binary::{ReadOptions, WriteOptions};
-use spirel_ir::text::{ParseOptions, PrintOptions, parse, print_in_parts};
+use spirel_ir::text::{ParseOptions, PrintOptions, parse, print_to};
 use spirel_ir::{Context, Module, Source, builtin, ensure};
 
-use crate::chunks::{Parts, ToolFlags};
+use crate::chunks::ToolFlags;
 use crate::failure::Failure;
 use crate::files;
+use crate::output::{self, Output};
 
 #[derive(clap::Args)]
 #[command(
@@ -53,24 +54,27 @@ impl Translate {
     pub fn run(self) -> Result<(), Failure> {
         let path = self.tool.file.as_deref();
         if self.direction.deserialize_spirv {
-            let text = self.import(&files::read(path)?).map_err(|error| {
+            let mut output = Output::new(self.tool.output.as_deref());
+self.import(&files::read(path)?, &mut output).map_err(|error| {
                 Failure::rendered(format!(
                     "{}: error: {}\n",
                     files::input_name(path),
                     error.message()
                 ))
             })?;
-            return files::write_parts(self.tool.output.as_deref(), &text);
+            return output.finish();
         }
         let (source, mut saved) = (files::read_source(path)?, Vec::new());
-        self.tool.for_each_input(&source, |cx, options| {
+        self.tool.for_each_input(&source, |cx, options, output| {
             let binary = self.export(cx, &source, options)?;
             if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
                 saved.push((format!("{prefix}{}.spv", saved.len()), binary.clone()));
             }
-            if self.direction.serialize_spirv { Ok(vec![binary]) } else { self.import(&binary) }
+            if !self.direction.serialize_spirv { return self.import(&binary, output); }
+output.add(&binary);
+Ok(())
         })?;
-        saved.iter().try_for_each(|(name, binary)| files::write(Some(name.as_ref()), binary))
+        saved.iter().try_for_each(|(name, binary)| output::write(Some(name.as_ref()), binary))
     }
 
     fn export(
@@ -88,7 +92,7 @@ impl Translate {
         Ok(spirel_binary::to_bytes(&words))
     }
 
-    fn import(&self, binary: &[u8]) -> spirel_ir::Result<Parts> {
+    fn import(&self, binary: &[u8], output: &mut Output) -> spirel_ir::Result {
         let options = ReadOptions { structurize: self.spirv_structurize_control_flow };
         let module = spirel_binary::read(&self.tool.context(), binary, &options)?;
         let style = PrintOptions {
@@ -97,9 +101,9 @@ impl Translate {
             written_locations: true,
             locations: None,
         };
-        let text = print_in_parts(module.op(), &style);
+        print_to(module.op(), &style, &mut |text| output.add(text));
         self.tool.release(module);
-        Ok(text)
+        Ok(())
     }
 }
 

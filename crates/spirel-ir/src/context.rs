@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -132,6 +132,22 @@ impl Context {
             Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
             None => items.into_iter().map(work).collect(),
         }
+    }
+
+    /// Maps `items` on the worker threads, and hands on each result as soon as it is its turn.
+    pub(crate) fn stream_parallel<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Send + Sync, consume: impl FnMut(R) + Send) {
+        let Some(pool) = self.pool() else { return items.into_iter().map(work).for_each(consume) };
+        let queue = Mutex::new((0, FxHashMap::default(), consume));
+        let finish = |(number, item): (usize, T)| {
+            let result = work(item);
+            let (next, waiting, consume) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(number, result);
+            while let Some(result) = waiting.remove(next) {
+                consume(result);
+                *next += 1;
+            }
+        };
+        pool.install(|| items.into_iter().enumerate().par_bridge().for_each(finish));
     }
 
     /// The result of `work`, if `check` passes. On enough `ops`, the two run at the same time.

@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
         if attrs.iter().any(|&dict| dict != Attr::EMPTY_DICT) {
             state.set_named(cx, "arg_attrs", cx.array(attrs));
         }
-        state.nested = Some(self.structured_body(&parameters, start..range.end)?);
+        state.nested.insert(self.structured_body(&parameters, start..range.end)?).settle();
         Ok(state)
     }
 
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
         range: Range<Index>,
     ) -> Result<(Box<Body>, Vec<Header>)> {
         let mut body = self.new_body();
-        body.reserve(range.len() + range.len() / 4);
+        body.borrow_room();
         let mut blocks = self.create_blocks(&mut body, parameters, range.clone())?;
         let Some(entry) = body.entry().map(|entry| entry.id) else { return Ok((body, Vec::new())) };
         let b = &mut Builder::at_end(self.cx, &mut body, entry);

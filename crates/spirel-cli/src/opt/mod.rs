@@ -5,13 +5,13 @@ mod trace;
 use std::time::Instant;
 
 use spirel_catalog::{PASSES, REGISTRY};
-use spirel_ir::text::{parse, print_in_parts};
+use spirel_ir::text::{parse, print_to};
 use spirel_passes::Pipeline;
 
 use self::trace::{Trace, TraceFlags};
 use crate::chunks::ToolFlags;
 use crate::failure::Failure;
-use crate::files;
+use crate::{files, output};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -37,7 +37,7 @@ impl Opt {
         if self.show_dialects {
             let mut names: Vec<_> = REGISTRY.dialects().map(|dialect| dialect.name).collect();
             names.sort_unstable();
-            return files::write(
+            return output::write(
                 None,
                 format!("Available Dialects: {}\n", names.join(",")).as_bytes(),
             );
@@ -52,18 +52,18 @@ impl Opt {
         let source = files::read_source(self.tool.file.as_deref())?;
         let printing = self.tool.print_options(&source);
         let trace = Trace::new(&self.trace, printing)?;
-        let outcome = self.tool.for_each_input(&source, |cx, reading| {
+        let outcome = self.tool.for_each_input(&source, |cx, reading, output| {
             let start = Instant::now();
             let mut module = parse(cx, &source, reading)?;
             spirel_ir::verify(module.op())?;
             trace.add_time("Parser", start.elapsed());
             pipeline.run(&mut module, self.verify_each, trace.observer())?;
             let start = Instant::now();
-            let mut text = print_in_parts(module.op(), &printing);
-            text.push(b"\n".into());
+            print_to(module.op(), &printing, &mut |text| output.add(text));
+output.add(b"\n");
             trace.add_time("Output", start.elapsed());
             self.tool.release(module);
-            Ok(text)
+            Ok(())
         });
         trace.finish();
         outcome

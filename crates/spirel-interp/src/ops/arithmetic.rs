@@ -61,8 +61,8 @@ fn unary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
     if let Some(function) = scalar::float_function(op.kind()) {
         float(result, function);
     } else if op.kind() == math::Sincos::KIND {
-        float(result, f64::sin);
-        float(op.result(1), f64::cos);
+        float(result, libm::sin);
+        float(op.result(1), libm::cos);
     } else if let Some(truncation) = op.cast::<arith::TruncF>() {
         let mode = truncation.roundingmode().unwrap_or(arith::RoundingMode::ToNearestEven);
         t.map(result, operands, move |[x]| scalar::round(to, from.decode(x), mode));
@@ -102,7 +102,7 @@ fn binary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
         math::FPowI::KIND => t.map(result, operands, move |[base, exponent]| {
             // The exponent's parity is lost if it is too large for an `f64`.
             let (base, magnitude) =
-                (from.decode(base), from.decode(base).abs().powf(exponent as f64));
+                (from.decode(base), libm::pow(from.decode(base).abs(), exponent as f64));
             to.encode(if exponent & 1 == 1 { magnitude.copysign(base) } else { magnitude })
         }),
         arith::ScalingExtF::KIND => t.map(result, operands, move |[x, scale]| {
@@ -121,7 +121,7 @@ fn binary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
 
 /// Only the exponent of a scale counts.
 fn power_of_two(number: Number, scale: i64) -> f64 {
-    number.decode(scale).abs().log2().floor().exp2()
+    libm::exp2(libm::log2(number.decode(scale).abs()).floor())
 }
 
 /// An op whose second result is what does not fit in the first.

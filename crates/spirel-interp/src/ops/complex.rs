@@ -57,15 +57,15 @@ fn function(kind: OpKind) -> Option<fn(C, C) -> C> {
         complex::Rsqrt::KIND => |a, _| a.sqrt().finv(),
         complex::Exp::KIND => |a, _| a.exp(),
         complex::Expm1::KIND => |a, _| {
-            let half_sine = (a.im / 2.0).sin();
+            let half_sine = libm::sin(a.im / 2.0);
             C::new(
-                a.re.exp_m1() * a.im.cos() - 2.0 * half_sine * half_sine,
-                a.re.exp() * a.im.sin(),
+                libm::expm1(a.re) * libm::cos(a.im) - 2.0 * half_sine * half_sine,
+                libm::exp(a.re) * libm::sin(a.im),
             )
         },
         complex::Log::KIND => |a, _| a.ln(),
         complex::Log1p::KIND => {
-            |a, _| C::new((2.0 * a.re + a.norm_sqr()).ln_1p() / 2.0, a.im.atan2(1.0 + a.re))
+            |a, _| C::new(libm::log1p(2.0 * a.re + a.norm_sqr()) / 2.0, libm::atan2(a.im, 1.0 + a.re))
         }
         complex::Sin::KIND => |a, _| a.sin(),
         complex::Cos::KIND => |a, _| a.cos(),

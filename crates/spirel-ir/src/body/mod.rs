@@ -3,6 +3,7 @@
 mod clone;
 mod edit;
 mod refs;
+mod room;
 mod state;
 
 use std::ops::Range;
@@ -198,15 +199,6 @@ impl Body {
             roots: SmallVec::new(),
             journal: None,
         }
-    }
-
-    /// Makes room for about `ops` ops, which saves growing step by step.
-    pub fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops);
-        self.values.reserve(ops);
-        self.props.reserve(ops);
-        self.operands.reserve(2 * ops);
-        self.links.reserve(2 * ops);
     }
 
     #[inline]

@@ -8,7 +8,7 @@ pub use self::format::{Arg, Directive, Draft};
 pub use self::parse::{
     Argument, OperandName, OperandNames, ParseOptions, Parser, Signature, parse, parse_fragment,
 };
-pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print, print_in_parts};
+pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print, print_to};
 
 #[inline]
 fn starts_word(byte: u8) -> bool {

@@ -28,7 +28,7 @@ pub fn convert_isolated(
     old: &Body,
 ) -> Result<Converted> {
     let mut new = Body::new(old.cx());
-    new.reserve(old.op_bound() + old.op_bound() / 4);
+    new.borrow_room();
     let mut lw = Lowering::new(settings, module, old, &mut new);
     lw.loc = op.loc();
     let converted = match op.kind() {
@@ -47,6 +47,7 @@ pub fn convert_isolated(
         }
     };
     let requests = lw.finish();
+new.settle();
     state.nested = Some(Box::new(new));
     Ok(Converted { state, requests })
 }

@@ -12,7 +12,7 @@ use crate::{
     ensure,
 };
 
-const MOST_RESERVED_OPS: usize = 4096;
+
 
 /// `%name` or `%name#index`, before it is looked up.
 #[derive(Clone, Copy, Debug)]
@@ -326,10 +326,8 @@ impl<'s> Parser<'s> {
             None => self.nested(|p| p.blocks(region, arguments, false))?,
             Some(nested) => {
                 let (outer, outer_body) = (take(&mut self.scopes), self.bindings.enter_body());
-                // The functions of one file tend to be alike in size.
-                if state.def.has(Trait::FunctionLike) {
-                    nested.reserve(self.last_body_ops);
-                }
+                let is_function = state.def.has(Trait::FunctionLike);
+if is_function { nested.borrow_room(); }
                 std::mem::swap(&mut self.body, nested);
                 self.nested(|p| p.blocks(region, arguments, state.def.has(Trait::HoldsSymbols)))?;
                 self.check_all_defined().map_err(|error| match outer_body.defined == 0 {
@@ -340,7 +338,7 @@ impl<'s> Parser<'s> {
                 std::mem::swap(&mut self.body, nested);
                 self.scopes = outer;
                 self.bindings.leave_body(outer_body);
-                self.last_body_ops = nested.op_bound().min(MOST_RESERVED_OPS);
+                if is_function { nested.settle(); }
             }
         }
         self.default_dialect = outer_dialect;

@@ -36,9 +36,9 @@ pub struct Printer<'a> {
     pub cx: &'a Context,
     /// The named structs whose members are being written, for the SPIR-V dialect to keep.
     pub open_structs: Vec<Type>,
-    /// UTF-8. It follows the parts in `earlier`.
-    out: Vec<u8>,
-    earlier: Vec<Vec<u8>>,
+    /// The UTF-8 that has not gone to the sink.
+out: Vec<u8>,
+sink: Option<Sink<'a>>,
     options: PrintOptions<'a>,
     indent: usize,
     default_dialect: &'static str,
@@ -54,29 +54,22 @@ pub struct Printer<'a> {
     distinct_numbers: rustc_hash::FxHashMap<u32, usize>,
 }
 
+/// Takes a text in parts, in order.
+type Sink<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
+
 /// The text of `op` and all in it, with a line break at the end.
 pub fn print(op: OpRef, options: &PrintOptions) -> String {
-    into_text(print_in_parts(op, options).concat())
+    into_text(Printer::new(op.cx(), *options).whole(op))
+}
+
+/// Hands the same text to `sink` as it is made, so that a large one is never all in memory.
+pub fn print_to(op: OpRef, options: &PrintOptions, sink: Sink) {
+    let rest = Printer { sink: Some(sink), ..Printer::new(op.cx(), *options) }.whole(op);
+    sink(&rest);
 }
 
 fn into_text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).expect("the printer writes UTF-8")
-}
-
-/// The same text in the parts that threads have written, which a file can take with no copy.
-pub fn print_in_parts(op: OpRef, options: &PrintOptions) -> Vec<Vec<u8>> {
-    let mut printer = Printer::new(op.cx(), *options);
-    if !options.local_scope && (options.has_locations() || op.cx().has_aliases()) {
-        printer.collect_aliases(op);
-    }
-    printer.names = Names::of(op, options.generic);
-    printer.alias_definitions(false);
-    printer.operation(op);
-    printer.text("\n");
-    printer.alias_definitions(true);
-    printer.resource_section();
-    printer.earlier.push(printer.out);
-    printer.earlier
 }
 
 impl PrintOptions<'_> {
@@ -91,7 +84,7 @@ impl<'a> Printer<'a> {
             cx,
             open_structs: Vec::new(),
             out: Vec::new(),
-            earlier: Vec::new(),
+            sink: None,
             written: Snippets::default(),
             resources: Vec::new(),
             options,
@@ -105,8 +98,21 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline]
-    pub fn text(&mut self, text: &str) -> &mut Self {
+    fn whole(mut self, op: OpRef) -> Vec<u8> {
+        let options = self.options;
+        if !options.local_scope && (options.has_locations() || self.cx.has_aliases()) {
+            self.collect_aliases(op);
+        }
+        self.names = Names::of(op, options.generic);
+        self.alias_definitions(false);
+        self.operation(op);
+        self.text("\n");
+        self.alias_definitions(true);
+        self.resource_section();
+        self.out
+    }
+
+    #[inline] pub fn text(&mut self, text: &str) -> &mut Self {
         self.out.extend_from_slice(text.as_bytes());
         self
     }

@@ -37,26 +37,20 @@ impl Printer<'_> {
                 names.nested.extend(self.names.nested.remove_entry(&op.id));
             }
         }
-        let written = self.cx.map_parallel(pieces, weight, |(ops, names)| {
-            let (indent, default_dialect, aliases) =
-                (self.indent, self.default_dialect, self.aliases.clone());
-            let mut piece = Printer {
-                indent,
-                default_dialect,
-                aliases,
-                names,
-                out: Vec::with_capacity(piece_ops * OP_BYTES),
-                ..Printer::new(self.cx, self.options)
-            };
+        let Self { cx, indent, default_dialect, options, .. } = *self;
+        let write = |(ops, names): (Vec<OpRef>, Names)| {
+            let (aliases, out) = (self.aliases.clone(), Vec::with_capacity(piece_ops * OP_BYTES));
+            let mut piece = Printer { indent, default_dialect, aliases, names, out, ..Printer::new(cx, options) };
             ops.into_iter().for_each(|op| piece.line_of(op));
-            piece.earlier.push(piece.out);
-            (piece.earlier, piece.resources)
-        });
-        self.earlier.push(std::mem::take(&mut self.out));
-        for (parts, resources) in written {
-            self.earlier.extend(parts);
+            (piece.out, piece.resources)
+        };
+        cx.stream_parallel(pieces, write, |(text, resources)| {
             self.resources.extend(resources);
-        }
+            match &mut self.sink {
+                Some(sink) => [std::mem::take(&mut self.out), text].iter().for_each(|part| sink(part)),
+                None => self.out.extend(text),
+            }
+        });
         true
     }
 }

@@ -86,7 +86,7 @@ fn tolerance(number: Number, expected: &[i64]) -> impl Fn(i64, i64) -> bool + us
     let magnitudes =
         expected.iter().map(|&bits| number.decode(bits).abs()).filter(|x| x.is_finite());
     let mean = magnitudes.map(|x| x / expected.len() as f64).sum::<f64>();
-    let share = 4.0 * (-f64::from(number.float.map_or(0, FloatKind::precision)) / 2.0).exp2();
+    let share = 4.0 * 0.5_f64.powi(number.float.map_or(0, FloatKind::precision) as i32).sqrt();
     move |found, expected| {
         let (a, b) = (number.decode(found), number.decode(expected));
         let is_near = b.is_finite() && (a - b).abs() <= share * b.abs().max(mean);

@@ -1,0 +1,72 @@
+//! Building a function in vectors that its thread reuses, then copying it to ones of its own size.
+//!
+//! Vectors that grow by doubling leave a third of their memory unused, and each new page costs a
+//! fault. The copy costs less than that.
+
+use std::cell::Cell;
+use std::mem::swap;
+
+use cranelift_entity::PrimaryMap;
+
+use super::{Body, OpData, UseLink, Value, ValueData};
+use crate::Attr;
+
+/// Larger vectors grow with no copy, and leave what they do not use untouched.
+const MOST_OPS: usize = 4096;
+
+#[derive(Default)]
+struct Room {
+    ops: Vec<OpData>,
+    values: Vec<ValueData>,
+    operands: Vec<Value>,
+    links: Vec<UseLink>,
+    props: Vec<Option<Attr>>,
+}
+
+thread_local! {
+    static SPARE: Cell<Room> = Cell::default();
+}
+
+impl Body {
+    /// Takes this thread's vectors, if the body is still empty. [`Body::settle`] returns them.
+    pub fn borrow_room(&mut self) {
+        if self.ops.is_empty() && self.values.is_empty() {
+            self.exchange(&mut SPARE.take());
+        }
+    }
+
+    /// Moves into vectors that have just a little room to spare.
+    pub fn settle(&mut self) {
+        if self.ops.len() > MOST_OPS {
+            return;
+        }
+        let mut room = Room::default();
+        self.exchange(&mut room);
+        self.exchange(&mut Room {
+            ops: move_out(&mut room.ops),
+            values: move_out(&mut room.values),
+            operands: move_out(&mut room.operands),
+            links: move_out(&mut room.links),
+            props: move_out(&mut room.props),
+        });
+        SPARE.set(room);
+    }
+
+    fn exchange(&mut self, room: &mut Room) {
+        exchange_map(&mut self.ops, &mut room.ops);
+        exchange_map(&mut self.values, &mut room.values);
+        swap(&mut self.operands, &mut room.operands);
+        swap(&mut self.links, &mut room.links);
+        swap(&mut self.props, &mut room.props);
+    }
+}
+
+fn exchange_map<K: cranelift_entity::EntityRef, V>(map: &mut PrimaryMap<K, V>, items: &mut Vec<V>) {
+    *items = std::mem::replace(map, std::mem::take(items).into()).into();
+}
+
+fn move_out<T>(items: &mut Vec<T>) -> Vec<T> {
+    let mut moved = Vec::with_capacity(items.len() + items.len() / 8);
+    moved.append(items);
+    moved
+}
