@@ -11,8 +11,6 @@ use crate::expectations;
 use crate::failure::Failure;
 use crate::output::Output;
 
-
-
 const MARKER: &str = "// -----";
 
 #[derive(clap::Args)]
@@ -85,8 +83,10 @@ impl ToolFlags {
                 range: Some(range.clone()),
             };
             let cx = self.context();
-            if number > 0 { output.add(format!("{}\n", self.output_split_marker).as_bytes()); }
- let outcome = process(&cx, &options, &mut output);
+            if number > 0 {
+                output.add(format!("{}\n", self.output_split_marker).as_bytes());
+            }
+            let outcome = process(&cx, &options, &mut output);
             let problems = match self.verify_diagnostics.as_deref() {
                 Some(which) => {
                     expectations::check(&cx, source, range, outcome.as_ref().err(), which == "all")
@@ -98,7 +98,6 @@ impl ToolFlags {
                     .unwrap_or_default(),
             };
             errors += &problems;
-            
         }
         // The parts that worked are shown, but no file gets half a result.
         if errors.is_empty() || self.output.is_none() {

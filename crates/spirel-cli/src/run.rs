@@ -9,7 +9,7 @@ use spirel_ir::grammar::MAGIC;
 
 use crate::compile::{CompileFlags, parse_triple};
 use crate::failure::{Failure, say};
-use crate::{files, output, npy, picture};
+use crate::{files, npy, output, picture};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -55,7 +55,7 @@ impl Translate {
         let path = self.tool.file.as_deref();
         if self.direction.deserialize_spirv {
             let mut output = Output::new(self.tool.output.as_deref());
-self.import(&files::read(path)?, &mut output).map_err(|error| {
+            self.import(&files::read(path)?, &mut output).map_err(|error| {
                 Failure::rendered(format!(
                     "{}: error: {}\n",
                     files::input_name(path),
@@ -70,9 +70,11 @@ self.import(&files::read(path)?, &mut output).map_err(|error| {
             if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
                 saved.push((format!("{prefix}{}.spv", saved.len()), binary.clone()));
             }
-            if !self.direction.serialize_spirv { return self.import(&binary, output); }
-output.add(&binary);
-Ok(())
+            if !self.direction.serialize_spirv {
+                return self.import(&binary, output);
+            }
+            output.add(&binary);
+            Ok(())
         })?;
         saved.iter().try_for_each(|(name, binary)| output::write(Some(name.as_ref()), binary))
     }

@@ -110,10 +110,10 @@ impl Context {
         ops >= PARALLEL_OPS && self.pool().is_some()
     }
 
-    /// Into how many pieces to cut large work: each starts with cold caches, so only enough to
-    /// keep the threads busy.
-    pub fn piece_count(&self) -> usize {
-        16 * self.thread_count()
+    /// How many ops to give a thread at a time, of work on `ops`: enough to keep the threads busy
+    /// and each piece in their caches, and no fewer, since each piece learns types and names anew.
+    pub(crate) fn piece_ops(&self, ops: usize) -> usize {
+        (ops / (16 * self.thread_count())).clamp(PARALLEL_OPS / 2, 2 * PARALLEL_OPS)
     }
 
     pub fn thread_count(&self) -> usize {
@@ -135,12 +135,18 @@ impl Context {
     }
 
     /// Maps `items` on the worker threads, and hands on each result as soon as it is its turn.
-    pub(crate) fn stream_parallel<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Send + Sync, consume: impl FnMut(R) + Send) {
+    pub(crate) fn stream_parallel<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> R + Send + Sync,
+        consume: impl FnMut(R) + Send,
+    ) {
         let Some(pool) = self.pool() else { return items.into_iter().map(work).for_each(consume) };
         let queue = Mutex::new((0, FxHashMap::default(), consume));
         let finish = |(number, item): (usize, T)| {
             let result = work(item);
-            let (next, waiting, consume) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let (next, waiting, consume) =
+                &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             waiting.insert(number, result);
             while let Some(result) = waiting.remove(next) {
                 consume(result);

@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
         range: Range<Index>,
     ) -> Result<(Box<Body>, Vec<Header>)> {
         let mut body = self.new_body();
-        body.borrow_room();
+        body.borrow_room_for(2 * range.len());
         let mut blocks = self.create_blocks(&mut body, parameters, range.clone())?;
         let Some(entry) = body.entry().map(|entry| entry.id) else { return Ok((body, Vec::new())) };
         let b = &mut Builder::at_end(self.cx, &mut body, entry);

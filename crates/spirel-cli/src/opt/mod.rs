@@ -60,7 +60,7 @@ impl Opt {
             pipeline.run(&mut module, self.verify_each, trace.observer())?;
             let start = Instant::now();
             print_to(module.op(), &printing, &mut |text| output.add(text));
-output.add(b"\n");
+            output.add(b"\n");
             trace.add_time("Output", start.elapsed());
             self.tool.release(module);
             Ok(())

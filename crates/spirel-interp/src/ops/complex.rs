@@ -64,9 +64,9 @@ fn function(kind: OpKind) -> Option<fn(C, C) -> C> {
             )
         },
         complex::Log::KIND => |a, _| a.ln(),
-        complex::Log1p::KIND => {
-            |a, _| C::new(libm::log1p(2.0 * a.re + a.norm_sqr()) / 2.0, libm::atan2(a.im, 1.0 + a.re))
-        }
+        complex::Log1p::KIND => |a, _| {
+            C::new(libm::log1p(2.0 * a.re + a.norm_sqr()) / 2.0, libm::atan2(a.im, 1.0 + a.re))
+        },
         complex::Sin::KIND => |a, _| a.sin(),
         complex::Cos::KIND => |a, _| a.cos(),
         complex::Tan::KIND => |a, _| a.tan(),

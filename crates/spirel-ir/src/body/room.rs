@@ -35,6 +35,18 @@ impl Body {
         }
     }
 
+    /// The same for a body that is to have about `ops` ops. A large one gets vectors of its own.
+    pub fn borrow_room_for(&mut self, ops: usize) {
+        if ops <= MOST_OPS {
+            return self.borrow_room();
+        }
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.props.reserve(ops);
+        self.operands.reserve(2 * ops);
+        self.links.reserve(2 * ops);
+    }
+
     /// Moves into vectors that have just a little room to spare.
     pub fn settle(&mut self) {
         if self.ops.len() > MOST_OPS {

@@ -4,7 +4,7 @@ mod loops;
 mod structure;
 mod unroll;
 
-use spirel_dialects::{cf, memref, scf};
+use spirel_dialects::{cf, gpu, memref, scf};
 use spirel_ir::types::TypeList;
 use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Position, Result, Type};
 use spirel_passes::{Emit, Values};
@@ -55,6 +55,10 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
                 serialize_forall(&mut Builder::before(cx, body, op), op)
             }
             cf::Assert::KIND => body.erase(op),
+            gpu::AllReduce::KIND => {
+                let ty = body.op(op).result_type();
+                structure_function(cx, body.nested_mut(op), gpu::Yield::DEF, &[ty])?;
+            }
             _ => {}
         }
     }

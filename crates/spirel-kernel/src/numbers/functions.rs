@@ -207,7 +207,7 @@ impl Num<'_, '_> {
         let x = self.clamp(0.5, 30.0);
         let term = |k: i32| {
             let at = (f64::from(k) * step).powi(2);
-            x.constant(if k == 0 { 1.0 } else { 2.0 * (-at).exp() }) / (x * x + at)
+            x.constant(if k == 0 { 1.0 } else { 2.0 * libm::exp(-at) }) / (x * x + at)
         };
         let sum = (0..nodes).rev().fold(term(nodes), |sum, k| sum + term(k));
         let poles = x.constant(2.0) / ((x * (2.0 * PI / step)).exp() - 1.0);

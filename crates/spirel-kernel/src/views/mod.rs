@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, MixedList, gpu, memref, scf, ub};
 use spirel_ir::grammar::StorageClass;
-use spirel_ir::{Body, Builder, Context, Mapping, Op, OpRef, Position, Result, Value, ensure};
+use spirel_ir::{
+    Body, Builder, Context, DYNAMIC, Mapping, Op, OpRef, Position, Result, Type, Value, ensure,
+};
 use spirel_passes::{Emit, Values};
 
 use self::buffers::{Families, flatten_definition};
@@ -110,6 +112,7 @@ impl Flattener<'_> {
                 self.access(id, 1)
             }
             memref::CopyOp::KIND => self.copy(id),
+            memref::Reshape::KIND => self.reshape(id),
             memref::Dim::KIND | memref::Rank::KIND | memref::ExtractStridedMetadata::KIND => {
                 self.metadata(id)
             }
@@ -209,6 +212,35 @@ impl Flattener<'_> {
             let is_meant = arith::cmpi(b, CmpIPredicate::Eq, dim, at);
             Mixed::Dynamic(arith::select(b, is_meant, size, otherwise))
         })
+    }
+
+    /// Its source is packed, so only the sizes change. Those that its type lacks are in memory.
+    fn reshape(&mut self, id: Op) -> Result {
+        let (cx, op) = (self.b.cx, memref::Reshape(self.b.op(id)));
+        let (source, shape, result) = (self.descriptor(op.source())?, op.shape(), op.result());
+        let known =
+            op.result_type().shape(cx).ok_or_else(|| op.error("needs a rank that is known"))?;
+        let (number, mut sizes) = (spirel_dialects::element_of(op.0, shape), MixedList::new());
+        for (dim, &size) in (0..).zip(known) {
+            if size != DYNAMIC {
+                sizes.push(Mixed::Static(size));
+                continue;
+            }
+            self.b.go_before(id);
+            let dim = self.b.index(dim);
+            let mut size = memref::Load::build(&mut self.b, number, shape, &[dim]);
+            let load = self.b.defining_op(size).expect("it was just built").id;
+            if number != Type::INDEX {
+                size = self.b.simple(arith::IndexCast::DEF, Type::INDEX, &[size]);
+            }
+            self.rewrite(load)?;
+            sizes.push(Mixed::Dynamic(size));
+        }
+        self.b.go_before(id);
+        let strides = packed_strides(&mut self.b, &sizes, Mixed::Static(1));
+        self.descriptors.insert(result, Descriptor { sizes, strides, ..*source }.into());
+        self.b.erase(id);
+        Ok(())
     }
 
     fn copy(&mut self, id: Op) -> Result {

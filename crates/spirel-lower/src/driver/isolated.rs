@@ -28,7 +28,7 @@ pub fn convert_isolated(
     old: &Body,
 ) -> Result<Converted> {
     let mut new = Body::new(old.cx());
-    new.borrow_room();
+    new.borrow_room_for(2 * old.op_bound());
     let mut lw = Lowering::new(settings, module, old, &mut new);
     lw.loc = op.loc();
     let converted = match op.kind() {
@@ -47,7 +47,7 @@ pub fn convert_isolated(
         }
     };
     let requests = lw.finish();
-new.settle();
+    new.settle();
     state.nested = Some(Box::new(new));
     Ok(Converted { state, requests })
 }

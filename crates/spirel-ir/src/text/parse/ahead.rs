@@ -10,7 +10,8 @@ use super::bindings::Bindings;
 use super::{ParseOptions, Parser};
 use crate::{Block, Loc, Op, OpState, Position, Trait};
 
-const PIECE_BYTES: usize = 1 << 15;
+/// Less text than this is not worth cutting.
+const LEAST_BYTES: usize = 1 << 17;
 
 /// About how many bytes of text an op takes.
 const OP_BYTES: usize = 50;
@@ -19,7 +20,7 @@ impl<'s> Parser<'s> {
     /// If a function starts here, reads as much of the region as it can into `block`.
     /// Says whether the region has had its try.
     pub(super) fn read_ahead(&mut self, block: Block) -> bool {
-        if !self.may_read_ahead || self.rest().len() < 4 * PIECE_BYTES {
+        if !self.may_read_ahead || self.rest().len() < LEAST_BYTES {
             return true;
         }
         let name = self.peek_word();
@@ -67,7 +68,7 @@ impl<'s> Parser<'s> {
         };
         let (opener, region) = (line(indent, name), &text[..self.at + end]);
         let finder = memmem::Finder::new(&opener);
-        let step = PIECE_BYTES.max(end / self.cx.piece_count());
+        let step = OP_BYTES * self.cx.piece_ops(end / OP_BYTES);
         let mut from = self.at + step;
         while let Some(found) = region.get(from..).and_then(|rest| finder.find(rest)) {
             cuts.push(from + found + 1 + indent);

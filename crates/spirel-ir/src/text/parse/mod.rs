@@ -52,7 +52,7 @@ pub struct Parser<'s> {
     may_read_ahead: bool,
     scopes: Scopes<'s>,
     bindings: Bindings<'s>,
-    
+
     type_aliases: FxHashMap<&'s str, Type>,
     attr_aliases: FxHashMap<&'s str, Attr>,
     /// Types by their text, which saves reading and interning the same one again.
@@ -124,7 +124,7 @@ impl<'s> Parser<'s> {
             may_read_ahead: true,
             scopes: Scopes::default(),
             bindings: Bindings::new(text.len() - start),
-            
+
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
             known_types: FxHashMap::default(),

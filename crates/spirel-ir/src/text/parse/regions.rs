@@ -12,8 +12,6 @@ use crate::{
     ensure,
 };
 
-
-
 /// `%name` or `%name#index`, before it is looked up.
 #[derive(Clone, Copy, Debug)]
 pub struct OperandName<'s> {
@@ -327,7 +325,9 @@ impl<'s> Parser<'s> {
             Some(nested) => {
                 let (outer, outer_body) = (take(&mut self.scopes), self.bindings.enter_body());
                 let is_function = state.def.has(Trait::FunctionLike);
-if is_function { nested.borrow_room(); }
+                if is_function {
+                    nested.borrow_room();
+                }
                 std::mem::swap(&mut self.body, nested);
                 self.nested(|p| p.blocks(region, arguments, state.def.has(Trait::HoldsSymbols)))?;
                 self.check_all_defined().map_err(|error| match outer_body.defined == 0 {
@@ -338,7 +338,9 @@ if is_function { nested.borrow_room(); }
                 std::mem::swap(&mut self.body, nested);
                 self.scopes = outer;
                 self.bindings.leave_body(outer_body);
-                if is_function { nested.settle(); }
+                if is_function {
+                    nested.settle();
+                }
             }
         }
         self.default_dialect = outer_dialect;

@@ -37,8 +37,8 @@ pub struct Printer<'a> {
     /// The named structs whose members are being written, for the SPIR-V dialect to keep.
     pub open_structs: Vec<Type>,
     /// The UTF-8 that has not gone to the sink.
-out: Vec<u8>,
-sink: Option<Sink<'a>>,
+    out: Vec<u8>,
+    sink: Option<Sink<'a>>,
     options: PrintOptions<'a>,
     indent: usize,
     default_dialect: &'static str,
@@ -112,7 +112,8 @@ impl<'a> Printer<'a> {
         self.out
     }
 
-    #[inline] pub fn text(&mut self, text: &str) -> &mut Self {
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
         self.out.extend_from_slice(text.as_bytes());
         self
     }

@@ -4,7 +4,6 @@ use super::Printer;
 use super::names::Names;
 use crate::{BlockRef, Body, OpRef};
 
-const LEAST_PIECE_OPS: usize = 1000;
 /// Each piece gets a copy of the aliases, of which locations make too many.
 const MOST_ALIASES: usize = 1000;
 /// Room for the text of a typical op.
@@ -24,7 +23,7 @@ impl Printer<'_> {
         {
             return false;
         }
-        let piece_ops = LEAST_PIECE_OPS.max(weight / self.cx.piece_count());
+        let piece_ops = self.cx.piece_ops(weight);
         let (mut pieces, mut room) = (Vec::<(Vec<OpRef>, Names)>::new(), 0);
         for op in block.ops() {
             if room == 0 {
@@ -40,14 +39,23 @@ impl Printer<'_> {
         let Self { cx, indent, default_dialect, options, .. } = *self;
         let write = |(ops, names): (Vec<OpRef>, Names)| {
             let (aliases, out) = (self.aliases.clone(), Vec::with_capacity(piece_ops * OP_BYTES));
-            let mut piece = Printer { indent, default_dialect, aliases, names, out, ..Printer::new(cx, options) };
+            let mut piece = Printer {
+                indent,
+                default_dialect,
+                aliases,
+                names,
+                out,
+                ..Printer::new(cx, options)
+            };
             ops.into_iter().for_each(|op| piece.line_of(op));
             (piece.out, piece.resources)
         };
         cx.stream_parallel(pieces, write, |(text, resources)| {
             self.resources.extend(resources);
             match &mut self.sink {
-                Some(sink) => [std::mem::take(&mut self.out), text].iter().for_each(|part| sink(part)),
+                Some(sink) => {
+                    [std::mem::take(&mut self.out), text].iter().for_each(|part| sink(part))
+                }
                 None => self.out.extend(text),
             }
         });
