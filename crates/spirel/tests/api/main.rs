@@ -4,6 +4,7 @@ mod builder;
 mod modules;
 mod rewriter;
 mod surface;
+mod threads;
 
 /// The message of the error that `result` must be.
 #[track_caller]

@@ -32,7 +32,7 @@ fn source(faulty: Option<usize>) -> String {
 }
 
 fn read(text: &str, threads: usize) -> spirel::Result<Module> {
-    Module::parse_with(text, &ReadOptions::default().threads(NonZeroUsize::new(threads)))
+    Module::parse_with(text, &ReadOptions::default().threads(NonZeroUsize::new(threads).unwrap()))
 }
 
 #[test]
