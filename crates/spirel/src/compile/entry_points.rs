@@ -1,11 +1,12 @@
 //! What an environment asks of hand-written entry points, beyond the rules of the dialect.
 
 use rustc_hash::FxHashMap;
-use spirel_ir::grammar::{ExecutionMode, ExecutionModel, MemoryModel, Opcode};
-use spirel_ir::{Attr, Builder, Module, OpRef, Result, SymbolTable, ensure};
+use spirel_ir::grammar::{ExecutionMode, ExecutionModel, MemoryModel, Opcode, StorageClass};
+use spirel_ir::{Attr, Builder, Module, OpRef, Result, SymbolTable, TypeData, ensure};
 use spirel_spirv::{self as spirv, extended};
 
 use super::Compiler;
+use super::written::variables_used;
 
 const HAVE_WORKGROUPS: [ExecutionModel; 5] = [
     ExecutionModel::GLCompute,
@@ -54,6 +55,7 @@ impl Compiler {
                 entry,
                 "names a function with arguments, but a shader has only variables"
             );
+            variables_used(entry.0, &table, entry.function()).try_for_each(check_bound)?;
             let stated = sizes.get(&entry.function());
             let is_constant =
                 has_constant_size || stated.is_some_and(|op| op.kind() == extended::Declare::KIND);
@@ -83,6 +85,35 @@ impl Compiler {
         }
         Ok(())
     }
+}
+
+/// Checks that Vulkan can connect a variable of a shader's interface.
+fn check_bound(variable: spirv::GlobalVariable) -> Result {
+    let cx = variable.cx();
+    let Some((mut ty, class)) = variable.ty().as_pointer(cx) else { return Ok(()) };
+    while let TypeData::Array { element, .. } = *ty.data(cx) {
+        ty = element;
+    }
+    let has = |name| variable.attr(name).is_some();
+    match class {
+        // The members of a block may each have their own.
+        StorageClass::Input | StorageClass::Output if ty.as_struct(cx).is_none() => {
+            ensure!(
+                has("location") || has("built_in"),
+                variable,
+                "needs a `location` or a `built_in`"
+            );
+        }
+        StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant => {
+            ensure!(
+                has("descriptor_set") && has("binding"),
+                variable,
+                "needs `bind(SET, BINDING)`"
+            );
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// The function whose workgroup size `op` states, in numbers or in constants.

@@ -112,7 +112,7 @@ fn union(cx: &Context, triples: [Option<Attr>; 2]) -> Attr {
 }
 
 /// The global variables that `function`, a sibling of `beside`, or what it calls refers to.
-fn variables_used<'a>(
+pub(super) fn variables_used<'a>(
     beside: OpRef<'a>,
     table: &SymbolTable,
     function: Attr,
