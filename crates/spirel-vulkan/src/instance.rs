@@ -27,9 +27,24 @@ struct Printer {
 /// The loader stays open for good, because some drivers' threads outlive their instance.
 fn entry() -> Result<&'static Entry> {
     static ENTRY: OnceLock<std::result::Result<Entry, String>> = OnceLock::new();
-    // SAFETY: this runs the initializers of the system's Vulkan loader, which we have to trust.
-    let entry = ENTRY.get_or_init(|| unsafe { Entry::load() }.map_err(|error| error.to_string()));
+    let entry = ENTRY.get_or_init(|| {
+        #[cfg(target_os = "linux")]
+        expose_math_library();
+        // SAFETY: this runs the initializers of the system's Vulkan loader, which we have to trust.
+        unsafe { Entry::load() }.map_err(|error| error.to_string())
+    });
     entry.as_ref().map_err(|reason| Error::NoDriver(reason.clone()))
+}
+
+/// lavapipe's compiled kernels call C's math functions, which it looks for among the process's
+/// global symbols. Where the program does not link them itself, it would call a null pointer.
+#[cfg(target_os = "linux")]
+fn expose_math_library() {
+    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+    // SAFETY: it is part of the system's C library, and is never closed.
+    let library = unsafe { Library::open(Some("libm.so.6"), RTLD_LAZY | RTLD_GLOBAL) };
+    // A C library that has no such file holds the functions itself.
+    std::mem::forget(library);
 }
 
 impl Instance {
