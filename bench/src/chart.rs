@@ -12,7 +12,8 @@ const LINE: f64 = 18.0;
 
 pub fn draw(rows: &[Row]) -> String {
     let highest = rows.iter().flat_map(Row::ratios).fold(1.0, f64::max);
-    let (mut parts, mut y) = (String::new(), 1.5 * LINE);
+    let mut parts = String::new();
+    let mut y = 1.5 * LINE;
     text(&mut parts, LINE, y, "MLIR 22's time over spirel's");
     for (route, colour) in ROUTES.iter().zip(COLOURS) {
         bar(&mut parts, y, LINE - 4.0, colour, route);
@@ -39,7 +40,8 @@ fn text(out: &mut String, x: f64, y: f64, text: &str) {
 }
 
 fn bar(out: &mut String, y: f64, length: f64, colour: &str, label: &str) {
-    let (top, height) = (y - LINE + 6.0, LINE - 4.0);
+    let top = y - LINE + 6.0;
+    let height = LINE - 4.0;
     _ = writeln!(
         out,
         r#"<rect x="{BARS_LEFT}" y="{top}" width="{length:.0}" height="{height}" fill="{colour}"/>"#

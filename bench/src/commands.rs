@@ -83,7 +83,8 @@ pub fn run(spirel: &Path) -> Result<Vec<Row>> {
     let spirel = fs::canonicalize(spirel).with_context(|| {
         format!("there is no {}; run `cargo build --release`", spirel.display())
     })?;
-    let (folder, spirel) = (scratch.path(), spirel.display().to_string());
+    let folder = scratch.path();
+    let spirel = spirel.display().to_string();
     let ours = |line: &str| [vec![spirel.clone()], words(line)].concat();
     let mut jobs = Vec::new();
     for size in &SIZES {

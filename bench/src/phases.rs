@@ -19,7 +19,8 @@ pub fn run() -> Result<()> {
 }
 
 fn time_phases(text: &str) -> Result<[f64; PHASES.len()]> {
-    let (compiler, module) = (Compiler::new(), Module::parse(text)?);
+    let compiler = Compiler::new();
+    let module = Module::parse(text)?;
     let lowered = compiler.lower(module.clone())?.0;
     let binary = compiler.compile(module.clone())?.to_bytes();
     Ok([

@@ -29,7 +29,8 @@ pub fn run() -> Result<()> {
     println!("| Input | Compile | Growth | Import | Growth | Passes | Growth |");
     println!("|---|{}", "--:|".repeat(6));
     for (what, count, generate) in SHAPES {
-        let (small, large) = (time_jobs(&generate(count / 10))?, time_jobs(&generate(count))?);
+        let small = time_jobs(&generate(count / 10))?;
+        let large = time_jobs(&generate(count))?;
         let cells = small
             .iter()
             .zip(large)

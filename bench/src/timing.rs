@@ -14,9 +14,11 @@ pub fn median<T, R>(
     mut prepare: impl FnMut() -> T,
     mut job: impl FnMut(T) -> Result<R>,
 ) -> Result<f64> {
-    let (first_start, mut times) = (Instant::now(), Vec::new());
+    let first_start = Instant::now();
+    let mut times = Vec::new();
     while times.len() < LEAST_RUNS || first_start.elapsed() < TIME_PER_JOB {
-        let (input, start) = (prepare(), Instant::now());
+        let input = prepare();
+        let start = Instant::now();
         let _result = job(input)?;
         times.push(start.elapsed());
     }

@@ -32,7 +32,8 @@ module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<#s
 
 /// A module of `kernels` kernels. Each stage stores to a row of its own, so that nothing is dead.
 fn generate(kernels: usize, stages: usize) -> String {
-    let (mut text, out) = (String::from(HEADER), format!("memref<{stages}x256xf32>"));
+    let mut text = String::from(HEADER);
+    let out = format!("memref<{stages}x256xf32>");
     for kernel in 0..kernels {
         _ = write!(
             text,
@@ -53,7 +54,9 @@ attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64
 }
 
 fn write_stage(text: &mut String, n: usize, seed: usize, out: &str) {
-    let (next, top, scale) = (n + 1, seed + 1, 1.0 + seed as f64 / 256.0);
+    let next = n + 1;
+    let top = seed + 1;
+    let scale = 1.0 + seed as f64 / 256.0;
     let tile = format!("memref<32x256xf32, strided<[512, 1], offset: {}>>", top * 512 + 3);
     _ = write!(
         text,

@@ -12,8 +12,8 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(module) = parse(bytes) else { return };
     let reread = |text: &str| parse(text.as_bytes()).unwrap_or_else(|error| panic!("{error}"));
-    let (custom, generic) =
-        (module.to_string(), module.print(&PrintOptions::default().generic(true)));
+    let custom = module.to_string();
+    let generic = module.print(&PrintOptions::default().generic(true));
     assert_eq!(reread(&custom).to_string(), custom);
     assert_eq!(reread(&generic).to_string(), custom);
 });

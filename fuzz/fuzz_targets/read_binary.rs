@@ -16,7 +16,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = ReadOptions { structurize: bytes.get(8) != Some(&0xFF) };
     let Ok(module) = spirel_binary::read(&context(), bytes, &options) else { return };
     let style = PrintOptions { written_locations: true, local_scope: true, ..Default::default() };
-    let (cx, source) = (context(), Source::new("imported", print(module.op(), &style)));
+    let cx = context();
+    let source = Source::new("imported", print(module.op(), &style));
     let options = ParseOptions { no_implicit_module: true, ..Default::default() };
     let reread = parse(&cx, &source, &options)
         .and_then(|module| spirel_ir::verify(module.op()).map(|()| module));

@@ -152,7 +152,8 @@ fn qualify_kinds(set: &mut Grammar, prefix: &str) {
 fn write_instructions(out: &mut String, table: &str, instructions: &[Instruction]) -> Result<()> {
     writeln!(out, "\npub(crate) static {table}: &[Instruction] = &[")?;
     for Instruction { opname, opcode, class, operands, availability } in instructions {
-        let (operands, needs) = (operand_list(operands), availability.to_rust());
+        let operands = operand_list(operands);
+        let needs = availability.to_rust();
         writeln!(out, "    instruction({opname:?}, {opcode}, {class:?}, {operands}, {needs}),")?;
     }
     Ok(writeln!(out, "];")?)
@@ -177,7 +178,8 @@ fn write_kinds(names: &mut String, kinds: &[Kind]) -> Result<String> {
         let mut constants = String::new();
         for case in enumerants {
             let Enumerant { enumerant: name, aliases, parameters, availability, .. } = case;
-            let (value, parameters) = (case.number(), operand_list(parameters));
+            let value = case.number();
+            let parameters = operand_list(parameters);
             let needs = availability.to_rust();
             writeln!(
                 table,
@@ -237,8 +239,9 @@ impl Availability {
         }
         let capabilities: Vec<_> =
             self.capabilities.iter().map(|name| format!("Capability::{name}")).collect();
-        let (since, until, capabilities) =
-            (version(since), version(until), capabilities.join(", "));
+        let since = version(since);
+        let until = version(until);
+        let capabilities = capabilities.join(", ");
         format!("&needs({since}, {until}, &[{capabilities}], &{:?})", self.extensions)
     }
 }

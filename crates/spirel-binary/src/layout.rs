@@ -42,7 +42,9 @@ fn layout(def: &'static OpDef) -> Layout {
         Some(Encoding::Core(opcode)) => opcode.info().map_or(&[][..], inputs),
         _ => &[],
     };
-    let (mut fields, mut slots, mut prop) = (Layout::new(), def.operands.iter(), 0);
+    let mut fields = Layout::new();
+    let mut slots = def.operands.iter();
+    let mut prop = 0;
     let mut add_slot = |fields: &mut Layout| {
         let slot = slots.next()?;
         fields.push(if slot.arity == Arity::One { Field::Operand } else { Field::Operands });

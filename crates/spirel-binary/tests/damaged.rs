@@ -52,7 +52,8 @@ fn the_bound_sizes_nothing() {
 
 #[test]
 fn a_cut_within_a_function_is_refused() {
-    let (words, bytes) = (sample(), to_bytes(&sample()));
+    let words = sample();
+    let bytes = to_bytes(&sample());
     let function =
         offset_of(&words, Opcode::Function) * 4 + 1..=offset_of(&words, Opcode::FunctionEnd) * 4;
     for length in (0..20).chain(function) {
@@ -62,7 +63,8 @@ fn a_cut_within_a_function_is_refused() {
 
 #[test]
 fn what_is_read_from_a_mutant_can_be_parsed() {
-    let (original, mut random) = (sample(), fastrand::Rng::with_seed(1));
+    let original = sample();
+    let mut random = fastrand::Rng::with_seed(1);
     let options = ParseOptions { no_implicit_module: true, ..ParseOptions::default() };
     for _ in 0..1000 {
         let mut words = original.clone();

@@ -75,7 +75,8 @@ impl ToolFlags {
         source: &Source,
         mut process: impl FnMut(&Context, &ParseOptions, &mut Output) -> spirel_ir::Result,
     ) -> Result<(), Failure> {
-        let (mut output, mut errors) = (Output::new(self.output.as_deref()), String::new());
+        let mut output = Output::new(self.output.as_deref());
+        let mut errors = String::new();
         for (number, range) in self.ranges(source.text()).into_iter().enumerate() {
             let options = ParseOptions {
                 allow_unregistered: self.allow_unregistered_dialect,
@@ -114,7 +115,8 @@ impl ToolFlags {
     }
 
     fn ranges(&self, text: &str) -> Vec<Range<usize>> {
-        let (mut ranges, mut start) = (Vec::new(), 0);
+        let mut ranges = Vec::new();
+        let mut start = 0;
         for (at, marker) in self
             .split_input_file
             .iter()

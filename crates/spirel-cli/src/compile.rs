@@ -70,7 +70,8 @@ fn parse_target(name: &str) -> Result<Target, String> {
 
 /// One to three positive numbers; those left out are 1.
 pub fn parse_triple(text: &str) -> Result<[u32; 3], String> {
-    let (mut triple, mut parts) = ([1; 3], text.split(','));
+    let mut triple = [1; 3];
+    let mut parts = text.split(',');
     for (slot, part) in triple.iter_mut().zip(&mut parts) {
         *slot = part
             .trim()
@@ -109,14 +110,15 @@ impl CompileFlags {
 
 impl Compile {
     pub fn run(self) -> Result<(), Failure> {
-        let (file, output) = (self.file.as_deref(), self.output.as_deref());
+        let file = self.file.as_deref();
+        let output = self.output.as_deref();
         if self.emit == Emit::Spv && output.is_none() && std::io::stdout().is_terminal() {
             return Err(Failure::usage(
                 "a binary is of no use on a terminal; give -o FILE, or --emit mlir",
             ));
         }
-        let (compiler, module) =
-            (self.flags.compiler(), self.flags.parse(file, files::read(file)?)?);
+        let compiler = self.flags.compiler();
+        let module = self.flags.parse(file, files::read(file)?)?;
         let (bytes, reflection) = match self.emit {
             Emit::Spv => compiler
                 .compile(module)

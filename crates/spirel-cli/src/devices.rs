@@ -10,8 +10,10 @@ pub fn list() -> Result<(), Failure> {
     });
     let mut text = String::new();
     for (number, device) in devices.iter().enumerate() {
-        let (name, kind, (major, minor), subgroup) =
-            (&device.name, device.kind, device.version, device.subgroup_size);
+        let name = &device.name;
+        let kind = device.kind;
+        let (major, minor) = device.version;
+        let subgroup = device.subgroup_size;
         text += &format!(
             "{number:<13}{name}: {kind}, Vulkan {major}.{minor}, subgroups of {subgroup}\n"
         );

@@ -23,7 +23,8 @@ pub fn check(
     error: Option<&Diagnostic>,
     strict: bool,
 ) -> String {
-    let (mut expected, mut problems) = (announced(source, range), String::new());
+    let mut expected = announced(source, range);
+    let mut problems = String::new();
     let mut fulfil = |severity, loc: spirel_ir::Loc, message: &str| {
         let line = loc.offset(cx).map(|offset| source.line_and_column(offset).0);
         let at = expected

@@ -20,7 +20,9 @@ pub fn normalize(
     let add_flags = if tool == "opt" { Opt::augment_args } else { Translate::augment_args };
     let flags = add_flags(clap::Command::default());
     let own: Vec<_> = flags.get_arguments().collect();
-    let (mut pipeline, mut kept, mut wants_help) = (Pipeline::default(), Vec::new(), false);
+    let mut pipeline = Pipeline::default();
+    let mut kept = Vec::new();
+    let mut wants_help = false;
     let mut words = std::mem::take(arguments).into_iter();
     while let Some(word) = words.next() {
         let flag = word

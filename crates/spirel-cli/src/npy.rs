@@ -86,10 +86,8 @@ pub fn encode(array: &Array) -> Vec<u8> {
         Scalar::Float(_) => 'f',
         _ => 'u',
     };
-    let (size, shape) = (
-        array.scalar().bytes(),
-        array.shape().iter().map(|size| format!("{size}, ")).collect::<String>(),
-    );
+    let size = array.scalar().bytes();
+    let shape = array.shape().iter().map(|size| format!("{size}, ")).collect::<String>();
     let order = if size == 1 { '|' } else { '<' };
     let header =
         format!("{{'descr': '{order}{kind}{size}', 'fortran_order': False, 'shape': ({shape}), }}");

@@ -31,7 +31,8 @@ pub fn decode(file: &[u8]) -> Result<Array, Box<dyn Error>> {
 /// `picture` is what [`Array::to_picture`] gives.
 pub fn encode(picture: &Array) -> Result<Vec<u8>, Box<dyn Error>> {
     let &[height, width, channels] = picture.shape() else { return Err("it is no picture".into()) };
-    let (mut file, mut bytes) = (Vec::new(), picture.bytes().to_vec());
+    let mut file = Vec::new();
+    let mut bytes = picture.bytes().to_vec();
     swap_byte_order(&mut bytes, picture.scalar());
     let mut encoder = png::Encoder::new(&mut file, width.try_into()?, height.try_into()?);
     encoder.set_color(

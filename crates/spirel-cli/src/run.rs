@@ -70,8 +70,8 @@ impl Run {
         outcome.notes.iter().for_each(|note| say(&format!("note: {note}\n")));
         if self.repeat.is_some() {
             let line = |timing: &spirel::run::Timing| {
-                let (milliseconds, count) =
-                    (timing.median().as_secs_f64() * 1e3, timing.launches.len());
+                let milliseconds = timing.median().as_secs_f64() * 1e3;
+                let count = timing.launches.len();
                 format!("{}: {milliseconds:.4} ms, the median of {count} launches\n", timing.kernel)
             };
             output::write(None, outcome.timings.iter().map(line).collect::<String>().as_bytes())?;

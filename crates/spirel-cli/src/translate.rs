@@ -64,7 +64,8 @@ impl Translate {
             })?;
             return output.finish();
         }
-        let (source, mut saved) = (files::read_source(path)?, Vec::new());
+        let source = files::read_source(path)?;
+        let mut saved = Vec::new();
         self.tool.for_each_input(&source, |cx, options, output| {
             let binary = self.export(cx, &source, options)?;
             if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {

@@ -62,7 +62,8 @@ ops! {
 impl Switch<'_> {
     /// The constant of each case, in the order of their destinations.
     pub fn cases(self) -> impl Iterator<Item = Attr> {
-        let (cx, count) = (self.cx(), self.case_destinations().len());
+        let cx = self.cx();
+        let count = self.case_destinations().len();
         let values = self.case_values().and_then(|values| values.as_dense(cx));
         values.into_iter().flat_map(move |values| (0..count).map(move |at| values.element(cx, at)))
     }
@@ -76,15 +77,16 @@ fn simplify_cond_branch(b: &mut Builder, op: Op) -> bool {
     let this = b.op(op);
     let Some(holds) = b.constant(this.operand(0)).and_then(Attr::as_bool) else { return false };
     let taken = usize::from(!holds);
-    let (target, passed) =
-        (this.successors()[taken], Values::from_slice(this.successor_operands(taken)));
+    let target = this.successors()[taken];
+    let passed = Values::from_slice(this.successor_operands(taken));
     Branch::build(b, &passed, target);
     b.erase(op);
     true
 }
 
 fn switch_operands(op: OpRef, successor: usize) -> Range<usize> {
-    let (all, lengths) = (op.operand_range(2), Switch(op).case_operand_segments());
+    let all = op.operand_range(2);
+    let lengths = Switch(op).case_operand_segments();
     let end_of = |cases| {
         let lengths = lengths.iter().take(cases);
         all.start + lengths.map(|&length| length.max(0) as usize).sum::<usize>()
@@ -97,14 +99,18 @@ fn switch_operands(op: OpRef, successor: usize) -> Range<usize> {
 }
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, flag, ty) = (p.cx, p.operand()?, p.colon_type()?);
+    let cx = p.cx;
+    let flag = p.operand()?;
+    let ty = p.colon_type()?;
     ensure!(ty.is_int(cx), flag.loc, "expected an integer, but found {}", cx.show(ty));
     state.add_group(p.resolve(flag, ty)?);
     [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
     let (default, passed) = p.successor_with_operands()?;
     state.successors.push(default);
     state.add_group(&passed[..]);
-    let (mut values, mut lengths, mut operands) = (Vec::new(), Shape::new(), Values::new());
+    let mut values = Vec::new();
+    let mut lengths = Shape::new();
+    let mut operands = Values::new();
     while p.eat(",") {
         values.push(cx.int(ty, p.integer::<i128>()? as i64));
         p.expect(":")?;
@@ -145,8 +151,10 @@ fn verify_weights(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_switch(v: &Verifier, op: OpRef) -> Result {
-    let (cx, switch) = (v.cx, Switch(op));
-    let (cases, lengths) = (switch.case_destinations().len(), switch.case_operand_segments());
+    let cx = v.cx;
+    let switch = Switch(op);
+    let cases = switch.case_destinations().len();
+    let lengths = switch.case_operand_segments();
     let fits = lengths.iter().all(|&length| length >= 0)
         && lengths.iter().sum::<i64>() == switch.case_operands().len() as i64;
     ensure!(fits, op, "needs `case_operand_segments` that add up to the operands of its cases");

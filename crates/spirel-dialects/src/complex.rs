@@ -177,7 +177,8 @@ fn fold_part(op: OpRef, part: usize) -> Option<Folded> {
 }
 
 fn verify_constant(v: &Verifier, op: OpRef) -> Result {
-    let (cx, parts) = (v.cx, Constant(op).value());
+    let cx = v.cx;
+    let parts = Constant(op).value();
     let fits = |part: &Attr| part.ty(cx) == part_type(cx, op.result_type());
     ensure!(
         parts.len() == 2 && parts.iter().all(fits),
@@ -189,7 +190,9 @@ fn verify_constant(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_bitcast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
     let halves = |complex: Type, whole: Type| {
         let width = part_type(cx, complex).and_then(|part| part.bit_width(cx));
         whole != Type::INDEX && width.is_some_and(|width| whole.bit_width(cx) == Some(2 * width))

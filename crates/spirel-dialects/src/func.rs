@@ -86,7 +86,8 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     }
     p.prop(state, Func::PROPS.sym_name)?;
     let signature = p.signature(state)?;
-    let (loc, visibility) = (p.loc(), state.props[Func::PROPS.sym_visibility.index]);
+    let loc = p.loc();
+    let visibility = state.props[Func::PROPS.sym_visibility.index];
     p.attr_dict_with_keyword(state)?;
     let is_unchanged = state.props[Func::PROPS.sym_visibility.index] == visibility;
     ensure!(is_unchanged, loc, "the visibility goes before the name, as in `func.func private @f`");
@@ -116,8 +117,8 @@ fn verify_func(v: &Verifier, op: OpRef) -> Result {
         ensure!(!is_public, op, "has no body, so it must be `private` or `nested`");
         return Ok(());
     };
-    let (declared, found) =
-        (op.signature().map_or(0, |ty| ty.inputs.len()), entry.arguments().len());
+    let declared = op.signature().map_or(0, |ty| ty.inputs.len());
+    let found = entry.arguments().len();
     ensure!(declared == found, op, "takes {declared} arguments, but its entry block takes {found}");
     Ok(())
 }
@@ -137,7 +138,8 @@ pub(crate) fn verify_return(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn parse_call_indirect(p: &mut Parser, state: &mut OpState) -> Result {
-    let (callee, arguments) = (p.operand()?, p.operands_in("(", ")")?);
+    let callee = p.operand()?;
+    let arguments = p.operands_in("(", ")")?;
     p.attr_dict(state)?;
     p.expect(":")?;
     let (inputs, results) = p.function_type()?;

@@ -160,7 +160,8 @@ pub fn arith_equivalent(kind: OpKind) -> Option<&'static OpDef> {
 
 /// The constant operands as a target with 32 bits, and one with 64, sees them.
 fn at_both_widths(op: OpRef) -> Option<[(u32, i64, i64); 2]> {
-    let (lhs, rhs) = (op.body.constant_int(op.operand(0))?, op.body.constant_int(op.operand(1))?);
+    let lhs = op.body.constant_int(op.operand(0))?;
+    let rhs = op.body.constant_int(op.operand(1))?;
     Some(
         [32, 64].map(|width| (width, extend_bits(lhs, width, true), extend_bits(rhs, width, true))),
     )

@@ -72,8 +72,9 @@ impl Mixed {
 /// Checks that a list has an operand for each entry that is not a constant.
 pub(crate) fn check_list(op: OpRef, what: &str, constants: &[i64], operands: &[Value]) -> Result {
     let wanted = count_dynamic(constants);
-    match operands.len() == wanted {
-        true => Ok(()),
-        false => check_count(op, &format!("operands for its {what}"), operands.len(), wanted),
+    if operands.len() == wanted {
+        Ok(())
+    } else {
+        check_count(op, &format!("operands for its {what}"), operands.len(), wanted)
     }
 }

@@ -66,7 +66,8 @@ fn check_shared(op: OpRef, memref: &MemRefType) -> Result {
 }
 
 fn verify_ldmatrix(v: &Verifier, op: OpRef) -> Result {
-    let (this, memref) = (LdMatrix(op), memref_of(op, op.operand(0)));
+    let this = LdMatrix(op);
+    let memref = memref_of(op, op.operand(0));
     check_shared(op, memref)?;
     check_indices(op, this.src_memref(), this.indices())?;
     let width = memref.element.bit_width(v.cx).filter(|width| (1..=32).contains(width));

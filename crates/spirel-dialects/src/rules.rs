@@ -103,14 +103,18 @@ pub(crate) fn check_types(
 }
 
 pub(crate) fn check_same_element(op: OpRef, a: Value, b: Value) -> Result {
-    let (cx, a, b) = (op.cx(), element_of(op, a), element_of(op, b));
+    let cx = op.cx();
+    let a = element_of(op, a);
+    let b = element_of(op, b);
     ensure!(a == b, op, "needs one element type, but has {} and {}", cx.show(a), cx.show(b));
     Ok(())
 }
 
 /// Checks that two values can have the same shape at run time.
 pub(crate) fn check_compatible_shapes(op: OpRef, a: Value, b: Value) -> Result {
-    let (cx, a, b) = (op.cx(), op.ty(a), op.ty(b));
+    let cx = op.cx();
+    let a = op.ty(a);
+    let b = op.ty(b);
     let fits = match (a.shape(cx), b.shape(cx)) {
         (Some(a), Some(b)) => all_may_be_equal(a, b),
         _ => a.element(cx).is_some() == b.element(cx).is_some(),

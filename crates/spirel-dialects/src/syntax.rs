@@ -89,7 +89,8 @@ pub(crate) fn parse_value(p: &mut Parser, ty: Type) -> Result<Value> {
 
 /// `: type`, where that is a ranked memref.
 pub(crate) fn parse_memref_type(p: &mut Parser) -> Result<(Type, Type)> {
-    let (loc, ty) = (p.loc(), p.colon_type()?);
+    let loc = p.loc();
+    let ty = p.colon_type()?;
     let memref = ty.as_memref(p.cx);
     let error = || loc.error(format!("expected a ranked memref, but found {}", p.cx.show(ty)));
     Ok((ty, memref.ok_or_else(error)?.element))

@@ -188,7 +188,8 @@ impl Env<'_> {
         let Workgroup { id: workgroup, epoch, .. } = *self.workgroup;
         let thread = self.workgroup.thread_id(thread).map(|id| id as u16);
         let access = Access { touch, loc: self.loc, workgroup, thread, epoch };
-        let (byte, cell) = (place.byte as usize, buffer.element.number.bytes());
+        let byte = place.byte as usize;
+        let cell = buffer.element.number.bytes();
         let cells = byte / cell..(byte + number.bytes()).div_ceil(cell);
         match buffer.shadow.record(cells, access, buffer.reach == Reach::Workgroup) {
             Ok(()) => Ok(()),
@@ -196,8 +197,8 @@ impl Env<'_> {
                 Err(self.fault(format!("{} of uninitialized workgroup memory", touch.noun())))
             }
             Err(Hazard::Race(other)) => {
-                let (noun, who) =
-                    (other.touch.noun(), describe(other.thread.map(u32::from), other.workgroup));
+                let noun = other.touch.noun();
+                let who = describe(other.thread.map(u32::from), other.workgroup);
                 let message = format!(
                     "data race: nothing orders the {noun} by {who} and this {}",
                     touch.noun()

@@ -88,7 +88,8 @@ impl<'a> Thread<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(module: OpRef<'a>, output: Box<dyn Write + 'a>) -> Self {
-        let (memory, program) = (Memory::default(), Program::new(module));
+        let memory = Memory::default();
+        let program = Program::new(module);
         Self { memory, output, checks: false, subgroup_size: 32, program }
     }
 
@@ -141,8 +142,9 @@ impl<'a> Machine<'a> {
                     if frame.base > Thread::MAX_SLOTS {
                         return Err(env.fault("the stack overflows: calls nest too deeply"));
                     }
-                    let (callee, values, loc) =
-                        (env.slots[*callee], gather(env.slots, arguments), env.loc);
+                    let callee = env.slots[*callee];
+                    let values = gather(env.slots, arguments);
+                    let loc = env.loc;
                     thread.enter(self.program.code(callee, &mut self.memory, loc)?, &values);
                 }
                 _ => break,

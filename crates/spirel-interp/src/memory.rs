@@ -92,7 +92,8 @@ impl Memory {
         // Never 0, so that slots that were never set name no buffer.
         self.serial = self.serial.wrapping_add(1).max(1);
         let id = BufferId(i64::from(self.serial) << 32 | position as i64);
-        let (reach, shadow) = (Reach::Global, Shadow::default());
+        let reach = Reach::Global;
+        let shadow = Shadow::default();
         self.buffers[position] = Some(Buffer { bytes, element, mirror: None, reach, shadow, id });
         id
     }
@@ -114,7 +115,8 @@ impl Memory {
 
     /// The numbers of `view`, in row-major order.
     pub fn gather(&mut self, view: View, element: Element) -> Result<Vec<i64>, String> {
-        let (bytes, number) = (self.get(view.buffer())?.current()?, element.number);
+        let bytes = self.get(view.buffer())?.current()?;
+        let number = element.number;
         view.places(element)
             .map(|place| Ok(number.read(&bytes[place.span(number, bytes.len())?])))
             .collect()
@@ -127,7 +129,8 @@ impl Memory {
         element: Element,
         numbers: impl IntoIterator<Item = i64>,
     ) -> Result<(), String> {
-        let (bytes, number) = (self.get(view.buffer())?.current_mut()?, element.number);
+        let bytes = self.get(view.buffer())?.current_mut()?;
+        let number = element.number;
         for (place, bits) in view.places(element).zip(numbers) {
             let span = place.span(number, bytes.len())?;
             number.write(bits, &mut bytes[span]);

@@ -9,7 +9,9 @@ pub(crate) fn general(value: f64) -> String {
 
 /// Formats `arguments` as C does. A conversion that has no argument stays as it is.
 pub(crate) fn printf(format: &str, arguments: impl IntoIterator<Item = (Number, i64)>) -> String {
-    let (mut text, mut rest, mut arguments) = (String::new(), format, arguments.into_iter());
+    let mut text = String::new();
+    let mut rest = format;
+    let mut arguments = arguments.into_iter();
     while let Some((before, after)) = rest.split_once('%') {
         text.push_str(before);
         rest = after;
@@ -54,7 +56,8 @@ impl<'a> Conversion<'a> {
     }
 
     fn apply(&self, number: Number, bits: i64) -> String {
-        let (digits, unsigned) = (usize::from(self.precision.unwrap_or(1)), number.unsigned(bits));
+        let digits = usize::from(self.precision.unwrap_or(1));
+        let unsigned = number.unsigned(bits);
         let text = match self.letter.to_ascii_lowercase() {
             'd' | 'i' if bits < 0 && number.width > 1 => {
                 format!("-{:0digits$}", bits.unsigned_abs())
@@ -92,9 +95,12 @@ impl<'a> Conversion<'a> {
             let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
             (digits.to_owned(), exponent.parse::<isize>().unwrap_or(0))
         };
-        let trim = |digits: String| match digits.contains('.') {
-            true => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
-            false => digits,
+        let trim = |digits: String| {
+            if digits.contains('.') {
+                digits.trim_end_matches('0').trim_end_matches('.').to_owned()
+            } else {
+                digits
+            }
         };
         let decimals = precision.saturating_sub(1);
         match (self.letter.to_ascii_lowercase(), scientific(decimals)) {
@@ -128,7 +134,8 @@ mod tests {
 
     #[test]
     fn printf_follows_flags_widths_and_precisions() {
-        let (int, float) = (Number::int(32), Number::float(FloatKind::F32));
+        let int = Number::int(32);
+        let float = Number::float(FloatKind::F32);
         let arguments = [
             (int, -7),
             (int, -1),

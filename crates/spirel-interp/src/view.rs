@@ -85,7 +85,8 @@ impl<'a> View<'a> {
     }
 
     pub fn descriptor(self) -> Descriptor {
-        let (sizes, strides) = (self.sizes().into(), self.strides().into());
+        let sizes = self.sizes().into();
+        let strides = self.strides().into();
         Descriptor {
             buffer: self.buffer(),
             base: self.base(),

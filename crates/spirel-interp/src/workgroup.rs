@@ -22,8 +22,8 @@ impl<'a> Machine<'a> {
             );
             return Err(launch.loc.error(message));
         }
-        let (code, arguments) =
-            (self.code_of(launch.kernel, Side::Kernel)?, launch.arguments.concat());
+        let code = self.code_of(launch.kernel, Side::Kernel)?;
+        let arguments = launch.arguments.concat();
         let mut workgroup = Workgroup {
             grid: launch.groups,
             size: launch.workgroup_size,
@@ -126,8 +126,8 @@ impl<'a> Meeting<'a> {
     }
 
     fn divergence(&self, absent: &Thread, workgroup: &Workgroup) -> Diagnostic {
-        let (present, other) =
-            (workgroup.describe(self.first), workgroup.describe(absent.id.unwrap_or(0)));
+        let present = workgroup.describe(self.first);
+        let other = workgroup.describe(absent.id.unwrap_or(0));
         let error = |fate| {
             self.step()
                 .1

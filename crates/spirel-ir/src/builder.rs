@@ -66,7 +66,8 @@ impl<'a> Builder<'a> {
 
     /// A builder that stands before `op`, with its location.
     pub fn before(cx: &'a Context, body: &'a mut Body, op: Op) -> Self {
-        let (position, loc) = (Position::before(body.op(op)), body.op(op).loc());
+        let position = Position::before(body.op(op));
+        let loc = body.op(op).loc();
         Self { cx, body, position, loc }
     }
 

@@ -87,7 +87,8 @@ fn excerpt(text: &str, line: usize, at: usize) -> String {
     const REACH: usize = 200;
     let at = at.min(text.len());
     let start = text.floor_char_boundary(at.saturating_sub(REACH));
-    let (text, at) = (&text[start..text.ceil_char_boundary(at + REACH)], at - start);
+    let text = &text[start..text.ceil_char_boundary(at + REACH)];
+    let at = at - start;
     let in_word = |c: &u8| c.is_ascii_alphanumeric() || b"_.%@#!^$".contains(c);
     let length = text[at..].bytes().take_while(in_word).count();
     let mark = AnnotationKind::Primary.span(at..at + length);

@@ -122,7 +122,8 @@ impl DominatorTree {
 
     /// Whether every path to `b` goes through `a`. A node dominates itself.
     pub fn dominates(&self, a: u32, b: u32) -> bool {
-        let ((start, size), (place, _)) = (self.spans[a as usize], self.spans[b as usize]);
+        let (start, size) = self.spans[a as usize];
+        let (place, _) = self.spans[b as usize];
         (start..start + size).contains(&place)
     }
 

@@ -17,7 +17,8 @@ impl SymbolTable {
     }
 
     pub(crate) fn with_first_clash(body: &Body) -> (Self, Result) {
-        let (mut table, mut clash) = (Self::default(), Ok(()));
+        let mut table = Self::default();
+        let mut clash = Ok(());
         table.ops.reserve(body.op_bound());
         for op in body.entry().into_iter().flat_map(|block| block.ops()) {
             let Some(name) = op.symbol_name() else { continue };
@@ -42,7 +43,8 @@ impl SymbolTable {
 
     /// `stem`, or else the first of `stem_1`, `stem_2`, ... that names no symbol.
     pub fn unused_name(&self, cx: &Context, stem: &str) -> Attr {
-        let (mut name, mut count) = (cx.string(stem), 0);
+        let mut name = cx.string(stem);
+        let mut count = 0;
         while self.ops.contains_key(&name) {
             count += 1;
             name = cx.string(&format!("{stem}_{count}"));

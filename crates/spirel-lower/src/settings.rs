@@ -75,17 +75,19 @@ impl<'a> Settings<'a> {
     /// The models of a `spirv.module` for the target.
     pub fn models(&self) -> Lowered<(AddressingModel, MemoryModel)> {
         if self.opencl {
-            let addressing = match self.has_wide_addresses() {
-                true => AddressingModel::Physical64,
-                false => AddressingModel::Physical32,
+            let addressing = if self.has_wide_addresses() {
+                AddressingModel::Physical64
+            } else {
+                AddressingModel::Physical32
             };
             return Ok((addressing, MemoryModel::OpenCL));
         }
         self.require(Capability::Shader)?;
         let addressing =
-            match !self.is_exact() && self.allows(Capability::PhysicalStorageBufferAddresses) {
-                true => AddressingModel::PhysicalStorageBuffer64,
-                false => AddressingModel::Logical,
+            if !self.is_exact() && self.allows(Capability::PhysicalStorageBufferAddresses) {
+                AddressingModel::PhysicalStorageBuffer64
+            } else {
+                AddressingModel::Logical
             };
         Ok((addressing, MemoryModel::GLSL450))
     }

@@ -8,8 +8,8 @@ use spirel_dialects::linalg::Structured;
 use spirel_dialects::{Mixed, arith, func, memref, scf, tensor};
 use spirel_ir::types::TypeList;
 use spirel_ir::{
-    Attr, Body, Builder, Context, Op, OpDef, OpRef, OpState, Position, Result, SymbolTable, Trait,
-    Type, TypeData, Value,
+    Attr, Body, Builder, Context, Op, OpDef, OpRef, OpState, Result, SymbolTable, Trait, Type,
+    TypeData, Value,
 };
 use spirel_passes::{Emit, Values};
 
@@ -46,7 +46,8 @@ fn buffer_type(cx: &Context, ty: Type) -> Type {
 /// Rids the `functions` of `module` of tensors and of linalg.
 pub fn bufferize(cx: &Context, module: &mut Body, functions: &[Op]) -> Result {
     let needs_work = |op: Op| {
-        let (function, mut found) = (module.op(op), false);
+        let function = module.op(op);
+        let mut found = false;
         function.walk_deep(&mut |op| {
             found |=
                 op.def().name.starts_with("linalg.") || op.result_types().any(|ty| ty.is_tensor(cx))
@@ -93,7 +94,8 @@ fn bufferize_body(cx: &Context, body: &mut Body, constants: &mut Constants) -> R
     };
     let ops: Vec<_> = body.all_ops().into_iter().filter(|&op| is_involved(body.op(op))).collect();
     let is_sole = |&(op, at): &(Op, usize)| {
-        let (op, value) = (body.op(op), body.op(op).operand(at));
+        let value = body.op(op).operand(at);
+        let op = body.op(op);
         body.has_one_use(value)
             && body.defining_block(value).map(|block| block.id) == op.block().map(|block| block.id)
     };
@@ -115,7 +117,8 @@ fn bufferize_body(cx: &Context, body: &mut Body, constants: &mut Constants) -> R
 impl Bufferizer<'_, '_> {
     fn rewrite(&mut self, id: Op) -> Result {
         self.b.go_before(id);
-        let (op, operands) = (self.b.op(id), Values::from_slice(self.b.op(id).operands()));
+        let op = self.b.op(id);
+        let operands = Values::from_slice(self.b.op(id).operands());
         let result = match op.kind() {
             tensor::Extract::KIND => return self.become_op(id, memref::Load::DEF),
             tensor::Dim::KIND => return self.become_op(id, memref::Dim::DEF),
@@ -124,7 +127,8 @@ impl Bufferizer<'_, '_> {
             tensor::ExpandShape::KIND => return self.become_op(id, memref::ExpandShape::DEF),
             scf::Forall::KIND => return self.forall(id),
             arith::Constant::KIND => {
-                let (ty, value) = (op.result_type(), arith::Constant(op).value());
+                let ty = op.result_type();
+                let value = arith::Constant(op).value();
                 let name = self.constants.name(self.b.cx, ty, value);
                 let global = memref::GetGlobal::build(&mut self.b, ty, name);
                 self.b.replace_op(id, &[global]);
@@ -148,7 +152,8 @@ impl Bufferizer<'_, '_> {
                 buffer
             }
             tensor::ExtractSlice::KIND => {
-                let (ty, slice) = (op.result_type(), Slice::of(op, op.result(0)));
+                let ty = op.result_type();
+                let slice = Slice::of(op, op.result(0));
                 let buffer = allocate(
                     &mut self.b,
                     ty,
@@ -161,13 +166,14 @@ impl Bufferizer<'_, '_> {
                 buffer
             }
             tensor::InsertSlice::KIND => {
-                let (slice, buffer) = (Slice::of(op, operands[0]), self.writable(id, 1, true));
+                let slice = Slice::of(op, operands[0]);
+                let buffer = self.writable(id, 1, true);
                 slice.insert(&mut self.b, operands[0], buffer);
                 buffer
             }
             tensor::ParallelInsertSlice::KIND => {
-                let (slice, terminator) =
-                    (Slice::of(op, operands[0]), op.parent().map_or(id, |parent| parent.id));
+                let slice = Slice::of(op, operands[0]);
+                let terminator = op.parent().map_or(id, |parent| parent.id);
                 self.b.go_before(terminator);
                 slice.insert(&mut self.b, operands[0], operands[1]);
                 self.b.erase(id);
@@ -214,7 +220,8 @@ impl Bufferizer<'_, '_> {
     /// A buffer that `op` may write in place of its operand `at`, with the same contents if those
     /// are `needed`.
     fn writable(&mut self, op: Op, at: usize, needed: bool) -> Value {
-        let (original, b) = (self.b.op(op).operand(at), &mut self.b);
+        let original = self.b.op(op).operand(at);
+        let b = &mut self.b;
         if self.sole_uses.contains(&(op, at)) && self.unshared.remove(&original) {
             return original;
         }
@@ -243,7 +250,9 @@ impl Bufferizer<'_, '_> {
 
     fn pad(&mut self, id: Op) -> Value {
         let pad = tensor::Pad(self.b.op(id));
-        let (source, ty, [low, high]) = (pad.source(), pad.result_type(), pad.borders());
+        let source = pad.source();
+        let ty = pad.result_type();
+        let [low, high] = pad.borders();
         let b = &mut self.b;
         let inner = sizes_of(b, source);
         let sizes: Vec<_> = (0..inner.len())
@@ -251,7 +260,8 @@ impl Bufferizer<'_, '_> {
                 [low[dim], high[dim]].into_iter().fold(inner[dim], |sum, border| b.add(sum, border))
             })
             .collect();
-        let (buffer, rank) = (allocate(b, ty, &sizes), inner.len());
+        let buffer = allocate(b, ty, &sizes);
+        let rank = inner.len();
         fill(b, buffer, |b, point| generate(b, id, point));
         Slice {
             lists: [low, inner, std::iter::repeat_n(Mixed::Static(1), rank).collect()],
@@ -262,9 +272,11 @@ impl Bufferizer<'_, '_> {
     }
 
     fn structured(&mut self, id: Op) -> Result {
-        let (op, cx) = (self.b.op(id), self.b.cx);
+        let op = self.b.op(id);
+        let cx = self.b.cx;
         let Structured { inputs, maps, .. } = Structured::of(op)?;
-        let (first, arguments) = (inputs.len(), Values::from_slice(op.region(0).arguments()));
+        let first = inputs.len();
+        let arguments = Values::from_slice(op.region(0).arguments());
         let mut buffers = Values::new();
         for at in (first..).take(op.results().len()) {
             let is_overwritten = maps[at].is_identity(cx) && !self.b.is_used(arguments[at]);
@@ -307,12 +319,11 @@ impl Bufferizer<'_, '_> {
 
     /// The iterations write their slices straight into the shared buffers.
     fn forall(&mut self, id: Op) -> Result {
-        let (forall, mut state) = (scf::Forall(self.b.op(id)), OpState::of(self.b.op(id)));
-        let (block, counters, first) = (
-            forall.contents().block().id,
-            forall.induction_vars().len(),
-            forall.operand_range(3).start,
-        );
+        let forall = scf::Forall(self.b.op(id));
+        let mut state = OpState::of(self.b.op(id));
+        let block = forall.contents().block().id;
+        let counters = forall.induction_vars().len();
+        let first = forall.operand_range(3).start;
         let buffers: Values =
             (first..state.operands.len()).map(|at| self.writable(id, at, true)).collect();
         for (at, &buffer) in buffers.iter().enumerate().rev() {
@@ -334,8 +345,9 @@ impl Bufferizer<'_, '_> {
 /// Moves the region of a `tensor.generate` or `tensor.pad` here, and returns what it yields.
 fn generate(b: &mut Builder, op: Op, point: &[Value]) -> Value {
     let block = b.op(op).region(0).block();
-    let (block, end, here): (_, _, Position) =
-        (block.id, block.last().expect("a block has a terminator").id, b.position);
+    let here = b.position;
+    let end = block.last().expect("a block has a terminator").id;
+    let block = block.id;
     b.inline_block(block, here, point);
     let value = b.op(end).operand(0);
     b.erase(end);

@@ -41,8 +41,8 @@ pub fn for_each_point(b: &mut Builder, sizes: &[Mixed], body: impl FnOnce(&mut B
     if sizes.is_empty() {
         return body(b, &[]);
     }
-    let (upper, count): (Values, _) =
-        (sizes.iter().map(|size| size.to_value(b)).collect(), sizes.len());
+    let upper: Values = sizes.iter().map(|size| size.to_value(b)).collect();
+    let count = sizes.len();
     let [lower, step] = [0, 1].map(|number| Values::from_elem(b.index(number), count));
     let op = scf::Parallel::build(b, &[], &lower, &upper, &step, &[]);
     b.fill_region(op, 0, &vec![Type::INDEX; count], |b, point| {

@@ -43,8 +43,10 @@ struct Analysis<'a> {
 
 /// `has_own_buffers` says that no two arguments of the function are the same memory.
 pub fn is_parallel(candidate: scf::For, has_own_buffers: bool) -> bool {
-    let (body, mut inside, mut accesses, mut is_plain) =
-        (candidate.0.body, FxHashSet::default(), Vec::new(), true);
+    let body = candidate.0.body;
+    let mut inside = FxHashSet::default();
+    let mut accesses = Vec::new();
+    let mut is_plain = true;
     candidate.contents().walk(&mut |op| {
         inside.extend(
             op.results().chain(
@@ -116,7 +118,8 @@ impl Analysis<'_> {
             return true;
         }
         let separates = |(&a, &b): (&Value, &Value)| {
-            let (a, b) = (self.linear(a)?, self.linear(b)?);
+            let a = self.linear(a)?;
+            let b = self.linear(b)?;
             let width = a.high.max(b.high).checked_sub(a.low.min(b.low))?;
             Some(
                 (a.factor, &a.invariant) == (b.factor, &b.invariant)
@@ -145,7 +148,8 @@ impl Analysis<'_> {
     }
 
     fn linear(&self, index: Value) -> Option<Linear> {
-        let (mut linear, mut terms) = (Linear::default(), vec![(index, 1_i64)]);
+        let mut linear = Linear::default();
+        let mut terms = vec![(index, 1_i64)];
         for _ in 0..MOST_TERMS {
             let Some((value, factor)) = terms.pop() else { return Some(linear) };
             let op = self.body.defining_op(value);
@@ -195,7 +199,8 @@ impl Analysis<'_> {
 
 impl Linear {
     fn widen(&mut self, low: i64, high: i64, factor: i64) -> Option<()> {
-        let (low, high) = (low.checked_mul(factor)?, high.checked_mul(factor)?);
+        let low = low.checked_mul(factor)?;
+        let high = high.checked_mul(factor)?;
         (self.low, self.high) =
             (self.low.checked_add(low.min(high))?, self.high.checked_add(low.max(high))?);
         Some(())

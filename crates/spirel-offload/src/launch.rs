@@ -26,7 +26,8 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(module: &Body, table: &SymbolTable) -> Self {
-        let (mut launcher, mut called) = (Self { callable: FxHashMap::default() }, Vec::new());
+        let mut launcher = Self { callable: FxHashMap::default() };
+        let mut called = Vec::new();
         let functions = module.entry().into_iter().flat_map(|block| block.ops());
         functions.for_each(|op| {
             op.walk_deep(&mut |op| called.extend(op.cast::<func::Call>().map(func::Call::callee)))
@@ -54,7 +55,8 @@ impl Launcher {
 
     /// Whether a device can do all that is in `region`.
     fn can_run(&self, region: RegionRef) -> bool {
-        let (cx, mut can) = (region.body.cx(), true);
+        let cx = region.body.cx();
+        let mut can = true;
         region.walk(&mut |op| {
             let is_plain = |ty: Type| {
                 !ty.is_memref(cx)
@@ -115,7 +117,8 @@ impl Launcher {
         });
         for &op in &loops {
             let b = &mut Builder::before(cx, body, op);
-            let (results, one) = (b.results_of(op), b.index(1));
+            let results = b.results_of(op);
+            let one = b.index(1);
             let cells = allocate_each(b, &results, &[]);
             let loaded_at = spirel_ir::Position::after(b.op(op));
             let loaded: Values =
@@ -150,7 +153,8 @@ fn launch(
     threads: i64,
     body: impl FnOnce(&mut Builder, Value),
 ) {
-    let (one, threads) = (b.index(1), b.index(threads));
+    let one = b.index(1);
+    let threads = b.index(threads);
     let op = gpu::Launch::build(
         b,
         None,
@@ -188,7 +192,8 @@ impl Iterations {
         let parallel = scf::Parallel(b.op(op));
         let [lower, upper, step] =
             [0, 1, 2].map(|at| Values::from_slice(parallel.operand_group(at)));
-        let (block, reduce) = (parallel.contents().block().id, parallel.reduce_op().id);
+        let block = parallel.contents().block().id;
+        let reduce = parallel.reduce_op().id;
         let length = |dim: usize| {
             let distance = b.binary(arith::SubI::DEF, upper[dim], lower[dim]);
             let length = b.binary(arith::CeilDivSI::DEF, distance, step[dim]);
@@ -222,7 +227,8 @@ impl Iterations {
 
     fn combine(&self, b: &mut Builder, left: &[Value], right: &[Value]) -> Values {
         let combine = |(at, (&left, &right))| {
-            let (block, mut map) = (b.op(self.reduce).region(at).block(), Mapping::default());
+            let block = b.op(self.reduce).region(at).block();
+            let mut map = Mapping::default();
             map.values.extend(block.arguments().iter().copied().zip([left, right]));
             copy_block(b, block.id, map)[0]
         };
@@ -246,8 +252,8 @@ fn copy_block(b: &mut Builder, block: Block, mut map: Mapping) -> Values {
 /// Each thread takes the iterations that lie a whole grid apart. For a reduction it starts with its
 /// first one, as no neutral value is known, and leaves its share in a buffer for the host.
 fn spread(b: &mut Builder, op: Op) {
-    let (iterations, inits) =
-        (Iterations::of(b, op), Values::from_slice(scf::Parallel(b.op(op)).init_vals()));
+    let iterations = Iterations::of(b, op);
+    let inits = Values::from_slice(scf::Parallel(b.op(op)).init_vals());
     let most = if inits.is_empty() { MOST_WORKGROUPS } else { REDUCING_WORKGROUPS };
     let bounds = [
         (arith::CeilDivSI::DEF, WORKGROUP_SIZE),
@@ -269,8 +275,8 @@ fn spread(b: &mut Builder, op: Op) {
         let has_work = arith::cmpi(b, CmpIPredicate::Slt, thread, iterations.count);
         b.if_else(has_work, &[], |b, has_work| {
             if has_work {
-                let (first, second) =
-                    (iterations.run(b, thread), b.binary(arith::AddI::DEF, thread, threads));
+                let first = iterations.run(b, thread);
+                let second = b.binary(arith::AddI::DEF, thread, threads);
                 let share =
                     b.for_loop([second, iterations.count, threads], &first, |b, number, so_far| {
                         let values = iterations.run(b, number);

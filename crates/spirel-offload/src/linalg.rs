@@ -10,9 +10,10 @@ use crate::buffers::{for_each_point, load, size_of};
 
 /// Builds the loops of an op on memrefs, and moves its region into them.
 pub fn lower_structured(b: &mut Builder, op: Op) -> Result {
-    let (cx, structured) = (b.cx, Structured::of(b.op(op))?);
-    let (operands, first_output) =
-        (Values::from_slice(b.op(op).operands()), structured.inputs.len());
+    let cx = b.cx;
+    let structured = Structured::of(b.op(op))?;
+    let operands = Values::from_slice(b.op(op).operands());
+    let first_output = structured.inputs.len();
     let sources: Vec<_> = (0..structured.is_parallel.len())
         .filter_map(|dim| structured.source_of_length(cx, dim))
         .collect();
@@ -83,9 +84,10 @@ impl Nest<'_> {
         let mut outcome = Ok(());
         let results = b.loop_nest(ranges, &inits, |b, counters, carried| {
             self.enter(dims, counters);
-            let step = |b: &mut Builder| match in_registers {
-                true => self.compute(b, carried),
-                false => {
+            let step = |b: &mut Builder| {
+                if in_registers {
+                    self.compute(b, carried)
+                } else {
                     let old = self.read(b, outputs)?;
                     let new = self.compute(b, &old)?;
                     self.write(b, &new).map(|()| Values::new())
@@ -123,8 +125,9 @@ impl Nest<'_> {
         let block = b.op(self.op).region(0).block();
         let indices: Vec<_> =
             block.ops().filter_map(|op| Some((op.id, op.cast::<linalg::Index>()?.dim()))).collect();
-        let (block, end, here) =
-            (block.id, block.last().expect("a block has a terminator").id, b.position);
+        let here = b.position;
+        let end = block.last().expect("a block has a terminator").id;
+        let block = block.id;
         indices.into_iter().for_each(|(op, dim)| b.replace_op(op, &[self.counters[dim as usize]]));
         b.inline_block(block, here, &elements);
         let yielded = Values::from_slice(b.op(end).operands());

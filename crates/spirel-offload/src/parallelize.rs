@@ -31,7 +31,8 @@ fn to_parallel(b: &mut Builder, op: Op) -> Op {
         None => [0, 1, 2].map(|at| Values::from_slice(&[b.op(op).operand(at)])),
     };
     let block = b.op(op).region(0).block();
-    let (block, end) = (block.id, block.last().expect("a block has a terminator").id);
+    let end = block.last().expect("a block has a terminator").id;
+    let block = block.id;
     b.erase(end);
     b.at(Position::end(block), |b| scf::Reduce::build(b, &[]));
     adopt(b, &bounds, block, op)
@@ -49,7 +50,8 @@ fn adopt(b: &mut Builder, bounds: &[Values; 3], block: spirel_ir::Block, old: Op
 
 /// Takes in a parallel loop that is all of the body, if its bounds are the same in all iterations.
 fn merge_inner(b: &mut Builder, outer: Op) {
-    let (op, block) = (scf::Parallel(b.op(outer)), b.op(outer).region(0).block());
+    let op = scf::Parallel(b.op(outer));
+    let block = b.op(outer).region(0).block();
     let is_pure =
         |op: &OpRef| op.has(spirel_ir::Trait::Pure) && !op.has(spirel_ir::Trait::Terminator);
     let first = block
@@ -65,10 +67,13 @@ fn merge_inner(b: &mut Builder, outer: Op) {
     }
     let bounds = [0, 1, 2]
         .map(|at| op.operand_group(at).iter().chain(inner.operand_group(at)).copied().collect());
-    let (inner_block, count, loc) =
-        (inner.contents().block(), inner.induction_vars().len(), inner.loc());
-    let (block, inner, inner_block, end) =
-        (block.id, inner.id, inner_block.id, inner.reduce_op().id);
+    let inner_block = inner.contents().block();
+    let count = inner.induction_vars().len();
+    let loc = inner.loc();
+    let end = inner.reduce_op().id;
+    let inner_block = inner_block.id;
+    let inner = inner.id;
+    let block = block.id;
     let counters: Values = (0..count).map(|_| b.add_argument(block, Type::INDEX, loc)).collect();
     let position = Position::before(b.op(inner));
     b.erase(end);

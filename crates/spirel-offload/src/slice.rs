@@ -34,7 +34,8 @@ impl Slice {
     pub fn insert(&self, b: &mut Builder, part: Value, whole: Value) {
         let sizes = sizes_of(b, part);
         for_each_point(b, &sizes, |b, point| {
-            let (value, indices) = (load(b, part, point), self.indices(b, point));
+            let value = load(b, part, point);
+            let indices = self.indices(b, point);
             memref::Store::build(b, value, whole, &indices);
         });
     }

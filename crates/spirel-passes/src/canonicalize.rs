@@ -70,7 +70,8 @@ pub fn rewrite_greedily(
     let mut worklist = body.all_ops();
     let Some(&first) = worklist.first() else { return };
     worklist.reverse();
-    let (mut listed, mut constants) = (vec![true; body.op_bound()], Constants::default());
+    let mut listed = vec![true; body.op_bound()];
+    let mut constants = Constants::default();
     let mut visits = worklist.len().saturating_mul(VISITS_PER_OP);
     body.record_changes(true);
     let b = &mut Builder::before(cx, body, first);
@@ -106,15 +107,13 @@ impl Constants {
     fn merge(&mut self, body: &mut Body, op: Op) {
         let constant = body.op(op);
         let Some(home) = home_of(constant) else { return };
-        let (key, value) = (
-            (
-                home,
-                constant.kind(),
-                constant.props().first().copied().flatten(),
-                constant.result_type(),
-            ),
-            constant.result(0),
+        let key = (
+            home,
+            constant.kind(),
+            constant.props().first().copied().flatten(),
+            constant.result_type(),
         );
+        let value = constant.result(0);
         let is_live = |value: &Value| body.defining_op(*value).is_some_and(OpRef::is_attached);
         match self.known.get(&key).copied().filter(is_live) {
             Some(earlier) if earlier == value => {}

@@ -127,9 +127,11 @@ impl Emit for Builder<'_> {
         inits: &[Value],
         body: impl FnOnce(&mut Self, &[Value], &[Value]) -> Values,
     ) -> Values {
-        let (outside, types) = (self.position, self.types_of(inits));
-        let (mut counters, mut carried, mut loops) =
-            (Values::new(), Values::from_slice(inits), SmallVec::<[_; 4]>::new());
+        let outside = self.position;
+        let types = self.types_of(inits);
+        let mut counters = Values::new();
+        let mut carried = Values::from_slice(inits);
+        let mut loops = SmallVec::<[_; 4]>::new();
         for range in ranges {
             let op = scf::For::build(self, &types, range[0], range[1], range[2], &carried);
             let block = self.block_with(

@@ -36,10 +36,8 @@ pub static EXPAND_ARITH: Pass = Pass {
             run.body().for_each_body(&|cx, body| {
                 let mut unvisited = body.all_ops();
                 while let Some(op) = unvisited.pop() {
-                    let (first_new, b) = (
-                        body.op(op).prev().map(|prev| prev.id),
-                        &mut Builder::before(cx, body, op),
-                    );
+                    let first_new = body.op(op).prev().map(|prev| prev.id);
+                    let b = &mut Builder::before(cx, body, op);
                     if let Some(value) = expand(b, op, formats) {
                         let added =
                             std::iter::successors(b.op(op).prev(), |op| op.prev()).map(|op| op.id);
@@ -65,7 +63,8 @@ const F32_MANTISSA_BITS: i64 = 23;
 
 fn expand(b: &mut Builder, op: Op, formats: Formats) -> Option<Value> {
     let this = b.op(op);
-    let (kind, to) = (this.kind(), this.result_types().next()?);
+    let kind = this.kind();
+    let to = this.result_types().next()?;
     match *this.operands() {
         [input] if kind == arith::ExtF::KIND => extend(b, input, to, formats),
         [input] if this.cast::<arith::TruncF>()?.roundingmode().is_none() => {
@@ -84,11 +83,13 @@ fn expand(b: &mut Builder, op: Op, formats: Formats) -> Option<Value> {
             arith::MaxNumF::KIND => pick_float(b, CmpFPredicate::Ugt, lhs, rhs, lhs),
             arith::MinNumF::KIND => pick_float(b, CmpFPredicate::Ult, lhs, rhs, lhs),
             arith::ScalingExtF::KIND => {
-                let (scale, wide) = (scale_as(b, rhs, to)?, arith::ExtF::build(b, to, lhs));
+                let scale = scale_as(b, rhs, to)?;
+                let wide = arith::ExtF::build(b, to, lhs);
                 b.binary(arith::MulF::DEF, wide, scale)
             }
             arith::ScalingTruncF::KIND => {
-                let (props, scale) = (this.props().to_vec(), scale_as(b, rhs, b.ty(lhs))?);
+                let props = this.props().to_vec();
+                let scale = scale_as(b, rhs, b.ty(lhs))?;
                 let quotient = b.binary(arith::DivF::DEF, lhs, scale);
                 let mut state =
                     OpState { props: props.into(), ..OpState::new(arith::TruncF::DEF, b.loc) };
@@ -105,7 +106,8 @@ fn expand(b: &mut Builder, op: Op, formats: Formats) -> Option<Value> {
 
 fn ceil_div_unsigned(b: &mut Builder, lhs: Value, rhs: Value) -> Value {
     let ty = b.ty(lhs);
-    let (zero, one) = (int_constant(b, ty, 0), int_constant(b, ty, 1));
+    let zero = int_constant(b, ty, 0);
+    let one = int_constant(b, ty, 1);
     let is_zero = cmpi(b, CmpIPredicate::Eq, lhs, zero);
     let lesser = b.binary(arith::SubI::DEF, lhs, one);
     let quotient = b.binary(arith::DivUI::DEF, lesser, rhs);
@@ -122,9 +124,11 @@ fn rounded_div(
     related: CmpIPredicate,
     step: i64,
 ) -> Value {
-    let (ty, quotient) = (b.ty(lhs), b.binary(arith::DivSI::DEF, lhs, rhs));
+    let ty = b.ty(lhs);
+    let quotient = b.binary(arith::DivSI::DEF, lhs, rhs);
     let product = b.binary(arith::MulI::DEF, quotient, rhs);
-    let (is_inexact, zero) = (cmpi(b, CmpIPredicate::Ne, lhs, product), int_constant(b, ty, 0));
+    let is_inexact = cmpi(b, CmpIPredicate::Ne, lhs, product);
+    let zero = int_constant(b, ty, 0);
     let [left_sign, right_sign] = [lhs, rhs].map(|side| cmpi(b, CmpIPredicate::Slt, side, zero));
     let signs_fit = cmpi(b, related, left_sign, right_sign);
     let needs_step = b.binary(arith::AndI::DEF, is_inexact, signs_fit);
@@ -139,10 +143,12 @@ fn pick_int(b: &mut Builder, better: CmpIPredicate, lhs: Value, rhs: Value) -> V
 
 /// As [`pick_float`], but -0 is less than +0, which no comparison tells.
 fn pick_ordering_zeros(b: &mut Builder, better: CmpFPredicate, lhs: Value, rhs: Value) -> Value {
-    let (ty, best) = (b.ty(lhs), pick_float(b, better, lhs, rhs, rhs));
+    let ty = b.ty(lhs);
+    let best = pick_float(b, better, lhs, rhs, rhs);
     let negate = |b: &mut Builder, value| b.simple(arith::NegF::DEF, ty, &[value]);
     // A sum of zeros is -0 only if both are.
-    let (opposite, same) = (negate(b, lhs), cmpf(b, CmpFPredicate::Oeq, lhs, rhs));
+    let opposite = negate(b, lhs);
+    let same = cmpf(b, CmpFPredicate::Oeq, lhs, rhs);
     let best_zero = if better == CmpFPredicate::Ugt {
         b.binary(arith::AddF::DEF, lhs, rhs)
     } else {
@@ -171,10 +177,8 @@ fn pick_float(
 /// The power of two that `scale` stands for, as a float of the type `ty`.
 fn scale_as(b: &mut Builder, mut scale: Value, ty: Type) -> Option<Value> {
     let cx = b.cx;
-    let (own, exponent) = (
-        b.ty(scale).scalar(cx),
-        cx.intern_type(TypeData::Float(FloatKind::from_name("f8E8M0FNU")?)),
-    );
+    let own = b.ty(scale).scalar(cx);
+    let exponent = cx.intern_type(TypeData::Float(FloatKind::from_name("f8E8M0FNU")?));
     let fits = b.ty(scale).shape(cx) == ty.shape(cx) && ty.scalar(cx).bit_width(cx) > Some(8);
     (fits && (own == exponent || own.bit_width(cx) >= Some(16))).then_some(())?;
     if own != exponent {
@@ -208,7 +212,8 @@ fn raised_bits(b: &mut Builder, bits: Value, shift: i64) -> Value {
 }
 
 fn extend(b: &mut Builder, input: Value, to: Type, formats: Formats) -> Option<Value> {
-    let (cx, from) = (b.cx, b.ty(input));
+    let cx = b.cx;
+    let from = b.ty(input);
     let bits = if formats.bf16 && (from.scalar(cx), to.scalar(cx)) == (Type::BF16, Type::F32) {
         let bits = cast(b, arith::Bitcast::DEF, input, Type::I16);
         raised_bits(b, bits, 16)

@@ -62,8 +62,8 @@ pub static INLINE: Pass = Pass {
 pub fn inline_calls(cx: &Context, module: &mut Body, roots: &[Op], must: bool) -> Result {
     let table = SymbolTable::of(module);
     let mut inliner = Inliner { cx, must, finished: FxHashMap::default(), budget: MAX_COPIED_OPS };
-    let (mut entered, mut stack) =
-        (FxHashSet::default(), roots.iter().rev().map(|&op| (op, None)).collect::<Vec<_>>());
+    let mut entered = FxHashSet::default();
+    let mut stack = roots.iter().rev().map(|&op| (op, None)).collect::<Vec<_>>();
     while let Some((function, calls)) = stack.pop() {
         match calls {
             Some(calls) => inliner.finish(module, function, calls)?,
@@ -184,12 +184,14 @@ fn is_straight(region: RegionRef) -> bool {
 }
 
 fn inline(b: &mut Builder, call: Op, callee: &Body) {
-    let (source, mut map, copy) =
-        (callee.region(callee.roots()[0]), Mapping::default(), b.new_region());
+    let source = callee.region(callee.roots()[0]);
+    let mut map = Mapping::default();
+    let copy = b.new_region();
     map.values
         .extend(source.arguments().iter().copied().zip(b.op(call).operands().iter().copied()));
     b.copy_region(Some(callee), source.id, copy, &mut map);
-    let (entry, here) = (b.region(copy).block().id, b.position);
+    let entry = b.region(copy).block().id;
+    let here = b.position;
     let returns: SmallVec<[Op; 2]> = b
         .region(copy)
         .blocks()
@@ -208,8 +210,8 @@ fn inline(b: &mut Builder, call: Op, callee: &Body) {
         b.inline_block(entry, Position::end(here.block), &[]);
         let region = b.block(rest).region().expect("the call is in a region").id;
         b.move_blocks(copy, region, Some(rest));
-        let (types, loc): (SmallVec<[_; 4]>, _) =
-            (b.op(call).result_types().collect(), b.op(call).loc());
+        let types: SmallVec<[_; 4]> = b.op(call).result_types().collect();
+        let loc = b.op(call).loc();
         types.into_iter().map(|ty| b.add_argument(rest, ty, loc)).collect::<SmallVec<[Value; 4]>>()
     };
     b.replace_op(call, &results);

@@ -29,7 +29,9 @@ pub fn lower_affine(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
 }
 
 fn lower(b: &mut Builder, op: Op) -> Result {
-    let (cx, kind, operands) = (b.cx, b.op(op).kind(), Values::from_slice(b.op(op).operands()));
+    let cx = b.cx;
+    let kind = b.op(op).kind();
+    let operands = Values::from_slice(b.op(op).operands());
     let types = b.types_of(&b.results_of(op));
     let map = b.op(op).attr("map").and_then(|map| map.as_map(cx));
     let results = match (kind, map) {
@@ -53,7 +55,8 @@ fn lower(b: &mut Builder, op: Op) -> Result {
         (affine::DelinearizeIndex::KIND, _) => delinearize(b, op),
         _ => {
             let op = affine::LinearizeIndex(b.op(op));
-            let (indices, basis) = (Values::from_slice(op.multi_index()), op.inner_basis());
+            let indices = Values::from_slice(op.multi_index());
+            let basis = op.inner_basis();
             let step = |sum, (&index, &size): (&Value, &Mixed)| {
                 let scaled = b.mul(sum, size);
                 b.add(scaled, Mixed::Dynamic(index))
@@ -84,8 +87,8 @@ fn evaluate(b: &mut Builder, expr: AffineExpr, dims: u32, operands: &[Value]) ->
                 b.loc,
                 "an affine expression divides by a number that is not positive"
             );
-            let (left, right) =
-                (evaluate(b, left, dims, operands)?, evaluate(b, right, dims, operands)?);
+            let left = evaluate(b, left, dims, operands)?;
+            let right = evaluate(b, right, dims, operands)?;
             apply(b, op, left, right)
         }
     })
@@ -110,15 +113,13 @@ fn apply(b: &mut Builder, op: BinaryOp, left: Value, right: Value) -> Value {
         }
         BinaryOp::Mod => {
             let remainder = b.binary(arith::RemSI::DEF, left, right);
-            let (is_negative, raised) = (
-                compare(b, CmpIPredicate::Slt, remainder),
-                b.binary(arith::AddI::DEF, remainder, right),
-            );
+            let is_negative = compare(b, CmpIPredicate::Slt, remainder);
+            let raised = b.binary(arith::AddI::DEF, remainder, right);
             arith::select(b, is_negative, raised, remainder)
         }
         BinaryOp::FloorDiv => {
-            let (is_negative, mirrored) =
-                (compare(b, CmpIPredicate::Slt, left), subtract_from(b, -1, left));
+            let is_negative = compare(b, CmpIPredicate::Slt, left);
+            let mirrored = subtract_from(b, -1, left);
             let dividend = arith::select(b, is_negative, mirrored, left);
             let quotient = b.binary(arith::DivSI::DEF, dividend, right);
             let mirrored = subtract_from(b, -1, quotient);
@@ -126,12 +127,12 @@ fn apply(b: &mut Builder, op: BinaryOp, left: Value, right: Value) -> Value {
         }
         BinaryOp::CeilDiv => {
             let is_low = compare(b, CmpIPredicate::Sle, left);
-            let (negated, lowered) =
-                (subtract_from(b, 0, left), b.binary_with(arith::SubI::DEF, left, 1));
+            let negated = subtract_from(b, 0, left);
+            let lowered = b.binary_with(arith::SubI::DEF, left, 1);
             let dividend = arith::select(b, is_low, negated, lowered);
             let quotient = b.binary(arith::DivSI::DEF, dividend, right);
-            let (negated, raised) =
-                (subtract_from(b, 0, quotient), b.binary_with(arith::AddI::DEF, quotient, 1));
+            let negated = subtract_from(b, 0, quotient);
+            let raised = b.binary_with(arith::AddI::DEF, quotient, 1);
             arith::select(b, is_low, negated, raised)
         }
     }
@@ -152,7 +153,8 @@ fn extreme(
 }
 
 fn access(b: &mut Builder, op: Op, map: &AffineMap) -> Result<Values> {
-    let (source, operands) = (b.op(op), Values::from_slice(b.op(op).operands()));
+    let source = b.op(op);
+    let operands = Values::from_slice(b.op(op).operands());
     let def = match source.kind() {
         affine::Load::KIND => memref::Load::DEF,
         affine::Store::KIND => memref::Store::DEF,
@@ -177,7 +179,8 @@ fn access(b: &mut Builder, op: Op, map: &AffineMap) -> Result<Values> {
 /// Moves the blocks of one op to another, and returns that one's results.
 fn take_regions(b: &mut Builder, from: Op, to: Op) -> Values {
     for at in 0..b.op(from).region_count() {
-        let (from, to) = (b.op(from).region(at).id, b.op(to).region(at).id);
+        let from = b.op(from).region(at).id;
+        let to = b.op(to).region(at).id;
         b.move_blocks(from, to, None);
     }
     b.results_of(to)
@@ -185,22 +188,25 @@ fn take_regions(b: &mut Builder, from: Op, to: Op) -> Values {
 
 fn counted_loop(b: &mut Builder, op: Op) -> Result<Values> {
     let source = affine::For(b.op(op));
-    let (inits, step) = (Values::from_slice(source.inits()), source.step());
+    let inits = Values::from_slice(source.inits());
+    let step = source.step();
     let lower =
         (source.lower_bound_map().clone(), Values::from_slice(source.lower_bound_operands()));
     let upper =
         (source.upper_bound_map().clone(), Values::from_slice(source.upper_bound_operands()));
     let lower = extreme(b, arith::MaxSI::DEF, &lower.0.results, lower.0.dims, &lower.1)?;
     let upper = extreme(b, arith::MinSI::DEF, &upper.0.results, upper.0.dims, &upper.1)?;
-    let (step, types) = (b.index(step), b.types_of(&inits));
+    let step = b.index(step);
+    let types = b.types_of(&inits);
     let new = scf::For::build(b, &types, lower, upper, step, &inits);
     Ok(take_regions(b, op, new))
 }
 
 fn condition(b: &mut Builder, op: Op) -> Result<Value> {
-    let (set, operands) =
-        (affine::If(b.op(op)).condition().clone(), Values::from_slice(b.op(op).operands()));
-    let (zero, mut all) = (b.index(0), None);
+    let set = affine::If(b.op(op)).condition().clone();
+    let operands = Values::from_slice(b.op(op).operands());
+    let zero = b.index(0);
+    let mut all = None;
     for constraint in &set.constraints {
         let value = evaluate(b, constraint.expr, set.dims, &operands)?;
         let holds = arith::cmpi(
@@ -223,8 +229,9 @@ fn parallel_loop(b: &mut Builder, op: Op) -> Result<Values> {
             Values::from_slice(side.inputs),
         )
     });
-    let (steps, kinds, types) =
-        (source.steps(), source.reductions(), b.types_of(&b.results_of(op)));
+    let steps = source.steps();
+    let kinds = source.reductions();
+    let types = b.types_of(&b.results_of(op));
     let end = source.contents().block().last().expect("a block has a terminator").id;
 
     let mut limits = [Values::new(), Values::new()];
@@ -278,7 +285,8 @@ fn identity(b: &mut Builder, kind: AtomicRMWKind, ty: Type) -> Value {
 
 fn delinearize(b: &mut Builder, op: Op) -> Values {
     let source = affine::DelinearizeIndex(b.op(op));
-    let (mut rest, mut indices) = (source.linear_index(), Values::new());
+    let mut rest = source.linear_index();
+    let mut indices = Values::new();
     for size in source.inner_basis().into_iter().rev() {
         let size = size.to_value(b);
         indices.push(apply(b, BinaryOp::Mod, rest, size));

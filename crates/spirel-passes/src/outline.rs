@@ -22,7 +22,8 @@ pub static OUTLINE_KERNELS: Pass = Pass {
         "gpu-kernel-outlining",
         "Replaces each `gpu.launch` by a `gpu.launch_func` of a new kernel in a `gpu.module`.",
         |run| {
-            let (module, text) = (run.op(), run.options.text("data-layout-str"));
+            let module = run.op();
+            let text = run.options.text("data-layout-str");
             let layout =
                 (!text.is_empty()).then(|| parse_fragment(run.cx, text, Parser::attr)).transpose();
             let layout = layout.map_err(|error| {
@@ -66,7 +67,8 @@ const ID_OPS: [&OpDef; 6] = [
 
 /// Replaces each `gpu.launch` by a `gpu.launch_func`. Constants become part of the kernel.
 pub fn outline_kernels(module: &mut Module) -> Result {
-    let (cx, op) = (module.cx().clone(), module.op().id);
+    let cx = module.cx().clone();
+    let op = module.op().id;
     module.body.for_each_body(&|_, body| {
         sink_into_launches(body, &|op| op.has(ConstantLike));
         Ok(())
@@ -85,7 +87,8 @@ fn launches(body: &Body) -> Vec<Op> {
 
 /// The values from outside a launch that its region uses, in the order of their first uses.
 fn captured(launch: OpRef) -> Vec<Value> {
-    let (mut seen, mut used) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut used = Vec::new();
     launch.walk_deep(&mut |op| {
         if std::ptr::eq(op.body, launch.body) {
             let blocks =
@@ -103,8 +106,9 @@ fn captured(launch: OpRef) -> Vec<Value> {
 
 fn sink_into_launches(body: &mut Body, is_cheap: &dyn Fn(OpRef) -> bool) {
     for launch in launches(body) {
-        let (region, mut map, mut users) =
-            (body.op(launch).region(0), Mapping::default(), Vec::new());
+        let region = body.op(launch).region(0);
+        let mut map = Mapping::default();
+        let mut users = Vec::new();
         region.walk(&mut |op| users.push(op.id));
         let start = Position::start(body, region.block().id);
         for op in worth_sinking(body.op(launch), is_cheap) {
@@ -121,8 +125,10 @@ fn sink_into_launches(body: &mut Body, is_cheap: &dyn Fn(OpRef) -> bool) {
 /// The cheap ops that give inputs of a launch from constants and its other inputs, with those
 /// constants.
 fn worth_sinking(launch: OpRef, is_cheap: &dyn Fn(OpRef) -> bool) -> Vec<Op> {
-    let (body, inputs) = (launch.body, captured(launch));
-    let (available, mut seen): (FxHashSet<_>, _) = (inputs.iter().collect(), FxHashSet::default());
+    let body = launch.body;
+    let inputs = captured(launch);
+    let available: FxHashSet<_> = inputs.iter().collect();
+    let mut seen = FxHashSet::default();
     let constant = |value: &Value| body.defining_op(*value).filter(|op| op.has(ConstantLike));
     let is_at_hand = |value| available.contains(value) || constant(value).is_some();
     let sources = inputs.iter().filter_map(|&input| body.defining_op(input));
@@ -167,17 +173,19 @@ struct Outliner<'a> {
 impl Outliner<'_> {
     /// Outlines a launch of the function `host`. A new `gpu.module` goes to `position`.
     fn outline(&mut self, host: Op, launch: Op, position: Position) -> Option<()> {
-        let (cx, function) = (self.cx, self.body.op(host));
+        let cx = self.cx;
+        let function = self.body.op(host);
         let this = Some(gpu::Launch(function.nested()?.op(launch)))
             .filter(|launch| launch.is_attached())?;
         let default_name =
             || Some(cx.string(&format!("{}_kernel", function.symbol_name()?.as_str(cx)?)));
-        let (name, stated_module, inputs) =
-            (this.function().or_else(default_name)?, this.module(), captured(this.0));
+        let name = this.function().or_else(default_name)?;
+        let stated_module = this.module();
+        let inputs = captured(this.0);
         let mut kernel = kernel_of(cx, this, &inputs);
         let module = self.module_named(stated_module, name, position, kernel.loc);
-        let (module_name, target) =
-            (self.body.op(module).symbol_name()?, self.body.nested_mut(module));
+        let module_name = self.body.op(module).symbol_name()?;
+        let target = self.body.nested_mut(module);
         let name = SymbolTable::of(target).unused_name(cx, name.as_str(cx)?);
         kernel.set_named(cx, "sym_name", name);
         let block = target.entry()?.id;
@@ -205,7 +213,8 @@ impl Outliner<'_> {
         if let Some(module) = existing {
             return module.id;
         }
-        let (cx, stem) = (self.cx, stated.unwrap_or(kernel));
+        let cx = self.cx;
+        let stem = stated.unwrap_or(kernel);
         let mut name = stem;
         while self.symbols.get(name).is_some() {
             name = cx.string(&format!("{}_{}", stem.as_str(cx).unwrap_or_default(), self.suffix));
@@ -226,7 +235,8 @@ impl Outliner<'_> {
     /// Copies into `module` the functions and globals that `kernel` leads to.
     fn copy_dependencies(&mut self, module: Op, kernel: Op) {
         let Some(mut target) = self.body.replace_nested(module, None) else { return };
-        let (mut present, mut unvisited) = (SymbolTable::of(&target), vec![kernel]);
+        let mut present = SymbolTable::of(&target);
+        let mut unvisited = vec![kernel];
         while let Some(user) = unvisited.pop() {
             let mut names = Vec::new();
             target.op(user).walk_deep(&mut |op| {
@@ -284,7 +294,8 @@ fn kernel_of(cx: &Context, launch: gpu::Launch, inputs: &[Value]) -> OpState {
 }
 
 fn kernel_body(cx: &Context, launch: gpu::Launch, inputs: &[Value]) -> Body {
-    let (mut body, mut map) = (Body::new(cx), Mapping::default());
+    let mut body = Body::new(cx);
+    let mut map = Mapping::default();
     let root = body.add_root();
     let entry = body.add_block(root);
     let b = &mut Builder { cx, body: &mut body, position: Position::end(entry), loc: launch.loc() };

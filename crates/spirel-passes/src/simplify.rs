@@ -110,7 +110,8 @@ impl Walk<'_> {
             return;
         }
         let cfg = Cfg::of(region);
-        let (tree, mut path) = (DominatorTree::new(&cfg.predecessors), Vec::new());
+        let tree = DominatorTree::new(&cfg.predecessors);
+        let mut path = Vec::new();
         for node in tree.preorder() {
             while let Some(done) = path.pop_if(|&mut last| !tree.dominates(last, node)) {
                 self.blocks[cfg.blocks[done as usize].index()].is_open = false;
@@ -150,8 +151,8 @@ impl Walk<'_> {
                 | affine::For::KIND
                 | affine::Parallel::KIND
         );
-        let (regions, depth) =
-            (if op.nested().is_some() { 0 } else { op.regions().len() }, self.loops.len());
+        let regions = if op.nested().is_some() { 0 } else { op.regions().len() };
+        let depth = self.loops.len();
         self.loops.extend(is_loop.then_some(id));
         (0..regions).for_each(|at| {
             self.region(self.b.op(id).region(at).id, if is_loop { floor } else { depth })
@@ -190,7 +191,8 @@ impl Walk<'_> {
 
     /// Replaces the op by an equal one and says so, or else remembers it.
     fn share(&mut self, id: Op) -> bool {
-        let (body, op) = (&*self.b.body, self.b.body.op(id));
+        let body = &*self.b.body;
+        let op = self.b.body.op(id);
         let new = Seen { hash: hash_of(op), op: id, writes: self.writes };
         let is_equal = |seen: &Seen| seen.hash == new.hash && are_equal(body.op(seen.op), op);
         let mut entry = match self.seen.entry(new.hash, is_equal, |seen| seen.hash) {
@@ -201,12 +203,13 @@ impl Walk<'_> {
             }
         };
         let earlier = body.op(entry.get().op);
-        let is_available = earlier.block().is_some_and(|block| match depends_on_its_place(op) {
-            true => {
+        let is_available = earlier.block().is_some_and(|block| {
+            if depends_on_its_place(op) {
                 op.block().is_some_and(|own| own.id == block.id)
                     && entry.get().writes == self.writes
+            } else {
+                self.blocks[block.id.index()].is_open
             }
-            false => self.blocks[block.id.index()].is_open,
         });
         if is_available {
             op.results()

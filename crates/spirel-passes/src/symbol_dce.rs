@@ -23,7 +23,8 @@ pub(crate) fn remove_unused_symbols(
     eligible: &dyn Fn(OpRef) -> bool,
     wanted: &FxHashSet<Attr>,
 ) {
-    let (cx, table) = (body.cx().clone(), SymbolTable::of(body));
+    let cx = body.cx().clone();
+    let table = SymbolTable::of(body);
     let is_removable = |op: OpRef| {
         let is_hidden =
             op.attr("sym_visibility").is_some_and(|word| word.as_str(&cx) == Some("private"));
@@ -33,8 +34,8 @@ pub(crate) fn remove_unused_symbols(
         body.entry().into_iter().flat_map(|block| block.ops()).map(|op| op.id).collect();
     let mut unvisited: Vec<_> =
         ops.iter().copied().filter(|&op| !is_removable(body.op(op))).collect();
-    let (mut live, mut inner): (FxHashSet<_>, _) =
-        (unvisited.iter().copied().collect(), wanted.clone());
+    let mut live: FxHashSet<_> = unvisited.iter().copied().collect();
+    let mut inner = wanted.clone();
     while let Some(op) = unvisited.pop() {
         body.op(op).walk_deep(&mut |op| {
             for &attr in op.props().iter().flatten().chain([&op.attrs()]) {

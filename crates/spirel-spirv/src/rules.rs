@@ -55,7 +55,8 @@ pub(crate) fn symbol<'a, V: View<'a>>(
 
 /// Checks that all operands and results are scalars, or vectors or matrices of one size.
 pub(crate) fn same_shape(v: &Verifier, op: OpRef) -> Result {
-    let (cx, first) = (v.cx, op.operand_type(0));
+    let cx = v.cx;
+    let first = op.operand_type(0);
     let shape = |ty| {
         let matrix = types::group_matrix(cx, ty).map(|(matrix, _)| (matrix.rows, matrix.columns));
         (types::component_count(cx, ty), matrix)

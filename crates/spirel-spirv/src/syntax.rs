@@ -40,9 +40,8 @@ pub(crate) const QUOTED: Directive =
 /// `["Flag|Flag"]` for an optional property, or nothing.
 pub(crate) const FLAGS: Directive = Directive {
     name: "Flags",
-    parse: |p, draft, args| match p.at("[") {
-        true => p.between("[", "]", |p| parse_quoted_prop(p, draft, args)),
-        false => Ok(()),
+    parse: |p, draft, args| {
+        if p.at("[") { p.between("[", "]", |p| parse_quoted_prop(p, draft, args)) } else { Ok(()) }
     },
     print: |p, op, args| {
         if op.props()[args[0].index()].is_some() {

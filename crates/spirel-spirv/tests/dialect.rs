@@ -79,7 +79,9 @@ fn random_type(rng: &mut Rng, depth: u32, names: &mut u32) -> String {
 
 #[test]
 fn types_print_as_they_were_read() {
-    let (cx, mut rng, mut names) = (Context::new(&REGISTRY), Rng::with_seed(7), 0);
+    let cx = Context::new(&REGISTRY);
+    let mut rng = Rng::with_seed(7);
+    let mut names = 0;
     for _ in 0..500 {
         let line = format!("%0 = spirv.Undef : {}\n", random_type(&mut rng, 4, &mut names));
         let module =
@@ -126,7 +128,8 @@ const REFERENCES: [(&OpDef, Reference); 12] = [
 
 #[test]
 fn folds_agree_with_native_arithmetic() {
-    let (cx, mut rng) = (&Context::new(&REGISTRY), Rng::with_seed(11));
+    let cx = &Context::new(&REGISTRY);
+    let mut rng = Rng::with_seed(11);
     let ty = cx.vector_type(&[2], Type::I8);
     let vector = |lanes: [i8; 2]| cx.dense(ty, lanes.map(|lane| cx.int(Type::I8, lane.into())));
     let mut byte =

@@ -122,7 +122,8 @@ impl Device {
         let barrier = vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ);
-        let (before, after) = (Stage::ALL_COMMANDS, Stage::ALL_COMMANDS | Stage::HOST);
+        let before = Stage::ALL_COMMANDS;
+        let after = Stage::ALL_COMMANDS | Stage::HOST;
         // SAFETY: the command buffer is idle, as every submission is waited for, and a `Device`
         // cannot be shared between threads.
         unsafe {

@@ -68,7 +68,8 @@ impl Pipeline {
 
     /// Runs the shader to its end. Returns the time that it took, if the device keeps time.
     pub fn dispatch(&self, dispatch: &Dispatch) -> Result<Option<Duration>> {
-        let (adapter, handles) = (self.device.adapter(), &self.handles);
+        let adapter = self.device.adapter();
+        let handles = &self.handles;
         adapter.each_within(
             "the number of workgroups",
             dispatch.groups,
@@ -77,7 +78,8 @@ impl Pipeline {
         self.bindings.iter().try_for_each(|binding| self.bind(binding, dispatch))?;
         let mut push_constants = dispatch.push_constants.to_vec();
         push_constants.resize(self.push_bytes, 0);
-        let (compute, [x, y, z]) = (vk::PipelineBindPoint::COMPUTE, dispatch.groups);
+        let compute = vk::PipelineBindPoint::COMPUTE;
+        let [x, y, z] = dispatch.groups;
         // SAFETY: every binding has just been written, and the sizes are within the device's limits.
         self.device.submit(|raw, commands| unsafe {
             let stamp = |stage, query| {
@@ -108,7 +110,8 @@ impl Pipeline {
     }
 
     fn elapsed(&self) -> Result<Duration> {
-        let (adapter, mut stamps) = (self.device.adapter(), [0u64; 2]);
+        let adapter = self.device.adapter();
+        let mut stamps = [0u64; 2];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: the last submission wrote both queries.
         unsafe {
@@ -163,7 +166,8 @@ impl Pipeline {
     }
 
     fn create_layout(&mut self) -> Result<()> {
-        let (raw, handles) = (self.device.raw(), &mut self.handles);
+        let raw = self.device.raw();
+        let handles = &mut self.handles;
         for set in 0..set_count(&self.bindings) as u32 {
             let in_set = self.bindings.iter().filter(|binding| binding.set == set);
             let slot = |binding: &Binding| {
@@ -193,7 +197,8 @@ impl Pipeline {
         if self.bindings.is_empty() {
             return Ok(());
         }
-        let (raw, handles) = (self.device.raw(), &mut self.handles);
+        let raw = self.device.raw();
+        let handles = &mut self.handles;
         let size =
             |binding| vk::DescriptorPoolSize { ty: descriptor_type(binding), descriptor_count: 1 };
         let sizes: Vec<_> = self.bindings.iter().map(size).collect();
@@ -223,11 +228,14 @@ impl Pipeline {
         entry: &EntryPoint,
         specialization: &BTreeMap<u32, u64>,
     ) -> Result<()> {
-        let (raw, handles) = (self.device.raw(), &mut self.handles);
-        let (mut entries, mut data) = (Vec::new(), Vec::new());
+        let raw = self.device.raw();
+        let handles = &mut self.handles;
+        let mut entries = Vec::new();
+        let mut data = Vec::new();
         for (&constant_id, scalar) in &shader.spec_constants {
             if let Some(bits) = specialization.get(&constant_id) {
-                let (offset, size) = (data.len() as u32, scalar.bits as usize / 8);
+                let offset = data.len() as u32;
+                let size = scalar.bits as usize / 8;
                 entries.push(vk::SpecializationMapEntry { constant_id, offset, size });
                 data.extend(bits.to_le_bytes());
             }
@@ -258,7 +266,8 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
-        let (raw, handles) = (self.device.raw(), &self.handles);
+        let raw = self.device.raw();
+        let handles = &self.handles;
         // SAFETY: the device is idle between calls, and null handles are ignored.
         unsafe {
             raw.destroy_pipeline(handles.pipeline, None);

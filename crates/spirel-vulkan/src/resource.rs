@@ -147,7 +147,8 @@ impl Resource {
             .layer_count(1);
         let texels =
             [vk::BufferImageCopy::default().image_subresource(layers).image_extent(self.extent)];
-        let (host, layout) = (staging.buffer, vk::ImageLayout::GENERAL);
+        let host = staging.buffer;
+        let layout = vk::ImageLayout::GENERAL;
         // SAFETY: both sides have the same size, and an image stays in the general layout.
         self.device.submit(|raw, commands| unsafe {
             match (direction, self.image == vk::Image::null()) {
@@ -173,8 +174,8 @@ impl Resource {
             .new_layout(vk::ImageLayout::GENERAL)
             .image(self.image)
             .subresource_range(WHOLE_IMAGE);
-        let (before, after) =
-            (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
+        let before = vk::PipelineStageFlags::TOP_OF_PIPE;
+        let after = vk::PipelineStageFlags::TRANSFER;
         // SAFETY: the image is bound to memory, and has no contents to lose.
         self.device.submit(|raw, commands| unsafe {
             raw.cmd_pipeline_barrier(
@@ -214,7 +215,8 @@ fn image_info(
     let declared = descriptor
         .image()
         .ok_or_else(|| Error::Mismatch("expected a buffer, found an image".into()))?;
-    let (adapter, format) = (device.adapter(), format(declared, texel)?);
+    let adapter = device.adapter();
+    let format = format(declared, texel)?;
     let (feature, usage, purpose) = match descriptor {
         Descriptor::StorageImage(_) => (Feature::STORAGE_IMAGE, Usage::STORAGE, "storage"),
         _ => (Feature::SAMPLED_IMAGE, Usage::SAMPLED, "sampled"),

@@ -8,7 +8,8 @@ fn main() -> spirel::Result<()> {
     let matrix = k.buffer::<f32, 2>([None, None]);
     let sums = k.buffer::<f32, 1>([None]);
     let row = k.global_id(Axis::X);
-    let (columns, zero) = ([k.constant(0), k.size(matrix, 1), k.constant(1)], k.constant(0.0));
+    let columns = [k.constant(0), k.size(matrix, 1), k.constant(1)];
+    let zero = k.constant(0.0);
     let sum = k.fold(columns, zero, |k, column, so_far| {
         let element = k.load(matrix, [row, column]);
         k.add(so_far, element)

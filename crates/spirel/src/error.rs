@@ -40,7 +40,8 @@ impl Location {
 impl Error {
     /// An error that has no place in any source.
     pub fn new(message: impl fmt::Display) -> Self {
-        let (message, rendered) = (message.to_string(), format!("error: {message}"));
+        let rendered = format!("error: {message}");
+        let message = message.to_string();
         Self(Box::new(Details { message, location: None, rendered }))
     }
 

@@ -96,8 +96,8 @@ impl Module {
 
     /// Reads and verifies MLIR text in UTF-8, or in what its byte order mark says.
     pub fn parse_with(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
-        let (cx, unread) =
-            (options.context(), Source::new(options.name.as_deref().unwrap_or("<input>"), ""));
+        let cx = options.context();
+        let unread = Source::new(options.name.as_deref().unwrap_or("<input>"), "");
         let source = Source::decode(unread.name(), bytes.into())
             .map_err(|error| Error::at(&error, &cx, &unread))?;
         let reading = ParseOptions {
@@ -142,8 +142,8 @@ impl Module {
 
     /// Runs passes, given as for `spirel opt --pass-pipeline`. If that fails, nothing has changed.
     pub fn run_passes(&mut self, pipeline: &str) -> Result<()> {
-        let (pipeline, mut ir) =
-            (Pipeline::parse(PASSES, pipeline).map_err(Error::new)?, self.ir.clone());
+        let pipeline = Pipeline::parse(PASSES, pipeline).map_err(Error::new)?;
+        let mut ir = self.ir.clone();
         pipeline
             .anchored_in(ir.op().name())
             .run(&mut ir, true, None)

@@ -90,13 +90,14 @@ impl<'a> Annotations<'a> {
 
     /// Gives the decorations of a group to each of `targets`.
     fn spread(&mut self, binary: &Binary, inst: &Inst, group: Index, targets: &[u32]) -> Result {
-        let (shared, step) =
-            (self.of(group), if inst.opcode == Opcode::GroupDecorate { 1 } else { 2 });
+        let shared = self.of(group);
+        let step = if inst.opcode == Opcode::GroupDecorate { 1 } else { 2 };
         let fits = self.applied.len() + shared.len() * targets.len()
             <= 64 * binary.insts.len() + 8 * targets.len();
         ensure!(fits, inst, "the group gives more decorations than a module of this size can need");
         for target in targets.chunks_exact(step) {
-            let (index, member) = (binary.definition(inst, target[0])?, target.get(1).copied());
+            let index = binary.definition(inst, target[0])?;
+            let member = target.get(1).copied();
             shared.iter().for_each(|&applied| self.add(index, Applied { member, ..applied }));
         }
         Ok(())

@@ -78,7 +78,8 @@ impl<'a> Reader<'a> {
         if let Some(&name) = self.symbols.names.get(&index) {
             return name;
         }
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let stem = match inst.opcode {
             Opcode::Function => "fn",
             Opcode::GraphARM => "graph",
@@ -141,7 +142,9 @@ impl<'a> Reader<'a> {
         mut words: &'a [u32],
         resolve: Resolve<'_, 'a>,
     ) -> Result<AttrList> {
-        let (cx, mut expected, mut arguments) = (self.cx, Expected::new(operands), AttrList::new());
+        let cx = self.cx;
+        let mut expected = Expected::new(operands);
+        let mut arguments = AttrList::new();
         while let Some((&word, mut rest)) = words.split_first() {
             let kind =
                 expected.take().ok_or_else(|| inst.error("it has more words than operands"))?;
@@ -197,7 +200,8 @@ impl<'a> Reader<'a> {
         index: Index,
         resolve: Resolve<'_, 'a>,
     ) -> Result {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let (id, words) = self.instruction_of(inst)?;
         let arguments = self.arguments_with(inst, id.inputs(cx), words, resolve)?;
         state.set(cx, AnyOp::PROPS.opcode, id.number.into());

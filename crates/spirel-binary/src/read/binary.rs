@@ -111,7 +111,8 @@ pub fn place_error(words: &[u32], offset: Option<usize>, error: Diagnostic) -> D
 
 impl<'a> Binary<'a> {
     pub fn decode(words: &'a [u32]) -> Result<Self> {
-        let (bound, [_, major, minor, _]) = (words[3], words[1].to_be_bytes());
+        let bound = words[3];
+        let [_, major, minor, _] = words[1].to_be_bytes();
         let is_known = major == 1 && minor <= Version::V1_6.0;
         ensure!(is_known, Loc::at(1), "the version is {major}.{minor}; 1.0 to 1.6 are known");
         let mut binary = Self {
@@ -123,7 +124,8 @@ impl<'a> Binary<'a> {
         };
         let mut offset = HEADER_WORDS;
         while offset < words.len() {
-            let (loc, length) = (Loc::at(offset), (words[offset] >> 16) as usize);
+            let loc = Loc::at(offset);
+            let length = (words[offset] >> 16) as usize;
             ensure!(length > 0, loc, "its word count is 0");
             let left = words.len() - offset;
             ensure!(length <= left, loc, "it has {length} words, but only {left} are left");
@@ -174,7 +176,8 @@ impl<'a> Binary<'a> {
             );
             Ok(id)
         };
-        let (ty, id) = (output(has_type)?, output(has_id)?);
+        let ty = output(has_type)?;
+        let id = output(has_id)?;
         self.insts.push(Inst { opcode, loc, ty, id, inputs });
         if id != 0 {
             let slot = match self.definitions.get_mut(id as usize) {

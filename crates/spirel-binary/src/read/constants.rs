@@ -30,7 +30,8 @@ pub(super) enum Form {
 impl<'a> Reader<'a> {
     /// The number in an `OpConstant` or the like. For a type that MLIR lacks, it is its bits.
     pub(super) fn number(&mut self, inst: &Inst, words: &[u32]) -> Result<Attr> {
-        let (cx, ty) = (self.cx, self.ty(inst, inst.ty)?);
+        let cx = self.cx;
+        let ty = self.ty(inst, inst.ty)?;
         let (bits, raw) = match *words {
             [low] => (u64::from(low), Type::I32),
             [low, high] => (u64::from(high) << 32 | u64::from(low), Type::I64),
@@ -57,7 +58,8 @@ impl<'a> Reader<'a> {
 
     /// The value of a constant scalar or vector, which says its type itself.
     pub(super) fn small_constant(&mut self, index: Index) -> Result<Option<Attr>> {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         if inst.opcode != Opcode::ConstantComposite {
             return self.scalar(inst, false);
         }
@@ -118,7 +120,8 @@ impl<'a> Reader<'a> {
 
     /// The writer gives these zeros as `OpConstantNull`, as MLIR does.
     fn null_form(&mut self, inst: &Inst) -> Result<Option<Form>> {
-        let (cx, ty) = (self.cx, self.ty(inst, inst.ty)?);
+        let cx = self.cx;
+        let ty = self.ty(inst, inst.ty)?;
         let element = match ty.data(cx) {
             TypeData::CoopMatrix(matrix) => Some(matrix.element),
             _ => arm_tensor(cx, ty).map(|(element, _)| element),
@@ -127,8 +130,10 @@ impl<'a> Reader<'a> {
     }
 
     fn composite_form(&mut self, inst: &Inst) -> Result<Option<Form>> {
-        let (cx, ty) = (self.cx, self.ty(inst, inst.ty)?);
-        let (mut parts, mut size) = (AttrList::new(), 0);
+        let cx = self.cx;
+        let ty = self.ty(inst, inst.ty)?;
+        let mut parts = AttrList::new();
+        let mut size = 0;
         for &id in inst.inputs {
             let Some(Form::Plain(part, elements)) = self.form_at(inst, id)? else {
                 return Ok(None);
@@ -155,7 +160,8 @@ impl<'a> Reader<'a> {
         let ([opcode], inputs) = inst.split()?;
         let def = self.defs.get(&Encoding::Core(Opcode(opcode as u16)));
         let Some(def) = def.filter(|def| def.has(UsableInSpecConstant)) else { return Ok(None) };
-        let (mut length, own) = (1, self.binary.definition(inst, inst.id)?);
+        let mut length = 1;
+        let own = self.binary.definition(inst, inst.id)?;
         for &id in inputs.iter().take(def.operands.len()) {
             let operand = self.binary.definition(inst, id)?;
             ensure!(operand < own, inst, "%{id} is not defined at this point");
@@ -177,8 +183,8 @@ impl<'a> Reader<'a> {
             "%{} is not defined at this point",
             inst.id
         );
-        let (ty, entry) =
-            (self.ty(inst, inst.ty)?, b.entry().expect("the function has a block").id);
+        let ty = self.ty(inst, inst.ty)?;
+        let entry = b.entry().expect("the function has a block").id;
         let outer = std::mem::replace(&mut b.loc, inst.loc);
         let value = b.at(Position::end(entry), |b| {
             Ok(match self.forms.get(&index).copied() {

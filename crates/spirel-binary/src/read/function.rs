@@ -64,9 +64,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn function(&mut self, range: Range<Index>) -> Result<OpState> {
-        let (cx, inst) = (self.cx, self.inst(range.start));
+        let cx = self.cx;
+        let inst = self.inst(range.start);
         let [control, function_type] = inst.exactly()?;
-        let (signature, name) = (self.ty(inst, function_type)?, self.symbol(range.start));
+        let signature = self.ty(inst, function_type)?;
+        let name = self.symbol(range.start);
         let inputs = signature
             .as_function(cx)
             .ok_or_else(|| inst.error("its type is no function type"))?
@@ -114,7 +116,9 @@ impl<'a> Reader<'a> {
     }
 
     fn parameter_attrs(&mut self, index: Index) -> Result<Attr> {
-        let (cx, inst, decorations) = (self.cx, self.inst(index), self.decorations(index)?);
+        let cx = self.cx;
+        let inst = self.inst(index);
+        let decorations = self.decorations(index)?;
         let single = match decorations.as_dict(cx) {
             Some([only]) => only.name.as_str(cx).and_then(spirv::decoration_named),
             _ => None,
@@ -187,7 +191,8 @@ impl<'a> Reader<'a> {
         parameters: &[Index],
         range: Range<Index>,
     ) -> Result<Blocks> {
-        let (mut blocks, mut label) = (Blocks::default(), 0);
+        let mut blocks = Blocks::default();
+        let mut label = 0;
         for index in range.clone() {
             let inst = self.inst(index);
             if inst.opcode == Opcode::Label {
@@ -214,7 +219,8 @@ impl<'a> Reader<'a> {
     }
 
     fn contents(&mut self, b: &mut Builder, blocks: &mut Blocks, range: Range<Index>) -> Result {
-        let (mut open, mut line) = (None, None);
+        let mut open = None;
+        let mut line = None;
         for index in range.clone() {
             let inst = self.inst(index);
             match (inst.opcode, open) {
@@ -260,7 +266,8 @@ impl<'a> Reader<'a> {
 
     /// A block's argument has no attributes, so an alias carries its decorations.
     fn decorate_phi(&mut self, b: &mut Builder, index: Index) -> Result {
-        let (inst, decorations) = (self.inst(index), self.decorations(index)?);
+        let inst = self.inst(index);
+        let decorations = self.decorations(index)?;
         if decorations != Attr::EMPTY_DICT {
             let argument = self.value(b, inst, inst.id)?;
             let mut state = OpState::new(Alias::DEF, inst.loc);
@@ -274,7 +281,8 @@ impl<'a> Reader<'a> {
     }
 
     fn header(&self, blocks: &Blocks, block: Block, inst: &Inst) -> Result<Header> {
-        let (cx, unknown) = (self.cx, || inst.error("its control is not known"));
+        let cx = self.cx;
+        let unknown = || inst.error("its control is not known");
         let (merge, shape) = if inst.opcode == Opcode::SelectionMerge {
             let [merge, control] = inst.exactly()?;
             (merge, Shape::Selection(known(SelectionControl(control)).ok_or_else(unknown)?))
@@ -334,7 +342,8 @@ impl<'a> Reader<'a> {
 
 /// A `spirv.Switch` with its literals, and the labels of its default and its cases.
 fn switch(b: &Builder, inst: &Inst, selector: Type) -> Result<(OpState, SmallVec<[u32; 2]>)> {
-    let (cx, ([_, default], cases)) = (b.cx, inst.split()?);
+    let cx = b.cx;
+    let ([_, default], cases) = inst.split()?;
     let width = selector.int_width(cx).ok_or_else(|| inst.error("its selector is no integer"))?;
     let step = width.div_ceil(32) as usize + 1;
     ensure!(cases.len() % step == 0, inst, "its last case is cut short");

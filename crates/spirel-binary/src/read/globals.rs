@@ -21,9 +21,11 @@ type Members = Vec<(Index, Op)>;
 
 impl<'a> Reader<'a> {
     pub(super) fn module(&mut self) -> Result<Module> {
-        let (cx, outline) = (self.cx, self.outline);
+        let cx = self.cx;
+        let outline = self.outline;
         self.values.start_reading();
-        let (mut body, mut members) = (Box::new(Body::new(cx)), Members::new());
+        let mut body = Box::new(Body::new(cx));
+        let mut members = Members::new();
         let mut state = self.module_state(&mut body, &mut members)?;
         self.classify_constants()?;
         for (range, mut function) in outline.functions.iter().zip(self.functions()?) {
@@ -60,7 +62,8 @@ impl<'a> Reader<'a> {
     }
 
     fn module_state(&mut self, body: &mut Body, members: &mut Members) -> Result<OpState> {
-        let (cx, inst) = (self.cx, self.inst(self.outline.memory_model));
+        let cx = self.cx;
+        let inst = self.inst(self.outline.memory_model);
         let [addressing, memory] = inst.exactly()?;
         let models = known(AddressingModel(addressing)).zip(known(MemoryModel(memory)));
         let (addressing, memory) = models.ok_or_else(|| inst.error("a model is not known"))?;
@@ -68,7 +71,8 @@ impl<'a> Reader<'a> {
         state.set(cx, spirv::Module::PROPS.addressing_model, addressing);
         state.set(cx, spirv::Module::PROPS.memory_model, memory);
 
-        let (mut capabilities, mut extensions) = (Vec::new(), Vec::new());
+        let mut capabilities = Vec::new();
+        let mut extensions = Vec::new();
         for &index in &self.outline.requirements {
             let inst = self.inst(index);
             let is_held = match inst.opcode {
@@ -98,7 +102,8 @@ impl<'a> Reader<'a> {
     }
 
     fn add_notes(&mut self, state: &mut OpState) -> Result {
-        let (cx, mut sources) = (self.cx, AttrList::new());
+        let cx = self.cx;
+        let mut sources = AttrList::new();
         for inst in self.outline.sources.iter().map(|&index| &self.binary.insts[index]) {
             let name = InstructionId::core(inst.opcode).name(cx).unwrap_or_default();
             let arguments = self.arguments(inst, inputs(inst.info()), inst.inputs)?;
@@ -170,7 +175,9 @@ impl<'a> Reader<'a> {
 
     /// An op that defines the symbol for an instruction, with its type if the op has one.
     fn definition(&mut self, def: &'static OpDef, index: Index) -> Result<OpState> {
-        let (cx, inst, name) = (self.cx, self.inst(index), self.symbol(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
+        let name = self.symbol(index);
         let mut state = OpState::new(def, self.loc_of(index, Some(name), None));
         state.set_named(cx, "sym_name", name);
         let ty = if inst.ty == 0 { Type::NONE } else { self.ty(inst, inst.ty)? };
@@ -198,8 +205,8 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, index: Index) -> Result<OpState> {
-        let (inst, mut state) =
-            (self.inst(index), self.definition(spirv::GlobalVariable::DEF, index)?);
+        let inst = self.inst(index);
+        let mut state = self.definition(spirv::GlobalVariable::DEF, index)?;
         if inst.inputs.len() > 1 {
             let initializer = self.reference(inst, inst.exactly::<2>()?[1])?;
             state.set_named(self.cx, "initializer", initializer);
@@ -209,7 +216,8 @@ impl<'a> Reader<'a> {
     }
 
     fn spec_constant(&mut self, index: Index) -> Result<Option<OpState>> {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let (def, name, value) = if let Some(default) = self.scalar(inst, true)? {
             (spirv::SpecConstant::DEF, "default_value", default)
         } else if self.annotations.is_decorated(index) || !self.has_only_spec_parts(inst) {
@@ -246,7 +254,8 @@ impl<'a> Reader<'a> {
         let Some((function, name, interface)) = self.entry_point_parts(inst)? else {
             return Ok(None);
         };
-        let (is_graph, target) = (inst.opcode == Opcode::GraphEntryPointARM, self.inst(function));
+        let is_graph = inst.opcode == Opcode::GraphEntryPointARM;
+        let target = self.inst(function);
         let wanted = if is_graph { Opcode::GraphARM } else { Opcode::Function };
         ensure!(target.opcode == wanted, inst, "%{} is nothing to enter", target.id);
         for &id in interface {
@@ -271,7 +280,8 @@ impl<'a> Reader<'a> {
     }
 
     fn execution_mode(&mut self, inst: &Inst) -> Result<Option<OpState>> {
-        let (cx, ([function, mode], values)) = (self.cx, inst.split()?);
+        let cx = self.cx;
+        let ([function, mode], values) = inst.split()?;
         let Some(mode) = known(ExecutionMode(mode)) else { return Ok(None) };
         let mut state = OpState::new(spirv::ExecutionMode::DEF, inst.loc);
         state.set_named(cx, "fn", self.reference(inst, function)?);

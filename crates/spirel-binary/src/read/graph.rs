@@ -13,7 +13,8 @@ use crate::edges::Values;
 
 impl Reader<'_> {
     pub(super) fn graph(&mut self, range: Range<Index>) -> Result<OpState> {
-        let (cx, inst) = (self.cx, self.inst(range.start));
+        let cx = self.cx;
+        let inst = self.inst(range.start);
         let graph_type = self.inst(self.binary.definition(inst, inst.ty)?);
         ensure!(graph_type.opcode == Opcode::TypeGraphARM, inst, "its type is no graph type");
         let ([count], ids) = graph_type.split()?;
@@ -26,8 +27,8 @@ impl Reader<'_> {
         let entry = body.add_block(body.roots()[0]);
         let arguments: Values =
             inputs.iter().map(|&ty| body.add_argument(entry, ty, inst.loc)).collect();
-        let (b, mut outputs) =
-            (&mut Builder::at_end(cx, &mut body, entry), vec![None; results.len()]);
+        let b = &mut Builder::at_end(cx, &mut body, entry);
+        let mut outputs = vec![None; results.len()];
         for index in range.start + 1..range.end {
             let inner = self.inst(index);
             b.loc = self.loc_of(index, None, None);

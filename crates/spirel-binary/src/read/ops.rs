@@ -53,8 +53,9 @@ impl<'a> Reader<'a> {
     }
 
     fn any_op(&mut self, b: &mut Builder, index: Index, def: &'static OpDef) -> Result<OpState> {
-        let (inst, mut state, mut operands) =
-            (self.inst(index), OpState::new(def, b.loc), Values::new());
+        let inst = self.inst(index);
+        let mut state = OpState::new(def, b.loc);
+        let mut operands = Values::new();
         self.fill_any(&mut state, index, &mut |reader, index| {
             let operand = reader.inst(index);
             let is_value = operand.ty != 0
@@ -116,7 +117,8 @@ impl<'a> Reader<'a> {
         inst: &Inst<'a>,
         mut words: &'a [u32],
     ) -> Result<bool> {
-        let (cx, def) = (self.cx, state.def);
+        let cx = self.cx;
+        let def = state.def;
         if def.kind == spirv::FunctionCall::KIND {
             state.props[spirv::FunctionCall::PROPS.callee.index] =
                 Some(self.reference(inst, inst.split::<1>()?.0[0])?);
@@ -211,7 +213,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn spec_operation(&mut self, b: &mut Builder, index: Index) -> Result<Value> {
         let inst = self.inst(index);
-        let (([opcode], words), ty) = (inst.split()?, self.ty(inst, inst.ty)?);
+        let ([opcode], words) = inst.split()?;
+        let ty = self.ty(inst, inst.ty)?;
         let unfit = || inst.error("no specialization constant is made in this way");
         let def = self
             .defs
@@ -247,7 +250,8 @@ fn set_word(cx: &Context, state: &mut OpState, index: usize, word: u32) -> bool 
 
 /// Makes a pointer that is untyped, or has decorations, fit for MLIR's load and store.
 fn view_pointer_as(b: &mut Builder, pointer: &mut Value, pointee: Type) {
-    let (cx, ty) = (b.cx, b.ty(*pointer));
+    let cx = b.cx;
+    let ty = b.ty(*pointer);
     if ty.as_pointer(cx).is_none()
         && spirv::types::is_valid(cx, pointee)
         && let Some(class) = any_pointer(cx, ty).and_then(|(_, class)| known(class))

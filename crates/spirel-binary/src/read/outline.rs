@@ -28,7 +28,9 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(binary: &Binary) -> Result<Self> {
-        let (mut outline, mut memory_model, mut index) = (Self::default(), None, 0);
+        let mut outline = Self::default();
+        let mut memory_model = None;
+        let mut index = 0;
         while let Some(inst) = binary.insts.get(index) {
             match inst.opcode {
                 Opcode::Function | Opcode::GraphARM => {

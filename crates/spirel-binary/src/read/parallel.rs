@@ -36,7 +36,9 @@ impl Reader<'_> {
     }
 
     fn functions_in_parallel(&self) -> Option<Vec<OpState>> {
-        let (cx, all, weight) = (self.cx, &self.outline.functions, self.binary.insts.len());
+        let cx = self.cx;
+        let all = &self.outline.functions;
+        let weight = self.binary.insts.len();
         // Whether an operation becomes a symbol depends on which functions use it.
         let has_operations = || self.forms.values().any(|form| matches!(form, Form::Operation(_)));
         if all.len() < 2 || !cx.is_parallel(weight) || has_operations() {

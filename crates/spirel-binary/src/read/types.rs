@@ -122,7 +122,8 @@ impl<'a> Reader<'a> {
     }
 
     fn other_type(&mut self, index: Index) -> Result<Type> {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let decorations = self.decorations(index)?;
         if inst.opcode == Opcode::TypeTensorARM
             && decorations == Attr::EMPTY_DICT
@@ -156,7 +157,8 @@ impl<'a> Reader<'a> {
     /// A `!spirv.arm.tensor`, if the rank and the sizes that the instruction has are constants.
     fn tensor_type(&mut self, inst: &Inst) -> Result<Option<Type>> {
         let ([element], rest) = inst.split()?;
-        let (cx, element) = (self.cx, self.ty(inst, element)?);
+        let cx = self.cx;
+        let element = self.ty(inst, element)?;
         let shape = match *rest {
             [] => Some(Shape::new()),
             [rank] => self
@@ -180,7 +182,8 @@ impl<'a> Reader<'a> {
     }
 
     fn struct_type(&mut self, index: Index) -> Result<Type> {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let has_names = self.annotations.names.contains_key(&index)
             || self.annotations.member_names.contains_key(&index);
         // A struct that may hold a pointer to itself needs its name before its members.
@@ -203,7 +206,8 @@ impl<'a> Reader<'a> {
 
     /// A named struct with no members yet. Names that its identifier does not give are noted.
     fn named_struct(&mut self, index: Index) -> Type {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let name = self.annotations.names.get(&index).copied();
         let wanted = match name.and_then(|name| name.as_bytes(cx)).unwrap_or_default() {
             [] => format!("struct_{}", inst.id),
@@ -230,7 +234,8 @@ impl<'a> Reader<'a> {
     }
 
     fn struct_body(&mut self, index: Index) -> Result<StructType> {
-        let (cx, inst) = (self.cx, self.inst(index));
+        let cx = self.cx;
+        let inst = self.inst(index);
         let mut body =
             StructType { members: self.types_of(inst, inst.inputs)?, ..StructType::default() };
         let is_member = |&member: &Type| spirv::types::is_valid(cx, member);
@@ -363,7 +368,8 @@ fn native_type(cx: &Context, inst: &Inst, arguments: &[Attr], decorations: Attr)
             usage: known(CooperativeMatrixUse(size(4)?))?,
         }),
         (Opcode::TypeCooperativeMatrixNV, _) => {
-            let (element, scope) = (number(0)?, known(Scope(size(1)?))?);
+            let element = number(0)?;
+            let scope = known(Scope(size(1)?))?;
             return Some(NvCoopMatrix::make(
                 cx,
                 extent(2)?.into(),
@@ -376,7 +382,8 @@ fn native_type(cx: &Context, inst: &Inst, arguments: &[Attr], decorations: Attr)
             let layout = size(3)
                 .filter(|&bits| MatrixLayout::DEF.is_valid(bits))
                 .map(MatrixLayout::from_bits)?;
-            let (element, scope) = (number(0)?, known(Scope(size(4)?))?);
+            let element = number(0)?;
+            let scope = known(Scope(size(4)?))?;
             return Some(JointMatrix::make(
                 cx,
                 extent(1)?.into(),

@@ -34,10 +34,12 @@ impl Structurer<'_> {
         blocks: &[Block],
         mut state: OpState,
     ) -> Result {
-        let (head, header) = (self.constructs[construct].head, self.constructs[construct].header);
+        let head = self.constructs[construct].head;
+        let header = self.constructs[construct].header;
         let merge = self.new_block(construct, head);
         self.b.place_block(merge, region, None);
-        let (mut targets, mut exits) = (smallvec![header.merge], Vec::new());
+        let mut targets = smallvec![header.merge];
+        let mut exits = Vec::new();
         for &block in blocks {
             self.find_exits(construct, block, merge, &mut targets, &mut exits)?;
         }
@@ -113,8 +115,8 @@ impl Structurer<'_> {
         };
         let edges =
             last.successors().iter().copied().zip(passed_values(last).map(Values::from_slice));
-        let (op, mut exit) =
-            (last.id, Exit { source: block, target: number(direct), edges: edges.collect() });
+        let op = last.id;
+        let mut exit = Exit { source: block, target: number(direct), edges: edges.collect() };
         // A phi cannot tell two edges from one block apart.
         for other in own.into_iter().filter(|&other| other != direct) {
             exits.push(self.detour(construct, &mut exit, (other, number(other)), merge));
@@ -180,7 +182,8 @@ impl Structurer<'_> {
             *edge = (merge, values.clone());
         }
         let selector = (old.kind() != spirv::Branch::KIND).then(|| old.operand(0));
-        let (old, mut state) = (old.id, OpState::of(old));
+        let mut state = OpState::of(old);
+        let old = old.id;
         set_edges(self.b.cx, &mut state, selector, &exit.edges);
         self.b.erase(old);
         self.b.position = Position::end(exit.source);
@@ -189,7 +192,8 @@ impl Structurer<'_> {
 
     /// Goes on from the construct's op to the target whose flag is set, or else to the first.
     fn dispatch(&mut self, construct: usize, targets: &Targets, mut results: &[Value]) {
-        let (head, parent) = (self.constructs[construct].head, self.constructs[construct].parent);
+        let head = self.constructs[construct].head;
+        let parent = self.constructs[construct].parent;
         let mut take =
             |count: usize| Values::from_slice(results.split_off(..count).unwrap_or_default());
         let onward = (targets[0], take(self.b.block(targets[0]).arguments().len()));
@@ -198,13 +202,15 @@ impl Structurer<'_> {
             return;
         };
         for &target in others {
-            let (flag, values) = (take(1)[0], take(self.b.block(target).arguments().len()));
+            let flag = take(1)[0];
+            let values = take(self.b.block(target).arguments().len());
             let next = self.new_block(parent, head);
             self.members[parent].push(next);
             branch(&mut self.b, Some(flag), &[(target, values), (next, Values::new())]);
             self.b.position = Position::end(next);
         }
-        let (flag, values) = (take(1)[0], take(self.b.block(last).arguments().len()));
+        let flag = take(1)[0];
+        let values = take(self.b.block(last).arguments().len());
         branch(&mut self.b, Some(flag), &[(last, values), onward]);
     }
 }

@@ -112,7 +112,8 @@ impl Structurer<'_> {
 
     /// A block of the construct `home` that is in no region yet, and ranks with `neighbour`.
     fn new_block(&mut self, home: usize, neighbour: Block) -> Block {
-        let (block, rank) = (self.b.new_block(), self.place(neighbour).rank);
+        let block = self.b.new_block();
+        let rank = self.place(neighbour).rank;
         *self.place(block) = Place { home: Some(home), rank, ..Place::default() };
         block
     }

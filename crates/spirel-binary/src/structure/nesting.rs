@@ -41,7 +41,8 @@ impl Structurer<'_> {
     /// Puts a block before a loop's header, for the edges that come from outside the loop.
     fn add_entrance(&mut self, header: &Header) -> Option<Block> {
         let Shape::Loop { parameters, .. } = header.shape else { return None };
-        let (entrance, region) = (self.b.new_block(), self.b.roots()[0]);
+        let entrance = self.b.new_block();
+        let region = self.b.roots()[0];
         self.b.place_block(entrance, region, Some(header.block));
         (self.b.position, self.b.loc) = (Position::end(entrance), header.loc);
         let arguments = self.copy_arguments(header.block, entrance);
@@ -58,7 +59,8 @@ impl Structurer<'_> {
         by_head: &FxHashMap<Block, Header>,
         entrances: &FxHashMap<Block, Block>,
     ) -> Result {
-        let (entry, mut pending) = (self.entry, Vec::new());
+        let entry = self.entry;
+        let mut pending = Vec::new();
         let shape = Shape::Selection(SelectionControl::None);
         let header = Header { block: entry, merge: entry, shape, loc: Loc::UNKNOWN };
         self.constructs.push(Construct { head: entry, header, parent: FUNCTION, depth: 0 });
@@ -67,7 +69,8 @@ impl Structurer<'_> {
             if let Some(&header) = by_head.get(&block) {
                 construct = self.open(block, header, construct, &mut pending)?;
             }
-            let (op, loc) = (self.terminator(block).id, self.terminator(block).loc());
+            let op = self.terminator(block).id;
+            let loc = self.terminator(block).loc();
             for index in 0..self.b.op(op).successors().len() {
                 let mut target = self.b.op(op).successors()[index];
                 if let Some(&entrance) = entrances.get(&target)
@@ -89,7 +92,8 @@ impl Structurer<'_> {
         parent: usize,
         pending: &mut Vec<(Block, usize)>,
     ) -> Result<usize> {
-        let (construct, depth) = (self.constructs.len(), self.constructs[parent].depth + 1);
+        let construct = self.constructs.len();
+        let depth = self.constructs[parent].depth + 1;
         ensure!(depth <= MAX_DEPTH, header.loc, "control flow nests over {MAX_DEPTH} deep");
         self.constructs.push(Construct { head, header, parent, depth });
         self.claim(header.merge, parent, header.loc, pending)?;

@@ -10,7 +10,8 @@ use crate::edges::{Values, branch};
 impl Structurer<'_> {
     /// Turns a construct into an op. Those in it are ops already.
     pub(super) fn enclose(&mut self, construct: usize) -> Result {
-        let (head, header) = (self.constructs[construct].head, self.constructs[construct].header);
+        let head = self.constructs[construct].head;
+        let header = self.constructs[construct].header;
         self.b.loc = header.loc;
         let entry = self.new_block(construct, head);
         let choice = self.terminator(head).id;
@@ -83,7 +84,8 @@ impl Structurer<'_> {
                 && !self.places[next.index()].has_phis
                 && !(next == block || Some(next) == start || fixed.contains(&next))
             {
-                let (last, values) = (last.id, Values::from_slice(last.operands()));
+                let values = Values::from_slice(last.operands());
+                let last = last.id;
                 self.b.erase(last);
                 self.b.inline_block(next, Position::end(block), &values);
             }

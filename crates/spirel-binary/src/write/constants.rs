@@ -71,7 +71,8 @@ impl Writer<'_> {
     }
 
     fn new_constant(&mut self, value: Attr, ty: Type) -> Result<u32> {
-        let (cx, type_id) = (self.cx, self.ty(ty)?);
+        let cx = self.cx;
+        let type_id = self.ty(ty)?;
         match value.data(cx) {
             AttrData::Dense(dense) => match arm_tensor(cx, ty) {
                 Some((element, shape)) => self.tensor_constant(dense, element, shape, &mut 0),
@@ -169,16 +170,18 @@ impl Writer<'_> {
         mut part: impl FnMut(&mut Self) -> Result<u32>,
     ) -> Result<u32> {
         self.limit(count, MAX_CONSTITUENTS, "constituents in a constant")?;
-        let parts = match dense.is_splat() {
-            true => Words::from_elem(part(self)?, count),
-            false => (0..count).map(|_| part(self)).collect::<Result<_>>()?,
+        let parts = if dense.is_splat() {
+            Words::from_elem(part(self)?, count)
+        } else {
+            (0..count).map(|_| part(self)).collect::<Result<_>>()?
         };
         self.typed_declaration(Opcode::ConstantComposite, type_id, &parts)
     }
 
     /// `value` in every place of `ty`, one level of `ty` to each instruction.
     pub(super) fn replicated(&mut self, value: Attr, ty: Type) -> Result<u32> {
-        let (cx, type_id) = (self.cx, self.ty(ty)?);
+        let cx = self.cx;
+        let type_id = self.ty(ty)?;
         let part = match arm_tensor(cx, ty) {
             Some((element, shape)) => {
                 let mut part = self.constant(value, element)?;

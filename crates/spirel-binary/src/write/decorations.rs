@@ -86,7 +86,8 @@ impl Writer<'_> {
 
     /// The annotations for a dictionary. An attribute of some dialect is not for the binary.
     pub(super) fn annotations_of(&mut self, dict: Attr) -> Result<Section> {
-        let (cx, mut out) = (self.cx, Section::default());
+        let cx = self.cx;
+        let mut out = Section::default();
         for entry in dict.as_dict(cx).unwrap_or_default() {
             let name = entry.name.as_str(cx).unwrap_or_default();
             if name.contains('.') || name == "sym_visibility" {

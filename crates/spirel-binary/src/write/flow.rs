@@ -52,7 +52,8 @@ impl<'a> Writer<'a> {
         if blocks.iter().all(goes_forward) {
             return blocks;
         }
-        let (cfg, (free, fixed)) = (Cfg::of(region), blocks.split_at(blocks.len() - last));
+        let cfg = Cfg::of(region);
+        let (free, fixed) = blocks.split_at(blocks.len() - last);
         let mut sorted = Blocks::from_slice(free);
         sorted.sort_by_key(|block| cfg.number(block.id).unwrap_or(u32::MAX));
         sorted.extend_from_slice(fixed);
@@ -119,7 +120,8 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn structured_loop(&mut self, op: OpRef<'a>) -> Result {
-        let (cx, region) = (self.cx, op.region(0));
+        let cx = self.cx;
+        let region = op.region(0);
         let Some(header) = region.entry().and_then(BlockRef::next) else { return Ok(()) };
         let blocks = self.ordered(region, Some(header.id), 2);
         let [entry, _, inner @ .., latch, merge] = &blocks[..] else {
@@ -151,8 +153,8 @@ impl<'a> Writer<'a> {
 
     fn check_loop_parameters(&self, op: OpRef, control: &[u32]) -> Result {
         let bits = spirel_ir::grammar::Kind::LoopControl.enumerants_of(control[0]);
-        let (wanted, given) =
-            (bits.map(|bit| bit.parameters.len()).sum::<usize>(), control.len() - 1);
+        let wanted = bits.map(|bit| bit.parameters.len()).sum::<usize>();
+        let given = control.len() - 1;
         let name = notes::LOOP_PARAMETERS;
         ensure!(given >= wanted, op, "needs {wanted} numbers in `{name}` on its first branch");
         Ok(())
@@ -242,7 +244,8 @@ impl<'a> Writer<'a> {
     }
 
     fn switch_operands(&mut self, op: OpRef, labels: &[u32]) -> Result<Words> {
-        let (cx, selector_type) = (self.cx, op.operand_type(0));
+        let cx = self.cx;
+        let selector_type = op.operand_type(0);
         self.limit(labels.len() - 1, MAX_CASES, "cases in a switch")?;
         let mut words = Words::from_slice(&[self.value(op.operand(0))?, labels[0]]);
         let literals = op.attr("literals").and_then(|literals| literals.as_dense(cx));

@@ -71,7 +71,8 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn function(&mut self, op: OpRef<'a>, id: u32) -> Result {
-        let (func, region) = (spirv::Func(op), op.region(0));
+        let func = spirv::Func(op);
+        let region = op.region(0);
         let signature = op.signature().expect("a function has a signature");
         let function_type = self.ty(func.function_type())?;
         let result = self.ty(signature.results.first().copied().unwrap_or(Type::NONE))?;
@@ -127,8 +128,8 @@ impl<'a> Writer<'a> {
     fn join_blocks(&mut self, out: &mut Section, body: &'a Body) -> Result {
         out.add(Opcode::Label, [self.function.first_label]);
         out.extend_from_slice(&self.function.variables);
-        let (sites, mut edges) =
-            (take(&mut self.function.phi_sites), take(&mut self.function.edges));
+        let sites = take(&mut self.function.phi_sites);
+        let mut edges = take(&mut self.function.edges);
         edges.sort_by_key(|edge| edge.target);
         let mut copied = 0;
         for &(at, block) in &sites {
@@ -154,8 +155,8 @@ impl<'a> Writer<'a> {
     pub(super) fn graph(&mut self, op: OpRef<'a>, id: u32) -> Result {
         let region = op.region(0);
         ensure!(region.has_one_block(), op, "must have exactly one block to be written");
-        let (block, outputs) =
-            (region.block(), region.block().last().map_or(&[][..], OpRef::operands));
+        let block = region.block();
+        let outputs = region.block().last().map_or(&[][..], OpRef::operands);
         let mut operands = Words::from_slice(&[block.arguments().len() as u32]);
         operands.extend(
             self.types(

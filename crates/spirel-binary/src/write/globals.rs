@@ -60,7 +60,8 @@ impl<'a> Writer<'a> {
     }
 
     fn preamble(&mut self) -> Result {
-        let (cx, module) = (self.cx, spirv::Module(self.module));
+        let cx = self.cx;
+        let module = spirv::Module(self.module);
         let Some(triple) = module.vce_triple().and_then(|attr| spirv::Vce::get(cx, attr)) else {
             return Err(
                 module.error("needs `requires #spirv.vce<...>`; `--spirv-update-vce` adds it")
@@ -149,7 +150,8 @@ impl<'a> Writer<'a> {
         if op.attrs() == Attr::EMPTY_DICT {
             return Ok(());
         }
-        let (cx, attrs) = (self.cx, op.attrs().as_dict(self.cx).unwrap_or_default());
+        let cx = self.cx;
+        let attrs = op.attrs().as_dict(self.cx).unwrap_or_default();
         let is_meant = |entry: &NamedAttr| {
             !op.has(FunctionLike)
                 || entry.name.as_str(cx).and_then(spirv::decoration_named).is_some()
@@ -217,7 +219,8 @@ impl<'a> Writer<'a> {
     }
 
     fn entry_point(&mut self, op: OpRef, opcode: Opcode, model: Option<u32>) -> Result {
-        let (cx, function) = (self.cx, op.attr("fn"));
+        let cx = self.cx;
+        let function = op.attr("fn");
         let mut words: Words =
             model.into_iter().chain(self.symbols(function.as_slice())?).collect();
         let name = function.and_then(|function| function.as_flat_symbol(cx)?.as_bytes(cx));
@@ -252,9 +255,10 @@ impl<'a> Writer<'a> {
             self.describe(op, id)?;
         }
         let follows_function = !self.out.functions.is_empty() && stays_in_place(op);
-        match follows_function {
-            true => self.out.functions.add_any(opcode, &words, self.loc),
-            false => self.emit(opcode, &words),
+        if follows_function {
+            self.out.functions.add_any(opcode, &words, self.loc)
+        } else {
+            self.emit(opcode, &words)
         }
     }
 
@@ -267,7 +271,8 @@ impl<'a> Writer<'a> {
     ) -> Result<(Opcode, Words, bool)> {
         let cx = self.cx;
         let instruction = InstructionId::of(op).expect("the op is driven by the grammar");
-        let (mut words, (typed, has_id)) = (Words::new(), instruction.outputs(cx));
+        let mut words = Words::new();
+        let (typed, has_id) = instruction.outputs(cx);
         if typed {
             words.push(self.ty(ty)?);
         }

@@ -76,7 +76,9 @@ impl<'a> Writer<'a> {
     /// Opens an instruction with a result, and returns where it starts and the result's id.
     #[inline]
     fn begin_typed(&mut self, opcode: Opcode, ty: Type) -> Result<(usize, Option<u32>)> {
-        let (ty, id, start) = (self.ty(ty)?, self.new_id(), self.function.code.len());
+        let ty = self.ty(ty)?;
+        let id = self.new_id();
+        let start = self.function.code.len();
         self.function.code.extend_from_slice(&[opcode.0.into(), ty, id]);
         Ok((start, Some(id)))
     }
@@ -112,9 +114,10 @@ impl<'a> Writer<'a> {
         if op.operands().len() > MAX_ARGUMENTS {
             self.check_operand_count(op)?;
         }
-        match op.props().iter().all(Option::is_none) {
-            true => self.push_values(op.operands())?,
-            false => self.push_fields(op)?,
+        if op.props().iter().all(Option::is_none) {
+            self.push_values(op.operands())?
+        } else {
+            self.push_fields(op)?
         }
         self.function.code.end(start, self.loc).map(|()| id)
     }
@@ -129,7 +132,9 @@ impl<'a> Writer<'a> {
     }
 
     fn push_fields(&mut self, op: OpRef) -> Result {
-        let (cx, props, mut operands) = (self.cx, op.props(), op.operands());
+        let cx = self.cx;
+        let props = op.props();
+        let mut operands = op.operands();
         let held =
             |index: usize| props[index].or_else(|| op.def().props[index].kind.default_attr(cx));
         let scopes = op.attrs().entry(cx, notes::ACCESS_SCOPES).and_then(|all| all.as_array(cx));
@@ -174,7 +179,8 @@ impl<'a> Writer<'a> {
         }
         let number =
             |at: usize| props.get(at).copied().flatten().map(|attr| word_of(self.cx, attr));
-        let (mask, alignment) = (MemoryAccess(number(0).unwrap_or(0)), number(1));
+        let mask = MemoryAccess(number(0).unwrap_or(0));
+        let alignment = number(1);
         self.function.code.push(mask.0);
         if mask.contains(MemoryAccess::Aligned) {
             let alignment =
@@ -243,7 +249,8 @@ impl<'a> Writer<'a> {
     }
 
     fn any_op(&mut self, op: OpRef) -> Result<Option<u32>> {
-        let (ty, id) = (op.result_types().next().unwrap_or(Type::NONE), self.new_id());
+        let ty = op.result_types().next().unwrap_or(Type::NONE);
+        let id = self.new_id();
         let (opcode, words, has_id) = self.any_instruction(op, ty, id)?;
         let start = self.function.code.len();
         self.function.code.add_any(opcode, &words, self.loc)?;

@@ -86,7 +86,8 @@ impl Writer<'_> {
         if let Some(&id) = self.declared.get(&key) {
             return Ok((id, false));
         }
-        let (id, mut words) = (self.new_id(), Words::from_slice(operands));
+        let id = self.new_id();
+        let mut words = Words::from_slice(operands);
         words.insert(id_at, id);
         self.out.home_of(opcode).add_any(opcode, &words, self.loc)?;
         self.declared.insert(key, id);
@@ -240,7 +241,8 @@ impl Writer<'_> {
         if self.structs.open.is_empty() || pointee.as_struct(cx).is_none() {
             return false;
         }
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![pointee]);
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![pointee];
         while let Some(ty) = pending.pop() {
             if self.structs.open.contains(&ty) {
                 return true;
@@ -349,9 +351,11 @@ impl Writer<'_> {
     }
 
     fn any_type(&mut self, ty: Type, any: AnyType) -> Result<u32> {
-        let (cx, instruction) = (self.cx, any.instruction());
+        let cx = self.cx;
+        let instruction = any.instruction();
         let annotations = self.annotations_of(any.decorations())?;
-        let (opcode, inputs) = (instruction.opcode(), instruction.inputs(cx));
+        let opcode = instruction.opcode();
+        let inputs = instruction.inputs(cx);
         if let Some((Some(pointee), class)) = any_pointer(cx, ty) {
             return self.pointer_type(ty, pointee, class, &annotations);
         }

@@ -67,7 +67,8 @@ impl Generator {
         let test = self.test();
         match self.random.u32(..if around.depth == 0 { 3 } else { 11 }) {
             0..3 => {
-                let (target, source) = (self.place(), self.place());
+                let target = self.place();
+                let source = self.place();
                 _ = writeln!(
                     self.text,
                     "{target} = {target} * 3 + {source} + {};",

@@ -38,10 +38,8 @@ pub fn check(arguments: &[&str], input: &str) -> Result<(), String> {
     ));
     let file =
         arguments.iter().find(|word| !word.starts_with("--")).ok_or("FileCheck needs a file")?;
-    let (script, input) = (
-        squeeze(&std::fs::read_to_string(file).map_err(|error| error.to_string())?),
-        squeeze(input),
-    );
+    let script = squeeze(&std::fs::read_to_string(file).map_err(|error| error.to_string())?);
+    let input = squeeze(input);
 
     let mut matcher = Matcher {
         input: &input,
@@ -128,7 +126,8 @@ impl<'a> Matcher<'a> {
         let special =
             Regex::new(r"\{\{(.*?\}*)\}\}|\[\[\$?([A-Za-z_]\w*)(?::((?:\[[^\]]*\]|.)*?))?\]\]")
                 .expect("the pattern is valid");
-        let (mut regex, mut done) = (String::from("(?m)"), 0);
+        let mut regex = String::from("(?m)");
+        let mut done = 0;
         for found in special.captures_iter(pattern) {
             let range = found.get(0).map_or(0..0, |all| all.range());
             regex += &escape(&pattern[done..range.start]);

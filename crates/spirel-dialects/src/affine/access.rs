@@ -84,7 +84,8 @@ fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     let stored = is_store(def)
         .then(|| p.operand().and_then(|value| p.expect(",").map(|()| value)))
         .transpose()?;
-    let (memref, (map, inputs)) = (p.operand()?, p.affine_map_of_values("[", "]")?);
+    let memref = p.operand()?;
+    let (map, inputs) = p.affine_map_of_values("[", "]")?;
     state.set(p.cx, Load::PROPS.map, &map);
     if def.kind == Prefetch::KIND {
         HINTS.parse(p, state)?

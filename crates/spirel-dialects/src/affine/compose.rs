@@ -55,7 +55,9 @@ fn merge_inputs(
     dims: usize,
     inputs: &[Mixed],
 ) -> (AffineExpr, Values) {
-    let (cx, body, mut values) = (b.cx, &*b.body, Values::new());
+    let cx = b.cx;
+    let body = &*b.body;
+    let mut values = Values::new();
     let mut leaf = |input: Mixed| match input.folded(body) {
         Mixed::Static(number) => cx.affine_constant(number),
         Mixed::Dynamic(value) => {
@@ -128,7 +130,8 @@ fn mark_symbols(cx: &Context, expr: AffineExpr, is_used: &mut [bool]) {
 
 /// The map for `expr` and its operands: no unused value, and induction variables as dimensions.
 fn to_map(b: &Builder, expr: AffineExpr, values: &[Value]) -> (AffineMap, Values) {
-    let (cx, mut is_used) = (b.cx, SmallVec::<[bool; 8]>::from_elem(false, values.len()));
+    let cx = b.cx;
+    let mut is_used = SmallVec::<[bool; 8]>::from_elem(false, values.len());
     mark_symbols(cx, expr, &mut is_used);
     let used = (0..values.len()).filter(|&at| is_used[at]).map(|at| values[at]);
     let (mut operands, symbols): (Values, Values) =
@@ -164,7 +167,8 @@ pub(super) fn simplify_apply(b: &mut Builder, op: Op) -> bool {
         return false;
     }
     let inputs: MixedList = this.operands().iter().copied().map(Mixed::Dynamic).collect();
-    let (expr, dims) = (this.map().results[0], this.map().dims as usize);
+    let expr = this.map().results[0];
+    let dims = this.map().dims as usize;
     let value = compose(b, expr, dims, &inputs).to_value(b);
     b.replace_op(op, &[value]);
     true
@@ -180,7 +184,8 @@ fn constant_operands(op: OpRef, values: &[Value]) -> Option<Shape> {
 
 /// The fold of `affine.apply`, `affine.min` and `affine.max`.
 pub(super) fn fold_map(op: OpRef) -> Option<Folded> {
-    let (cx, map) = (op.cx(), Apply(op).map());
+    let cx = op.cx();
+    let map = Apply(op).map();
     match (map.results[0].data(cx), map.results.len()) {
         (ExprData::Dim(at), 1) => return Some(Folded::Value(op.operand(at as usize))),
         (ExprData::Symbol(at), 1) => {
@@ -208,8 +213,8 @@ pub(super) fn fold_linearize(op: OpRef) -> Option<Folded> {
     if let &[only] = this.multi_index() {
         return Some(Folded::Value(only));
     }
-    let (indices, sizes) =
-        (constant_operands(op, this.multi_index())?, constants(op.body, this.inner_basis())?);
+    let indices = constant_operands(op, this.multi_index())?;
+    let sizes = constants(op.body, this.inner_basis())?;
     let step =
         |position: i64, (&index, size): (&i64, i64)| position.checked_mul(size)?.checked_add(index);
     let position = indices[1..].iter().zip(sizes).try_fold(indices[0], step)?;
@@ -231,7 +236,8 @@ pub fn split_position(mut position: i64, inner_sizes: &[i64]) -> Option<Shape> {
 
 pub(super) fn simplify_delinearize(b: &mut Builder, op: Op) -> bool {
     let this = DelinearizeIndex(b.op(op));
-    let (position, sizes) = (this.linear_index(), constants(b, this.inner_basis()));
+    let position = this.linear_index();
+    let sizes = constants(b, this.inner_basis());
     let indices: Values = match (b.constant_int(position), sizes) {
         (_, Some(sizes)) if sizes.is_empty() => Values::from_elem(position, 1),
         (Some(position), Some(sizes)) => match split_position(position, &sizes) {

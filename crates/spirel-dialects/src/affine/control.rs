@@ -71,7 +71,9 @@ impl<'a> For<'a> {
 
 /// A number, a symbol, or a map with its inputs. A map of several results needs `keyword`.
 fn parse_bound(p: &mut Parser, keyword: &str) -> Result<(Attr, Values)> {
-    let (cx, has_keyword, loc) = (p.cx, p.eat(keyword), p.loc());
+    let cx = p.cx;
+    let has_keyword = p.eat(keyword);
+    let loc = p.loc();
     let only = |result, symbols| {
         cx.map_attr(AffineMap { dims: 0, symbols, results: [result].into_iter().collect() })
     };

@@ -23,7 +23,8 @@ pub static DIALECT: Dialect = Dialect {
 
 /// `(dimensions)[symbols]`, for a map or a set that takes so many of each.
 fn parse_inputs(p: &mut Parser, dims: u32, symbols: u32) -> Result<Values> {
-    let (loc, mut inputs) = (p.loc(), parse_indices(p, "(", ")")?);
+    let loc = p.loc();
+    let mut inputs = parse_indices(p, "(", ")")?;
     ensure!(
         inputs.len() == dims as usize,
         loc,
@@ -40,7 +41,9 @@ fn parse_inputs(p: &mut Parser, dims: u32, symbols: u32) -> Result<Values> {
 
 /// `#map(dimensions)[symbols]`.
 fn parse_applied_map(p: &mut Parser) -> Result<(Attr, Values)> {
-    let (cx, loc, attr) = (p.cx, p.loc(), p.attr()?);
+    let cx = p.cx;
+    let loc = p.loc();
+    let attr = p.attr()?;
     let map = attr.as_map(cx);
     let map = map
         .ok_or_else(|| loc.error(format!("expected an affine map, but found {}", cx.show(attr))))?;

@@ -101,10 +101,12 @@ fn decode_groups(cx: &Context, attr: Attr) -> Option<Shape> {
 
 /// One expression, whose inputs are numbered by their places in `inputs`: dimensions, then symbols.
 fn parse_expr(p: &mut Parser, inputs: &mut [Values; 2]) -> Result<AffineExpr> {
-    let (cx, (expr, [dims, symbols])) = (p.cx, p.affine_expr_of_values()?);
+    let cx = p.cx;
+    let (expr, [dims, symbols]) = p.affine_expr_of_values()?;
     let own = [p.resolve_as(&dims, Type::INDEX)?, p.resolve_as(&symbols, Type::INDEX)?];
     let mut place = |class: usize, at: u32| {
-        let (all, value) = (&mut inputs[class], own[class][at as usize]);
+        let all = &mut inputs[class];
+        let value = own[class][at as usize];
         all.iter()
             .position(|&known| known == value)
             .unwrap_or_else(|| (all.len(), all.push(value)).0) as u32
@@ -120,8 +122,9 @@ fn parse_expr(p: &mut Parser, inputs: &mut [Values; 2]) -> Result<AffineExpr> {
 
 /// `(%a + 1, keyword(%b, 2))`. Appends the inputs to the operands.
 fn parse_bounds(p: &mut Parser, state: &mut OpState, keyword: &str) -> Result<(AffineMap, Shape)> {
-    let (mut inputs, mut results, mut lengths) =
-        (<[Values; 2]>::default(), ExprList::new(), Shape::new());
+    let mut inputs = <[Values; 2]>::default();
+    let mut results = ExprList::new();
+    let mut lengths = Shape::new();
     p.list("(", ")", |p| {
         let start = results.len();
         let mut one = |p: &mut Parser| parse_expr(p, &mut inputs).map(|expr| results.push(expr));
@@ -139,7 +142,9 @@ fn parse_bounds(p: &mut Parser, state: &mut OpState, keyword: &str) -> Result<(A
 }
 
 fn parse_parallel(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, props, arguments) = (p.cx, Parallel::PROPS, parse_induction_vars(p)?);
+    let cx = p.cx;
+    let props = Parallel::PROPS;
+    let arguments = parse_induction_vars(p)?;
     let sides = [
         ("=", "max", props.lower_bounds_map, props.lower_bounds_groups),
         ("to", "min", props.upper_bounds_map, props.upper_bounds_groups),
@@ -150,10 +155,12 @@ fn parse_parallel(p: &mut Parser, state: &mut OpState) -> Result {
         state.set(cx, map_prop, &map);
         state.set(cx, groups_prop, lengths);
     }
-    let (mut steps, mut reductions) = (Shape::new(), ReductionList::new());
-    match p.eat("step") {
-        true => p.list("(", ")", |p| p.integer().map(|step| steps.push(step)))?,
-        false => steps.resize(arguments.len(), 1),
+    let mut steps = Shape::new();
+    let mut reductions = ReductionList::new();
+    if p.eat("step") {
+        p.list("(", ")", |p| p.integer().map(|step| steps.push(step)))?
+    } else {
+        steps.resize(arguments.len(), 1)
     }
     if p.eat("reduce") {
         p.list("(", ")", |p| p.enumerant().map(|kind| reductions.push(kind)))?;
@@ -193,7 +200,9 @@ fn print_parallel(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_parallel(v: &Verifier, op: OpRef) -> Result {
-    let (cx, this, steps) = (v.cx, Parallel(op), Parallel(op).steps());
+    let cx = v.cx;
+    let this = Parallel(op);
+    let steps = Parallel(op).steps();
     let arguments = this.contents().block().argument_types();
     check_types(op, "its induction variables", arguments, repeat_n(Type::INDEX, steps.len()))?;
     ensure!(steps.iter().all(|&step| step > 0), op, "needs positive steps");

@@ -86,7 +86,8 @@ impl Search<'_> {
 
     /// The role of the result of `memref.dim`.
     fn role_of_size(&mut self, dim: OpRef) -> Role {
-        let (source, index) = (dim.operand(0), self.body.constant_int(dim.operand(1)));
+        let source = dim.operand(0);
+        let index = self.body.constant_int(dim.operand(1));
         let size = index.and_then(|index| memref::known_size(self.body, source, index as usize));
         let mut is_fixed =
             |size: Mixed| size.as_dynamic().is_none_or(|size| self.role(size) == Role::Symbol);
@@ -102,12 +103,10 @@ impl Search<'_> {
 pub(super) fn check_inputs(op: OpRef, inputs: &[Value], dims: u32, symbols: u32) -> Result {
     check_count(op, "dimensions and symbols", inputs.len(), (dims + symbols) as usize)?;
     for (at, &input) in (0..).zip(inputs) {
-        let (allowed, rule) = match at < dims {
-            true => (
-                Role::Dimension,
-                "a dimension: an affine function of induction variables and symbols",
-            ),
-            false => (Role::Symbol, "a symbol: the same throughout its function"),
+        let (allowed, rule) = if at < dims {
+            (Role::Dimension, "a dimension: an affine function of induction variables and symbols")
+        } else {
+            (Role::Symbol, "a symbol: the same throughout its function")
         };
         ensure!(
             op.block().is_none_or(|block| role_of(block, input) <= allowed),

@@ -48,7 +48,8 @@ enums! {
 impl CmpIPredicate {
     /// Whether it holds for two numbers that are sign-extended from one width.
     pub fn holds(self, a: i64, b: i64) -> bool {
-        let (unsigned_a, unsigned_b) = (a.cast_unsigned(), b.cast_unsigned());
+        let unsigned_a = a.cast_unsigned();
+        let unsigned_b = b.cast_unsigned();
         match self {
             Self::Eq => a == b,
             Self::Ne => a != b,

@@ -145,7 +145,9 @@ ops! {
 }
 
 fn verify_shape(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
     let same = match (from.data(cx), to.data(cx)) {
         (TypeData::MemRef(_), _) | (_, TypeData::MemRef(_)) => {
             return check_compatible_shapes(op, op.operand(0), op.result(0));
@@ -161,7 +163,9 @@ fn verify_shape(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_widths(v: &Verifier, op: OpRef, order: Ordering, wanted: &str) -> Result {
-    let (cx, from, to) = (v.cx, element_of(op, op.operand(0)), element_of(op, op.result(0)));
+    let cx = v.cx;
+    let from = element_of(op, op.operand(0));
+    let to = element_of(op, op.result(0));
     let fits = to.bit_width(cx).cmp(&from.bit_width(cx)) == order;
     ensure!(fits, op, "must cast {} to {wanted}, not to {}", cx.show(from), cx.show(to));
     verify_shape(v, op)

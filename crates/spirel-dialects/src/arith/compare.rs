@@ -67,7 +67,8 @@ pub fn select(b: &mut Builder, condition: Value, if_true: Value, if_false: Value
 }
 
 fn parse_select(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, names) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let names = p.operands()?;
     ensure!(names.len() == 3, loc, "expected 3 operands, but found {}", names.len());
     p.attr_dict(state)?;
     let first = p.colon_type()?;

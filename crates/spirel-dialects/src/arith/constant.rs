@@ -58,7 +58,8 @@ fn has_sign(cx: &Context, ty: Type) -> bool {
 }
 
 fn name_constant(namer: &mut Namer, op: OpRef) {
-    let (cx, result) = (op.cx(), op.result(0));
+    let cx = op.cx();
+    let result = op.result(0);
     match Constant(op).value().data(cx) {
         AttrData::Int(Type::I1, value) => namer.name(result, *value != 0),
         AttrData::Int(Type::INDEX, value) => namer.name(result, format_args!("c{value}")),
@@ -73,7 +74,9 @@ fn name_constant(namer: &mut Namer, op: OpRef) {
 }
 
 fn verify_constant(v: &Verifier, op: OpRef) -> Result {
-    let (cx, ty, value) = (v.cx, op.result_type(), Constant(op).value());
+    let cx = v.cx;
+    let ty = op.result_type();
+    let value = Constant(op).value();
     ensure!(!has_sign(cx, ty), op, "gives only signless integers, not {}", cx.show(ty));
     ensure!(is_number(cx, value), op, "needs a number or elements, not {}", cx.show(value));
     let has_length = !ty.is_scalable(cx) || value.as_splat(cx).is_some();

@@ -32,8 +32,10 @@ pub(crate) fn evaluate(op: OpRef, compute: Compute) -> Option<Folded> {
     for &operand in op.operands() {
         constants.push(op.body.constant(operand)?);
     }
-    let (cx, ty) = (op.cx(), op.result_type());
-    let (from, to) = (op.operand_type(0).scalar(cx), ty.scalar(cx));
+    let cx = op.cx();
+    let ty = op.result_type();
+    let from = op.operand_type(0).scalar(cx);
+    let to = ty.scalar(cx);
     let element = |at: usize| {
         let bits = |attr: &Attr| match attr.as_dense(cx) {
             Some(dense) => (dense.element_bytes(0).len() <= 8).then(|| dense.bits(at)),
@@ -63,10 +65,8 @@ fn scalar(op: OpRef, compute: Compute, from: Type, to: Type, operands: &[u64]) -
                 ty.bit_width(cx).filter(|width| (1..=64).contains(width))
             }
         };
-        let (input, output) = (
-            Number { width: width(from)?, float: from.float_kind(cx) },
-            Number { width: width(to)?, float: to.float_kind(cx) },
-        );
+        let input = Number { width: width(from)?, float: from.float_kind(cx) };
+        let output = Number { width: width(to)?, float: to.float_kind(cx) };
         Some((compute(op, input, output, operands)?, output.width))
     };
     let (wide, _) = with_index_of(64)?;
@@ -180,7 +180,8 @@ fn compare_floats(predicate: CmpFPredicate, a: f64, b: f64) -> bool {
 }
 
 fn integer(op: OpRef, value: i64) -> Option<Folded> {
-    let (cx, ty) = (op.cx(), op.result_type());
+    let cx = op.cx();
+    let ty = op.result_type();
     let is_static = ty.scalar(cx) == ty || ty.element_count(cx).is_some();
     is_static.then(|| Folded::Constant(cx.splat(ty, cx.int(ty.scalar(cx), value))))
 }
@@ -200,8 +201,10 @@ fn same_operands(op: OpRef, operand: Value) -> Option<Folded> {
 }
 
 fn constant_identity(op: OpRef, left: Value, right: Value) -> Option<Folded> {
-    let (cx, constant) = (op.cx(), op.body.constant(right)?.as_splat(op.cx())?);
-    let (keep_left, keep_right) = (Some(Folded::Value(left)), Some(Folded::Value(right)));
+    let cx = op.cx();
+    let constant = op.body.constant(right)?.as_splat(op.cx())?;
+    let keep_left = Some(Folded::Value(left));
+    let keep_right = Some(Folded::Value(right));
     if let Some(value) = constant.as_float(cx) {
         let is_neutral = match op.kind() {
             AddF::KIND => value == 0.0 && value.is_sign_negative(),
@@ -232,8 +235,8 @@ fn constant_identity(op: OpRef, left: Value, right: Value) -> Option<Folded> {
 fn chosen_if(op: OpRef, left: Value, constant: Attr) -> Option<Folded> {
     let select =
         op.body.defined_by::<Select>(left).filter(|_| constant.ty(op.cx()) == Some(op.ty(left)))?;
-    let (if_true, if_false) =
-        (op.body.constant(select.true_value())?, op.body.constant(select.false_value())?);
+    let if_true = op.body.constant(select.true_value())?;
+    let if_false = op.body.constant(select.false_value())?;
     let differs = if_false
         .as_int(op.cx())
         .zip(constant.as_int(op.cx()))
@@ -279,7 +282,9 @@ fn inverse_operand(op: OpRef, operand: Value) -> Option<Value> {
 
 fn select_identity(op: Select) -> Option<Value> {
     let truth = |value| op.body.constant(value)?.as_splat(op.cx())?.as_bool();
-    let (condition, if_true, if_false) = (op.condition(), op.true_value(), op.false_value());
+    let condition = op.condition();
+    let if_true = op.true_value();
+    let if_false = op.false_value();
     match truth(condition) {
         Some(true) => Some(if_true),
         Some(false) => Some(if_false),

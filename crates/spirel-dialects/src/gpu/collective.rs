@@ -135,7 +135,8 @@ fn print_operation(p: &mut Printer, op: OpRef, _: &[Arg]) {
 }
 
 fn verify_all_reduce(v: &Verifier, op: OpRef) -> Result {
-    let (ty, region) = (op.result_type(), op.region(0));
+    let ty = op.result_type();
+    let region = op.region(0);
     match (AllReduce(op).op(), region.entry()) {
         (Some(operation), None) => operation.combining_kind().check(op, ty),
         (None, Some(entry)) => {
@@ -157,7 +158,8 @@ fn verify_all_reduce(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_subgroup_reduce(v: &Verifier, op: OpRef) -> Result {
-    let (size, stride) = (SubgroupReduce(op).cluster_size(), SubgroupReduce(op).cluster_stride());
+    let size = SubgroupReduce(op).cluster_size();
+    let stride = SubgroupReduce(op).cluster_stride();
     ensure!(size.is_some() || stride == 1, op, "has a cluster stride, so it needs a cluster size");
     let fits = size.is_none_or(is_power_of_two) && is_power_of_two(stride);
     ensure!(fits, op, "needs powers of two as the size and the stride of a cluster");
@@ -165,7 +167,8 @@ fn verify_subgroup_reduce(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_rotate(_: &Verifier, op: OpRef) -> Result {
-    let (offset, width) = (Rotate(op).offset(), Rotate(op).width());
+    let offset = Rotate(op).offset();
+    let width = Rotate(op).width();
     ensure!(is_power_of_two(width), op, "needs a power of two as its width, not {width}");
     ensure!(
         (0..width).contains(&offset),
@@ -188,7 +191,8 @@ fn parse_warp(p: &mut Parser, state: &mut OpState) -> Result {
     p.between("[", "]", |p| p.prop(state, WarpExecuteOnLane0::PROPS.warp_size))?;
     if p.eat("args") {
         let args = p.between("(", ")", |p| {
-            let (loc, names) = (p.loc(), p.operands()?);
+            let loc = p.loc();
+            let names = p.operands()?;
             let types = if p.eat(":") { p.types()? } else { TypeList::new() };
             p.resolve_all(&names, &types, loc)
         })?;
@@ -224,8 +228,11 @@ fn is_distributed(cx: &Context, whole: Type, part: Type, lanes: i64) -> bool {
 }
 
 fn verify_warp(v: &Verifier, op: OpRef) -> Result {
-    let (cx, this, body) = (v.cx, WarpExecuteOnLane0(op), op.region(0).block());
-    let (end, lanes) = (crate::rules::terminator(body), this.warp_size());
+    let cx = v.cx;
+    let this = WarpExecuteOnLane0(op);
+    let body = op.region(0).block();
+    let end = crate::rules::terminator(body);
+    let lanes = this.warp_size();
     check_count(op, "arguments in its region", body.arguments().len(), this.args().len())?;
     check_count(op, "values that it yields", end.operands().len(), op.results().len())?;
     let mut pairs = body

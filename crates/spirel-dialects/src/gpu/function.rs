@@ -142,7 +142,8 @@ pub(super) fn parse_attributions<'s>(
 ) -> Result {
     let cx = p.cx;
     for (keyword, attrs_name, space) in ATTRIBUTION_KINDS {
-        let (first, with_attrs) = (arguments.len(), state.def.prop_index(attrs_name).is_some());
+        let first = arguments.len();
+        let with_attrs = state.def.prop_index(attrs_name).is_some();
         if p.eat(keyword) {
             p.list("(", ")", |p| p.argument(with_attrs).map(|argument| arguments.push(argument)))?;
         }
@@ -176,8 +177,9 @@ pub(super) fn print_attributions(p: &mut Printer, op: OpRef, first: usize) {
 
 pub(super) fn check_attributions(op: OpRef, first: usize) -> Result {
     let entry = op.region(0).entry().ok_or_else(|| op.error("needs a body"))?;
-    let (cx, found, wanted) =
-        (op.cx(), entry.arguments().len(), first.saturating_add(workgroup_count(op)));
+    let cx = op.cx();
+    let found = entry.arguments().len();
+    let wanted = first.saturating_add(workgroup_count(op));
     ensure!(found >= wanted, op, "needs at least {wanted} arguments in its body, but has {found}");
     for ((keyword, _, space), buffers) in ATTRIBUTION_KINDS.into_iter().zip(attributions(op, first))
     {
@@ -199,7 +201,8 @@ pub(super) fn check_attributions(op: OpRef, first: usize) -> Result {
 
 fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_named(p.cx, "sym_name", p.symbol_name()?);
-    let (loc, signature) = (p.loc(), p.signature(state)?);
+    let loc = p.loc();
+    let signature = p.signature(state)?;
     let are_named = signature.has_names() || signature.arguments.is_empty();
     ensure!(are_named, loc, "the arguments of a `gpu.func` need names");
     let mut arguments = Arguments::from_vec(signature.arguments);

@@ -101,7 +101,8 @@ ops! {
 
 /// Reads `async`, if it comes next, and gives the type of the token.
 pub(super) fn parse_async_keyword(p: &mut Parser) -> Result<Option<Type>> {
-    let (loc, is_async) = (p.loc(), p.eat("async"));
+    let loc = p.loc();
+    let is_async = p.eat("async");
     ensure!(!is_async || p.named_results > 0, loc, "an `async` op needs a name for its token");
     Ok(is_async.then(|| AsyncToken::make(p.cx)))
 }
@@ -112,7 +113,8 @@ fn parse_async<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, args: &[Arg]) 
 }
 
 fn print_async(p: &mut Printer, op: OpRef, args: &[Arg]) {
-    let (is_async, dependencies) = (args[0].values(op).next().is_some(), op.operand_group(0));
+    let is_async = args[0].values(op).next().is_some();
+    let dependencies = op.operand_group(0);
     if is_async {
         p.text("async");
     }

@@ -146,7 +146,9 @@ struct Level<'s> {
 impl<'s> Level<'s> {
     fn parse(p: &mut Parser<'s>, keyword: &str) -> Result<Self> {
         p.expect(keyword)?;
-        let (loc, ids, mut sizes) = (p.loc(), parse_induction_vars(p)?, Arguments::new());
+        let loc = p.loc();
+        let ids = parse_induction_vars(p)?;
+        let mut sizes = Arguments::new();
         ensure!(ids.len() == 3, loc, "expected 3 names, but found {}", ids.len());
         p.expect("in")?;
         let operands = Assignments::parse(p)?.resolve(p, &[Type::INDEX; 3], &mut sizes, loc)?;
@@ -159,7 +161,8 @@ fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
     let dependencies = if p.at("[") { p.operands_in("[", "]")? } else { OperandNames::new() };
     state.add_group(&p.resolve_as(&dependencies, AsyncToken::make(p.cx))?[..]);
     let clusters = if p.at("clusters") { Level::parse(p, "clusters")? } else { Level::default() };
-    let (blocks, threads) = (Level::parse(p, "blocks")?, Level::parse(p, "threads")?);
+    let blocks = Level::parse(p, "blocks")?;
+    let threads = Level::parse(p, "threads")?;
     for level in [&blocks, &threads, &clusters] {
         (0..3).for_each(|axis| state.add_group(level.operands.get(axis).copied()));
     }
@@ -180,7 +183,8 @@ fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_launch(p: &mut Printer, op: OpRef) {
-    let (this, arguments) = (Launch(op), Launch(op).ids_and_sizes());
+    let this = Launch(op);
+    let arguments = Launch(op).ids_and_sizes();
     if this.async_token().is_some() {
         p.text(" async");
     }
@@ -244,7 +248,8 @@ fn print_size_type(p: &mut Printer, op: OpRef, args: &[Arg]) {
 }
 
 fn parse_args<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, args: &[Arg]) -> Result {
-    let (mut names, mut types) = (OperandNames::new(), TypeList::new());
+    let mut names = OperandNames::new();
+    let mut types = TypeList::new();
     if p.eat("args") {
         p.list("(", ")", |p| {
             names.push(p.operand()?);
@@ -264,7 +269,9 @@ fn print_args(p: &mut Printer, op: OpRef, _: &[Arg]) {
 }
 
 fn verify_launch_func(v: &Verifier, op: OpRef) -> Result {
-    let (cx, this, is_module) = (v.cx, LaunchFunc(op), |op: OpRef| op.kind() == ModuleOp::KIND);
+    let cx = v.cx;
+    let this = LaunchFunc(op);
+    let is_module = |op: OpRef| op.kind() == ModuleOp::KIND;
     let container = v.ancestors(op).find(|&outer| is_module(outer));
     let is_allowed = container.is_some_and(|module| module.attr(CONTAINER_ATTR).is_some());
     ensure!(is_allowed, op, "must be in a module that has the attribute `{CONTAINER_ATTR}`");

@@ -156,7 +156,8 @@ fn verify_matrix(cx: &Context, fields: &Fields) -> Result<(), String> {
 
 /// The type of a matrix operand, which must be made for the place `role` in a product.
 fn matrix_as<'a>(op: OpRef<'a>, operand: usize, role: &str) -> Result<MMAMatrix<'a>> {
-    let (cx, ty) = (op.cx(), op.operand_type(operand));
+    let cx = op.cx();
+    let ty = op.operand_type(operand);
     let matrix = MMAMatrix::get(cx, ty).filter(|matrix| matrix.operand().as_str(cx) == Some(role));
     matrix.ok_or_else(|| op.error(format!("needs a matrix for \"{role}\", not {}", cx.show(ty))))
 }
@@ -173,12 +174,16 @@ fn verify_store(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_compute(v: &Verifier, op: OpRef) -> Result {
-    let (a, b, c) = (matrix_as(op, 0, "AOp")?, matrix_as(op, 1, "BOp")?, matrix_as(op, 2, "COp")?);
+    let a = matrix_as(op, 0, "AOp")?;
+    let b = matrix_as(op, 1, "BOp")?;
+    let c = matrix_as(op, 2, "COp")?;
     let elements_fit = a.element() != Type::I32
         && b.element() != Type::I32
         && c.element().int_width(v.cx) != Some(8);
     ensure!(elements_fit, op, "multiplies floats, or 8-bit integers into i32");
-    let (a, b, c) = (a.shape(), b.shape(), c.shape());
+    let a = a.shape();
+    let b = b.shape();
+    let c = c.shape();
     ensure!(a[1] == b[0] && c == [a[0], b[1]], op, "needs the shapes MxK, KxN and MxN");
     Ok(())
 }

@@ -81,7 +81,8 @@ fn around(op: OpRef<'_>) -> Result<OpRef<'_>> {
 }
 
 fn verify_index(_: &Verifier, op: OpRef) -> Result {
-    let (loops, dim) = (Structured::of(around(op)?)?.is_parallel.len(), Index(op).dim());
+    let loops = Structured::of(around(op)?)?.is_parallel.len();
+    let dim = Index(op).dim();
     ensure!((0..loops as i64).contains(&dim), op, "names loop {dim}, but there are {loops}");
     Ok(())
 }

@@ -21,7 +21,8 @@ pub(super) enum Payload {
 impl Payload {
     /// Builds the new element of the output from `elements`, of which its old one is the last.
     pub fn build(self, b: &mut Builder, elements: &[Value], mut is_unsigned: bool) -> Value {
-        let (cx, output) = (b.cx, elements[elements.len() - 1]);
+        let cx = b.cx;
+        let output = elements[elements.len() - 1];
         let ty = b.ty(output);
         let apply = |b: &mut Builder,
                      [float, int, bool, complex]: [&'static OpDef; 4],
@@ -66,7 +67,8 @@ impl Payload {
 
 /// `value` as a number of the type `to`; itself where there is no way, which the verifier reports.
 fn convert(b: &mut Builder, value: Value, to: Type, is_unsigned: bool) -> Value {
-    let (cx, from) = (b.cx, b.ty(value));
+    let cx = b.cx;
+    let from = b.ty(value);
     let by_sign = |signed, unsigned| if is_unsigned { unsigned } else { signed };
     let def = match (from.is_float(cx), to.is_float(cx), to.bit_width(cx).cmp(&from.bit_width(cx)))
     {

@@ -29,7 +29,8 @@ pub(super) fn input_count(op: OpRef) -> usize {
 impl<'a> Structured<'a> {
     /// Fails only for an op that does not verify.
     pub fn of(op: OpRef<'a>) -> Result<Self> {
-        let (cx, (inputs, outputs)) = (op.cx(), op.operands().split_at(input_count(op)));
+        let cx = op.cx();
+        let (inputs, outputs) = op.operands().split_at(input_count(op));
         let rank =
             |values: &[Value]| values.first().and_then(|&value| op.ty(value).rank(cx)).unwrap_or(0);
         let selecting = |loops: usize, dims: &mut dyn Iterator<Item = usize>| AffineMap {
@@ -151,8 +152,9 @@ pub(super) fn described_maps(
         cx.affine_dim(loops.iter().position(|&other| Some(other) == letter).unwrap_or(0) as u32)
     };
     let map = |operand: &str| {
-        let (mut letters, mut map, mut windows) =
-            (operand.chars(), AffineMap { dims, ..AffineMap::default() }, 0..);
+        let mut letters = operand.chars();
+        let mut map = AffineMap { dims, ..AffineMap::default() };
+        let mut windows = 0..;
         while let Some(letter) = letters.next() {
             match letter {
                 '*' => map = AffineMap::identity(cx, dims),
@@ -171,12 +173,12 @@ pub(super) fn described_maps(
 }
 
 pub(super) fn verify_structured(v: &Verifier, op: OpRef) -> Result {
-    let (cx, structured, block) = (v.cx, Structured::of(op)?, op.region(0).block());
+    let cx = v.cx;
+    let structured = Structured::of(op)?;
+    let block = op.region(0).block();
     let element = |ty: Type| if ty.is_vector(cx) { ty } else { ty.element(cx).unwrap_or(ty) };
-    let (outputs, tensors) = (
-        op.types_of(structured.outputs),
-        op.types_of(structured.outputs).filter(|ty| ty.is_tensor(cx)),
-    );
+    let outputs = op.types_of(structured.outputs);
+    let tensors = op.types_of(structured.outputs).filter(|ty| ty.is_tensor(cx));
     check_types(op, "its results", op.result_types(), tensors.collect::<Vec<_>>().into_iter())?;
     check_types(
         op,
@@ -209,7 +211,8 @@ pub(super) fn verify_structured(v: &Verifier, op: OpRef) -> Result {
             op,
             "has {loops} loops, which its map {operand} must take, and no symbols"
         );
-        let (found, wanted) = (shape(operand).len(), map.results.len());
+        let found = shape(operand).len();
+        let wanted = map.results.len();
         ensure!(
             found == wanted,
             op,

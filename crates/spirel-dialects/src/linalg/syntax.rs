@@ -18,7 +18,8 @@ fn parse_operands(p: &mut Parser, state: &mut OpState) -> Result<usize> {
     let mut group = |keyword| -> Result<usize> {
         let mut values = Values::new();
         if p.eat(keyword) {
-            let (loc, names) = (p.loc(), p.expect("(").and_then(|()| p.operands())?);
+            let loc = p.loc();
+            let names = p.expect("(").and_then(|()| p.operands())?;
             let types = if names.is_empty() {
                 TypeList::new()
             } else {
@@ -56,7 +57,8 @@ fn imply_region(
     state: &mut OpState,
     build: impl FnOnce(&mut Builder, &[Value]) -> Value,
 ) {
-    let (cx, region) = (p.cx, p.empty_region(state));
+    let cx = p.cx;
+    let region = p.empty_region(state);
     let block = p.body.add_block(region);
     let b = &mut Builder { cx, body: &mut p.body, position: Position::end(block), loc: state.loc };
     let element = |&operand: &Value| {
@@ -87,12 +89,15 @@ pub(super) fn name_arguments(namer: &mut Namer, op: OpRef) {
 }
 
 pub(super) fn parse_generic(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, loc, traits) = (p.cx, p.loc(), p.attr()?);
+    let cx = p.cx;
+    let loc = p.loc();
+    let traits = p.attr()?;
     for entry in traits
         .as_dict(cx)
         .ok_or_else(|| loc.error("expected a dictionary with the maps and iterators"))?
     {
-        let (name, words) = (entry.name.as_str(cx).unwrap_or_default(), entry.value.as_array(cx));
+        let name = entry.name.as_str(cx).unwrap_or_default();
+        let words = entry.value.as_array(cx);
         let iterator = |&word: &Attr| {
             let number = word.as_str(cx).and_then(|word| IteratorType::DEF.value_of(word));
             number.map_or(word, |number| cx.enum_attr(IteratorType::from_bits(number)))
@@ -112,7 +117,8 @@ pub(super) fn parse_generic(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub(super) fn print_generic(p: &mut Printer, op: OpRef) {
-    let (cx, generic) = (p.cx, Generic(op));
+    let cx = p.cx;
+    let generic = Generic(op);
     let word = |&kind: &Attr| {
         kind.as_enum::<IteratorType>(cx)
             .and_then(|kind| IteratorType::DEF.name_of(kind.bits()))
@@ -147,10 +153,13 @@ fn short_operands(kind: spirel_ir::OpKind, elements: &[Value]) -> Values {
 
 /// `map`, `reduce`, `transpose` and `broadcast`.
 pub(super) fn parse_compact(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, kind, mut short) = (p.cx, state.def.kind, None);
+    let cx = p.cx;
+    let kind = state.def.kind;
+    let mut short = None;
     let moves = matches!(kind, Transpose::KIND | Broadcast::KIND);
     if !moves && p.eat("{") {
-        let (loc, name) = (p.loc(), p.word("an op")?);
+        let loc = p.loc();
+        let name = p.word("an op")?;
         let def =
             cx.registry().op(name).filter(|def| def.has(Elementwise) && def.results.len() == 1);
         let payload = short.insert(OpState::new(
@@ -191,7 +200,8 @@ pub(super) fn parse_compact(p: &mut Parser, state: &mut OpState) -> Result {
 
 /// The op that is all of `region`, if the short form can stand for that.
 fn short_payload<'a>(op: OpRef, region: RegionRef<'a>) -> Option<OpRef<'a>> {
-    let (first, last) = (region.block().first()?, terminator(region.block()));
+    let first = region.block().first()?;
+    let last = terminator(region.block());
     let is_all = first.next()?.id == last.id
         && first.has(Elementwise)
         && first.results().eq(last.operands().iter().copied());
@@ -202,7 +212,8 @@ fn short_payload<'a>(op: OpRef, region: RegionRef<'a>) -> Option<OpRef<'a>> {
 }
 
 pub(super) fn print_compact(p: &mut Printer, op: OpRef) {
-    let (region, moves) = (op.region(0), matches!(op.kind(), Transpose::KIND | Broadcast::KIND));
+    let region = op.region(0);
+    let moves = matches!(op.kind(), Transpose::KIND | Broadcast::KIND);
     let short = short_payload(op, region).filter(|_| !moves);
     if let Some(payload) = short {
         p.text(" { ").text(payload.name()).attr_dict(payload, &[]).text(" }");
@@ -228,7 +239,8 @@ fn default_maps(cx: &Context, def: &OpDef) -> Attr {
 }
 
 pub(super) fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, def) = (p.cx, state.def);
+    let cx = p.cx;
+    let def = state.def;
     let (indices, payload) = description(def.kind).expect("a named op has a description");
     p.attr_dict(state)?;
     let maps = def.prop_index("indexing_maps");
@@ -236,7 +248,8 @@ pub(super) fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
         state.props[at] = Some(p.expect("=").and_then(|()| p.attr())?);
     }
     p.attr_dict(state)?;
-    let (inputs, wanted) = (parse_operands(p, state)?, indices.split(',').count());
+    let inputs = parse_operands(p, state)?;
+    let wanted = indices.split(',').count();
     ensure!(
         (inputs, state.operands.len()) == (wanted, wanted + 1),
         state.loc,

@@ -120,7 +120,8 @@ fn parse_element(
     state: &mut OpState,
     middle: impl FnOnce(&mut Parser, &mut OpState) -> Result,
 ) -> Result<Type> {
-    let (memref, indices) = (p.operand()?, parse_indices(p, "[", "]")?);
+    let memref = p.operand()?;
+    let indices = parse_indices(p, "[", "]")?;
     middle(p, state)?;
     let (ty, element) = parse_memref_type(p)?;
     state.add_group(p.resolve(memref, ty)?);
@@ -160,7 +161,8 @@ fn verify_copy(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_atomic(v: &Verifier, op: OpRef) -> Result {
-    let (atomic, ty) = (AtomicRMW(op), op.result_type());
+    let atomic = AtomicRMW(op);
+    let ty = op.result_type();
     if let Some(combiner) = atomic.kind().combiner() {
         ensure!(
             combines(v.cx, combiner, ty),

@@ -111,7 +111,9 @@ fn layouts_may_be_equal(cx: &Context, a: &MemRefType, b: &MemRefType) -> bool {
 }
 
 fn verify_cast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
     check_same_storage(op)?;
     let fits = match (from.as_memref(cx), to.as_memref(cx)) {
         (Some(a), Some(b)) => {
@@ -152,8 +154,10 @@ fn print_transpose(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_transpose(_: &Verifier, op: OpRef) -> Result {
-    let (this, source) = (Transpose(op), memref_of(op, op.operand(0)));
-    let (map, rank) = (this.permutation(), source.rank());
+    let this = Transpose(op);
+    let source = memref_of(op, op.operand(0));
+    let map = this.permutation();
+    let rank = source.rank();
     let order: Shape = this.source_dims().map(|dim| dim as i64).collect();
     let fits = map.inputs() == rank
         && map.results.len() == rank
@@ -162,8 +166,8 @@ fn verify_transpose(_: &Verifier, op: OpRef) -> Result {
     check_same_storage(op)?;
     let permuted = |all: &[i64]| this.source_dims().map(|dim| all[dim]).collect::<Shape>();
     let layout = strides_of(op, op.operand(0))?;
-    let (shape, layout) =
-        (permuted(&source.shape), Strides { strides: permuted(&layout.strides), ..layout });
+    let shape = permuted(&source.shape);
+    let layout = Strides { strides: permuted(&layout.strides), ..layout };
     let fits =
         shape == memref_of(op, op.result(0)).shape && layout == strides_of(op, op.result(0))?;
     if fits { Ok(()) } else { Err(wrong_view(op, &shape, &layout)) }

@@ -46,7 +46,8 @@ pub(super) fn fold_rank(op: OpRef) -> Option<Folded> {
 }
 
 pub(super) fn fold_subview(op: OpRef) -> Option<Folded> {
-    let (this, ty) = (SubView(op), op.result_type());
+    let this = SubView(op);
+    let ty = op.result_type();
     let is_whole = ty == op.operand_type(0)
         && this.operands().len() == 1
         && this.static_offsets().iter().all(|&offset| offset == 0)

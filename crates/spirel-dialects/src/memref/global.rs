@@ -58,7 +58,9 @@ fn contents_type(cx: &Context, memref: Type) -> Option<Type> {
 }
 
 fn parse_contents(p: &mut Parser, draft: &mut Draft, _: &[Arg]) -> Result {
-    let (cx, loc, ty) = (p.cx, p.loc(), p.ty()?);
+    let cx = p.cx;
+    let loc = p.loc();
+    let ty = p.ty()?;
     ensure!(
         is_static_memref(cx, ty),
         loc,
@@ -87,7 +89,8 @@ fn print_contents(p: &mut Printer, op: OpRef, _: &[Arg]) {
 }
 
 fn verify_global(v: &Verifier, op: OpRef) -> Result {
-    let (cx, global) = (v.cx, Global(op));
+    let cx = v.cx;
+    let global = Global(op);
     let Some(value) = global.initial_value().filter(|&value| value != Attr::UNIT) else {
         return Ok(());
     };

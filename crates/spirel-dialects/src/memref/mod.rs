@@ -77,7 +77,9 @@ fn check_same_storage(op: OpRef) -> Result {
 }
 
 fn check_same_space(op: OpRef) -> Result {
-    let (cx, from, to) = (op.cx(), op.operand_type(0), op.result_type());
+    let cx = op.cx();
+    let from = op.operand_type(0);
+    let to = op.result_type();
     let same = space_of(cx, from) == space_of(cx, to);
     ensure!(same, op, "must keep the memory space, but has {} and {}", cx.show(from), cx.show(to));
     Ok(())
@@ -95,7 +97,8 @@ fn check_no_layouts(op: OpRef) -> Result {
 
 /// The error for a view whose result should have had another shape or layout.
 fn wrong_view(op: OpRef, shape: &[i64], layout: &Strides) -> Diagnostic {
-    let (cx, source) = (op.cx(), memref_of(op, op.operand(0)));
+    let cx = op.cx();
+    let source = memref_of(op, op.operand(0));
     let layout = cx.strided_layout(layout.offset, &layout.strides);
     let wanted = cx.memref_type(shape, source.element, Some(layout), source.space);
     op.error(format!("gives {}, not {}", cx.show(wanted), cx.show(op.result_type())))

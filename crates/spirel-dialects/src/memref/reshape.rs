@@ -83,7 +83,8 @@ impl ExpandShape<'_> {
 fn decode_groups(cx: &Context, attr: Attr) -> Option<Groups> {
     let mut next = 0;
     let decode = |&group: &Attr| {
-        let (start, dims) = (next, int_array(cx, group)?);
+        let start = next;
+        let dims = int_array(cx, group)?;
         next += dims.len();
         (start < next && dims.into_iter().eq(start as i64..next as i64)).then_some(start..next)
     };
@@ -132,8 +133,10 @@ fn check_layout(op: OpRef, strides: impl FnOnce(&[i64]) -> Result<Shape>) -> Res
 }
 
 fn verify_expand(_: &Verifier, op: OpRef) -> Result {
-    let (this, shape) = (ExpandShape(op), &memref_of(op, op.result(0)).shape);
-    let (groups, sizes) = (this.reassociation(), this.static_output_shape());
+    let this = ExpandShape(op);
+    let shape = &memref_of(op, op.result(0)).shape;
+    let groups = this.reassociation();
+    let sizes = this.static_output_shape();
     check_groups(op, &groups, shape, &memref_of(op, this.src()).shape)?;
     check_count(op, "sizes in `output_shape`", sizes.len(), shape.len())?;
     check_list(op, "`output_shape`", sizes, this.output_shape())?;
@@ -165,7 +168,8 @@ fn joined_stride(sizes: &[i64], strides: &[i64]) -> Option<i64> {
 }
 
 fn verify_collapse(_: &Verifier, op: OpRef) -> Result {
-    let (groups, shape) = (CollapseShape(op).reassociation(), &memref_of(op, op.operand(0)).shape);
+    let groups = CollapseShape(op).reassociation();
+    let shape = &memref_of(op, op.operand(0)).shape;
     check_groups(op, &groups, shape, &memref_of(op, op.result(0)).shape)?;
     check_layout(op, |source| {
         let joined =

@@ -100,7 +100,8 @@ impl SubView<'_> {
     }
 
     pub fn dropped_dims(self) -> DroppedDims {
-        let (sizes, result) = (self.static_sizes(), memref_of(self.0, self.result()));
+        let sizes = self.static_sizes();
+        let result = memref_of(self.0, self.result());
         if sizes.len() == result.rank() {
             return DroppedDims::from_elem(false, sizes.len());
         }
@@ -149,7 +150,8 @@ fn check_entries(
 }
 
 fn check_subview(op: OpRef) -> Result {
-    let (this, result) = (SubView(op), memref_of(op, op.result(0)));
+    let this = SubView(op);
+    let result = memref_of(op, op.result(0));
     let shape =
         op.operand_type(0).shape(op.cx()).ok_or_else(|| op.error("needs a ranked source"))?;
     this.check_lists(shape.len(), shape.len())?;
@@ -160,8 +162,9 @@ fn check_subview(op: OpRef) -> Result {
         return Err(wrong_view(op, this.static_sizes(), &layout));
     }
     for (dim, &bound) in shape.iter().enumerate() {
-        let (first, size, step) =
-            (this.static_offsets()[dim], this.static_sizes()[dim], this.static_strides()[dim]);
+        let first = this.static_offsets()[dim];
+        let size = this.static_sizes()[dim];
+        let step = this.static_strides()[dim];
         if bound == DYNAMIC || first == DYNAMIC {
             continue;
         }
@@ -182,7 +185,8 @@ fn check_subview(op: OpRef) -> Result {
 }
 
 fn verify_reinterpret(v: &Verifier, op: OpRef) -> Result {
-    let (this, result) = (ReinterpretCast(op), memref_of(op, op.result(0)));
+    let this = ReinterpretCast(op);
+    let result = memref_of(op, op.result(0));
     this.check_lists(1, result.rank())?;
     let layout = strides_of(op, this.result())?;
     let agree = |of_type: &[i64], given: &[i64]| {

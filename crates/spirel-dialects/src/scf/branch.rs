@@ -123,7 +123,8 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_switch(_: &Verifier, op: OpRef) -> Result {
-    let (cases, mut seen) = (IndexSwitch(op).cases(), FxHashSet::default());
+    let cases = IndexSwitch(op).cases();
+    let mut seen = FxHashSet::default();
     if let Some(case) = cases.iter().find(|&case| !seen.insert(case)) {
         return Err(op.error(format!("has the case {case} twice")));
     }

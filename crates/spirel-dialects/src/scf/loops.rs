@@ -137,7 +137,8 @@ pub(crate) fn check_carried(op: OpRef, counter: Type, inits: &[Value]) -> Result
 fn parse_while(p: &mut Parser, state: &mut OpState) -> Result {
     let assignments = if p.at("(") { Assignments::parse(p)? } else { Assignments::default() };
     p.expect(":")?;
-    let (mut arguments, (inputs, results)) = (Arguments::new(), p.function_type()?);
+    let mut arguments = Arguments::new();
+    let (inputs, results) = p.function_type()?;
     (state.operands, state.results) =
         (assignments.resolve(p, &inputs, &mut arguments, state.loc)?, results);
     p.region(state, &arguments)?;
@@ -157,15 +158,19 @@ fn print_while(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_while(_: &Verifier, op: OpRef) -> Result {
-    let (this, inputs, results) = (While(op), op.operand_types(), op.result_types());
-    let (condition, end) = (this.condition_op(), this.yield_op());
+    let this = While(op);
+    let inputs = op.operand_types();
+    let results = op.result_types();
+    let condition = this.condition_op();
+    let end = this.yield_op();
     ensure!(
         condition.kind() == Condition::KIND,
         op,
         "must end its first region with `scf.condition`"
     );
     ensure!(end.kind() == Yield::KIND, op, "must end its second region with `scf.yield`");
-    let (before, after) = (this.before().block(), this.after().block());
+    let before = this.before().block();
+    let after = this.after().block();
     check_types(op, "the arguments of its first region", before.argument_types(), inputs.clone())?;
     check_types(op, "the values that it yields", end.operand_types(), inputs)?;
     check_types(op, "the arguments of its second region", after.argument_types(), results.clone())?;

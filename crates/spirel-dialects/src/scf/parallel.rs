@@ -142,7 +142,8 @@ fn print_parallel(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_parallel(_: &Verifier, op: OpRef) -> Result {
-    let (this, body) = (Parallel(op), op.region(0).block());
+    let this = Parallel(op);
+    let body = op.region(0).block();
     let rank = this.step().len();
     ensure!(rank > 0, op, "needs at least one dimension");
     check_count(op, "lower bounds", this.lower_bound().len(), rank)?;
@@ -173,7 +174,8 @@ fn verify_reduce(_: &Verifier, op: OpRef) -> Result {
 
 fn parse_forall(p: &mut Parser, state: &mut OpState) -> Result {
     let mut arguments = parse_induction_vars(p)?;
-    let (is_short, rank) = (p.at("in"), arguments.len());
+    let is_short = p.at("in");
+    let rank = arguments.len();
     let props = Forall::PROPS;
     let props = [props.static_lower_bound, props.static_upper_bound, props.static_step];
     let short_form = [Some(0), None, Some(1)];

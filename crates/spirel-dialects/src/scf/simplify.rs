@@ -11,7 +11,8 @@ use crate::syntax::Values;
 fn run_once(b: &mut Builder, op: Op, block: Option<Block>, arguments: &[Value]) -> bool {
     let mut results = Values::new();
     if let Some(block) = block {
-        let (end, position) = (terminator(b.block(block)).id, Position::before(b.op(op)));
+        let end = terminator(b.block(block)).id;
+        let position = Position::before(b.op(op));
         b.inline_block(block, position, arguments);
         results.extend_from_slice(b.op(end).operands());
         b.erase(end);
@@ -48,9 +49,10 @@ impl For<'_> {
     pub fn trip_count(self) -> Option<u64> {
         let number = |value| {
             let constant = self.body.constant(value)?;
-            match self.unsigned_cmp() {
-                true => constant.as_bits(self.cx()).map(i128::from),
-                false => constant.as_int(self.cx()).map(i128::from),
+            if self.unsigned_cmp() {
+                constant.as_bits(self.cx()).map(i128::from)
+            } else {
+                constant.as_int(self.cx()).map(i128::from)
             }
         };
         let span = (number(self.upper_bound())? - number(self.lower_bound())?).max(0);
@@ -80,8 +82,9 @@ fn forward_unchanged(b: &mut Builder, op: Op) -> bool {
     let mut changed = false;
     for at in 0..b.op(op).results().len() {
         let this = For(b.op(op));
-        let (first, argument, result) =
-            (this.init_args()[at], this.iter_args()[at], this.result(at));
+        let first = this.init_args()[at];
+        let argument = this.iter_args()[at];
+        let result = this.result(at);
         if [first, argument].contains(&this.yielded()[at])
             && (b.is_used(argument) || b.is_used(result))
         {

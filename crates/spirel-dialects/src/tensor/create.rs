@@ -98,7 +98,8 @@ fn verify_from_elements(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_generator(_: &Verifier, op: OpRef) -> Result {
-    let (block, result) = (op.region(0).block(), op.result(0));
+    let block = op.region(0).block();
+    let result = op.result(0);
     check_types(
         op,
         "the arguments of its region",
@@ -115,7 +116,8 @@ fn verify_generator(_: &Verifier, op: OpRef) -> Result {
 
 fn verify_pad(_: &Verifier, op: OpRef) -> Result {
     let pad = Pad(op);
-    let (source, result) = (shape_of(op, pad.source()), shape_of(op, pad.result()));
+    let source = shape_of(op, pad.source());
+    let result = shape_of(op, pad.result());
     check_same_element(op, pad.source(), pad.result())?;
     check_count(op, "dimensions in its result", result.len(), source.len())?;
     for (constants, operands) in [(pad.static_low(), pad.low()), (pad.static_high(), pad.high())] {

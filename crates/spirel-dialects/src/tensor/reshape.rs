@@ -69,7 +69,8 @@ fn verify_expand(_: &Verifier, op: OpRef) -> Result {
 
 fn check_groups(op: OpRef, groups: &Groups, expanded: Value, collapsed: Value) -> Result {
     check_same_element(op, expanded, collapsed)?;
-    let (expanded, collapsed) = (shape_of(op, expanded), shape_of(op, collapsed));
+    let expanded = shape_of(op, expanded);
+    let collapsed = shape_of(op, collapsed);
     check_count(op, "groups", groups.len(), collapsed.len())?;
     match groups.last() {
         Some(last) => check_count(op, "dimensions in its groups", last.end, expanded.len())?,

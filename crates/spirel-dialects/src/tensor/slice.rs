@@ -88,7 +88,8 @@ pub fn kept_dims(sizes: &[Mixed], slice: &[i64]) -> Option<Vec<usize>> {
 
 fn verify_slice(op: OpRef, whole: Value, slice: Value) -> Result {
     check_same_element(op, whole, slice)?;
-    let (shape, [offsets, sizes, strides]) = (shape_of(op, whole), parts(op).map(|part| part.0));
+    let shape = shape_of(op, whole);
+    let [offsets, sizes, strides] = parts(op).map(|part| part.0);
     for (what, (constants, operands)) in ["offsets", "sizes", "strides"].into_iter().zip(parts(op))
     {
         check_count(op, what, constants.len(), shape.len())?;

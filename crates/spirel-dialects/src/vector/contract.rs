@@ -81,7 +81,8 @@ impl Contraction<'_> {
     }
 
     pub(super) fn iteration_dims(self) -> Result<Dims> {
-        let (cx, op) = (self.cx(), self.0);
+        let cx = self.cx();
+        let op = self.0;
         let mut space = vec![None::<Dim>; self.iterator_types().len()];
         for (map, ty) in self.indexing_maps().into_iter().zip(op.operand_types()) {
             let dims = dims_of(cx, ty);
@@ -108,7 +109,9 @@ impl Contraction<'_> {
 }
 
 fn parse_contraction(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, loc, traits) = (p.cx, p.loc(), p.attr()?);
+    let cx = p.cx;
+    let loc = p.loc();
+    let traits = p.attr()?;
     let entries = traits
         .as_dict(cx)
         .ok_or_else(|| loc.error("expected a dictionary with `indexing_maps`"))?;
@@ -138,7 +141,8 @@ fn parse_contraction(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_contraction(p: &mut Printer, op: OpRef) {
     const TRAITS: [&str; 3] = ["indexing_maps", "iterator_types", "kind"];
-    let (cx, this) = (p.cx, Contraction(op));
+    let cx = p.cx;
+    let this = Contraction(op);
     let as_string =
         |kind: IteratorType| cx.string(IteratorType::DEF.name_of(kind.bits()).unwrap_or_default());
     let values = [
@@ -152,11 +156,13 @@ fn print_contraction(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_contraction(v: &Verifier, op: OpRef) -> Result {
-    let (cx, this) = (v.cx, Contraction(op));
+    let cx = v.cx;
+    let this = Contraction(op);
     check_same_element(op, this.lhs(), this.rhs())?;
     let factor = op.operand_type(0).scalar(cx);
     ensure!(!factor.is_int(cx) || factor.is_signless_int(cx), op, "takes only signless integers");
-    let (rank, [lhs, rhs, acc]) = (this.iteration_dims()?.len(), this.indexing_maps());
+    let rank = this.iteration_dims()?.len();
+    let [lhs, rhs, acc] = this.indexing_maps();
     let uses = |map: &AffineMap, dim| map.results.contains(&cx.affine_dim(dim as u32));
     let kinds = this.iterator_types();
     let is_contracted =
@@ -179,7 +185,8 @@ fn product_type(cx: &Context, lhs: Type, rhs: Type) -> Type {
 }
 
 fn parse_outer_product(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, names) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let names = p.operands()?;
     ensure!(
         matches!(names.len(), 2 | 3),
         loc,
@@ -187,7 +194,9 @@ fn parse_outer_product(p: &mut Parser, state: &mut OpState) -> Result {
         names.len()
     );
     p.attr_dict(state)?;
-    let (lhs, (), rhs) = (p.colon_type()?, p.expect(",")?, p.ty()?);
+    let lhs = p.colon_type()?;
+    let () = p.expect(",")?;
+    let rhs = p.ty()?;
     ensure!(lhs.is_vector(p.cx), loc, "expected a vector, but found {}", p.cx.show(lhs));
     let types = [lhs, rhs, product_type(p.cx, lhs, rhs)];
     state.operands = p.resolve_all(&names, &types[..names.len()], loc)?;
@@ -196,14 +205,17 @@ fn parse_outer_product(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_outer_product(p: &mut Printer, op: OpRef) {
-    let (cx, this) = (p.cx, OuterProduct(op));
+    let cx = p.cx;
+    let this = OuterProduct(op);
     let kind = this.acc().map(|_| cx.enum_attr(this.kind()));
     p.text(" ").values(op.operands()).optional_dict(op.attrs().with_entry(cx, "kind", kind));
     p.text(" : ").types(op.operand_types().take(2));
 }
 
 fn verify_outer_product(v: &Verifier, op: OpRef) -> Result {
-    let (cx, lhs, rhs) = (v.cx, op.operand_type(0), op.operand_type(1));
+    let cx = v.cx;
+    let lhs = op.operand_type(0);
+    let rhs = op.operand_type(1);
     let are_rows = lhs.rank(cx) == Some(1) && (!rhs.is_vector(cx) || rhs.rank(cx) == Some(1));
     ensure!(are_rows, op, "needs a vector of rank 1, and another or a scalar");
     let scales = !lhs.is_scalable(cx) || !rhs.is_vector(cx) || rhs.is_scalable(cx);

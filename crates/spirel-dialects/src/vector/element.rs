@@ -130,7 +130,8 @@ fn length(cx: &Context, ty: Type) -> usize {
 
 /// The type of what lies at a position of `whole`.
 fn part_at(op: OpRef, whole: Type, position: &[i64], operands: &[Value]) -> Result<Type> {
-    let (cx, dims) = (op.cx(), dims_of(op.cx(), whole));
+    let cx = op.cx();
+    let dims = dims_of(op.cx(), whole);
     check_list(op, "position", position, operands)?;
     ensure!(
         position.len() <= dims.len(),
@@ -146,7 +147,9 @@ fn part_at(op: OpRef, whole: Type, position: &[i64], operands: &[Value]) -> Resu
 }
 
 fn verify_extract(v: &Verifier, op: OpRef) -> Result {
-    let (cx, this, result) = (v.cx, Extract(op), op.result_type());
+    let cx = v.cx;
+    let this = Extract(op);
+    let result = op.result_type();
     let part = part_at(op, op.operand_type(0), this.static_position(), this.dynamic_position())?;
     // A vector that has just one element may stand for that element.
     let is_wrapped = result.shape(cx) == Some(&[1]) && result.scalar(cx) == part;
@@ -160,8 +163,11 @@ fn verify_insert(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_broadcast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
-    let (source, result) = (dims_of(cx, from), dims_of(cx, to));
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
+    let source = dims_of(cx, from);
+    let result = dims_of(cx, to);
     let stretches = |(from, to): (&Dim, &Dim)| from == to || *from == Dim::UNIT;
     let fits = (from.is_vector(cx) || from == to.scalar(cx))
         && source.len() <= result.len()
@@ -172,7 +178,8 @@ fn verify_broadcast(v: &Verifier, op: OpRef) -> Result {
 
 fn infer_elements(body: &Body, state: &mut OpState) -> Result {
     const MOST_RESULTS: usize = 1 << 20;
-    let (cx, ty) = (body.cx(), body.ty(state.operands[0]));
+    let cx = body.cx();
+    let ty = body.ty(state.operands[0]);
     let fits = length(cx, ty) <= MOST_RESULTS;
     ensure!(
         fits,
@@ -185,7 +192,8 @@ fn infer_elements(body: &Body, state: &mut OpState) -> Result {
 }
 
 fn verify_to_elements(v: &Verifier, op: OpRef) -> Result {
-    let (ty, count) = (op.operand_type(0), op.results().len());
+    let ty = op.operand_type(0);
+    let count = op.results().len();
     check_count(op, "results", count, length(v.cx, ty))?;
     check_types(op, "its results", op.result_types(), repeat_n(ty.scalar(v.cx), count))
 }

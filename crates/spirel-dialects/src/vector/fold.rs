@@ -37,7 +37,8 @@ fn constant_element(body: &Body, value: Value, at: usize) -> Option<Attr> {
 
 /// The result of `op` as a constant, from its element at each row-major position.
 fn constant_result(op: OpRef, element: impl Fn(usize) -> Option<Attr>) -> Option<Folded> {
-    let (cx, ty) = (op.cx(), op.result_type());
+    let cx = op.cx();
+    let ty = op.result_type();
     let elements: Vec<_> = (0..small_count(cx, ty)?).map(element).collect::<Option<_>>()?;
     Some(Folded::Constant(if ty.is_vector(cx) { cx.dense(ty, elements) } else { elements[0] }))
 }
@@ -77,7 +78,8 @@ pub(super) fn fold_from_elements(op: OpRef) -> Option<Folded> {
 }
 
 pub(super) fn fold_shuffle(op: OpRef) -> Option<Folded> {
-    let (this, first) = (Shuffle(op), *shape_of(op, op.operand(0)).first()?);
+    let this = Shuffle(op);
+    let first = *shape_of(op, op.operand(0)).first()?;
     let copies = |&(value, start): &(Value, i64)| {
         op.ty(value) == op.result_type()
             && this.mask().iter().zip(start..).all(|(&index, wanted)| index == wanted)
@@ -96,8 +98,11 @@ pub(super) fn fold_shuffle(op: OpRef) -> Option<Folded> {
 }
 
 pub(super) fn fold_extract(op: OpRef) -> Option<Folded> {
-    let (this, body, ty) = (Extract(op), op.body, op.result_type());
-    let (mut source, position) = (this.source(), this.static_position());
+    let this = Extract(op);
+    let body = op.body;
+    let ty = op.result_type();
+    let mut source = this.source();
+    let position = this.static_position();
     let repeated = body
         .defined_by::<Broadcast>(source)
         .map(Broadcast::source)
@@ -129,9 +134,12 @@ pub(super) fn fold_insert(op: OpRef) -> Option<Folded> {
     fold_same_type(op).or_else(|| {
         let start = start_of(shape_of(op, this.dest()), this.static_position())?;
         let inside = start..start + small_count(op.cx(), op.operand_type(0))?;
-        constant_result(op, |at| match inside.contains(&at) {
-            true => constant_element(op.body, this.value_to_store(), at - start),
-            false => constant_element(op.body, this.dest(), at),
+        constant_result(op, |at| {
+            if inside.contains(&at) {
+                constant_element(op.body, this.value_to_store(), at - start)
+            } else {
+                constant_element(op.body, this.dest(), at)
+            }
         })
     })
 }

@@ -66,7 +66,8 @@ fn check_size_count(op: OpRef, count: usize) -> Result {
 }
 
 fn verify_constant_mask(v: &Verifier, op: OpRef) -> Result {
-    let (sizes, dims) = (ConstantMask(op).mask_dim_sizes(), dims_of(v.cx, op.result_type()));
+    let sizes = ConstantMask(op).mask_dim_sizes();
+    let dims = dims_of(v.cx, op.result_type());
     check_size_count(op, sizes.len())?;
     for (&size, dim) in sizes.iter().zip(dims.into_iter().chain([Dim::UNIT])) {
         ensure!(
@@ -92,7 +93,8 @@ fn parse_mask(p: &mut Parser, state: &mut OpState) -> Result {
     let last = p.body.block(block).last();
     if last.is_none_or(|last| last.kind() != Yield::KIND) {
         let results: Vec<_> = last.into_iter().flat_map(OpRef::results).collect();
-        let (position, loc) = (Position::end(block), state.loc);
+        let position = Position::end(block);
+        let loc = state.loc;
         Yield::build(&mut Builder { cx: p.cx, body: &mut p.body, position, loc }, &results);
     }
     p.attr_dict(state)?;
@@ -130,7 +132,8 @@ fn mask_type_for(op: OpRef) -> Option<Type> {
 }
 
 fn verify_mask(v: &Verifier, op: OpRef) -> Result {
-    let (this, block) = (Mask(op), op.region(0).block());
+    let this = Mask(op);
+    let block = op.region(0).block();
     ensure!(block.ops().nth(2).is_none(), op, "can mask only one op");
     check_yields(v, op)?;
     let Some(inner) = this.masked_op() else { return Ok(()) };

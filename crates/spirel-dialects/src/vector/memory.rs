@@ -133,7 +133,9 @@ pub(super) fn check_written_tensor(op: OpRef, base: Value) -> Result {
 }
 
 fn check_box(op: OpRef, base: Value, indices: &[Value], vector: Value) -> Result {
-    let (cx, memref, ty) = (op.cx(), memref_of(op, base), op.ty(vector));
+    let cx = op.cx();
+    let memref = memref_of(op, base);
+    let ty = op.ty(vector);
     let is_single = ty.element_count(cx) == Some(1) && !ty.is_scalable(cx);
     ensure!(
         is_single || has_adjacent_elements(cx, memref),
@@ -153,7 +155,9 @@ fn check_masked(op: OpRef, mask_fits: impl FnOnce(Type, Type) -> bool) -> Result
     let &[base, .., mask, vector] = op.operands() else { return Ok(()) };
     check_same_element(op, base, vector)?;
     check_indices(op, base, op.operand_group(1))?;
-    let (cx, mask, vector) = (op.cx(), op.ty(mask), op.ty(vector));
+    let cx = op.cx();
+    let mask = op.ty(mask);
+    let vector = op.ty(vector);
     ensure!(mask_fits(mask, vector), op, "cannot mask {} with {}", cx.show(vector), cx.show(mask));
     Ok(())
 }
@@ -176,7 +180,9 @@ fn verify_indexed(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_type_cast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, memref_of(op, op.operand(0)), memref_of(op, op.result(0)));
+    let cx = v.cx;
+    let from = memref_of(op, op.operand(0));
+    let to = memref_of(op, op.result(0));
     ensure!(from.has_static_shape(), op, "needs a memref of static shape");
     let packed = spirel_ir::types::row_major_strides(&from.shape);
     let is_packed =

@@ -109,7 +109,8 @@ fn shuffled_dims(cx: &Context, source: Type, length: usize) -> Dims {
 }
 
 fn infer_shuffle(body: &Body, state: &mut OpState) -> Result {
-    let (cx, source) = (body.cx(), body.ty(state.operands[0]));
+    let cx = body.cx();
+    let source = body.ty(state.operands[0]);
     let mask = state.props[Shuffle::PROPS.mask.index].and_then(|mask| mask.as_dense_array(cx));
     let length = mask.map_or(0, <[i64]>::len);
     ensure!(length > 0, state.loc, "`vector.shuffle` needs at least one entry in its mask");
@@ -124,10 +125,13 @@ fn infer_shuffle(body: &Body, state: &mut OpState) -> Result {
 }
 
 fn verify_shuffle(v: &Verifier, op: OpRef) -> Result {
-    let (cx, mask, first, second) =
-        (v.cx, Shuffle(op).mask(), op.operand_type(0), op.operand_type(1));
+    let cx = v.cx;
+    let mask = Shuffle(op).mask();
+    let first = op.operand_type(0);
+    let second = op.operand_type(1);
     check_same_element(op, op.operand(0), op.operand(1))?;
-    let (a, b) = (row_dims(cx, first), row_dims(cx, second));
+    let a = row_dims(cx, first);
+    let b = row_dims(cx, second);
     let can_join = first.rank(cx) == second.rank(cx) && a[1..] == b[1..];
     ensure!(can_join, op, "needs vectors that differ only in their first dimension");
     let length = a[0].size.saturating_add(b[0].size);
@@ -138,7 +142,9 @@ fn verify_shuffle(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_shape_cast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
     check_same_element(op, op.operand(0), op.result(0))?;
     let length = |ty: Type| {
         (ty.element_count(cx), dims_of(cx, ty).iter().filter(|dim| dim.is_scalable).count())
@@ -154,13 +160,16 @@ fn verify_shape_cast(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_bitcast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
     let rows = |ty: Type| {
         let mut dims = row_dims(cx, ty);
         let width = i128::from(ty.scalar(cx).bit_width(cx).unwrap_or(0));
         (ty.rank(cx), dims.pop().map(|last| i128::from(last.size) * width), dims)
     };
-    let (from_text, to_text) = (|| cx.show(from), || cx.show(to));
+    let from_text = || cx.show(from);
+    let to_text = || cx.show(to);
     ensure!(
         rows(from) == rows(to),
         op,
@@ -172,7 +181,8 @@ fn verify_bitcast(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_transpose(v: &Verifier, op: OpRef) -> Result {
-    let (order, dims) = (Transpose(op).permutation(), dims_of(v.cx, op.operand_type(0)));
+    let order = Transpose(op).permutation();
+    let dims = dims_of(v.cx, op.operand_type(0));
     ensure!(
         is_permutation(order, dims.len()),
         op,
@@ -200,7 +210,8 @@ fn verify_deinterleave(v: &Verifier, op: OpRef) -> Result {
 /// Checks that `part`, from `offset` on, lies inside `whole`. A scalable size cannot be cut.
 fn check_slice(op: OpRef, dim: usize, offset: i64, part: Dim, whole: Dim) -> Result {
     let fits = offset >= 0 && part.size >= 1 && offset <= whole.size - part.size;
-    let (size, bound) = (part.size, whole.size);
+    let size = part.size;
+    let bound = whole.size;
     ensure!(
         fits,
         op,
@@ -217,8 +228,10 @@ fn check_strides(op: OpRef, strides: &[i64], count: usize) -> Result {
 }
 
 fn verify_extract_slice(v: &Verifier, op: OpRef) -> Result {
-    let (this, mut dims) = (ExtractStridedSlice(op), dims_of(v.cx, op.operand_type(0)));
-    let (offsets, sizes) = (this.offsets(), this.sizes());
+    let this = ExtractStridedSlice(op);
+    let mut dims = dims_of(v.cx, op.operand_type(0));
+    let offsets = this.offsets();
+    let sizes = this.sizes();
     check_count(op, "sizes", sizes.len(), offsets.len())?;
     check_strides(op, &this.strides(), offsets.len())?;
     ensure!(offsets.len() <= dims.len(), op, "has more offsets than its source has dimensions");
@@ -230,8 +243,10 @@ fn verify_extract_slice(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_insert_slice(v: &Verifier, op: OpRef) -> Result {
-    let (this, offsets) = (InsertStridedSlice(op), InsertStridedSlice(op).offsets());
-    let (part, whole) = (dims_of(v.cx, op.operand_type(0)), dims_of(v.cx, op.result_type()));
+    let this = InsertStridedSlice(op);
+    let offsets = InsertStridedSlice(op).offsets();
+    let part = dims_of(v.cx, op.operand_type(0));
+    let whole = dims_of(v.cx, op.result_type());
     check_same_element(op, this.value_to_store(), this.dest())?;
     check_count(op, "offsets", offsets.len(), whole.len())?;
     check_strides(op, &this.strides(), part.len())?;

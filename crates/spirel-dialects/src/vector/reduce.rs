@@ -39,7 +39,8 @@ impl CombiningKind {
 
     /// Checks that it applies to numbers of the type `scalar`.
     pub(crate) fn check(self, op: OpRef, scalar: Type) -> Result {
-        let (cx, name) = (op.cx(), Self::DEF.name_of(self.bits()).unwrap_or_default());
+        let cx = op.cx();
+        let name = Self::DEF.name_of(self.bits()).unwrap_or_default();
         let applies = arith::combines(cx, self.combiner(scalar.is_float(cx)), scalar);
         ensure!(applies, op, "cannot combine {} by `{name}`", cx.show(scalar));
         Ok(())
@@ -113,13 +114,15 @@ fn verify_reduction(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_multi_reduction(v: &Verifier, op: OpRef) -> Result {
-    let (this, element) = (MultiDimReduction(op), op.operand_type(0).scalar(v.cx));
+    let this = MultiDimReduction(op);
+    let element = op.operand_type(0).scalar(v.cx);
     let wanted = vector_or_scalar(v.cx, &kept_dims(op, this.reduction_dims())?, element);
     check_type(op, "its result", op.result_type(), wanted)
 }
 
 fn verify_scan(v: &Verifier, op: OpRef) -> Result {
-    let (this, element) = (Scan(op), op.operand_type(0).scalar(v.cx));
+    let this = Scan(op);
+    let element = op.operand_type(0).scalar(v.cx);
     let wanted = vector_of(v.cx, &kept_dims(op, &[this.reduction_dim()])?, element);
     check_type(op, "its initial value", op.operand_type(1), wanted)?;
     this.kind().check(op, element)

@@ -23,12 +23,14 @@ fn parse_place(p: &mut Parser, state: &mut OpState) -> Result<(Type, &'static [i
     let vector = p.operand()?;
     p.expect("[")?;
     if p.at_operand() {
-        let (position, ty) = (p.operand()?, p.colon_type()?);
+        let position = p.operand()?;
+        let ty = p.colon_type()?;
         state.operands.push(p.resolve(position, ty)?);
     }
     p.expect("]")?;
     p.attr_dict(state)?;
-    let (ty, position) = (p.colon_type()?, &[DYNAMIC][..state.operands.len()]);
+    let ty = p.colon_type()?;
+    let position = &[DYNAMIC][..state.operands.len()];
     state.operands.insert(0, p.resolve(vector, ty)?);
     Ok((ty, position))
 }

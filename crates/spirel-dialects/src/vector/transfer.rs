@@ -71,7 +71,9 @@ impl<'a> Transfer<'a> {
         };
         // Both ops have their mask and their properties in the same places.
         let shared = TransferRead(op);
-        let (mask, map, in_bounds) = (shared.mask(), shared.permutation_map(), shared.in_bounds());
+        let mask = shared.mask();
+        let map = shared.permutation_map();
+        let in_bounds = shared.in_bounds();
         Some(Self { base, indices, mask, vector_type: op.ty(vector), map, in_bounds })
     }
 
@@ -112,7 +114,8 @@ pub(super) fn projects(cx: &Context, map: &AffineMap, allow_zero: bool) -> bool 
 
 /// The map of a transfer that states none: the trailing dimensions of `base`, in order.
 fn default_map(cx: &Context, base: Type, vector: Type) -> Option<AffineMap> {
-    let (rank, shape) = (base.rank(cx)?, vector.shape(cx)?);
+    let rank = base.rank(cx)?;
+    let shape = vector.shape(cx)?;
     if rank == 0 && shape == [1] {
         return Some(AffineMap {
             results: [cx.affine_constant(0)].into_iter().collect(),
@@ -126,10 +129,14 @@ fn default_map(cx: &Context, base: Type, vector: Type) -> Option<AffineMap> {
 /// Reads the rest of a transfer, from its mask on. Returns the mask, and the types of the base and
 /// the vector.
 fn parse_tail(p: &mut Parser, state: &mut OpState) -> Result<(Option<Value>, Type, Type)> {
-    let (cx, props) = (p.cx, TransferRead::PROPS);
+    let cx = p.cx;
+    let props = TransferRead::PROPS;
     let mask: Option<OperandName> = p.eat(",").then(|| p.operand()).transpose()?;
     p.attr_dict(state)?;
-    let (loc, first, (), second) = (p.loc(), p.colon_type()?, p.expect(",")?, p.ty()?);
+    let loc = p.loc();
+    let first = p.colon_type()?;
+    let () = p.expect(",")?;
+    let second = p.ty()?;
     let (base, vector) =
         if state.def.kind == TransferRead::KIND { (first, second) } else { (second, first) };
     ensure!((BASE.accepts)(cx, base), loc, "expected {}, but found {}", BASE.what, cx.show(base));
@@ -152,8 +159,10 @@ fn parse_tail(p: &mut Parser, state: &mut OpState) -> Result<(Option<Value>, Typ
 }
 
 fn parse_read(p: &mut Parser, state: &mut OpState) -> Result {
-    let (base, indices, (), padding) =
-        (p.operand()?, parse_indices(p, "[", "]")?, p.expect(",")?, p.operand()?);
+    let base = p.operand()?;
+    let indices = parse_indices(p, "[", "]")?;
+    let () = p.expect(",")?;
+    let padding = p.operand()?;
     let (mask, base_type, vector) = parse_tail(p, state)?;
     state.add_group(p.resolve(base, base_type)?);
     state.add_group(&indices[..]);
@@ -164,8 +173,10 @@ fn parse_read(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn parse_write(p: &mut Parser, state: &mut OpState) -> Result {
-    let (value, (), base, indices) =
-        (p.operand()?, p.expect(",")?, p.operand()?, parse_indices(p, "[", "]")?);
+    let value = p.operand()?;
+    let () = p.expect(",")?;
+    let base = p.operand()?;
+    let indices = parse_indices(p, "[", "]")?;
     let (mask, base_type, vector) = parse_tail(p, state)?;
     state.add_group(p.resolve(value, vector)?);
     state.add_group(p.resolve(base, base_type)?);
@@ -197,8 +208,10 @@ fn print_transfer(p: &mut Printer, op: OpRef) {
 
 fn verify_transfer(v: &Verifier, op: OpRef) -> Result {
     let Some(transfer) = Transfer::of(op) else { return Ok(()) };
-    let (cx, Transfer { base, map, vector_type, .. }) = (v.cx, &transfer);
-    let (element, is_read) = (crate::element_of(op, *base), op.kind() == TransferRead::KIND);
+    let cx = v.cx;
+    let Transfer { base, map, vector_type, .. } = &transfer;
+    let element = crate::element_of(op, *base);
+    let is_read = op.kind() == TransferRead::KIND;
     ensure!(op.attr("masked").is_none(), op, "no longer takes `masked`; state `in_bounds` instead");
     check_indices(op, *base, transfer.indices)?;
     let row_bits = |ty: Type| {

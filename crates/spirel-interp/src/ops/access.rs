@@ -48,7 +48,8 @@ pub(super) fn out_of_bounds(env: &Env, indices: &[i64], sizes: &[i64]) -> Diagno
 
 pub(super) fn load(t: &mut Translator, address: Address, result: Slots) {
     t.act(move |env| {
-        let (place, number) = (address.locate(env)?, address.element.number);
+        let place = address.locate(env)?;
+        let number = address.element.number;
         for (lane, slot) in result.clone().enumerate() {
             env.slots[slot] = env.read(place.lane(number, lane), number)?;
         }
@@ -58,7 +59,8 @@ pub(super) fn load(t: &mut Translator, address: Address, result: Slots) {
 
 pub(super) fn store(t: &mut Translator, address: Address, value: Slots) {
     t.act(move |env| {
-        let (place, number) = (address.locate(env)?, address.element.number);
+        let place = address.locate(env)?;
+        let number = address.element.number;
         value.clone().enumerate().try_for_each(|(lane, slot)| {
             env.write(place.lane(number, lane), number, env.slots[slot])
         })
@@ -67,7 +69,9 @@ pub(super) fn store(t: &mut Translator, address: Address, value: Slots) {
 
 pub(super) fn atomic<'a>(t: &mut Translator<'a, '_>, op: memref::AtomicRMW<'a>) -> Result {
     let address = Address::new(t, op.memref(), t.all(op.indices()))?;
-    let (old, value, number) = (t.slot(op.0.result(0)), t.slot(op.value()), address.element.number);
+    let old = t.slot(op.0.result(0));
+    let value = t.slot(op.value());
+    let number = address.element.number;
     let combine = op.kind().combiner().and_then(|combiner| Binary::of(combiner.kind));
     update(t, address, old, |t| {
         let new = t.fresh(1).start;
@@ -84,7 +88,8 @@ pub(super) fn generic_atomic<'a>(
     op: memref::GenericAtomicRMW<'a>,
 ) -> Result {
     let address = Address::new(t, op.memref(), t.all(op.indices()))?;
-    let (old, region) = (t.slot(op.0.result(0)), op.0.region(0));
+    let old = t.slot(op.0.result(0));
+    let region = op.0.region(0);
     update(t, address, old, |t| {
         t.copy(t.all(region.arguments()), [old]);
         t.inline(region).map(|terminator| t.slot(terminator.operand(0)))
@@ -98,7 +103,8 @@ fn update<'a, 't>(
     old: Slot,
     new: impl FnOnce(&mut Translator<'a, 't>) -> Result<Slot>,
 ) -> Result {
-    let (source, number) = (address.clone(), address.element.number);
+    let source = address.clone();
+    let number = address.element.number;
     t.act(move |env| {
         env.slots[old] = env.read_atomically(source.locate(env)?, number)?;
         Ok(())
@@ -109,11 +115,14 @@ fn update<'a, 't>(
 }
 
 pub(super) fn copy(t: &mut Translator, target: Value, source: Value) -> Result {
-    let (element, target, source) = (t.element(target)?, t.slots(target), t.slots(source));
+    let element = t.element(target)?;
+    let target = t.slots(target);
+    let source = t.slots(source);
     t.act(move |env| {
-        let (target, source) =
-            (env.slots[target.clone()].to_vec(), env.slots[source.clone()].to_vec());
-        let (target, source) = (View(&target), View(&source));
+        let target = env.slots[target.clone()].to_vec();
+        let source = env.slots[source.clone()].to_vec();
+        let target = View(&target);
+        let source = View(&source);
         if target.sizes() != source.sizes() {
             return Err(env.fault(format!(
                 "cannot copy the shape {:?} to the shape {:?}",
@@ -130,7 +139,9 @@ pub(super) fn copy(t: &mut Translator, target: Value, source: Value) -> Result {
 }
 
 pub(super) fn fill(t: &mut Translator, target: Value, value: Value) -> Result {
-    let (element, target, value) = (t.element(target)?, t.slots(target), t.slots(value));
+    let element = t.element(target)?;
+    let target = t.slots(target);
+    let value = t.slots(value);
     t.act(move |env| {
         let target = env.slots[target.clone()].to_vec();
         let mut writes = View(&target).places(element).zip(value.clone().cycle());
@@ -141,7 +152,8 @@ pub(super) fn fill(t: &mut Translator, target: Value, value: Value) -> Result {
 
 /// The same place in a memref of vectors, as if it were a flat memref of their numbers.
 pub(super) fn by_number(t: &mut Translator, address: Address) -> Address {
-    let (flat, index) = (t.fresh(View::HEADER + 2), t.fresh(1).start);
+    let flat = t.fresh(View::HEADER + 2);
+    let index = t.fresh(1).start;
     let result = Address {
         memref: flat.start,
         indices: vec![index],

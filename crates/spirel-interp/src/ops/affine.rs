@@ -28,11 +28,9 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         | affine::VectorStore::KIND => memory(t, op)?,
         affine::Prefetch::KIND => {}
         affine::For::KIND => {
-            let (this, lower, upper) = (
-                affine::For(op),
-                affine::For(op).lower_bound_map(),
-                affine::For(op).upper_bound_map(),
-            );
+            let this = affine::For(op);
+            let lower = affine::For(op).lower_bound_map();
+            let upper = affine::For(op).upper_bound_map();
             let count = Count {
                 variable: t.slot(this.induction_var()),
                 lower: evaluate(
@@ -55,7 +53,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             control::carrying_loop(t, op, count, t.all(this.inits()))?;
         }
         affine::If::KIND => {
-            let (set, holds) = (affine::If(op).condition(), t.constant(1));
+            let set = affine::If(op).condition();
+            let holds = t.constant(1);
             for constraint in &set.constraints {
                 let value = evaluate(
                     t,
@@ -74,8 +73,10 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         affine::Parallel::KIND => parallel(t, affine::Parallel(op))?,
         affine::LinearizeIndex::KIND => {
             let this = affine::LinearizeIndex(op);
-            let (indices, basis) = (t.all(this.multi_index()), t.mixed(&this.inner_basis()));
-            let (result, index) = (t.slot(op.result(0)), Number::index(t.side));
+            let indices = t.all(this.multi_index());
+            let basis = t.mixed(&this.inner_basis());
+            let result = t.slot(op.result(0));
+            let index = Number::index(t.side);
             t.compute(move |slots| {
                 let add = |sum: i64, (&size, &at): (&Slot, &Slot)| {
                     sum.wrapping_mul(slots[size]).wrapping_add(slots[at])
@@ -98,8 +99,10 @@ fn evaluate<'a>(
     inputs: &[Value],
     choose: fn(i64, i64) -> i64,
 ) -> Slot {
-    let (cx, inputs, index, result) =
-        (t.cx, t.all(inputs), Number::index(t.side), t.fresh(1).start);
+    let cx = t.cx;
+    let inputs = t.all(inputs);
+    let index = Number::index(t.side);
+    let result = t.fresh(1).start;
     t.act(move |env| {
         let inputs: Numbers = inputs.iter().map(|&slot| env.slots[slot]).collect();
         let (dims, symbols) = inputs.split_at(dims as usize);
@@ -131,7 +134,8 @@ fn memory<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
 }
 
 fn parallel<'a>(t: &mut Translator<'a, '_>, this: affine::Parallel<'a>) -> Result {
-    let (op, [lower, upper]) = (this.0, this.bounds());
+    let op = this.0;
+    let [lower, upper] = this.bounds();
     let mut bound = |bounds: affine::Bounds<'a>, choose| {
         bounds
             .groups()
@@ -145,7 +149,8 @@ fn parallel<'a>(t: &mut Translator<'a, '_>, this: affine::Parallel<'a>) -> Resul
     ];
     let mut combiners = Vec::new();
     for (total, kind) in op.results().zip(this.reductions()) {
-        let (kind, number) = (kind.combiner().map(|combiner| combiner.kind), t.number(total)?);
+        let kind = kind.combiner().map(|combiner| combiner.kind);
+        let number = t.number(total)?;
         let identity = kind.map_or(0, |kind| reduce::identity(kind, number));
         t.map(total, [], move |[]| identity);
         combiners.push((kind.and_then(Binary::of), number));
@@ -162,8 +167,9 @@ fn parallel<'a>(t: &mut Translator<'a, '_>, this: affine::Parallel<'a>) -> Resul
 }
 
 fn delinearize<'a>(t: &mut Translator<'a, '_>, this: affine::DelinearizeIndex<'a>) {
-    let (linear, basis, results) =
-        (t.slot(this.linear_index()), t.mixed(&this.inner_basis()), t.results(this.0));
+    let linear = t.slot(this.linear_index());
+    let basis = t.mixed(&this.inner_basis());
+    let results = t.results(this.0);
     t.act(move |env| {
         let mut rest = env.slots[linear];
         for (&size, &result) in basis.iter().zip(&results[1..]).rev() {

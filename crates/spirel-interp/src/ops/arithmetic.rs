@@ -8,7 +8,8 @@ use crate::translate::{Translator, unsupported};
 use crate::{Element, Number};
 
 pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let (kind, result) = (op.kind(), op.result(0));
+    let kind = op.kind();
+    let result = op.result(0);
     if kind == arith::Select::KIND {
         t.map(
             result,
@@ -54,7 +55,9 @@ pub(super) fn constant(cx: &Context, value: Attr, element: Element) -> Option<Ve
 }
 
 fn unary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
-    let (result, operands, from) = (op.result(0), [op.operand(0)], t.number(op.operand(0))?);
+    let result = op.result(0);
+    let operands = [op.operand(0)];
+    let from = t.number(op.operand(0))?;
     let mut float = |result, function: fn(f64) -> f64| {
         t.map(result, operands, move |[x]| to.encode(function(to.decode(x))))
     };
@@ -75,13 +78,18 @@ fn unary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
 }
 
 fn binary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
-    let (result, operands) = (op.result(0), [op.operand(0), op.operand(1)]);
-    let (from, other) = (t.number(operands[0])?, t.number(operands[1])?);
+    let result = op.result(0);
+    let operands = [op.operand(0), op.operand(1)];
+    let from = t.number(operands[0])?;
+    let other = t.number(operands[1])?;
     if scalar::divides(op.kind()) {
         let divisors = t.slots(operands[1]);
-        t.act(move |env| match env.slots[divisors.clone()].contains(&0) {
-            true => Err(env.fault("division by zero")),
-            false => Ok(()),
+        t.act(move |env| {
+            if env.slots[divisors.clone()].contains(&0) {
+                Err(env.fault("division by zero"))
+            } else {
+                Ok(())
+            }
         });
     }
     let mut compare = |predicate| {
@@ -101,8 +109,8 @@ fn binary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, to: Number) -> Result {
         arith::MulSIExtended::KIND => extended(t, op, to, Binary::Signed(|a, b| a * b))?,
         math::FPowI::KIND => t.map(result, operands, move |[base, exponent]| {
             // The exponent's parity is lost if it is too large for an `f64`.
-            let (base, magnitude) =
-                (from.decode(base), libm::pow(from.decode(base).abs(), exponent as f64));
+            let magnitude = libm::pow(from.decode(base).abs(), exponent as f64);
+            let base = from.decode(base);
             to.encode(if exponent & 1 == 1 { magnitude.copysign(base) } else { magnitude })
         }),
         arith::ScalingExtF::KIND => t.map(result, operands, move |[x, scale]| {
@@ -131,7 +139,8 @@ fn extended<'a>(
     low: Number,
     function: Binary,
 ) -> Result {
-    let (operands, high) = ([op.operand(0), op.operand(1)], t.number(op.result(1))?);
+    let operands = [op.operand(0), op.operand(1)];
+    let high = t.number(op.result(1))?;
     t.map(op.result(0), operands, move |[a, b]| function.apply(low, a, b));
     t.map(op.result(1), operands, move |[a, b]| {
         let whole = match function {
@@ -145,7 +154,8 @@ fn extended<'a>(
 }
 
 pub(super) fn ternary<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>, number: Number) -> Result {
-    let (result, operands) = (op.result(0), [0, 1, 2].map(|at| op.operand(at)));
+    let result = op.result(0);
+    let operands = [0, 1, 2].map(|at| op.operand(at));
     match op.kind() {
         math::Fma::KIND | spirel_dialects::vector::FMA::KIND => {
             t.map(result, operands, move |all| scalar::fma(number, all))

@@ -17,20 +17,20 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         },
         gpu::SubgroupReduce::KIND => {
             let this = gpu::SubgroupReduce(op);
-            let (size, stride) = (
-                this.cluster_size().map_or(usize::MAX, |size| size as usize),
-                this.cluster_stride() as usize,
-            );
+            let size = this.cluster_size().map_or(usize::MAX, |size| size as usize);
+            let stride = this.cluster_stride() as usize;
             reduce(t, op, Scope::Subgroup, this.op(), move |lane| {
                 lane / stride / size * stride + lane % stride
             })?;
         }
         gpu::Shuffle::KIND => {
-            let (mode, offset, width) =
-                (gpu::Shuffle(op).mode(), t.slot(op.operand(1)), t.slot(op.operand(2)));
+            let mode = gpu::Shuffle(op).mode();
+            let offset = t.slot(op.operand(1));
+            let width = t.slot(op.operand(2));
             exchange(t, op, move |member| {
-                let (lane, offset, width) =
-                    (member.lane as i64, member.slots[offset], member.slots[width]);
+                let lane = member.lane as i64;
+                let offset = member.slots[offset];
+                let width = member.slots[width];
                 let source = match mode {
                     ShuffleMode::Xor => lane ^ offset,
                     ShuffleMode::Down => lane + offset,
@@ -41,7 +41,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             });
         }
         gpu::Rotate::KIND => {
-            let (offset, width) = (gpu::Rotate(op).offset(), gpu::Rotate(op).width());
+            let offset = gpu::Rotate(op).offset();
+            let width = gpu::Rotate(op).width();
             exchange(t, op, move |member| {
                 Some(member.lane as i64)
                     .filter(|&lane| lane < width)
@@ -49,11 +50,9 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             });
         }
         gpu::SubgroupBroadcast::KIND => {
-            let (lane, value, result) = (
-                gpu::SubgroupBroadcast(op).lane().map(|lane| t.slot(lane)),
-                t.slots(op.operand(0)),
-                t.slots(op.result(0)),
-            );
+            let lane = gpu::SubgroupBroadcast(op).lane().map(|lane| t.slot(lane));
+            let value = t.slots(op.operand(0));
+            let result = t.slots(op.result(0));
             meet(t, Scope::Subgroup, move |members| {
                 let named = members.iter().find(|member| {
                     lane.is_some_and(|lane| member.slots[lane] == member.lane as i64)
@@ -102,8 +101,9 @@ fn exchange<'a>(
     op: OpRef,
     source: impl Fn(&Member) -> Option<i64> + 'a,
 ) {
-    let (value, result, is_valid) =
-        (t.slots(op.operand(0)), t.slot(op.result(0)), t.slot(op.result(1)));
+    let value = t.slots(op.operand(0));
+    let result = t.slot(op.result(0));
+    let is_valid = t.slot(op.result(1));
     meet(t, Scope::Subgroup, move |members| {
         for to in 0..members.len() {
             let lane = source(&members[to]);
@@ -130,7 +130,8 @@ fn reduce<'a>(
     cluster: impl Fn(usize) -> usize + 'a,
 ) -> Result {
     let combiner = Combiner::new(op, kind.combining_kind(), t.number(op.operand(0))?)?;
-    let (values, results) = (t.slots(op.operand(0)), t.slots(op.result(0)));
+    let values = t.slots(op.operand(0));
+    let results = t.slots(op.result(0));
     meet(t, scope, move |members| {
         for (value, result) in values.clone().zip(results.clone()) {
             let mut totals = vec![None; members.last().map_or(0, |last| last.lane + 1)];
@@ -149,9 +150,12 @@ fn reduce<'a>(
 
 /// Each thread gets the values of all, and combines them itself.
 fn reduce_with_region<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let (value, total) = (t.slot(op.operand(0)), t.slot(op.result(0)));
-    let (all, count, variable, one) =
-        (t.fresh(MAX_THREADS as usize).start, t.fresh(1).start, t.fresh(1).start, t.constant(1));
+    let value = t.slot(op.operand(0));
+    let total = t.slot(op.result(0));
+    let all = t.fresh(MAX_THREADS as usize).start;
+    let count = t.fresh(1).start;
+    let variable = t.fresh(1).start;
+    let one = t.constant(1);
     meet(t, Scope::Workgroup, move |members| {
         let values: Vec<_> = members.iter().map(|member| member.slots[value]).collect();
         for Member { slots, .. } in members {
@@ -160,7 +164,8 @@ fn reduce_with_region<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
         }
     });
     let combine = t.program.number(op, t.side);
-    let (callee, next) = (t.constant(combine), t.fresh(1).start);
+    let callee = t.constant(combine);
+    let next = t.fresh(1).start;
     t.loops(&[Count { variable, lower: one, upper: count, step: one, unsigned: None }], |t| {
         t.compute(move |slots| slots[next] = slots[all + slots[variable] as usize]);
         t.push(Step::Call { callee, arguments: vec![total, next], results: vec![total] });

@@ -8,8 +8,9 @@ use crate::Number;
 use crate::translate::{Translator, unsupported};
 
 pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let (result, operands, to) =
-        (t.slots(op.result(0)), t.all(op.operands()), t.number(op.result(0))?);
+    let result = t.slots(op.result(0));
+    let operands = t.all(op.operands());
+    let to = t.number(op.result(0))?;
     match op.kind() {
         complex::Constant::KIND => return super::arithmetic::translate(t, op),
         complex::Create::KIND | complex::Re::KIND => t.copy(result, operands),
@@ -17,8 +18,10 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         complex::Bitcast::KIND => super::vector::bitcast(t, op)?,
         kind => {
             let function = function(kind).ok_or_else(|| unsupported(op))?;
-            let (first, last) = (op.operand(0), op.operand(op.operands().len() - 1));
-            let (a, b) = ((t.slots(first), t.number(first)?), (t.slots(last), t.number(last)?));
+            let first = op.operand(0);
+            let last = op.operand(op.operands().len() - 1);
+            let a = (t.slots(first), t.number(first)?);
+            let b = (t.slots(last), t.number(last)?);
             t.compute(move |slots| {
                 let value =
                     function(read(&slots[a.0.clone()], a.1), read(&slots[b.0.clone()], b.1));

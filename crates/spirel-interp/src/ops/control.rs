@@ -25,7 +25,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             t.push(Step::Call { callee, arguments: t.all(op.operands()), results: t.results(op) });
         }
         func::CallIndirect::KIND => {
-            let (callee, arguments) = (t.slot(op.operand(0)), t.all(&op.operands()[1..]));
+            let callee = t.slot(op.operand(0));
+            let arguments = t.all(&op.operands()[1..]);
             t.push(Step::Call { callee, arguments, results: t.results(op) });
         }
         func::Constant::KIND => {
@@ -34,8 +35,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             t.set(t.slot(op.result(0)), vec![number]);
         }
         cf::Assert::KIND => {
-            let (condition, message) =
-                (t.slot(op.operand(0)), cf::Assert(op).msg().as_bytes(t.cx).unwrap_or_default());
+            let condition = t.slot(op.operand(0));
+            let message = cf::Assert(op).msg().as_bytes(t.cx).unwrap_or_default();
             t.act(move |env| match env.slots[condition] {
                 0 => {
                     Err(env
@@ -162,7 +163,8 @@ pub(super) fn nest(t: &Translator, op: OpRef, [lower, upper, step]: &[Vec<Slot>;
 }
 
 fn while_loop<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let (before, after) = (op.region(0), op.region(1));
+    let before = op.region(0);
+    let after = op.region(1);
     t.copy(t.all(before.arguments()), t.all(op.operands()));
     let head = t.here();
     let condition = t.inline(before)?;

@@ -47,7 +47,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         (_, Side::Host) => return Err(op.error("can only run in a kernel")),
         (gpu::DynamicSharedMemory::KIND, _) => {
             // All uses in a kernel are the same memory.
-            let (size, site) = (t.fresh(1).start, t.program.site(t.function, usize::MAX));
+            let size = t.fresh(1).start;
+            let site = t.program.site(t.function, usize::MAX);
             t.act(move |env| {
                 env.slots[size] = env.workgroup.dynamic_bytes;
                 Ok(())
@@ -58,8 +59,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             let Some(id) = id(kind) else { return super::collective::translate(t, op) };
             let dimension =
                 op.props().iter().flatten().find_map(|prop| prop.as_enum::<gpu::Dimension>(t.cx));
-            let (dim, result) =
-                (dimension.map_or(0, |dimension| dimension as usize), t.slot(op.result(0)));
+            let dim = dimension.map_or(0, |dimension| dimension as usize);
+            let result = t.slot(op.result(0));
             t.act(move |env| {
                 env.slots[result] =
                     id(env.workgroup, env.thread.unwrap_or(0), dim).cast_signed().into();
@@ -91,7 +92,9 @@ fn id(kind: OpKind) -> Option<fn(&Workgroup, u32, usize) -> u32> {
 }
 
 fn launch<'a>(t: &mut Translator<'a, '_>, this: gpu::LaunchFunc<'a>) -> Result {
-    let (op, [x, y, z], [i, j, k]) = (this.0, this.grid_size(), this.block_size());
+    let op = this.0;
+    let [x, y, z] = this.grid_size();
+    let [i, j, k] = this.block_size();
     let takes_operands = |kernel: &OpRef| {
         kernel
             .signature()

@@ -52,8 +52,11 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             });
         }
         gpu::SubgroupMmaCompute::KIND => {
-            let ([rows, depth], [_, columns]) = (shape(t, op.operand(0)), shape(t, op.operand(1)));
-            let (a, b, c) = (t.slot(op.operand(0)), t.slot(op.operand(1)), t.slot(op.result(0)));
+            let [rows, depth] = shape(t, op.operand(0));
+            let [_, columns] = shape(t, op.operand(1));
+            let a = t.slot(op.operand(0));
+            let b = t.slot(op.operand(1));
+            let c = t.slot(op.result(0));
             let term = |[i, j, k]: [i64; 3]| {
                 [
                     a + (i * depth + k) as usize,
@@ -101,7 +104,8 @@ fn elementwise(t: &mut Translator, op: OpRef) -> Result {
     else {
         return Err(unsupported(op));
     };
-    let (from, to) = (t.number(first)?, t.number(result)?);
+    let from = t.number(first)?;
+    let to = t.number(result)?;
     let function = match gpu::SubgroupMmaElementwise(op).op_type() {
         Elementwise::AddF => Binary::of(arith::AddF::KIND),
         Elementwise::MulF => Binary::of(arith::MulF::KIND),

@@ -73,7 +73,8 @@ impl Combiner {
 
 /// The lanes that are on in both masks.
 pub(super) fn both(t: &mut Translator, a: Value, b: Value) -> Slots {
-    let (a, b) = (t.slots(a), t.slot(b));
+    let a = t.slots(a);
+    let b = t.slot(b);
     let result = t.fresh(a.len());
     let start = result.start;
     t.compute(move |slots| {
@@ -83,8 +84,8 @@ pub(super) fn both(t: &mut Translator, a: Value, b: Value) -> Slots {
 }
 
 pub(super) fn reduction<'a>(t: &mut Translator<'a, '_>, this: vector::Reduction<'a>) -> Result {
-    let (result, combiner) =
-        (this.0.result(0), Combiner::new(this.0, this.kind(), t.number(this.vector())?)?);
+    let result = this.0.result(0);
+    let combiner = Combiner::new(this.0, this.kind(), t.number(this.vector())?)?;
     let total = t.slot(result);
     match this.acc() {
         Some(acc) => t.copy([total], t.slots(acc)),
@@ -98,8 +99,10 @@ pub(super) fn multi_reduction<'a>(
     t: &mut Translator<'a, '_>,
     this: vector::MultiDimReduction<'a>,
 ) -> Result {
-    let (result, source) = (this.0.result(0), this.source());
-    let (start, shape) = (t.slot(result), t.shape(result));
+    let result = this.0.result(0);
+    let source = this.source();
+    let start = t.slot(result);
+    let shape = t.shape(result);
     let kept: Vec<_> = (0..t.shape(source).len())
         .filter(|&dim| !this.reduction_dims().contains(&(dim as i64)))
         .collect();
@@ -111,12 +114,17 @@ pub(super) fn multi_reduction<'a>(
 }
 
 pub(super) fn scan<'a>(t: &mut Translator<'a, '_>, this: vector::Scan<'a>) -> Result {
-    let (source, dim, inclusive) = (this.source(), this.reduction_dim() as usize, this.inclusive());
-    let (combiner, shape) =
-        (Combiner::new(this.0, this.kind(), t.number(source)?)?, t.shape(source));
-    let (length, inner) = (shape[dim] as usize, shape[dim + 1..].iter().product::<i64>() as usize);
-    let (source, initial) = (t.slots(source), t.slot(this.initial_value()));
-    let (result, last) = (t.slot(this.0.result(0)), t.slot(this.0.result(1)));
+    let source = this.source();
+    let dim = this.reduction_dim() as usize;
+    let inclusive = this.inclusive();
+    let combiner = Combiner::new(this.0, this.kind(), t.number(source)?)?;
+    let shape = t.shape(source);
+    let length = shape[dim] as usize;
+    let inner = shape[dim + 1..].iter().product::<i64>() as usize;
+    let source = t.slots(source);
+    let initial = t.slot(this.initial_value());
+    let result = t.slot(this.0.result(0));
+    let last = t.slot(this.0.result(1));
     t.compute(move |slots| {
         for (at, source) in source.clone().enumerate() {
             let line = at / inner / length * inner + at % inner;
@@ -133,7 +141,8 @@ pub(super) fn scan<'a>(t: &mut Translator<'a, '_>, this: vector::Scan<'a>) -> Re
 }
 
 pub(super) fn contraction<'a>(t: &mut Translator<'a, '_>, this: vector::Contraction<'a>) -> Result {
-    let (op, shape) = (this.0, this.iteration_shape());
+    let op = this.0;
+    let shape = this.iteration_shape();
     if shape.iter().fold(1, |count: i64, &size| count.saturating_mul(size)) > MAX_TERMS {
         return Err(op.error("has too many products for the interpreter"));
     }
@@ -155,7 +164,8 @@ pub(super) fn outer_product<'a>(
     t: &mut Translator<'a, '_>,
     this: vector::OuterProduct<'a>,
 ) -> Result {
-    let (op, rhs) = (this.0, t.slots(this.rhs()));
+    let op = this.0;
+    let rhs = t.slots(this.rhs());
     let pairs = t.slots(this.lhs()).flat_map(|a| rhs.clone().map(move |b| (a, b)));
     let terms = pairs.zip(t.results(op)).map(|((a, b), total)| [a, b, total]).collect();
     match this.acc() {
@@ -176,10 +186,11 @@ pub(super) fn products(
     kind: CombiningKind,
     terms: Vec<[Slot; 3]>,
 ) -> Result {
-    let (lhs, rhs, number) =
-        (t.number(op.operand(0))?, t.number(op.operand(1))?, t.number(op.result(0))?);
-    let (combiner, multiplier) =
-        (Combiner::new(op, kind, number)?, Combiner::new(op, CombiningKind::Mul, number)?);
+    let lhs = t.number(op.operand(0))?;
+    let rhs = t.number(op.operand(1))?;
+    let number = t.number(op.result(0))?;
+    let combiner = Combiner::new(op, kind, number)?;
+    let multiplier = Combiner::new(op, CombiningKind::Mul, number)?;
     let is_unsigned = [0, 1]
         .map(|at| super::matrix::scalar_type(t.cx, op.operand_type(at)).is_unsigned_int(t.cx));
     let widen = move |from: Number, bits, is_unsigned| match number.float {
@@ -187,12 +198,12 @@ pub(super) fn products(
         None if is_unsigned => from.unsigned(bits) as i64,
         None => bits,
     };
-    let (mask, is_fused) =
-        (t.mask.map(|mask| t.slot(mask)), kind == CombiningKind::Add && number.float.is_some());
+    let mask = t.mask.map(|mask| t.slot(mask));
+    let is_fused = kind == CombiningKind::Add && number.float.is_some();
     t.compute(move |slots| {
         for (at, &[a, b, total]) in terms.iter().enumerate() {
-            let (a, b) =
-                (widen(lhs, slots[a], is_unsigned[0]), widen(rhs, slots[b], is_unsigned[1]));
+            let a = widen(lhs, slots[a], is_unsigned[0]);
+            let b = widen(rhs, slots[b], is_unsigned[1]);
             if mask.is_none_or(|mask| slots[mask + at] != 0) {
                 slots[total] = if is_fused {
                     fma(number, [a, b, slots[total]])

@@ -25,8 +25,9 @@ pub(super) fn call(t: &mut Translator, op: OpRef, callee: OpRef) -> Result {
             [false],
             [],
         ) => {
-            let (slot, number, unsigned) =
-                (t.slot(op.operand(0)), t.number(op.operand(0))?, name == "printU64");
+            let slot = t.slot(op.operand(0));
+            let number = t.number(op.operand(0))?;
+            let unsigned = name == "printU64";
             t.act(move |env| env.print(show(number, env.slots[slot], unsigned)));
         }
         ("printOpen", [], []) => t.act(|env| env.print("( ")),
@@ -51,11 +52,14 @@ pub(super) fn show(number: Number, bits: i64, unsigned: bool) -> String {
 }
 
 fn print_memref(t: &mut Translator, op: OpRef, only_shape: bool) -> Result {
-    let (memref, element) = (t.slot(op.operand(0)), t.element(op.operand(0))?);
+    let memref = t.slot(op.operand(0));
+    let element = t.element(op.operand(0))?;
     let is_index = op.operand_type(0).element(t.cx) == Some(spirel_ir::Type::INDEX);
     t.act(move |env| {
         let view = View(&env.slots[memref..]);
-        let (sizes, strides, offset) = (view.sizes(), view.strides(), view.offset());
+        let sizes = view.sizes();
+        let strides = view.strides();
+        let offset = view.offset();
         let mut text = format!(
             "Unranked Memref base@ = {:#x} rank = {} offset = {offset} sizes = {sizes:?} strides = {strides:?}",
             view.buffer().0,

@@ -190,7 +190,8 @@ pub(super) fn fma(number: Number, operands: [i64; 3]) -> i64 {
         return number.encode(a.mul_add(b, c));
     }
     // The product is exact, and Knuth's two-sum gives the error of the sum.
-    let (product, sum) = (a * b, a * b + c);
+    let product = a * b;
+    let sum = a * b + c;
     let part = sum - product;
     number.encode(round_to_odd(sum, (product - (sum - part)) + (c - part)))
 }
@@ -202,9 +203,10 @@ pub(super) fn round(to: Number, value: f64, mode: RoundingMode) -> i64 {
         return nearest;
     }
     // Next to a float in magnitude is the one whose bits are next to its own.
-    let (inner, outer) = match rounded.abs() > value.abs() {
-        true => (to.wrap(nearest.wrapping_sub(1)), nearest),
-        false => (nearest, to.wrap(nearest.wrapping_add(1))),
+    let (inner, outer) = if rounded.abs() > value.abs() {
+        (to.wrap(nearest.wrapping_sub(1)), nearest)
+    } else {
+        (nearest, to.wrap(nearest.wrapping_add(1)))
     };
     match mode {
         RoundingMode::ToNearestAway if to.decode(inner) + to.decode(outer) == 2.0 * value => outer,
@@ -218,7 +220,8 @@ pub(super) fn round(to: Number, value: f64, mode: RoundingMode) -> i64 {
 pub(super) fn compare_ints(predicate: CmpIPredicate, a: i64, b: i64) -> bool {
     use CmpIPredicate::*;
     // Sign extension keeps the unsigned order too.
-    let (signed, unsigned) = (a.cmp(&b), (a as u64).cmp(&(b as u64)));
+    let signed = a.cmp(&b);
+    let unsigned = (a as u64).cmp(&(b as u64));
     match predicate {
         Eq => signed.is_eq(),
         Ne => signed.is_ne(),

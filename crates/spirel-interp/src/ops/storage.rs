@@ -85,7 +85,9 @@ pub(super) fn allocate_sized(
     sizes: Vec<Slot>,
     lifetime: Lifetime,
 ) -> Result {
-    let (layout, element, result) = (layout(t, op, result)?, t.element(result)?, t.slots(result));
+    let layout = layout(t, op, result)?;
+    let element = t.element(result)?;
+    let result = t.slots(result);
     t.act(move |env| {
         let sizes: Vec<_> = sizes.iter().map(|&slot| env.slots[slot]).collect();
         if sizes.iter().any(|&size| size < 0) {
@@ -130,10 +132,12 @@ pub(super) fn free(t: &mut Translator, memref: Value) {
 
 fn reallocate(t: &mut Translator, op: OpRef) -> Result {
     allocate(t, op, op.result(0), &op.operands()[1..], Lifetime::UntilFreed)?;
-    let (element, old, new) =
-        (t.element(op.operand(0))?, t.slot(op.operand(0)), t.slot(op.result(0)));
+    let element = t.element(op.operand(0))?;
+    let old = t.slot(op.operand(0));
+    let new = t.slot(op.result(0));
     t.act(move |env| {
-        let (old, new) = (View(&env.slots[old..]), View(&env.slots[new..]));
+        let old = View(&env.slots[old..]);
+        let new = View(&env.slots[new..]);
         let kept =
             env.memory.gather(old, element).and_then(|kept| env.memory.scatter(new, element, kept));
         kept.map_err(|message| env.fault(message))
@@ -150,7 +154,8 @@ fn get_global<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
         let site = t.program.site(global.0, 0);
         return allocate(t, op, result, &[], Lifetime::Workgroup(site));
     }
-    let (cx, element) = (t.cx, t.element(result)?);
+    let cx = t.cx;
+    let element = t.element(result)?;
     let mut descriptor = Descriptor::with_layout(t.shape(result), &layout(t, op, result)?);
     let value = global
         .initial_value()

@@ -78,7 +78,8 @@ fn permuted(t: &Translator, address: Address, transfer: &vector::Transfer) -> Tr
     let dims: Vec<_> =
         transfer.map.results.iter().map(|expr| Some(expr.as_dim(t.cx)? as usize)).collect();
     let shape = &transfer.vector_type.shape(t.cx).unwrap_or_default()[..dims.len()];
-    let (mask, mask_dims) = (transfer.mask.or(t.mask), transfer.mask_dims(t.cx));
+    let mask = transfer.mask.or(t.mask);
+    let mask_dims = transfer.mask_dims(t.cx);
     let item = |point: Numbers| {
         let mut deltas = Numbers::from_elem(0, address.indices.len());
         dims.iter()
@@ -101,7 +102,8 @@ fn permuted(t: &Translator, address: Address, transfer: &vector::Transfer) -> Tr
 impl Transfer {
     /// A vector of `shape` along the last dimensions of the memref.
     pub fn block(address: Address, shape: &[i64]) -> Self {
-        let (rank, count) = (address.indices.len(), shape.iter().product::<i64>());
+        let rank = address.indices.len();
+        let count = shape.iter().product::<i64>();
         let item = |point: Numbers| match rank.checked_sub(point.len()) {
             Some(outer) => Item {
                 deltas: std::iter::repeat_n(0, outer).chain(point).collect(),
@@ -128,8 +130,9 @@ impl Transfer {
 
     /// Reads into `value` if `op` has a result, and else writes it.
     pub fn emit(self, t: &mut Translator, op: OpRef, value: Value) {
-        let (reads, slots, element) =
-            (op.results().len() > 0, t.slots(value), self.address.element);
+        let reads = op.results().len() > 0;
+        let slots = t.slots(value);
+        let element = self.address.element;
         t.act(move |env| {
             let mut kept = 0;
             for (item, start) in self.items.iter().zip(slots.clone().step_by(element.lanes)) {
@@ -142,9 +145,10 @@ impl Transfer {
                 let Some(place) = found else { continue };
                 for (lane, slot) in (start..slots.end).take(element.lanes).enumerate() {
                     let place = place.lane(element.number, lane);
-                    match reads {
-                        true => env.slots[slot] = env.read(place, element.number)?,
-                        false => env.write(place, element.number, env.slots[slot])?,
+                    if reads {
+                        env.slots[slot] = env.read(place, element.number)?
+                    } else {
+                        env.write(place, element.number, env.slots[slot])?
                     }
                 }
             }
@@ -154,7 +158,8 @@ impl Transfer {
 
     /// `None` for an element in the padding.
     fn locate(&self, env: &Env, item: &Item) -> Result<Option<Place>> {
-        let (view, element) = (env.view(self.address.memref), self.address.element);
+        let view = env.view(self.address.memref);
+        let element = self.address.element;
         let index = |dim: usize| {
             env.slots[self.address.indices[dim]]
                 .saturating_add(item.deltas.get(dim).map_or(0, |&delta| delta))
@@ -169,7 +174,8 @@ impl Transfer {
         if (view.offset()..view.end()).contains(&offset) {
             return Ok(Some(Place::new(view, element, offset)));
         }
-        let (mut indices, sizes): (Vec<_>, _) = (indices.collect(), view.sizes());
+        let mut indices: Vec<_> = indices.collect();
+        let sizes = view.sizes();
         if let Some(last) = indices.last_mut() {
             *last = last.saturating_add(distance);
         }

@@ -39,8 +39,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             part(t, op.result(0), &vector::Insert(op).position(), op.operand(0), true);
         }
         vector::InsertStridedSlice::KIND => {
-            let (offsets, shape) =
-                (vector::InsertStridedSlice(op).offsets(), t.shape(op.operand(0)));
+            let offsets = vector::InsertStridedSlice(op).offsets();
+            let shape = t.shape(op.operand(0));
             t.copy(t.results(op), t.slots(op.operand(1)));
             t.copy(window(t, op.result(0), &offsets, shape), t.slots(op.operand(0)));
         }
@@ -71,8 +71,10 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
 
 /// For an op that only moves numbers, the slot that each slot of its results comes from.
 fn rearranged(t: &Translator, op: OpRef) -> Option<Vec<Slot>> {
-    let (source, all) = (*op.operands().first()?, t.all(op.operands()));
-    let (from, to) = (t.shape(source), t.shape(op.results().next()?));
+    let source = *op.operands().first()?;
+    let all = t.all(op.operands());
+    let from = t.shape(source);
+    let to = t.shape(op.results().next()?);
     let at = |point: &mut dyn Iterator<Item = i64>| t.slot(source) + position(from, point);
     Some(match op.kind() {
         vector::FromElements::KIND | vector::ToElements::KIND | vector::ShapeCast::KIND => all,
@@ -123,15 +125,18 @@ fn window(t: &Translator, whole: Value, offsets: &[i64], shape: &[i64]) -> Vec<S
 
 /// Copies between `part` and its place in `whole`. A position that is out of range gives poison.
 fn part(t: &mut Translator, whole: Value, position: &[Mixed], part: Value, inserts: bool) {
-    let (shape, indices) = (t.shape(whole).to_vec(), t.mixed(position));
-    let (whole, part) = (t.slot(whole), t.slots(part));
+    let shape = t.shape(whole).to_vec();
+    let indices = t.mixed(position);
+    let whole = t.slot(whole);
+    let part = t.slots(part);
     t.compute(move |slots| {
         let indices = indices.iter().map(|&slot| slots[slot]);
         if indices.clone().zip(&shape).all(|(index, &size)| (0..size).contains(&index)) {
             let start = whole + crate::view::position(&shape, indices) * part.len();
-            match inserts {
-                true => slots.copy_within(part.clone(), start),
-                false => slots.copy_within(start..start + part.len(), part.start),
+            if inserts {
+                slots.copy_within(part.clone(), start)
+            } else {
+                slots.copy_within(start..start + part.len(), part.start)
             }
         }
     });
@@ -139,9 +144,12 @@ fn part(t: &mut Translator, whole: Value, position: &[Mixed], part: Value, inser
 
 /// The first lane holds the lowest bits.
 pub(super) fn bitcast(t: &mut Translator, op: OpRef) -> Result {
-    let (from, to) = (t.number(op.operand(0))?, t.number(op.result(0))?);
-    let (source, result) = (t.slot(op.operand(0)), t.slots(op.result(0)));
-    let (from_width, to_width) = (from.width as usize, to.width as usize);
+    let from = t.number(op.operand(0))?;
+    let to = t.number(op.result(0))?;
+    let source = t.slot(op.operand(0));
+    let result = t.slots(op.result(0));
+    let from_width = from.width as usize;
+    let to_width = to.width as usize;
     t.compute(move |slots| {
         for (lane, slot) in result.clone().enumerate() {
             let bit = |at: usize| slots[source + at / from_width] >> (at % from_width) & 1;
@@ -153,7 +161,8 @@ pub(super) fn bitcast(t: &mut Translator, op: OpRef) -> Result {
 }
 
 fn create_mask<'a>(t: &mut Translator<'a, '_>, result: Value, sizes: Vec<Slot>) {
-    let (shape, result) = (t.shape(result), t.slots(result));
+    let shape = t.shape(result);
+    let result = t.slots(result);
     t.compute(move |slots| {
         // A mask of rank 0 has one size.
         for (slot, point) in result.clone().zip(points(if shape.is_empty() { &[1] } else { shape }))
@@ -182,8 +191,8 @@ fn masked<'a>(t: &mut Translator<'a, '_>, this: vector::Mask<'a>) -> Result {
 }
 
 fn type_cast(t: &mut Translator, op: OpRef) -> Result {
-    let (bytes, sizes) =
-        (t.element(op.operand(0))?.bytes() as i64, Numbers::from(t.shape(op.result(0))));
+    let bytes = t.element(op.operand(0))?.bytes() as i64;
+    let sizes = Numbers::from(t.shape(op.result(0)));
     super::views::derive(t, op, move |_, source| {
         let base = source.offset.saturating_mul(bytes).saturating_add(source.base);
         Ok(Descriptor {
@@ -203,7 +212,9 @@ fn print<'a>(t: &mut Translator<'a, '_>, this: vector::Print<'a>) -> Result {
         return Ok(());
     }
     if let Some(value) = this.source() {
-        let (scalar, number, slots) = (t.ty(value).scalar(t.cx), t.number(value)?, t.slots(value));
+        let scalar = t.ty(value).scalar(t.cx);
+        let number = t.number(value)?;
+        let slots = t.slots(value);
         let unsigned = scalar == Type::INDEX || scalar.is_unsigned_int(t.cx);
         let shape = if t.ty(value).rank(t.cx) == Some(0) { &[1] } else { t.shape(value) };
         t.act(move |env| {

@@ -21,7 +21,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         memref::Rank::KIND => t.copy(results, [source.start + View::RANK]),
         memref::Dim::KIND => dim(t, source.start, t.slot(op.operand(1)), results[0]),
         memref::ExtractStridedMetadata::KIND => {
-            let (zero, offset) = (t.constant(0), source.start + View::OFFSET);
+            let zero = t.constant(0);
+            let offset = source.start + View::OFFSET;
             let base = (source.start..offset).chain([zero, zero]);
             t.copy(results, base.chain([offset]).chain(source.skip(View::HEADER)));
         }
@@ -29,8 +30,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         memref::ReinterpretCast::KIND => {
             let cast = memref::ReinterpretCast(op);
             let lists = [cast.mixed_offsets(), cast.mixed_sizes(), cast.mixed_strides()];
-            let ([offset, sizes, strides], rank) =
-                (lists.clone().map(|list| t.mixed(&list)), t.constant(lists[1].len() as i64));
+            let [offset, sizes, strides] = lists.clone().map(|list| t.mixed(&list));
+            let rank = t.constant(lists[1].len() as i64);
             t.copy(
                 results,
                 source.take(View::OFFSET).chain(offset).chain([rank]).chain(sizes).chain(strides),
@@ -52,10 +53,8 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         memref::ExpandShape::KIND => expand(t, memref::ExpandShape(op)),
         memref::Reshape::KIND => reshape(t, op)?,
         memref::ViewOp::KIND => {
-            let (shift, sizes) = (
-                t.slot(op.operand(1)),
-                t.mixed(&Mixed::list(t.shape(op.result(0)), &op.operands()[2..])),
-            );
+            let shift = t.slot(op.operand(1));
+            let sizes = t.mixed(&Mixed::list(t.shape(op.result(0)), &op.operands()[2..]));
             derive(t, op, move |env, source| {
                 let base =
                     source.base.saturating_add(source.offset).saturating_add(env.slots[shift]);
@@ -81,7 +80,8 @@ pub(super) fn derive<'a>(
     op: OpRef,
     make: impl Fn(&mut Env, Descriptor) -> Result<Descriptor> + 'a,
 ) {
-    let (source, result) = (t.slot(op.operand(0)), t.slots(op.result(0)));
+    let source = t.slot(op.operand(0));
+    let result = t.slots(op.result(0));
     t.act(move |env| {
         let slots = make(env, env.view(source).descriptor())?.slots();
         if slots.len() > result.len() {
@@ -96,7 +96,8 @@ pub(super) fn derive<'a>(
 
 fn dim(t: &mut Translator, memref: Slot, dim: Slot, result: Slot) {
     t.act(move |env| {
-        let (sizes, dim) = (env.view(memref).sizes(), env.slots[dim]);
+        let sizes = env.view(memref).sizes();
+        let dim = env.slots[dim];
         let size = usize::try_from(dim).ok().and_then(|dim| sizes.get(dim).copied());
         env.slots[result] =
             size.ok_or_else(|| env.fault(format!("the shape {sizes:?} has no dimension {dim}")))?;
@@ -105,7 +106,8 @@ fn dim(t: &mut Translator, memref: Slot, dim: Slot, result: Slot) {
 }
 
 fn cast<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let (cx, ty) = (t.cx, op.result_type());
+    let cx = t.cx;
+    let ty = op.result_type();
     let wanted = ty.as_memref(cx).map(|memref| (memref, memref.strides(cx)));
     derive(t, op, move |env, source| {
         let Some((memref, layout)) = &wanted else { return Ok(source) };
@@ -128,7 +130,8 @@ fn cast<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
 fn subview<'a>(t: &mut Translator<'a, '_>, op: memref::SubView<'a>) {
     let [offsets, sizes, steps] =
         [op.mixed_offsets(), op.mixed_sizes(), op.mixed_strides()].map(|list| t.mixed(&list));
-    let (dropped, source) = (op.dropped_dims(), t.slot(op.0.operand(0)));
+    let dropped = op.dropped_dims();
+    let source = t.slot(op.0.operand(0));
     let kept: Vec<_> = (0..sizes.len()).filter(|&dim| !dropped[dim]).collect();
     derive(t, op.0, move |env, whole| {
         Ok(Descriptor {
@@ -157,9 +160,11 @@ fn collapse(t: &mut Translator, op: OpRef, groups: Vec<usize>) {
 }
 
 fn expand<'a>(t: &mut Translator<'a, '_>, op: memref::ExpandShape<'a>) {
-    let (sizes, groups) = (t.mixed(&op.mixed_output_shape()), group_sizes(op.reassociation()));
+    let sizes = t.mixed(&op.mixed_output_shape());
+    let groups = group_sizes(op.reassociation());
     derive(t, op.0, move |env, source| {
-        let (sizes, mut strides) = (values(env, &sizes), Numbers::new());
+        let sizes = values(env, &sizes);
+        let mut strides = Numbers::new();
         for (&count, &stride) in groups.iter().zip(&source.strides) {
             let inner = packed_strides(&sizes[strides.len()..][..count]);
             strides.extend(inner.into_iter().map(|inner| inner.saturating_mul(stride)));
@@ -170,7 +175,8 @@ fn expand<'a>(t: &mut Translator<'a, '_>, op: memref::ExpandShape<'a>) {
 }
 
 fn reshape(t: &mut Translator, op: OpRef) -> Result {
-    let (shape, element) = (t.slot(op.operand(1)), t.element(op.operand(1))?);
+    let shape = t.slot(op.operand(1));
+    let element = t.element(op.operand(1))?;
     derive(t, op, move |env, source| {
         let sizes = env
             .memory

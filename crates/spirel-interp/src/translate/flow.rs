@@ -157,20 +157,20 @@ impl<'a> Translator<'a, '_> {
 
     /// Returns the slot that says whether to go on, and the labels of the test and of the end.
     fn open_loop(&mut self, count: &Count) -> (Slot, Label, Label) {
-        let (Count { variable, lower, upper, step, unsigned }, goes_on) =
-            (*count, self.fresh(1).start);
+        let Count { variable, lower, upper, step, unsigned } = *count;
+        let goes_on = self.fresh(1).start;
         self.act(move |env| {
             let [first, limit, stride] =
                 [lower, upper, step].map(|slot| widen(env.slots[slot], unsigned));
             (env.slots[variable], env.slots[goes_on]) = (env.slots[lower], (first < limit).into());
-            match stride > 0 || first >= limit {
-                true => Ok(()),
-                false => {
-                    Err(env.fault(format!("the step of a loop must be positive, but is {stride}")))
-                }
+            if stride > 0 || first >= limit {
+                Ok(())
+            } else {
+                Err(env.fault(format!("the step of a loop must be positive, but is {stride}")))
             }
         });
-        let (head, end) = (self.here(), self.label());
+        let head = self.here();
+        let end = self.label();
         self.push(Step::JumpUnless(goes_on, end));
         (goes_on, head, end)
     }

@@ -63,7 +63,8 @@ impl<'a, 't> Translator<'a, 't> {
         side: Side,
     ) -> Result<Code<'a>> {
         let region = function.region(0);
-        let (body, loc) = (region.body, function.loc());
+        let body = region.body;
+        let loc = function.loc();
         if region.is_empty() {
             return Err(function.error("has no body to run"));
         }

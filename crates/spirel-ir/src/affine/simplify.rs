@@ -101,7 +101,8 @@ impl Context {
             return Some(self.affine_with(Add, rest, offset.checked_add(addend)?));
         }
         let scaled = |expr: AffineExpr| expr.split_constant(self, Mul).unwrap_or((expr, 1));
-        let ((first, a), (second, b)) = (scaled(left), scaled(right));
+        let (first, a) = scaled(left);
+        let (second, b) = scaled(right);
         if first == second {
             return Some(self.affine_with(Mul, first, a.checked_add(b)?));
         }

@@ -62,7 +62,8 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u128 {
 
 /// Appends the bytes that the constant `element` has in a [`Dense`].
 pub(crate) fn push_element(cx: &Context, out: &mut Bytes, element: Attr) {
-    let (start, ty) = (out.len(), element.ty(cx));
+    let start = out.len();
+    let ty = element.ty(cx);
     let mut fill = 0;
     match element.data(cx) {
         AttrData::Int(_, value) => out.extend_from_slice(&value.to_le_bytes()),

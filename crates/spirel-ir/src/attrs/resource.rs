@@ -34,8 +34,8 @@ impl Context {
         let mut all = self.0.resources.write().unwrap_or_else(PoisonError::into_inner);
         let resource = all.get_mut(&name)?;
         if resource.elements.and_then(|known| known.ty(self)) != Some(ty) {
-            let (bytes, size) =
-                (&resource.blob[ALIGNMENT_BYTES..], element_bytes(self, ty.element(self)?)?);
+            let bytes = &resource.blob[ALIGNMENT_BYTES..];
+            let size = element_bytes(self, ty.element(self)?)?;
             let fills = (ty.element_count(self)? as usize).checked_mul(size) == Some(bytes.len());
             resource.elements = fills.then(|| self.dense_from_bytes(ty, bytes));
         }

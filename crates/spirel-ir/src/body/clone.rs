@@ -51,9 +51,11 @@ impl Body {
 
     fn copy_without_operands(&mut self, from: Option<&Body>, op: Op, map: &mut Mapping) -> Op {
         let source = from.unwrap_or(self);
-        let (original, extra) = (source.op(op), &source.extras[source.ops[op].extra as usize]);
-        let (mut state, results, regions) =
-            (OpState::of(original), original.results(), extra.regions.clone());
+        let original = source.op(op);
+        let extra = &source.extras[source.ops[op].extra as usize];
+        let mut state = OpState::of(original);
+        let results = original.results();
+        let regions = extra.regions.clone();
         state.nested.clone_from(&extra.nested);
         state.operands.clear();
         for successor in &mut state.successors {
@@ -81,8 +83,8 @@ impl Body {
         let blocks: SmallVec<[Block; 8]> =
             from.unwrap_or(self).region(region).blocks().map(|b| b.id).collect();
         for &block in &blocks {
-            let (original, copy) =
-                (from.unwrap_or(self).blocks[block].clone(), self.add_block(into));
+            let original = from.unwrap_or(self).blocks[block].clone();
+            let copy = self.add_block(into);
             map.blocks.insert(block, copy);
             for (argument, loc) in original.arguments.into_iter().zip(original.argument_locs) {
                 if !(skip_mapped && map.values.contains_key(&argument)) {
@@ -92,8 +94,8 @@ impl Body {
             }
         }
         for block in blocks {
-            let (mut next, end) =
-                (from.unwrap_or(self).blocks[block].first, Position::end(map.blocks[&block]));
+            let mut next = from.unwrap_or(self).blocks[block].first;
+            let end = Position::end(map.blocks[&block]);
             while let Some(op) = next.expand() {
                 next = from.unwrap_or(self).ops[op].next;
                 let copy = self.copy_without_operands(from, op, map);

@@ -120,7 +120,8 @@ impl Body {
     pub fn detach(&mut self, op: Op) {
         let data = &mut self.ops[op];
         let Some(block) = data.parent.take() else { return };
-        let (prev, next) = (data.prev.take(), data.next.take());
+        let prev = data.prev.take();
+        let next = data.next.take();
         match prev {
             Some(prev) => self.ops[prev].next = next.into(),
             None => self.blocks[block].first = next.into(),
@@ -180,7 +181,8 @@ impl Body {
 
     #[inline]
     fn unlink(&mut self, at: usize) {
-        let (UseLink { prev, next, .. }, value) = (self.links[at], self.operands[at]);
+        let UseLink { prev, next, .. } = self.links[at];
+        let value = self.operands[at];
         match prev {
             NONE => self.values[value].first_use = next,
             _ => self.links[prev as usize].next = next,
@@ -215,7 +217,8 @@ impl Body {
 
     /// Replaces the declared operand group number `group`.
     pub fn set_operand_group(&mut self, op: Op, group: usize, values: &[Value]) {
-        let (old, range) = (self.op(op).operands(), self.op(op).operand_range(group));
+        let old = self.op(op).operands();
+        let range = self.op(op).operand_range(group);
         let all = old[..range.start].iter().chain(values).chain(&old[range.end..]);
         let all: SmallVec<[Value; 8]> = all.copied().collect();
         self.set_operands(op, &all);
@@ -369,7 +372,8 @@ impl Body {
     fn detach_block(&mut self, block: Block) {
         let data = &mut self.blocks[block];
         let Some(region) = data.parent.take() else { return };
-        let (prev, next) = (data.prev.take(), data.next.take());
+        let prev = data.prev.take();
+        let next = data.next.take();
         match prev {
             Some(prev) => self.blocks[prev].next = next.into(),
             None => self.regions[region].first = next.into(),
@@ -413,7 +417,8 @@ impl Body {
 
     /// Moves the ops from `position` on to a new block, which follows the one that they were in.
     pub fn split_block(&mut self, position: Position) -> Block {
-        let (old, new) = (self.blocks[position.block].clone(), self.new_block());
+        let old = self.blocks[position.block].clone();
+        let new = self.new_block();
         self.place_block(new, old.parent.expect("the block is in a region"), old.next.expand());
         let mut next = position.before;
         while let Some(op) = next {

@@ -372,7 +372,8 @@ impl Body {
         &mut self,
         edit: &(impl Fn(&Context, &mut Body) -> crate::Result + Sync),
     ) -> crate::Result {
-        let (cx, weight) = (self.cx.clone(), self.weight());
+        let cx = self.cx.clone();
+        let weight = self.weight();
         let nested = self.nested_bodies_mut().map(|(_, body)| body).collect();
         cx.map_parallel(nested, weight, |body| body.for_each_body(edit))
             .into_iter()
@@ -422,7 +423,8 @@ impl Module {
 
     /// The body that holds what is in the op.
     pub fn contents_mut(&mut self) -> &mut Body {
-        let (op, is_isolated) = (self.op().id, self.op().nested().is_some());
+        let op = self.op().id;
+        let is_isolated = self.op().nested().is_some();
         if is_isolated { self.body.nested_mut(op) } else { &mut self.body }
     }
 }

@@ -124,7 +124,8 @@ impl<'a> OpRef<'a> {
     /// Where the declared operand group number `group` lies among the operands.
     #[inline(always)]
     pub fn operand_range(self, group: usize) -> Range<usize> {
-        let (def, length) = (self.def(), self.data().operands.length as usize);
+        let def = self.def();
+        let length = self.data().operands.length as usize;
         def.operand_layout.range(group, def.operands.len(), length, || self.segments())
     }
 
@@ -157,7 +158,8 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn result_group(self, group: usize) -> ValueRange {
-        let (def, run) = (self.def(), self.data().results);
+        let def = self.def();
+        let run = self.data().results;
         let range = def.result_layout.range(group, def.results.len(), run.length as usize, || &[]);
         ValueRange(run.start + range.start as u32..run.start + range.end as u32)
     }
@@ -332,7 +334,8 @@ impl<'a> BlockRef<'a> {
 
     #[inline]
     pub fn ops(self) -> impl Iterator<Item = OpRef<'a>> + Clone {
-        let (body, mut next) = (self.body, self.body.blocks[self.id].first);
+        let body = self.body;
+        let mut next = self.body.blocks[self.id].first;
         std::iter::from_fn(move || {
             let id = next.expand()?;
             next = body.ops[id].next;

@@ -31,7 +31,8 @@ pub enum Layout {
 
 impl Layout {
     pub const fn of<C>(slots: &[Slot<C>]) -> Self {
-        let (mut layout, mut at) = (Layout::Fixed, 0);
+        let mut layout = Layout::Fixed;
+        let mut at = 0;
         while at < slots.len() {
             layout = match (slots[at].arity, layout) {
                 (Arity::One, _) => layout,

@@ -36,7 +36,8 @@ impl OpKind {
         const fn mix(hash: u64, word: u64) -> u64 {
             (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         }
-        let (mut rest, mut hash) = (name.as_bytes(), name.len() as u64);
+        let mut rest = name.as_bytes();
+        let mut hash = name.len() as u64;
         while let Some((word, after)) = rest.split_first_chunk() {
             (hash, rest) = (mix(hash, u64::from_le_bytes(*word)), after);
         }

@@ -17,7 +17,8 @@ fn starts_word(byte: u8) -> bool {
 
 /// For each byte, whether it is a letter, a digit or one of `others`.
 const fn alphanumeric_or(mut others: &[u8]) -> [bool; 256] {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric();
         byte += 1;

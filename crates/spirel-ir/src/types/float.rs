@@ -129,7 +129,8 @@ impl Layout {
 
     fn decode(&self, bits: u32) -> f64 {
         let magnitude = bits & (self.sign_bit() - 1);
-        let (exponent, one) = ((magnitude >> self.fraction_bits) as i32, 1 << self.fraction_bits);
+        let exponent = (magnitude >> self.fraction_bits) as i32;
+        let one = 1 << self.fraction_bits;
         let fraction = magnitude & (one - 1);
         let unit = |exponent: i32| power_of_two(exponent - self.bias - self.fraction_bits as i32);
         let value = match self.specials {

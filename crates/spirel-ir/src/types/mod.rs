@@ -254,7 +254,8 @@ impl Context {
     }
 
     pub fn function_type(&self, inputs: &[Type], results: &[Type]) -> Type {
-        let (inputs, results) = (TypeList::from_slice(inputs), TypeList::from_slice(results));
+        let inputs = TypeList::from_slice(inputs);
+        let results = TypeList::from_slice(results);
         self.intern_type(TypeData::Function(FunctionType { inputs, results }))
     }
 

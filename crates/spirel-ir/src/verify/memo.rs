@@ -32,14 +32,17 @@ impl Signature {
     /// The signature and its hash, unless the op has too many parts.
     #[inline]
     fn of(op: OpRef) -> Option<(Self, u32)> {
-        let (operands, results, props) = (op.operands(), op.results(), op.props());
+        let operands = op.operands();
+        let results = op.results();
+        let props = op.props();
         let mut words = [0; 8];
         if !op.is_plain() || 2 + operands.len() + results.len() + props.len() > words.len() {
             return None;
         }
         (words[0], words[1]) =
             (op.kind().0, (1 << 16 | operands.len() << 8 | results.len()) as u32);
-        let (mut length, mut hash) = (2, words[0]);
+        let mut length = 2;
+        let mut hash = words[0];
         let mut push = |index: usize| {
             words[length % words.len()] = index as u32;
             (length, hash) = (length + 1, (hash ^ index as u32).wrapping_mul(0x9E37_79B9));

@@ -94,7 +94,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn lookup_here(&self, path: &[Attr]) -> Option<OpRef<'a>> {
-        let (body, (&first, rest)) = (self.owner?.0.nested()?, path.split_first()?);
+        let body = self.owner?.0.nested()?;
+        let (&first, rest) = path.split_first()?;
         let found = self.symbols.as_ref()?.lookup(body, first)?;
         let Some((&second, rest)) = rest.split_first() else { return Some(found) };
         let tables = self.inner_symbols.get_or_init(|| {
@@ -110,7 +111,8 @@ impl<'a> Verifier<'a> {
     /// The checks that all ops begin with.
     #[inline(always)]
     fn check_head(&self, op: OpRef) -> Result {
-        let (def, has_attrs) = (op.def(), op.attrs() != Attr::EMPTY_DICT);
+        let def = op.def();
+        let has_attrs = op.attrs() != Attr::EMPTY_DICT;
         memo::check_declared(op)?;
         if !def.parents.is_empty() || def.has(Trait::DefinesSymbol) {
             self.check_place(op)?;
@@ -141,12 +143,11 @@ impl<'a> Verifier<'a> {
     }
 
     fn check_body(&self, owner: OpRef, body: &Body) -> Result {
-        let (symbols, unique) = match owner.has(Trait::HoldsSymbols) {
-            true => {
-                let (table, unique) = SymbolTable::with_first_clash(body);
-                (Some(table), unique)
-            }
-            false => (None, Ok(())),
+        let (symbols, unique) = if owner.has(Trait::HoldsSymbols) {
+            let (table, unique) = SymbolTable::with_first_clash(body);
+            (Some(table), unique)
+        } else {
+            (None, Ok(()))
         };
         unique?;
         let inner = Verifier {
@@ -296,8 +297,8 @@ fn check_successors(owner: OpRef, op: OpRef, region: RegionRef) -> Result {
                 passed.ok_or_else(|| op.error("has too few operands for its successors"))?;
             if !op.types_of(passed).eq(target.argument_types()) {
                 let cx = op.cx();
-                let (given, wanted) =
-                    (cx.show_types(op.types_of(passed)), cx.show_types(target.argument_types()));
+                let given = cx.show_types(op.types_of(passed));
+                let wanted = cx.show_types(target.argument_types());
                 return Err(op.error(format!("passes ({given}) to a block that takes ({wanted})")));
             }
         }

@@ -10,7 +10,8 @@ use crate::{Attr, Diagnostic, OpRef, Result, ensure};
 /// Checks the numbers of all parts and the kinds of properties: what views rely on.
 #[inline]
 pub fn check_shape(op: OpRef) -> Result {
-    let (def, cx) = (op.def(), op.cx());
+    let def = op.def();
+    let cx = op.cx();
     let surely_fits = op.is_plain()
         && fits(def.operand_layout, def.operands, op.operands().len())
         && fits(def.result_layout, def.results, op.results().len())
@@ -46,7 +47,8 @@ fn fits<C>(layout: Layout, slots: &[Slot<C>], count: usize) -> bool {
 
 #[cold]
 fn unfit_prop(op: OpRef, prop: &PropDef, value: Option<Attr>) -> Diagnostic {
-    let (name, what) = (prop.name, prop.kind.what);
+    let name = prop.name;
+    let what = prop.kind.what;
     op.error(match value {
         Some(attr) => format!("needs {what} as `{name}`, not {}", op.cx().show(attr)),
         None => format!("lacks `{name}`, {what}"),
@@ -89,7 +91,9 @@ fn check_other_count<C>(op: OpRef, what: &str, slots: &[Slot<C>], found: usize) 
 }
 
 fn check_segments(op: OpRef) -> Result {
-    let (slots, segments, count) = (op.def().operands, op.segments(), op.operands().len());
+    let slots = op.def().operands;
+    let segments = op.segments();
+    let count = op.operands().len();
     ensure!(segments.len() == slots.len(), op, "needs {} `operandSegmentSizes`", slots.len());
     let total: u64 = segments.iter().copied().map(u64::from).sum();
     ensure!(total == count as u64, op, "has {count} operands, but its segments add up to {total}");

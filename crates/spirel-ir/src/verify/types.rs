@@ -31,8 +31,10 @@ impl Groups {
 
 /// Checks each operand and result against its constraint, and the relations between them.
 pub(super) fn check_types(op: OpRef) -> Result {
-    let (def, mut groups) = (op.def(), Groups::default());
-    let (operands, results) = (op.operands(), op.results());
+    let def = op.def();
+    let mut groups = Groups::default();
+    let operands = op.operands();
+    let results = op.results();
     if def.operand_layout != Layout::Segmented && def.operands.len() == operands.len() {
         for (group, (slot, &operand)) in def.operands.iter().zip(operands).enumerate() {
             groups.add(op, group, slot, op.ty(operand))?;
@@ -66,7 +68,8 @@ pub(super) fn check_types(op: OpRef) -> Result {
 
 #[inline]
 fn check_rules(op: OpRef, groups: &Groups) -> Result {
-    let (cx, first) = (op.cx(), &groups.first_types);
+    let cx = op.cx();
+    let first = &groups.first_types;
     for rule in op.def().rules() {
         let (target, wanted) = match *rule {
             Rule::Same { target, source } => (target, first[source]),
@@ -87,15 +90,19 @@ fn check_rules(op: OpRef, groups: &Groups) -> Result {
 #[cold]
 fn unfit_type(op: OpRef, group: usize, slot: &Slot<Constraint>, ty: Type) -> Diagnostic {
     let role = if group < op.def().operands.len() { "operand" } else { "result" };
-    let (what, found) = (slot.constraint.what, op.cx().show(ty));
+    let what = slot.constraint.what;
+    let found = op.cx().show(ty);
     op.error(format!("needs {what} as its {role} `{}`, not {found}", slot.name))
 }
 
 #[cold]
 fn broken_rule(op: OpRef, rule: &Rule, target: usize, wanted: Type) -> Diagnostic {
-    let (cx, def) = (op.cx(), op.def());
+    let cx = op.cx();
+    let def = op.def();
     let found = Arg::Types(target).types(op).find(|&ty| ty != wanted).unwrap_or(wanted);
-    let (wanted, found, target) = (cx.show(wanted), cx.show(found), def.group(target).name);
+    let wanted = cx.show(wanted);
+    let found = cx.show(found);
+    let target = def.group(target).name;
     let (relation, source) = match *rule {
         Rule::Same { source, .. } => ("the type of", def.group(source).name),
         Rule::Derived { source, by, .. } => (by.what, def.group(source).name),

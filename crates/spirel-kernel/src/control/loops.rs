@@ -18,7 +18,8 @@ pub(super) struct Nesting {
 impl Nesting {
     /// Fails with the node from which a loop is entered in its middle, if there is one.
     pub fn of(cfg: &Cfg) -> Result<Self, u32> {
-        let (tree, count) = (DominatorTree::new(&cfg.predecessors), cfg.blocks.len());
+        let tree = DominatorTree::new(&cfg.predecessors);
+        let count = cfg.blocks.len();
         let lists = || vec![SmallVec::new(); count];
         let mut nesting = Self {
             loops: vec![None; count],

@@ -24,7 +24,9 @@ pub fn structure_function(
     }) else {
         return Ok(());
     };
-    let (entry, root, blocks) = (entry.id, body.roots()[0], body.new_region());
+    let entry = entry.id;
+    let root = body.roots()[0];
+    let blocks = body.new_region();
     // The function keeps its entry block, which has its arguments; the ops move on.
     let b = &mut Builder::at_end(cx, body, entry);
     b.loc = b.block(entry).first().map_or(b.loc, |op| op.loc());
@@ -45,8 +47,8 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
     for &op in ops.iter().rev() {
         match body.op(op).kind() {
             scf::ExecuteRegion::KIND | memref::AllocaScope::KIND => {
-                let (region, types): (_, TypeList) =
-                    (body.op(op).region(0).id, body.op(op).result_types().collect());
+                let region = body.op(op).region(0).id;
+                let types: TypeList = body.op(op).result_types().collect();
                 let results = structure(&mut Builder::before(cx, body, op), region, &types)?;
                 body.replace_op(op, &results);
             }
@@ -70,17 +72,16 @@ fn serialize_parallel(b: &mut Builder, op: Op) {
     let parallel = scf::Parallel(b.op(op));
     let bounds = parallel.lower_bound().iter().zip(parallel.upper_bound()).zip(parallel.step());
     let ranges: Vec<_> = bounds.map(|((&lower, &upper), &step)| [lower, upper, step]).collect();
-    let (block, reduce, inits) = (
-        parallel.contents().block().id,
-        parallel.reduce_op().id,
-        Values::from_slice(parallel.init_vals()),
-    );
+    let block = parallel.contents().block().id;
+    let reduce = parallel.reduce_op().id;
+    let inits = Values::from_slice(parallel.init_vals());
     let results = b.loop_nest(&ranges, &inits, |b, counters, carried| {
         b.body.inline_block(block, b.position, counters);
         let combine = |(at, &so_far)| {
-            let (combiner, value) = (b.op(reduce).region(at).block(), b.op(reduce).operand(at));
-            let (combiner, end) =
-                (combiner.id, combiner.last().expect("a block has a terminator").id);
+            let combiner = b.op(reduce).region(at).block();
+            let value = b.op(reduce).operand(at);
+            let end = combiner.last().expect("a block has a terminator").id;
+            let combiner = combiner.id;
             b.body.inline_block(combiner, b.position, &[so_far, value]);
             let combined = b.op(end).operand(0);
             b.erase(end);
@@ -95,8 +96,10 @@ fn serialize_parallel(b: &mut Builder, op: Op) {
 
 fn serialize_forall(b: &mut Builder, op: Op) {
     let forall = scf::Forall(b.op(op));
-    let (bounds, block) = (forall.bounds(), forall.contents().block());
-    let (block, end) = (block.id, block.last().expect("a block has a terminator").id);
+    let bounds = forall.bounds();
+    let block = forall.contents().block();
+    let end = block.last().expect("a block has a terminator").id;
+    let block = block.id;
     let ranges: Vec<_> = (0..bounds[0].len())
         .map(|dim| bounds.each_ref().map(|list| list[dim].to_value(b)))
         .collect();

@@ -54,7 +54,8 @@ pub(super) fn structure(b: &mut Builder, region: Region, results: &[Type]) -> Re
         let branch = b.block(cfg.blocks[node as usize]).last().expect("a block has a terminator");
         branch.error("closes a loop that has several entries, which a GPU cannot run")
     })?;
-    let (end, count) = (cfg.blocks.len() as u32, cfg.blocks.len());
+    let end = cfg.blocks.len() as u32;
+    let count = cfg.blocks.len();
     let mut structurer = Structurer {
         b,
         cfg,
@@ -81,7 +82,8 @@ pub(super) fn structure(b: &mut Builder, region: Region, results: &[Type]) -> Re
 
 impl Structurer<'_, '_> {
     fn find_escaping_values(&mut self) {
-        let (body, cfg) = (&*self.b.body, &self.cfg);
+        let body = &*self.b.body;
+        let cfg = &self.cfg;
         let node_of = |user: OpRef| {
             [user].into_iter().chain(user.ancestors()).find_map(|op| cfg.number(op.block()?.id))
         };
@@ -117,7 +119,8 @@ impl Structurer<'_, '_> {
     }
 
     fn is_next(&mut self, node: u32) -> Value {
-        let (next, number) = (self.read(Variable::Next, Type::I32), self.number(node));
+        let next = self.read(Variable::Next, Type::I32);
+        let number = self.number(node);
         arith::cmpi(self.b, CmpIPredicate::Eq, next, number)
     }
 
@@ -157,8 +160,8 @@ impl Structurer<'_, '_> {
             self.b.loc,
             "these branches nest more than {MAX_NESTING} deep"
         );
-        let (outside, mark) =
-            (std::mem::replace(&mut self.b.position, Position::end(block)), self.assignments.len());
+        let outside = std::mem::replace(&mut self.b.position, Position::end(block));
+        let mark = self.assignments.len();
         self.depth += 1;
         place(self)?;
         self.depth -= 1;
@@ -184,7 +187,8 @@ impl Structurer<'_, '_> {
     }
 
     fn place_guarded(&mut self, node: u32) -> Result {
-        let (condition, taken) = (self.is_next(node), self.b.new_block());
+        let condition = self.is_next(node);
+        let taken = self.b.new_block();
         let mut others = std::mem::replace(&mut self.pending, BTreeSet::from([node]));
         others.remove(&node);
         let (variables, values) = self.within(taken, |s| {
@@ -210,14 +214,17 @@ impl Structurer<'_, '_> {
     }
 
     fn place_loop(&mut self, header: u32) -> Result {
-        let (inits, before, loc) = (self.arguments_of(header), self.b.new_block(), self.b.loc);
+        let inits = self.arguments_of(header);
+        let before = self.b.new_block();
+        let loc = self.b.loc;
         let arguments: Values = self
             .b
             .types_of(&inits)
             .into_iter()
             .map(|ty| self.b.add_argument(before, ty, loc))
             .collect();
-        let (mut repeats, mut carried) = (None, Values::new());
+        let mut repeats = None;
+        let mut carried = Values::new();
         let (variables, mut values) = self.within(before, |s| {
             s.place_block(header, &arguments);
             s.place_all(s.nesting.followers[header as usize].iter().rev().copied().collect())?;
@@ -242,7 +249,8 @@ impl Structurer<'_, '_> {
     }
 
     fn place_block(&mut self, node: u32, arguments: &[Value]) {
-        let (block, here) = (self.cfg.blocks[node as usize], self.b.position);
+        let block = self.cfg.blocks[node as usize];
+        let here = self.b.position;
         for (used, original) in std::mem::take(&mut self.late_uses[node as usize]) {
             let value = self.read(Variable::Escaping(original), self.b.ty(original));
             self.b.set_operand(used.op, used.index, value);
@@ -275,10 +283,8 @@ impl Structurer<'_, '_> {
                 [(1, None), (0, Some(self.b.op(op).operand(0)))].into_iter().collect()
             }
             cf::Switch::KIND => {
-                let (flag, cases) = (
-                    self.b.op(op).operand(0),
-                    cf::Switch(self.b.op(op)).cases().collect::<Vec<_>>(),
-                );
+                let flag = self.b.op(op).operand(0);
+                let cases = cf::Switch(self.b.op(op)).cases().collect::<Vec<_>>();
                 let tests = cases.into_iter().enumerate().rev().map(|(at, case)| {
                     let case = arith::constant(self.b, case);
                     (at + 1, Some(arith::cmpi(self.b, CmpIPredicate::Eq, flag, case)))
@@ -298,7 +304,8 @@ impl Structurer<'_, '_> {
     }
 
     fn record_edge(&mut self, target: u32, arguments: &[Value], condition: Option<Value>) {
-        let (is_first_edge, number) = (self.pending.insert(target), self.number(target));
+        let is_first_edge = self.pending.insert(target);
+        let number = self.number(target);
         let passed = arguments
             .iter()
             .enumerate()

@@ -21,7 +21,8 @@ pub(crate) fn unroll_small_loops(cx: &Context, body: &mut Body, ops: &[Op]) {
 fn few_counters(op: scf::For) -> Option<impl Iterator<Item = i64> + use<>> {
     // What is not negative is the same number, whether the loop reads it as signed or not.
     let number = |value| u32::try_from(op.0.body.constant_int(value)?).ok().map(u64::from);
-    let (start, end) = (number(op.lower_bound())?, number(op.upper_bound())?);
+    let start = number(op.lower_bound())?;
+    let end = number(op.upper_bound())?;
     let step = number(op.step()).filter(|&step| step > 0)?;
     let rounds = end.saturating_sub(start).div_ceil(step);
     let mut added = 0;
@@ -36,10 +37,11 @@ fn few_counters(op: scf::For) -> Option<impl Iterator<Item = i64> + use<>> {
 
 fn unroll(b: &mut Builder, id: Op, counters: impl Iterator<Item = i64>) {
     let op = scf::For(b.op(id));
-    let (arguments, mut carried) =
-        (Values::from_slice(op.body().arguments()), Values::from_slice(op.init_args()));
+    let arguments = Values::from_slice(op.body().arguments());
+    let mut carried = Values::from_slice(op.init_args());
     let mut steps: Vec<Op> = op.body().ops().map(|inner| inner.id).collect();
-    let (end, mut map) = (steps.pop().expect("a block has a terminator"), Mapping::default());
+    let end = steps.pop().expect("a block has a terminator");
+    let mut map = Mapping::default();
     for counter in counters {
         let counter = arith::int_constant(b, b.ty(arguments[0]), counter);
         map.values.extend(arguments.iter().copied().zip([counter].into_iter().chain(carried)));

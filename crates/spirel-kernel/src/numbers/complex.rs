@@ -34,14 +34,17 @@ pub(crate) fn expand_complex(cx: &Context, body: &mut Body) {
 
 fn replace(cx: &Context, body: &mut Body, id: Op) {
     let op = body.op(id);
-    let (kind, ty, operands) = (op.kind(), op.result_type(), Values::from_slice(op.operands()));
+    let kind = op.kind();
+    let ty = op.result_type();
+    let operands = Values::from_slice(op.operands());
     let parts = op
         .cast::<complex::Constant>()
         .map(|constant| cx.dense(ty, constant.value().iter().copied()));
     let b = Shared::new(Builder::before(cx, body, id));
     let number = |at: usize| Num { b: &b, value: operands[at] };
     let operand = |at| {
-        let (whole, part) = (number(at), number(at).scalar());
+        let whole = number(at);
+        let part = number(at).scalar();
         let [re, im] = [0, 1].map(|lane| {
             whole.build(|b| vector::Extract::build(b, part, whole.value, &[], &[lane]))
         });
@@ -93,9 +96,12 @@ fn reinterpret(b: &mut Builder, value: Value, ty: Type) -> Value {
 impl<'a, 'b> Complex<'a, 'b> {
     /// The result of the op `kind`. An op with one operand has no use for `other`.
     fn function(self, kind: OpKind, other: Self) -> Self {
-        let (Self { re, im }, real) = (self, |def: &'static OpDef, x: Num<'a, 'b>| x.apply(def));
-        let (sin, cos) = (|x| real(math::Sin::DEF, x), |x| real(math::Cos::DEF, x));
-        let (sinh, cosh) = (|x| real(math::Sinh::DEF, x), |x| real(math::Cosh::DEF, x));
+        let Self { re, im } = self;
+        let real = |def: &'static OpDef, x: Num<'a, 'b>| x.apply(def);
+        let sin = |x| real(math::Sin::DEF, x);
+        let cos = |x| real(math::Cos::DEF, x);
+        let sinh = |x| real(math::Sinh::DEF, x);
+        let cosh = |x| real(math::Cosh::DEF, x);
         match kind {
             complex::Add::KIND => self + other,
             complex::Sub::KIND => self - other,
@@ -124,17 +130,16 @@ impl<'a, 'b> Complex<'a, 'b> {
             }
             complex::Log::KIND => self.log(),
             complex::Log1p::KIND => {
-                let (far, near) = (
-                    Self { re: re + 1.0, im }.log(),
-                    real(math::Log1p::DEF, re * (re + 2.0) + im * im) * 0.5,
-                );
+                let far = Self { re: re + 1.0, im }.log();
+                let near = real(math::Log1p::DEF, re * (re + 2.0) + im * im) * 0.5;
                 Self { re: far.re.unless(self.abs().below(0.5), near), ..far }
             }
             complex::Sin::KIND => Self { re: sin(re) * cosh(im), im: cos(re) * sinh(im) },
             complex::Cos::KIND => Self { re: cos(re) * cosh(im), im: -(sin(re) * sinh(im)) },
             complex::Tan::KIND => -self.times_i().function(complex::Tanh::KIND, other).times_i(),
             _ => {
-                let (h, t) = (real(math::Tanh::DEF, re), real(math::Tan::DEF, im));
+                let h = real(math::Tanh::DEF, re);
+                let t = real(math::Tan::DEF, im);
                 let shrunk = t / cosh(re) / cosh(re);
                 Self { re: h * (t * t + 1.0), im: shrunk }.map(|part| part / (h * h * t * t + 1.0))
             }
@@ -156,7 +161,8 @@ impl<'a, 'b> Complex<'a, 'b> {
     /// Scaled by the longer side, so that no square overflows.
     fn abs(self) -> Num<'a, 'b> {
         let Self { re, im } = self.map(Num::abs);
-        let (long, short) = (re.with(arith::MaximumF::DEF, im), re.with(arith::MinimumF::DEF, im));
+        let long = re.with(arith::MaximumF::DEF, im);
+        let short = re.with(arith::MinimumF::DEF, im);
         let ratio = short / long;
         let is_infinite = re.equals(f64::INFINITY) | im.equals(f64::INFINITY);
         (long * (ratio * ratio + 1.0).sqrt())
@@ -170,8 +176,8 @@ impl<'a, 'b> Complex<'a, 'b> {
 
     fn sqrt(self) -> Self {
         let large = (self.abs() * 0.5 + self.re.abs() * 0.5).sqrt();
-        let (small, is_left) =
-            ((self.im.abs() * 0.5 / large).unless(large.equals(0.0), 0.0), self.re.below(0.0));
+        let small = (self.im.abs() * 0.5 / large).unless(large.equals(0.0), 0.0);
+        let is_left = self.re.below(0.0);
         Self {
             re: large.unless(is_left, small),
             im: small.unless(is_left, large).copysign(self.im),

@@ -100,10 +100,8 @@ pub(crate) fn expand_math(cx: &Context, body: &mut Body, ops: &[Op], is_vulkan: 
 
 /// Floats narrower than `f32` are computed in that, and rounded once.
 fn replace(cx: &Context, body: &mut Body, op: Op, formula: Formula) {
-    let (operands, element) = (
-        spirel_passes::Values::from_slice(body.op(op).operands()),
-        body.op(op).result_type().scalar(cx),
-    );
+    let operands = spirel_passes::Values::from_slice(body.op(op).operands());
+    let element = body.op(op).result_type().scalar(cx);
     let b = Shared::new(Builder::before(cx, body, op));
     let widened = |value| {
         let operand = Num { b: &b, value };
@@ -119,7 +117,8 @@ fn replace(cx: &Context, body: &mut Body, op: Op, formula: Formula) {
 }
 
 fn classify(cx: &Context, body: &mut Body, op: Op) {
-    let (value, kind) = (body.op(op).operand(0), body.op(op).kind());
+    let value = body.op(op).operand(0);
+    let kind = body.op(op).kind();
     let format = body.ty(value).scalar(cx).float_kind(cx).expect("the operand is a float");
     let b = Shared::new(Builder::before(cx, body, op));
     let magnitude = Num { b: &b, value }.abs();

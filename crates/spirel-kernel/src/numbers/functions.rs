@@ -87,11 +87,10 @@ impl Num<'_, '_> {
     }
 
     pub fn log(self) -> Self {
-        match self.is_double() {
-            true => {
-                self.logarithm(|power, rest| power * LN_2_PARTS[0] + (power * LN_2_PARTS[1] + rest))
-            }
-            false => self.apply(math::Log::DEF),
+        if self.is_double() {
+            self.logarithm(|power, rest| power * LN_2_PARTS[0] + (power * LN_2_PARTS[1] + rest))
+        } else {
+            self.apply(math::Log::DEF)
         }
     }
 
@@ -174,9 +173,11 @@ impl Num<'_, '_> {
 
     /// The angle of the point (`x`, this).
     pub fn atan2(self, x: Self) -> Self {
-        let (width, height) = (x.abs(), self.abs());
+        let width = x.abs();
+        let height = self.abs();
         let is_steep = height.above(width);
-        let (short, long) = (height.unless(is_steep, width), width.unless(is_steep, height));
+        let short = height.unless(is_steep, width);
+        let long = width.unless(is_steep, height);
         let ratio = (short / long).unless(short.equals(long), 1.0).unless(long.equals(0.0), 0.0);
         let is_turned = ratio.above(SQRT_2 - 1.0);
         let t = ratio.unless(is_turned, (ratio - 1.0) / (ratio + 1.0));
@@ -234,8 +235,8 @@ impl Num<'_, '_> {
 
     /// As in C, where Vulkan leaves all but a positive base undefined.
     pub fn pow(self, y: Self) -> Self {
-        let (base, is_whole) =
-            (self.abs(), |value: Self| value.apply(math::Floor::DEF).equals(value));
+        let base = self.abs();
+        let is_whole = |value: Self| value.apply(math::Floor::DEF).equals(value);
         let ordinary =
             if self.is_double() { (y * base.log()).exp() } else { base.with(math::PowF::DEF, y) };
         let is_extreme = base.equals(0.0) | base.equals(INFINITY) | y.abs().equals(INFINITY);

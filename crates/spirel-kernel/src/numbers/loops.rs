@@ -72,7 +72,8 @@ impl Num<'_, '_> {
     /// C's `fmod`, by long division, each step of which is exact. Vulkan's is `x - y * trunc(x / y)`,
     /// which is not.
     pub fn remainder(self, divisor: Self) -> Self {
-        let (ty, scalar) = (self.ty(), self.scalar());
+        let ty = self.ty();
+        let scalar = self.scalar();
         let Some(lanes) = ty.element_count(self.b.borrow().cx) else {
             return self.scalar_remainder(divisor);
         };
@@ -86,8 +87,8 @@ impl Num<'_, '_> {
     fn scalar_remainder(self, divisor: Self) -> Self {
         let is_defined = self.abs().below(f64::INFINITY) & divisor.abs().above(0.0);
         let undefined = is_defined ^ 1_i64;
-        let (x, y) =
-            (self.abs().unless(undefined, 0.0).value, divisor.abs().unless(undefined, 1.0).value);
+        let x = self.abs().unless(undefined, 0.0).value;
+        let y = divisor.abs().unless(undefined, 1.0).value;
         let rest = self.build(|b| {
             let largest = b.while_loop(
                 &[y],

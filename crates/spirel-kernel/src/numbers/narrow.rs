@@ -87,7 +87,8 @@ struct Widened<'a, 'b> {
 
 impl<'a, 'b> Widened<'a, 'b> {
     fn repair(&self) {
-        let (kind, def) = (self.b.borrow().op(self.op).kind(), self.b.borrow().op(self.op).def());
+        let kind = self.b.borrow().op(self.op).kind();
+        let def = self.b.borrow().op(self.op).def();
         match kind {
             arith::Constant::KIND => self.constant(),
             arith::ExtSI::KIND | arith::IndexCast::KIND | index::CastS::KIND => {
@@ -176,7 +177,8 @@ impl<'a, 'b> Widened<'a, 'b> {
 
     /// Has the users of a result take what `adjust` makes of it.
     fn follow(&self, at: usize, adjust: impl FnOnce(Num<'a, 'b>) -> Num<'a, 'b>) {
-        let (result, first_new) = (self.result(at), self.b.borrow().op_bound());
+        let result = self.result(at);
+        let first_new = self.b.borrow().op_bound();
         let after = spirel_ir::Position::after(self.b.borrow().op(self.op));
         self.b.borrow_mut().position = after;
         let adjusted = adjust(result).value;
@@ -191,8 +193,9 @@ impl<'a, 'b> Widened<'a, 'b> {
 
     fn constant(&self) {
         let mut b = self.b.borrow_mut();
-        let (cx, ty, value) =
-            (b.cx, b.op(self.op).result_type(), arith::Constant(b.op(self.op)).value());
+        let cx = b.cx;
+        let ty = b.op(self.op).result_type();
+        let value = arith::Constant(b.op(self.op)).value();
         let widen = |element: Attr| match element.as_float(cx) {
             Some(number) => cx.float(Type::F32, number),
             None => cx.int(ty.scalar(cx), element.as_bits(cx).unwrap_or(0) as i64),
@@ -219,13 +222,14 @@ impl<'a, 'b> Widened<'a, 'b> {
 
     /// An `f64` goes to `f32` rounded to odd, so that rounding again to bf16 does no harm.
     fn converted_float(&self) -> Num<'a, 'b> {
-        let (x, to) = (self.operand(0), self.result(0).scalar());
+        let x = self.operand(0);
+        let to = self.result(0).scalar();
         if !x.is_double() {
             return x.cast(arith::ExtF::DEF, to);
         }
         let near = x.cast(arith::TruncF::DEF, to);
-        let (back, bits) =
-            (near.cast(arith::ExtF::DEF, Type::F64), near.cast(arith::Bitcast::DEF, Type::I32));
+        let back = near.cast(arith::ExtF::DEF, Type::F64);
+        let bits = near.cast(arith::Bitcast::DEF, Type::I32);
         let odd = bits.unless(back.abs().above(x.abs()), bits - 1_i64) | 1_i64;
         odd.unless(back.equals(x), bits).cast(arith::Bitcast::DEF, to)
     }
@@ -248,24 +252,25 @@ impl<'a, 'b> Widened<'a, 'b> {
     }
 
     fn bitcast(&self) {
-        let (from, to, held_in) = (self.operands[0], self.results[0], self.result(0).scalar());
+        let from = self.operands[0];
+        let to = self.results[0];
+        let held_in = self.result(0).scalar();
         let mut x = Self::stored_bits(self.operand(0), from);
         if x.width() == 16 {
             x = x.cast(arith::Bitcast::DEF, Type::I16).cast(arith::ExtUI::DEF, Type::I32);
         }
-        let result = match held_in == to {
-            true => x.cast(arith::TruncI::DEF, Type::I16).cast(arith::Bitcast::DEF, to),
-            false => Self::from_stored_bits(x, to),
+        let result = if held_in == to {
+            x.cast(arith::TruncI::DEF, Type::I16).cast(arith::Bitcast::DEF, to)
+        } else {
+            Self::from_stored_bits(x, to)
         };
         self.b.borrow_mut().replace_op(self.op, &[result.value]);
     }
 
     fn extended_product(&self, signed: bool) {
         let bits = self.bits(self.results[0]);
-        let (work, extend) = (
-            if bits <= 16 { Type::I32 } else { Type::I64 },
-            if signed { arith::ExtSI::DEF } else { arith::ExtUI::DEF },
-        );
+        let work = if bits <= 16 { Type::I32 } else { Type::I64 };
+        let extend = if signed { arith::ExtSI::DEF } else { arith::ExtUI::DEF };
         let [x, y] = [0, 1].map(|at| if signed { self.signed(at) } else { self.operand(at) });
         if bits < 32 {
             let product = x.cast(extend, work) * y.cast(extend, work);
@@ -295,12 +300,10 @@ impl<'a, 'b> Widened<'a, 'b> {
             return;
         }
         (0..3).for_each(|at| self.set_operand(at, self.signed(at)));
-        let (block, counter) = (
-            self.b.borrow().op(self.op).region(0).block().id,
-            scf::For(self.b.borrow().op(self.op)).induction_var(),
-        );
-        let (start, first_new) =
-            (spirel_ir::Position::start(&self.b.borrow(), block), self.b.borrow().op_bound());
+        let block = self.b.borrow().op(self.op).region(0).block().id;
+        let counter = scf::For(self.b.borrow().op(self.op)).induction_var();
+        let start = spirel_ir::Position::start(&self.b.borrow(), block);
+        let first_new = self.b.borrow().op_bound();
         self.b.borrow_mut().position = start;
         let held = self.normalized(Num { b: self.b, value: counter }, self.operands[0]).value;
         self.b.borrow_mut().replace_uses_if(counter, held, |user| user.id.index() < first_new);
@@ -347,8 +350,8 @@ impl<'a, 'b> Widened<'a, 'b> {
             .enumerate()
             .filter(|&(at, &ty)| !ty.is_memref(cx) && self.result(at).scalar() != ty)
         {
-            let (result, wide): (Value, _) =
-                (self.result(at).value, if self.bits(narrow) > 32 { Type::I64 } else { Type::I32 });
+            let result: Value = self.result(at).value;
+            let wide = if self.bits(narrow) > 32 { Type::I64 } else { Type::I32 };
             let ty = self.result(at).ty().with_element(cx, in_memory(narrow));
             self.b.borrow_mut().set_type(result, ty);
             self.follow(at, |x| Self::from_stored_bits(x.cast(arith::ExtUI::DEF, wide), narrow));

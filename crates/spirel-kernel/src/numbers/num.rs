@@ -74,7 +74,8 @@ macro_rules! comparisons {
     ($($method:ident $float:ident $int:ident;)*) => {
         impl<'a, 'b> Num<'a, 'b> {$(
             pub fn $method(self, other: impl Operand<'a, 'b>) -> Self {
-                let (other, is_float) = (other.beside(self).value, self.is_float());
+                let other = other.beside(self).value;
+                let is_float = self.is_float();
                 self.build(|b| match is_float {
                     true => arith::cmpf(b, CmpFPredicate::$float, self.value, other),
                     false => arith::cmpi(b, CmpIPredicate::$int, self.value, other),
@@ -134,11 +135,12 @@ impl<'a, 'b> Num<'a, 'b> {
 
     /// A cast to the same shape with another element; nothing if it has that already.
     pub fn cast(self, def: &'static OpDef, element: Type) -> Self {
-        match self.scalar() == element {
-            true => self,
-            false => self.build(|b| {
+        if self.scalar() == element {
+            self
+        } else {
+            self.build(|b| {
                 b.simple(def, b.ty(self.value).with_element(b.cx, element), &[self.value])
-            }),
+            })
         }
     }
 

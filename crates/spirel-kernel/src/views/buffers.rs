@@ -73,7 +73,8 @@ impl Families {
     }
 
     fn join(&mut self, member: Value, other: Value) {
-        let (member, other) = (self.head(member), self.head(other));
+        let member = self.head(member);
+        let other = self.head(other);
         if member != other {
             self.parents.insert(member, other);
         }
@@ -94,7 +95,8 @@ impl Families {
 
     /// Joins the memrefs that `op` defines or passes on with those that they come from.
     pub fn connect(&mut self, op: OpRef) {
-        let (body, operands) = (op.body, op.operands());
+        let body = op.body;
+        let operands = op.operands();
         match (op.kind(), op.parent()) {
             (arith::Select::KIND, _) => {
                 (1..3).for_each(|at| self.join_all(body, op.results(), &operands[at..]))
@@ -137,7 +139,8 @@ impl Families {
 
 /// Builds the flat form of an allocation or a global, and describes the original within it.
 pub(super) fn flatten_definition(b: &mut Builder, op: Op) -> Result<(Value, Descriptor)> {
-    let (cx, original) = (b.cx, b.op(op));
+    let cx = b.cx;
+    let original = b.op(op);
     let mut memref = memref::memref_of(original, original.result(0)).clone();
     let mut operands = original.operands().iter();
     for size in memref.shape.iter_mut().filter(|size| **size == DYNAMIC) {
@@ -170,7 +173,8 @@ pub(super) fn flatten_definition(b: &mut Builder, op: Op) -> Result<(Value, Desc
         None if class == StorageClass::Workgroup => memref::Alloc::build(b, flat, &[], &[]),
         None => memref::Alloca::build(b, flat, &[], &[]),
     };
-    let (sizes, strides) = (Mixed::list(&memref.shape, &[]), Mixed::list(&layout.strides, &[]));
+    let sizes = Mixed::list(&memref.shape, &[]);
+    let strides = Mixed::list(&layout.strides, &[]);
     Ok((
         flat,
         Descriptor {

@@ -14,7 +14,8 @@ type Template = SmallVec<[i64; 10]>;
 
 impl Flattener<'_> {
     fn template(&mut self, value: Value) -> Result<Template> {
-        let (cx, ty) = (self.b.cx, self.b.ty(value));
+        let cx = self.b.cx;
+        let ty = self.b.ty(value);
         let known = ty.as_memref(cx).and_then(|memref| Some((memref, static_layout(cx, memref)?)));
         let Some((memref, layout)) = known else {
             return Err(self.b.loc.error(format!(
@@ -38,7 +39,8 @@ impl Flattener<'_> {
                 spread.push(value);
                 continue;
             }
-            let (template, whole) = (self.template(value)?, self.descriptor(value)?);
+            let template = self.template(value)?;
+            let whole = self.descriptor(value)?;
             let Descriptor { buffer, offset, sizes, strides } = &*whole;
             let fields =
                 [buffer, offset].into_iter().chain(sizes).chain(strides).copied().zip(template);
@@ -54,14 +56,15 @@ impl Flattener<'_> {
     fn spread_types(&mut self, values: &[Value]) -> Result<TypeList> {
         let mut types = TypeList::new();
         for &value in values {
-            match self.is_memref(value) {
-                true => types.extend(
+            if self.is_memref(value) {
+                types.extend(
                     self.template(value)?
                         .into_iter()
                         .filter(|&fixed| fixed == DYNAMIC)
                         .map(|_| Type::INDEX),
-                ),
-                false => types.push(self.b.ty(value)),
+                )
+            } else {
+                types.push(self.b.ty(value))
             }
         }
         Ok(types)
@@ -101,11 +104,13 @@ impl Flattener<'_> {
 
     /// Rebuilds an `scf` op with numbers in place of its memrefs. Its terminators follow in turn.
     pub(super) fn spread_holder(&mut self, op: Op) -> Result {
-        let (mut state, results) = (OpState::of(self.b.op(op)), self.b.results_of(op));
+        let mut state = OpState::of(self.b.op(op));
+        let results = self.b.results_of(op);
         state.operands = self.spread(&state.operands)?.into_iter().collect();
         state.results = self.spread_types(&results)?;
         for at in 0..self.b.op(op).region_count() {
-            let (old, new) = (self.b.op(op).region(at).id, self.b.new_region());
+            let old = self.b.op(op).region(at).id;
+            let new = self.b.new_region();
             self.b.move_blocks(old, new, None);
             self.b
                 .region(new)
@@ -121,7 +126,8 @@ impl Flattener<'_> {
     }
 
     fn spread_arguments(&mut self, block: Block) -> Result {
-        let (old, loc) = (Values::from_slice(self.b.block(block).arguments()), self.b.loc);
+        let old = Values::from_slice(self.b.block(block).arguments());
+        let loc = self.b.loc;
         let new: Values = self
             .spread_types(&old)?
             .into_iter()
@@ -134,8 +140,10 @@ impl Flattener<'_> {
 
     pub(super) fn spread_select(&mut self, op: Op) -> Result {
         let select = arith::Select(self.b.op(op));
-        let (condition, if_true, if_false, result) =
-            (select.condition(), select.true_value(), select.false_value(), select.result());
+        let condition = select.condition();
+        let if_true = select.true_value();
+        let if_false = select.false_value();
+        let result = select.result();
         let pairs = self.spread(&[if_true])?.into_iter().zip(self.spread(&[if_false])?);
         let chosen: Values = pairs
             .map(|(if_true, if_false)| arith::select(&mut self.b, condition, if_true, if_false))

@@ -104,12 +104,10 @@ impl Descriptor {
             }
             memref::SubView::KIND => {
                 let view = memref::SubView(view);
-                let (offsets, mut sizes, steps, dropped) = (
-                    view.mixed_offsets(),
-                    folded(view.mixed_sizes()),
-                    folded(view.mixed_strides()),
-                    view.dropped_dims(),
-                );
+                let offsets = view.mixed_offsets();
+                let mut sizes = folded(view.mixed_sizes());
+                let steps = folded(view.mixed_strides());
+                let dropped = view.dropped_dims();
                 let kept = || {
                     dropped.iter().enumerate().filter(|(_, dropped)| !**dropped).map(|(dim, _)| dim)
                 };
@@ -119,7 +117,8 @@ impl Descriptor {
             }
             memref::ReinterpretCast::KIND => {
                 let view = memref::ReinterpretCast(view);
-                let (sizes, strides) = (folded(view.mixed_sizes()), folded(view.mixed_strides()));
+                let sizes = folded(view.mixed_sizes());
+                let strides = folded(view.mixed_strides());
                 Self { buffer: self.buffer, offset: *view.mixed_offsets().first()?, sizes, strides }
             }
             memref::Transpose::KIND => {
@@ -129,10 +128,8 @@ impl Descriptor {
                 Self { sizes: permuted(&self.sizes), strides: permuted(&self.strides), ..*self }
             }
             memref::ExpandShape::KIND => {
-                let (sizes, groups) = (
-                    folded(memref::ExpandShape(view).mixed_output_shape()),
-                    memref::ExpandShape(view).reassociation(),
-                );
+                let sizes = folded(memref::ExpandShape(view).mixed_output_shape());
+                let groups = memref::ExpandShape(view).reassociation();
                 let mut strides: MixedList = groups
                     .into_iter()
                     .zip(&self.strides)
@@ -151,10 +148,8 @@ impl Descriptor {
             }
             UnrealizedCast::KIND => {
                 let element = view.operand_type(0).element(b.cx)?;
-                let (lanes, count) = (
-                    Mixed::list(odd_shape(b.cx, element)?, &[]),
-                    Mixed::Static(element.element_count(b.cx)?),
-                );
+                let lanes = Mixed::list(odd_shape(b.cx, element)?, &[]);
+                let count = Mixed::Static(element.element_count(b.cx)?);
                 let mut strides: MixedList =
                     self.strides.iter().map(|&stride| b.mul(stride, count)).collect();
                 strides.extend(packed_strides(b, &lanes, Mixed::Static(1)));
@@ -182,13 +177,16 @@ fn split_addend(b: &Builder, index: Mixed) -> (Mixed, i64) {
 /// The size and stride of contiguous dimensions taken as one. The stride is that of the innermost
 /// one that has several elements: that of the others means nothing.
 fn collapse(b: &mut Builder, sizes: &[Mixed], strides: &[Mixed]) -> (Mixed, Mixed) {
-    let (mut total, mut stride) = (sizes[0], strides[0]);
+    let mut total = sizes[0];
+    let mut stride = strides[0];
     for (&size, &inner) in sizes.iter().zip(strides).skip(1) {
         total = b.mul(total, size);
         stride = match size {
             Mixed::Static(1) => stride,
             Mixed::Dynamic(size) if !is_packed_over(b, stride, size, inner) => {
-                let (one, outer, inner) = (b.index(1), stride.to_value(b), inner.to_value(b));
+                let one = b.index(1);
+                let outer = stride.to_value(b);
+                let inner = inner.to_value(b);
                 let is_unit = arith::cmpi(b, CmpIPredicate::Eq, size, one);
                 Mixed::Dynamic(arith::select(b, is_unit, outer, inner))
             }

@@ -26,7 +26,8 @@ pub(crate) fn expose_lanes(cx: &Context, body: &mut Body, ops: &[Op]) {
             cx.memref_type(&[&whole.shape, lanes].concat(), element.scalar(cx), None, whole.space);
         let operands = Values::from_slice(body.op(op).operands());
         let b = &mut Builder::before(cx, body, op);
-        let (cast, zero) = (UnrealizedCast::build(b, &[ty], &operands[at..=at]), b.index(0));
+        let cast = UnrealizedCast::build(b, &[ty], &operands[at..=at]);
+        let zero = b.index(0);
         let indices: Values =
             operands[at + 1..].iter().copied().chain(lanes.iter().map(|_| zero)).collect();
         let scalars = b.op(cast).result(0);

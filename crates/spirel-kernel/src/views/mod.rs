@@ -51,7 +51,8 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
 
     for argument in Values::from_slice(flattener.b.block(start.block).arguments()) {
         if flattener.is_memref(argument) {
-            let (zero, one) = (Mixed::Static(0), MixedList::from_slice(&[Mixed::Static(1)]));
+            let zero = Mixed::Static(0);
+            let one = MixedList::from_slice(&[Mixed::Static(1)]);
             flattener.add_buffer(
                 argument,
                 argument,
@@ -131,8 +132,8 @@ impl Flattener<'_> {
     }
 
     fn view(&mut self, id: Op) -> Result {
-        let (sources, results) =
-            (Values::from_slice(self.b.op(id).operands()), self.b.results_of(id));
+        let sources = Values::from_slice(self.b.op(id).operands());
+        let results = self.b.results_of(id);
         let unsupported = |b: &Builder| {
             b.op(id).error(
                 "cannot be compiled: it is no view or access that can be folded into an index",
@@ -165,7 +166,8 @@ impl Flattener<'_> {
     }
 
     fn metadata(&mut self, id: Op) -> Result {
-        let (source, results) = (self.descriptor(self.b.op(id).operand(0))?, self.b.results_of(id));
+        let source = self.descriptor(self.b.op(id).operand(0))?;
+        let results = self.b.results_of(id);
         let numbers = match self.b.op(id).kind() {
             memref::Rank::KIND => {
                 MixedList::from_slice(&[Mixed::Static(source.sizes.len() as i64)])
@@ -199,7 +201,8 @@ impl Flattener<'_> {
 
     /// The size of a dimension. That of one that does not exist is undefined.
     fn size(&mut self, sizes: &[Mixed], dim: Mixed) -> Mixed {
-        let (b, zero) = (&mut self.b, Mixed::Static(0));
+        let b = &mut self.b;
+        let zero = Mixed::Static(0);
         let Mixed::Dynamic(dim) = dim else {
             return dim
                 .as_static()
@@ -208,7 +211,9 @@ impl Flattener<'_> {
                 .unwrap_or(zero);
         };
         (0..).zip(sizes).fold(zero, |otherwise, (at, size)| {
-            let (at, size, otherwise) = (b.index(at), size.to_value(b), otherwise.to_value(b));
+            let at = b.index(at);
+            let size = size.to_value(b);
+            let otherwise = otherwise.to_value(b);
             let is_meant = arith::cmpi(b, CmpIPredicate::Eq, dim, at);
             Mixed::Dynamic(arith::select(b, is_meant, size, otherwise))
         })
@@ -216,11 +221,15 @@ impl Flattener<'_> {
 
     /// Its source is packed, so only the sizes change. Those that its type lacks are in memory.
     fn reshape(&mut self, id: Op) -> Result {
-        let (cx, op) = (self.b.cx, memref::Reshape(self.b.op(id)));
-        let (source, shape, result) = (self.descriptor(op.source())?, op.shape(), op.result());
+        let cx = self.b.cx;
+        let op = memref::Reshape(self.b.op(id));
+        let source = self.descriptor(op.source())?;
+        let shape = op.shape();
+        let result = op.result();
         let known =
             op.result_type().shape(cx).ok_or_else(|| op.error("needs a rank that is known"))?;
-        let (number, mut sizes) = (spirel_dialects::element_of(op.0, shape), MixedList::new());
+        let number = spirel_dialects::element_of(op.0, shape);
+        let mut sizes = MixedList::new();
         for (dim, &size) in (0..).zip(known) {
             if size != DYNAMIC {
                 sizes.push(Mixed::Static(size));
@@ -244,11 +253,14 @@ impl Flattener<'_> {
     }
 
     fn copy(&mut self, id: Op) -> Result {
-        let (source, target) = (self.b.op(id).operand(0), self.b.op(id).operand(1));
-        let (whole, b) = (self.descriptor(source)?, &mut self.b);
+        let source = self.b.op(id).operand(0);
+        let target = self.b.op(id).operand(1);
+        let whole = self.descriptor(source)?;
+        let b = &mut self.b;
         let ranges: Vec<_> =
             whole.sizes.iter().map(|size| [b.index(0), size.to_value(b), b.index(1)]).collect();
-        let (element, mut accesses) = (spirel_dialects::element_of(b.op(id), source), Vec::new());
+        let element = spirel_dialects::element_of(b.op(id), source);
+        let mut accesses = Vec::new();
         b.loop_nest(&ranges, &[], |b, indices, _| {
             let value = memref::Load::build(b, element, source, indices);
             accesses.extend(b.defining_op(value).map(|load| load.id));
@@ -261,10 +273,12 @@ impl Flattener<'_> {
 
     /// Points an access at the flat buffer. Its operand `at` is the memref, and the rest are indices.
     fn access(&mut self, id: Op, at: usize) -> Result {
-        let (op, memref) = (self.b.op(id), self.b.op(id).operand(at));
+        let op = self.b.op(id);
+        let memref = self.b.op(id).operand(at);
         let indices: MixedList =
             op.operands()[at + 1..].iter().copied().map(Mixed::Dynamic).collect();
-        let (descriptor, buffers) = (self.descriptor(memref)?, self.families.buffers(memref));
+        let descriptor = self.descriptor(memref)?;
+        let buffers = self.families.buffers(memref);
         ensure!(
             (1..=MOST_CHOICES).contains(&buffers.len()),
             op,
@@ -278,7 +292,8 @@ impl Flattener<'_> {
             }
             Mixed::Dynamic(number) => {
                 let buffers = Values::from_slice(buffers);
-                let (types, mut next) = (self.b.types_of(&self.b.results_of(id)), id);
+                let types = self.b.types_of(&self.b.results_of(id));
+                let mut next = id;
                 for (candidate, &buffer) in (1..).zip(&buffers[1..]) {
                     self.b.go_before(next);
                     let candidate = self.b.index(candidate);
@@ -319,11 +334,13 @@ impl Flattener<'_> {
     }
 
     fn coordinates(&mut self, image: Value, view: &Descriptor, indices: &[Mixed]) -> Values {
-        let (b, whole) = (&mut self.b, &self.descriptors[&image]);
+        let b = &mut self.b;
+        let whole = &self.descriptors[&image];
         if view.offset == whole.offset && view.strides == whole.strides {
             return indices.iter().map(|index| index.to_value(b)).collect();
         }
-        let (mut rest, mut coordinates) = (view.position(b, indices).to_value(b), Values::new());
+        let mut rest = view.position(b, indices).to_value(b);
+        let mut coordinates = Values::new();
         for size in whole.sizes.iter().skip(1).rev() {
             let size = size.to_value(b);
             coordinates.push(b.binary(arith::RemUI::DEF, rest, size));

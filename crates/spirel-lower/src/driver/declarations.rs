@@ -71,7 +71,8 @@ impl<'a> Declarations<'a> {
         let op = b.insert(&mut function.state);
         for Request { global, user } in function.requests {
             let address = b.nested_mut(op).op(user);
-            let (ty, loc) = (address.result_type(), address.loc());
+            let ty = address.result_type();
+            let loc = address.loc();
             b.loc = loc;
             let start = Position::start(b, b.position.block);
             let name = b.at(start, |b| self.declare(b, global, ty));
@@ -89,7 +90,8 @@ impl<'a> Declarations<'a> {
             Global::Workgroup => format!("__workgroup_mem__{}", self.variables),
             Global::Format(_) => format!("printfMsg{}", self.formats),
         };
-        let (cx, name) = (b.cx, self.unused_name(b, name));
+        let cx = b.cx;
+        let name = self.unused_name(b, name);
         let initializer = match global {
             Global::Format(text) => Some(self.declare_bytes(b, name, text, ty)),
             _ => None,
@@ -117,7 +119,8 @@ impl<'a> Declarations<'a> {
 
     /// The dialect lets only specialization constants initialize a variable.
     fn declare_bytes(&self, b: &mut Builder, variable: Attr, text: Attr, pointer: Type) -> Attr {
-        let (cx, stem) = (b.cx, variable.as_str(b.cx).unwrap_or_default());
+        let cx = b.cx;
+        let stem = variable.as_str(b.cx).unwrap_or_default();
         let bytes = text.as_bytes(cx).unwrap_or_default().iter().chain(&[0]);
         let declare_byte = |(index, &byte): (usize, &u8)| {
             let name = self.unused_name(b, format!("{stem}_sc{index}"));

@@ -75,7 +75,8 @@ fn gpu_module(lw: &mut Lowering, op: OpRef) -> Lowered<OpState> {
 
 fn copy_contents(lw: &mut Lowering, owner: OpRef) -> Result {
     for &root in lw.old.roots() {
-        let (old, new) = (lw.old.region(root), lw.add_root());
+        let old = lw.old.region(root);
+        let new = lw.add_root();
         if owner.has(Trait::HoldsSymbols) && old.has_one_block() && old.arguments().is_empty() {
             lw.declare_blocks(old, new, &[]);
             module_contents(lw, old)?;
@@ -88,7 +89,8 @@ fn copy_contents(lw: &mut Lowering, owner: OpRef) -> Result {
 
 /// Converts the functions of a module in parallel, then goes through all its ops in order.
 fn module_contents(lw: &mut Lowering, contents: RegionRef) -> Result {
-    let (settings, block) = (lw.settings, contents.block());
+    let settings = lw.settings;
+    let block = contents.block();
     let symbols = Symbols { body: lw.old, table: SymbolTable::of(lw.old) };
     let stands_alone =
         |op: OpRef| op.nested().is_some() && op.operands().is_empty() && op.results().len() == 0;
@@ -110,7 +112,8 @@ fn module_contents(lw: &mut Lowering, contents: RegionRef) -> Result {
 }
 
 fn function(lw: &mut Lowering, op: OpRef) -> Lowered<OpState> {
-    let (cx, old) = (lw.cx, lw.old.region(lw.old.roots()[0]));
+    let cx = lw.cx;
+    let old = lw.old.region(lw.old.roots()[0]);
     let Some(signature) = op.signature().filter(|_| !old.is_empty()) else {
         refuse!("it has no body");
     };

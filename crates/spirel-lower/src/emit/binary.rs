@@ -95,7 +95,8 @@ impl Lowering<'_> {
         self.check_numeric(op.result_type())?;
         let flags = if kind.is_float() { fast_math(op) } else { FastMath::NONE };
         let (left, right) = kind.readings();
-        let (a, b) = (self.read(op.operand(0), left)?, self.read(op.operand(1), right)?);
+        let a = self.read(op.operand(0), left)?;
+        let b = self.read(op.operand(1), right)?;
         if self.is_exact() && matches!(kind, Binary::MinNum | Binary::MaxNum) {
             match [0, 1].map(|at| is_never_nan(self.old, op.operand(at))) {
                 [true, _] => return Ok(self.improve_on(kind, a, b)),

@@ -17,7 +17,8 @@ pub struct Construct {
 impl Lowering<'_> {
     /// Opens a selection, at the end of its header.
     pub fn open_selection(&mut self) -> Construct {
-        let (region, merge) = (self.new_region(), self.new_block());
+        let region = self.new_region();
+        let merge = self.new_block();
         let header = self.add_block(region);
         let outer = std::mem::replace(&mut self.position, Position::end(header));
         Construct { region, outer, header, merge }
@@ -29,7 +30,8 @@ impl Lowering<'_> {
 
     /// Closes a selection whose arms all pass values of these types to the merge block.
     pub fn close_selection(&mut self, construct: Construct, types: &[Type]) -> Values {
-        let (merge, loc) = (construct.merge, self.loc);
+        let merge = construct.merge;
+        let loc = self.loc;
         let results: Values = types.iter().map(|&ty| self.add_argument(merge, ty, loc)).collect();
         let mut state = OpState::new(spirv::Selection::DEF, loc);
         state.set(self.cx, spirv::Selection::PROPS.selection_control, SelectionControl(0));
@@ -98,7 +100,8 @@ impl Lowering<'_> {
     }
 
     fn block_taking(&mut self, region: Region, values: &[Value]) -> (Block, Values) {
-        let (block, loc) = (self.add_block(region), self.loc);
+        let block = self.add_block(region);
+        let loc = self.loc;
         let argument = |&value: &Value| {
             let ty = self.ty(value);
             self.add_argument(block, ty, loc)

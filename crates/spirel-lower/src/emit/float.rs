@@ -16,8 +16,8 @@ impl Lowering<'_> {
         if self.is_exact() && !self.settings.opencl && !is_free {
             let cx = self.cx;
             let make = || cx.dict([cx.named("no_contraction", Attr::UNIT)]);
-            let (op, attrs) =
-                (self.definition(value), *self.shared.no_contraction.get_or_insert_with(make));
+            let op = self.definition(value);
+            let attrs = *self.shared.no_contraction.get_or_insert_with(make);
             self.set_attrs(op, attrs);
         }
         value
@@ -51,7 +51,8 @@ impl Lowering<'_> {
 
     pub fn copy_sign(&mut self, size: Value, sign: Value) -> Value {
         let (Ok(size_bits), Ok(sign_bits)) = (self.float_bits(size), self.float_bits(sign)) else {
-            let (positive, is_negative) = (self.abs(size), self.has_sign(sign));
+            let positive = self.abs(size);
+            let is_negative = self.has_sign(sign);
             let negative = self.emit(spirv::FNegate::DEF, [positive]);
             return self.select(is_negative, negative, positive);
         };
@@ -81,9 +82,10 @@ impl Lowering<'_> {
     pub(super) fn extremum(&mut self, kind: Binary, a: Value, b: Value, flags: FastMath) -> Value {
         let is_max = matches!(kind, Binary::MaxNum | Binary::Maximum);
         let keeps_nan = matches!(kind, Binary::Minimum | Binary::Maximum);
-        let def = match is_max {
-            true => self.gl_or_cl(spirv::GLFMax::DEF, spirv::CLFMax::DEF),
-            false => self.gl_or_cl(spirv::GLFMin::DEF, spirv::CLFMin::DEF),
+        let def = if is_max {
+            self.gl_or_cl(spirv::GLFMax::DEF, spirv::CLFMax::DEF)
+        } else {
+            self.gl_or_cl(spirv::GLFMin::DEF, spirv::CLFMin::DEF)
         };
         let mut result = self.emit(def, [a, b]);
         if keeps_nan && self.is_exact() && !flags.contains(FastMath::NSZ) {
@@ -113,31 +115,37 @@ impl Lowering<'_> {
         if !self.is_exact() || self.settings.opencl || flags.contains(FastMath::AFN) {
             return self.emit(spirv::FRem::DEF, [a, b]);
         }
-        let (size, divisor, ty) = (self.abs(a), self.abs(b), self.ty(a));
+        let size = self.abs(a);
+        let divisor = self.abs(b);
+        let ty = self.ty(a);
         let is_finite = self.test_float(spirv::FOrdLessThan::DEF, size, f64::INFINITY);
         let divides = self.test_float(spirv::FOrdGreaterThan::DEF, divisor, 0.0);
         let is_defined = self.emit(spirv::LogicalAnd::DEF, [is_finite, divides]);
         let zero = self.float(ty, 0.0);
         let one = self.float(ty, 1.0);
-        let (size, divisor) =
-            (self.select(is_defined, size, zero), self.select(is_defined, divisor, one));
+        let size = self.select(is_defined, size, zero);
+        let divisor = self.select(is_defined, divisor, one);
         let rests: Values = (0..crate::types::lanes(self.cx, ty))
             .map(|lane| {
-                let (size, divisor) = (self.lane(size, lane), self.lane(divisor, lane));
+                let size = self.lane(size, lane);
+                let divisor = self.lane(divisor, lane);
                 self.long_division(size, divisor)
             })
             .collect();
         let rest = self.construct(ty, &rests);
-        let (signed, nan) = (self.copy_sign(rest, a), self.float(ty, f64::NAN));
+        let signed = self.copy_sign(rest, a);
+        let nan = self.float(ty, f64::NAN);
         self.select(is_defined, signed, nan)
     }
 
     /// Subtracts the divisor times a power of two only where that is over half of the rest, so
     /// that no step rounds.
     fn long_division(&mut self, size: Value, divisor: Value) -> Value {
-        let (strict, half) = (FastMath::NONE, self.float(self.ty(size), 0.5));
+        let strict = FastMath::NONE;
+        let half = self.float(self.ty(size), 0.5);
         let (division, carried) = self.open_loop(&[size, divisor]);
-        let (rest, multiple) = (carried[0], carried[1]);
+        let rest = carried[0];
+        let multiple = carried[1];
         let goes_on = self.test(spirv::FOrdGreaterThanEqual::DEF, [rest, divisor]);
         self.continue_if(&division, goes_on, &[]);
         let doubled = self.rounded(spirv::FAdd::DEF, [multiple, multiple], strict);

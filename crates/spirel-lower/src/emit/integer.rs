@@ -116,9 +116,10 @@ impl Lowering<'_> {
         let product = self.emit(spirv::IMul::DEF, [quotient, b]);
         let is_inexact = self.test(spirv::INotEqual::DEF, [product, a]);
         let signs = self.emit(spirv::BitwiseXor::DEF, [a, b]);
-        let (went_astray, step) = match upwards {
-            true => (self.test_with(spirv::SGreaterThanEqual::DEF, signs, 0), 1),
-            false => (self.test_with(spirv::SLessThan::DEF, signs, 0), -1),
+        let (went_astray, step) = if upwards {
+            (self.test_with(spirv::SGreaterThanEqual::DEF, signs, 0), 1)
+        } else {
+            (self.test_with(spirv::SLessThan::DEF, signs, 0), -1)
         };
         let moves = self.emit(spirv::LogicalAnd::DEF, [is_inexact, went_astray]);
         let moved = self.emit_with(spirv::IAdd::DEF, quotient, step);
@@ -127,7 +128,8 @@ impl Lowering<'_> {
 
     /// The low bits of a scalar as a `ty`. A boolean counts as the integer 0 or 1.
     pub fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
-        let (cx, from) = (self.cx, self.ty(value));
+        let cx = self.cx;
+        let from = self.ty(value);
         if from == ty || width(cx, from) == width(cx, ty) {
             self.bitcast(ty, value)
         } else if ty == Type::I1 {

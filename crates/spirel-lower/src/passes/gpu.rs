@@ -76,7 +76,8 @@ fn add_converted(body: &mut Body, op: Op, settings: &Settings, is_nested: bool) 
 }
 
 fn convert_gpu(run: &mut PassRun) -> Result {
-    let (outer, index) = (target(run), index_type(run));
+    let outer = target(run);
+    let index = index_type(run);
     for_each_module(run.body(), &outer, &|body, op, target| {
         let settings = Settings { index, ..Settings::new(target, Mode::Complete, Dialect::ALL) };
         add_converted(body, op, &settings, settings.opencl)?;
@@ -94,7 +95,8 @@ fn leave_signatures(kernels: &mut Body) {
         let Some(kernel) = kernels.op(op).cast::<gpu::Func>() else { continue };
         let inputs: Vec<_> =
             kernel.arguments().iter().map(|&value| kernel.contents().body.ty(value)).collect();
-        let (name, loc) = (kernel.sym_name(), kernel.loc());
+        let name = kernel.sym_name();
+        let loc = kernel.loc();
         let mut b = Builder::before(&cx, kernels, op);
         let function = func::Func::build(&mut b, name, cx.function_type(&inputs, &[]));
         b.set_attr(function, gpu::KERNEL_ATTR, Some(Attr::UNIT));

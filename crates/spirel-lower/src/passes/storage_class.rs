@@ -149,7 +149,8 @@ impl Mapper<'_> {
     }
 
     fn map_space(&mut self, space: Option<Attr>) -> Option<Attr> {
-        let (cx, numbered) = (self.cx, |number| numbered_class(number, self.opencl));
+        let cx = self.cx;
+        let numbered = |number| numbered_class(number, self.opencl);
         let class = space.map_or(numbered(0), |space| match space.as_enum(cx) {
             Some(gpu::AddressSpace::Global) => numbered(0),
             Some(gpu::AddressSpace::Workgroup) => Some(StorageClass::Workgroup),

@@ -41,7 +41,8 @@ pub fn constant(lw: &mut Lowering, op: OpRef, value: Attr) -> Lowered {
 /// The instruction `def` on the op's own operands.
 pub fn one_to_one(lw: &mut Lowering, op: OpRef, def: &'static OpDef) -> Lowered {
     lw.check_numeric(op.result_type())?;
-    let (ty, operands) = (lw.result_type(op)?, lw.operands(op.operands())?);
+    let ty = lw.result_type(op)?;
+    let operands = lw.operands(op.operands())?;
     Ok(lw.simple(def, ty, &operands))
 }
 

@@ -29,17 +29,20 @@ pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered {
 }
 
 pub fn resize(lw: &mut Lowering, op: OpRef, reading: Reading) -> Lowered {
-    let (ty, value) = (lw.result_type(op)?, lw.read(op.operand(0), reading)?);
+    let ty = lw.result_type(op)?;
+    let value = lw.read(op.operand(0), reading)?;
     Ok(lw.resize(value, ty, reading))
 }
 
 fn truncate(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (ty, value) = (lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let ty = lw.result_type(op)?;
+    let value = lw.operand(op.operand(0))?;
     let cut = lw.resize(value, ty, Reading::Bits);
     if lw.is_exact() {
         Ok(cut)
     } else if lw.is_bool(cut) {
-        let (no, yes) = (lw.int(ty, 0), lw.int(ty, 1));
+        let no = lw.int(ty, 0);
+        let yes = lw.int(ty, 1);
         Ok(lw.select(cut, yes, no))
     } else if cut == value {
         // Code that MLIR has converted may count on the spare bits being clear.
@@ -59,7 +62,8 @@ fn float_type(lw: &mut Lowering, source: Type) -> Lowered<Type> {
 }
 
 fn to_float(lw: &mut Lowering, op: OpRef, def: &'static OpDef, reading: Reading) -> Lowered {
-    let (ty, value) = (float_type(lw, op.result_type())?, lw.read(op.operand(0), reading)?);
+    let ty = float_type(lw, op.result_type())?;
+    let value = lw.read(op.operand(0), reading)?;
     if !lw.is_bool(value) {
         return Ok(lw.simple(def, ty, &[value]));
     }
@@ -70,7 +74,8 @@ fn to_float(lw: &mut Lowering, op: OpRef, def: &'static OpDef, reading: Reading)
 
 fn to_integer(lw: &mut Lowering, op: OpRef, def: &'static OpDef) -> Lowered {
     float_type(lw, op.operand_type(0))?;
-    let (ty, value) = (lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let ty = lw.result_type(op)?;
+    let value = lw.operand(op.operand(0))?;
     let through = if ty.scalar(lw.cx) == Type::I1 { lw.like(value, Type::I32) } else { ty };
     let integer = lw.simple(def, through, &[value]);
     Ok(lw.resize(integer, ty, Reading::Bits))
@@ -78,7 +83,8 @@ fn to_integer(lw: &mut Lowering, op: OpRef, def: &'static OpDef) -> Lowered {
 
 fn resize_float(lw: &mut Lowering, op: OpRef, mode: Option<RoundingMode>) -> Lowered {
     float_type(lw, op.operand_type(0))?;
-    let (ty, value) = (float_type(lw, op.result_type())?, lw.operand(op.operand(0))?);
+    let ty = float_type(lw, op.result_type())?;
+    let value = lw.operand(op.operand(0))?;
     let converted = lw.convert(spirv::FConvert::DEF, ty, value);
     let mode = match mode.filter(|_| converted != value) {
         None => return Ok(converted),
@@ -116,7 +122,9 @@ fn redirect(lw: &mut Lowering, value: Value, rounded: Value, mode: FPRoundingMod
 }
 
 fn bitcast(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (cx, ty, value) = (lw.cx, lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let cx = lw.cx;
+    let ty = lw.result_type(op)?;
+    let value = lw.operand(op.operand(0))?;
     let has_single = [ty, lw.ty(value)].iter().any(|ty| ty.scalar(cx) == Type::F32);
     if has_single && width(cx, op.result_type()) != 32 {
         refuse!("the target lacks the 16-bit float type, so its bits are not at hand");

@@ -32,7 +32,8 @@ pub fn integers(lw: &mut Lowering, op: OpRef, predicate: CmpIPredicate) -> Lower
 pub fn floats(lw: &mut Lowering, op: CmpF) -> Lowered {
     use CmpFPredicate::*;
     lw.check_numeric(op.result_type())?;
-    let (ty, operands) = (lw.result_type(*op)?, [lw.operand(op.lhs())?, lw.operand(op.rhs())?]);
+    let ty = lw.result_type(*op)?;
+    let operands = [lw.operand(op.lhs())?, lw.operand(op.rhs())?];
     let def = match op.predicate() {
         Oeq => spirv::FOrdEqual::DEF,
         Ogt => spirv::FOrdGreaterThan::DEF,

@@ -49,7 +49,8 @@ pub fn lower_cf(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
         }
         cf::CondBranch::KIND => {
             let condition = lw.operand(op.operand(0))?;
-            let ((then, if_true), (otherwise, if_false)) = (edge(lw, op, 0)?, edge(lw, op, 1)?);
+            let (then, if_true) = edge(lw, op, 0)?;
+            let (otherwise, if_false) = edge(lw, op, 1)?;
             spirv::BranchConditional::build(lw, condition, &if_true, &if_false, then, otherwise);
         }
         _ => return Err(Refusal::NoRule),

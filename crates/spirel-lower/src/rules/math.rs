@@ -113,7 +113,8 @@ fn is_normal(lw: &mut Lowering, op: OpRef, x: Value) -> Lowered {
     lw.beyond_mlir()?;
     let kind = op.operand_type(0).scalar(lw.cx).float_kind(lw.cx);
     let least = kind.map_or(0.0, |kind| kind.decode(1 << (kind.precision() - 1)));
-    let (size, is_finite) = (lw.abs(x), is_finite(lw, x));
+    let size = lw.abs(x);
+    let is_finite = is_finite(lw, x);
     let is_large = lw.test_float(spirv::FOrdGreaterThanEqual::DEF, size, least);
     Ok(lw.emit(spirv::LogicalAnd::DEF, [is_large, is_finite]))
 }
@@ -123,11 +124,13 @@ fn round(lw: &mut Lowering, _: OpRef, x: Value) -> Lowered {
     if lw.settings.opencl {
         return Ok(lw.emit(spirv::CLRound::DEF, [x]));
     }
-    let (ty, size) = (lw.ty(x), lw.abs(x));
+    let ty = lw.ty(x);
+    let size = lw.abs(x);
     let whole = lw.emit(spirv::GLFloor::DEF, [size]);
     let fraction = lw.rounded(spirv::FSub::DEF, [size, whole], FastMath::NONE);
     let goes_up = lw.test_float(spirv::FOrdGreaterThanEqual::DEF, fraction, 0.5);
-    let (zero, one) = (lw.float(ty, 0.0), lw.float(ty, 1.0));
+    let zero = lw.float(ty, 0.0);
+    let one = lw.float(ty, 1.0);
     let step = lw.select(goes_up, one, zero);
     let rounded = lw.rounded(spirv::FAdd::DEF, [whole, step], FastMath::NONE);
     Ok(lw.copy_sign(rounded, x))
@@ -142,7 +145,8 @@ fn truncate(lw: &mut Lowering, _: OpRef, x: Value) -> Lowered {
 
 fn clamp(lw: &mut Lowering, op: OpRef, x: Value) -> Lowered {
     lw.beyond_mlir()?;
-    let (low, high) = (lw.operand(op.operand(1))?, lw.operand(op.operand(2))?);
+    let low = lw.operand(op.operand(1))?;
+    let high = lw.operand(op.operand(2))?;
     let capped = lw.apply(Binary::Minimum, x, high, fast_math(op));
     Ok(lw.apply(Binary::Maximum, capped, low, fast_math(op)))
 }
@@ -153,10 +157,12 @@ fn power(lw: &mut Lowering, op: OpRef, base: Value) -> Lowered {
     if lw.is_exact() || lw.settings.opencl {
         return direct(lw, op, def);
     }
-    let (ty, exponent) = (lw.ty(base), lw.operand(op.operand(1))?);
+    let ty = lw.ty(base);
+    let exponent = lw.operand(op.operand(1))?;
     check_operand(lw, def, ty)?;
     let is_negative = lw.test_float(spirv::FOrdLessThan::DEF, base, 0.0);
-    let (one, nan) = (lw.float(ty, 1.0), lw.float(ty, f64::NAN));
+    let one = lw.float(ty, 1.0);
+    let nan = lw.float(ty, f64::NAN);
     let fraction = lw.emit(spirv::FRem::DEF, [exponent, one]);
     let has_fraction = lw.test_float(spirv::FOrdNotEqual::DEF, fraction, 0.0);
     let is_undefined = lw.emit(spirv::LogicalAnd::DEF, [has_fraction, is_negative]);
@@ -193,9 +199,10 @@ fn log_of_one_plus(lw: &mut Lowering, _: OpRef, x: Value) -> Lowered {
 
 /// The logarithm that is `of_e` for e, and `of_two` for 2.
 fn logarithm(lw: &mut Lowering, x: Value, of_e: f64, of_two: f64) -> Lowered {
-    let (gl, factor) = match lw.is_exact() && !lw.settings.opencl {
-        true => (spirv::GLLog2::DEF, of_two),
-        false => (spirv::GLLog::DEF, of_e),
+    let (gl, factor) = if lw.is_exact() && !lw.settings.opencl {
+        (spirv::GLLog2::DEF, of_two)
+    } else {
+        (spirv::GLLog::DEF, of_e)
     };
     let log = call(lw, gl, spirv::CLLog::DEF, x)?;
     if factor == 1.0 {
@@ -215,12 +222,15 @@ fn integer_size(lw: &mut Lowering, op: OpRef, x: Value) -> Lowered {
 
 /// Vulkan counts bits in 32-bit integers only, so other widths go through words.
 fn count_bits(lw: &mut Lowering, op: OpRef, x: Value) -> Lowered {
-    let (cx, kind, ty) = (lw.cx, op.kind(), lw.ty(x));
+    let cx = lw.cx;
+    let kind = op.kind();
+    let ty = lw.ty(x);
     let bits = i64::from(lw.emulated_width(op.result_type(), ty).unwrap_or(width(cx, ty)));
     if kind != math::CountLeadingZeros::KIND || width(cx, ty) != 32 || lw.settings.opencl {
         lw.beyond_mlir()?;
     }
-    let (x, word) = (lw.extend(x, op.result_type(), Reading::Unsigned), lw.like(x, Type::I32));
+    let word = lw.like(x, Type::I32);
+    let x = lw.extend(x, op.result_type(), Reading::Unsigned);
     let low = lw.resize(x, word, Reading::Unsigned);
     let mut count = count_in_word(lw, kind, low, bits.min(32));
     if bits == 64 {
@@ -255,11 +265,13 @@ fn count_in_word(lw: &mut Lowering, kind: OpKind, word: Value, bits: i64) -> Val
                 let moved = lw.emit_with(spirv::ShiftRightLogical::DEF, filled, distance);
                 lw.emit(spirv::BitwiseOr::DEF, [filled, moved])
             });
-            let (all, ones) = (lw.int(ty, bits), lw.emit(spirv::BitCount::DEF, [filled]));
+            let all = lw.int(ty, bits);
+            let ones = lw.emit(spirv::BitCount::DEF, [filled]);
             lw.emit(spirv::ISub::DEF, [all, ones])
         }
         _ => {
-            let (top, highest) = (lw.int(ty, bits - 1), lw.emit(spirv::GLFindUMsb::DEF, [word]));
+            let top = lw.int(ty, bits - 1);
+            let highest = lw.emit(spirv::GLFindUMsb::DEF, [word]);
             let count = lw.emit(spirv::ISub::DEF, [top, highest]);
             // Some drivers get the highest bit of 0 wrong.
             let all = lw.int(ty, bits);

@@ -62,14 +62,16 @@ pub fn yielded(lw: &mut Lowering, block: BlockRef, arguments: &[Value]) -> Lower
 }
 
 fn counted_loop(lw: &mut Lowering, op: scf::For) -> Lowered<Values> {
-    let (less, reading) = match op.unsigned_cmp() {
-        true => (spirv::ULessThan::DEF, Reading::Unsigned),
-        false => (spirv::SLessThan::DEF, Reading::Signed),
+    let (less, reading) = if op.unsigned_cmp() {
+        (spirv::ULessThan::DEF, Reading::Unsigned)
+    } else {
+        (spirv::SLessThan::DEF, Reading::Signed)
     };
     if op.ty(op.step()) == Type::I1 {
         refuse!("a loop cannot count in one bit");
     }
-    let (end, step) = (lw.read(op.upper_bound(), reading)?, lw.read(op.step(), reading)?);
+    let end = lw.read(op.upper_bound(), reading)?;
+    let step = lw.read(op.step(), reading)?;
     let mut initial = lw.operands(op.init_args())?;
     initial.insert(0, lw.read(op.lower_bound(), reading)?);
     let results = Results::of(lw, *op)?;
@@ -94,7 +96,8 @@ fn while_loop(lw: &mut Lowering, op: scf::While) -> Lowered<Values> {
     let results = Results::of(lw, *op)?;
     let (construct, carried) = lw.open_loop(&initial);
     let tested = yielded(lw, op.before().block(), &carried)?;
-    let (goes_on, forwarded) = (tested[0], &tested[1..]);
+    let goes_on = tested[0];
+    let forwarded = &tested[1..];
     let merged = results.pass(lw, forwarded);
     // The test dominates the body, so only MLIR's form has the body take arguments.
     let mut received = lw.continue_if(&construct, goes_on, &forwarded[merged.len()..]);
@@ -140,7 +143,10 @@ fn branch(lw: &mut Lowering, op: scf::If) -> Lowered<Values> {
 
 fn switch(lw: &mut Lowering, op: scf::IndexSwitch) -> Lowered<Values> {
     lw.beyond_mlir()?;
-    let (cx, ty, selector, cases) = (lw.cx, lw.settings.index, lw.operand(op.arg())?, op.cases());
+    let cx = lw.cx;
+    let ty = lw.settings.index;
+    let selector = lw.operand(op.arg())?;
+    let cases = op.cases();
     if let Some(case) = cases.iter().find(|&&case| cx.int(ty, case).as_int(cx) != Some(case)) {
         refuse!("the case {case} does not fit the 32 bits of an index");
     }

@@ -44,7 +44,8 @@ pub fn lower_ub(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
 pub fn lower_complex(lw: &mut Lowering, op: OpRef) -> Lowered {
     match op.kind() {
         complex::Constant::KIND => {
-            let (cx, ty) = (lw.cx, lw.result_type(op)?);
+            let cx = lw.cx;
+            let ty = lw.result_type(op)?;
             let parts = op.attr("value").and_then(|parts| parts.as_array(cx)).unwrap_or_default();
             Ok(lw.constant(ty, cx.dense(ty, parts.iter().copied())))
         }
@@ -59,11 +60,13 @@ pub fn lower_complex(lw: &mut Lowering, op: OpRef) -> Lowered {
 
 /// Only memory can be indexed by a value, so the constant is stored first.
 pub fn lower_tensor(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (cx, extract) = (lw.cx, op.cast::<tensor::Extract>().ok_or(Refusal::NoRule)?);
+    let cx = lw.cx;
+    let extract = op.cast::<tensor::Extract>().ok_or(Refusal::NoRule)?;
     if op.result_type() == Type::INDEX {
         lw.beyond_mlir()?;
     }
-    let (ty, source) = (lw.result_type(op)?, op.ty(extract.tensor()));
+    let ty = lw.result_type(op)?;
+    let source = op.ty(extract.tensor());
     let is_constant = op.body.defined_by::<Constant>(extract.tensor()).is_some();
     match source.element_count(cx).filter(|_| is_constant) {
         Some(1) => return Ok(lw.value_as(extract.tensor(), ty)),

@@ -40,7 +40,8 @@ pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
 
 /// A cast between two types that convert to the same one.
 pub fn same_value(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (ty, value) = (lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let ty = lw.result_type(op)?;
+    let value = lw.operand(op.operand(0))?;
     if lw.ty(value) != ty {
         refuse!("its operand and its result convert to different types");
     }
@@ -48,12 +49,15 @@ pub fn same_value(lw: &mut Lowering, op: OpRef) -> Lowered {
 }
 
 fn broadcast(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (ty, value) = (lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let ty = lw.result_type(op)?;
+    let value = lw.operand(op.operand(0))?;
     Ok(lw.splat(ty, value))
 }
 
 fn bitcast(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (cx, ty, value) = (lw.cx, lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let cx = lw.cx;
+    let ty = lw.result_type(op)?;
+    let value = lw.operand(op.operand(0))?;
     let bits = |ty: Type| i64::from(width(cx, ty)) * lanes(cx, ty);
     if bits(ty) != bits(lw.ty(value)) || width(cx, ty) == 1 || lw.is_bool(value) {
         refuse!("the target lacks one of the element types, so the sizes no longer match");
@@ -62,7 +66,8 @@ fn bitcast(lw: &mut Lowering, op: OpRef) -> Lowered {
 }
 
 fn from_elements(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (ty, parts) = (lw.result_type(op)?, lw.operands(op.operands())?);
+    let ty = lw.result_type(op)?;
+    let parts = lw.operands(op.operands())?;
     Ok(lw.construct(ty, &parts))
 }
 
@@ -102,16 +107,18 @@ fn lane_at(lw: &mut Lowering, vector: Value, fixed: &[i64], dynamic: &[Value]) -
     if count.count_ones() == 1 {
         return Ok(Lane::Dynamic(lw.emit_with(spirv::BitwiseAnd::DEF, index, count - 1)));
     }
-    let is_poison = match lw.is_exact() {
-        true => lw.test_with(spirv::UGreaterThanEqual::DEF, index, count),
-        false => lw.test_with(spirv::IEqual::DEF, index, POISON),
+    let is_poison = if lw.is_exact() {
+        lw.test_with(spirv::UGreaterThanEqual::DEF, index, count)
+    } else {
+        lw.test_with(spirv::IEqual::DEF, index, POISON)
     };
     let zero = lw.int(lw.settings.index, 0);
     Ok(Lane::Dynamic(lw.select(is_poison, zero, index)))
 }
 
 fn extract(lw: &mut Lowering, op: vector::Extract) -> Lowered {
-    let (ty, vector) = (lw.result_type(*op)?, lw.operand(op.operand(0))?);
+    let ty = lw.result_type(*op)?;
+    let vector = lw.operand(op.operand(0))?;
     Ok(match lane_at(lw, vector, op.static_position(), op.dynamic_position())? {
         Lane::All => vector,
         Lane::Poison => lw.undef(ty),
@@ -121,7 +128,8 @@ fn extract(lw: &mut Lowering, op: vector::Extract) -> Lowered {
 }
 
 fn insert(lw: &mut Lowering, op: vector::Insert) -> Lowered {
-    let (part, vector) = (lw.operand(op.operand(0))?, lw.operand(op.operand(1))?);
+    let part = lw.operand(op.operand(0))?;
+    let vector = lw.operand(op.operand(1))?;
     Ok(match lane_at(lw, vector, op.static_position(), op.dynamic_position())? {
         Lane::All => part,
         Lane::Poison => lw.undef(lw.ty(vector)),
@@ -132,8 +140,10 @@ fn insert(lw: &mut Lowering, op: vector::Insert) -> Lowered {
 
 /// The result whose lanes are `picks` from those of two old vectors, laid end to end.
 fn pick(lw: &mut Lowering, op: OpRef, sources: &[Value], picks: &[i64]) -> Lowered {
-    let (cx, ty) = (lw.cx, lw.result_type(op)?);
-    let (first, second) = (lw.operand(sources[0])?, lw.operand(sources[sources.len() - 1])?);
+    let cx = lw.cx;
+    let ty = lw.result_type(op)?;
+    let first = lw.operand(sources[0])?;
+    let second = lw.operand(sources[sources.len() - 1])?;
     if [ty, lw.ty(first), lw.ty(second)].iter().all(|ty| ty.is_vector(cx)) {
         return Ok(lw.shuffle(ty, first, second, picks));
     }
@@ -164,10 +174,12 @@ fn extract_slice(lw: &mut Lowering, op: OpRef) -> Lowered {
 }
 
 fn insert_slice(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (count, start) = (lanes_of(lw, op.result_type())?, first_offset(op));
+    let count = lanes_of(lw, op.result_type())?;
+    let start = first_offset(op);
     let slice = start..start + lanes_of(lw, op.operand_type(0))?;
     if slice.end - start == 1 && count > 1 {
-        let (part, vector) = (lw.operand(op.operand(0))?, lw.operand(op.operand(1))?);
+        let part = lw.operand(op.operand(0))?;
+        let vector = lw.operand(op.operand(1))?;
         return Ok(lw.insert_at(part, vector, start));
     }
     let source = |lane| if slice.contains(&lane) { count + lane - start } else { lane };
@@ -196,12 +208,14 @@ fn reduce(lw: &mut Lowering, op: vector::Reduction) -> Lowered {
     if matches!(kind, Binary::And | Binary::Or | Binary::Xor) {
         lw.beyond_mlir()?;
     }
-    let (reading, flags) = (kind.readings().0, fast_math(*op));
+    let reading = kind.readings().0;
+    let flags = fast_math(*op);
     let vector = lw.read(op.vector(), reading)?;
     let start = op.acc().map(|start| lw.read(start, reading)).transpose()?;
-    let mut terms: Values = match kind == Binary::AddF && may_use_dot(lw, vector, flags) {
-        true => one(dot(lw, op.vector(), vector)?),
-        false => (0..lanes(lw.cx, lw.ty(vector))).map(|lane| lw.lane(vector, lane)).collect(),
+    let mut terms: Values = if kind == Binary::AddF && may_use_dot(lw, vector, flags) {
+        one(dot(lw, op.vector(), vector)?)
+    } else {
+        (0..lanes(lw.cx, lw.ty(vector))).map(|lane| lw.lane(vector, lane)).collect()
     };
     // The accumulator comes first in the op's meaning, but mostly last in MLIR's conversion.
     let leads = lw.is_exact() || kind == Binary::AddF;
@@ -217,7 +231,8 @@ fn may_use_dot(lw: &Lowering, vector: Value, flags: FastMath) -> bool {
 }
 
 fn dot(lw: &mut Lowering, old: Value, vector: Value) -> Lowered {
-    let (ty, product) = (lw.ty(vector), lw.old.defined_by::<arith::MulF>(old));
+    let ty = lw.ty(vector);
+    let product = lw.old.defined_by::<arith::MulF>(old);
     let fuses =
         |product: &arith::MulF| !lw.is_exact() || product.fastmath().contains(FastMath::CONTRACT);
     let factors = match product.filter(fuses) {

@@ -28,8 +28,11 @@ impl Settings<'_> {
         let Some(format) = format(cx, memref.element) else {
             refuse!("no image format has texels of {}", cx.show(memref.element));
         };
-        let (element, depth, sampled) = (memref.element.scalar(cx), UNKNOWN_DEPTH, SAMPLED);
-        let (arrayed, multisampled) = (false, false);
+        let element = memref.element.scalar(cx);
+        let depth = UNKNOWN_DEPTH;
+        let sampled = SAMPLED;
+        let arrayed = false;
+        let multisampled = false;
         let image = ImageType { element, dim, depth, arrayed, multisampled, sampled, format };
         let cell = if self.is_exact() {
             if self.opencl {

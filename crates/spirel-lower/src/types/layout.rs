@@ -76,9 +76,10 @@ impl Settings<'_> {
         if self.is_exact() {
             class = exact_class(cx, memref, class);
         }
-        let cells = match self.is_exact() {
-            true => self.exact_cells(cx, memref.element, class, usage)?,
-            false => self.mlir_cells(cx, memref.element, class)?,
+        let cells = if self.is_exact() {
+            self.exact_cells(cx, memref.element, class, usage)?
+        } else {
+            self.mlir_cells(cx, memref.element, class)?
         };
         // A store into a shared word reads the rest of it.
         let usage = Usage { read: usage.read || cells.packed_bits.is_some(), ..usage };
@@ -140,7 +141,8 @@ impl Settings<'_> {
             number if number == Type::INDEX || !number.is_scalar(cx) => value.scalar(cx),
             number => number,
         };
-        let (bits, count) = (width(cx, number), lanes(cx, value));
+        let bits = width(cx, number);
+        let count = lanes(cx, value);
         let is_native = [None, Some(class)]
             .into_iter()
             .all(|place| self.check_native(cx, number, place).is_ok());

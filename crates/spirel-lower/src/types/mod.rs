@@ -147,7 +147,8 @@ impl Settings<'_> {
         let [Some(rows), Some(columns)] = sizes.collect::<Vec<_>>()[..] else {
             refuse!("a cooperative matrix has a 32-bit number of rows and of columns");
         };
-        let (element, scope) = (matrix.element(), Scope::Subgroup);
+        let element = matrix.element();
+        let scope = Scope::Subgroup;
         let matrix = CoopMatrixType { element, rows, columns, scope, usage };
         Ok(cx.intern_type(TypeData::CoopMatrix(matrix)))
     }

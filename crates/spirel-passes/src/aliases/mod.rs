@@ -70,7 +70,8 @@ fn fold_into_user(b: &mut Builder, op: Op) -> Option<()> {
 
 /// Whether an access touches the same elements in the source of `alias`.
 fn keeps_elements(body: &Body, alias: &Alias, reach: Reach) -> bool {
-    let (cx, source) = (body.cx(), memref::memref_of(body.op(alias.op), alias.source));
+    let cx = body.cx();
+    let source = memref::memref_of(body.op(alias.op), alias.source);
     let rank = match reach {
         Reach::Element => return true,
         Reach::Box(ty) if ty == source.element => return true,
@@ -113,7 +114,8 @@ fn redirect(b: &mut Builder, op: Op, group: usize, alias: &Alias, is_inside: boo
 }
 
 fn fold_transfer(b: &mut Builder, op: Op, group: usize) -> Option<()> {
-    let (cx, transfer) = (b.cx, vector::Transfer::of(b.op(op))?);
+    let cx = b.cx;
+    let transfer = vector::Transfer::of(b.op(op))?;
     let alias = Alias::of(b, transfer.base)?;
     let axes = alias.axes(b);
     let moved =
@@ -136,12 +138,16 @@ fn fold_transfer(b: &mut Builder, op: Op, group: usize) -> Option<()> {
 
 /// Makes one subview of two.
 fn fold_subview(b: &mut Builder, op: Op) -> Option<()> {
-    let (outer, inner) = (SubView(b.op(op)), b.defined_by::<SubView>(b.op(op).operand(0))?);
-    let (ty, alias) = (outer.result_type(), Alias::of(b, outer.source())?);
-    let (mut sizes, mut strides) = (inner.mixed_sizes(), inner.mixed_strides());
+    let outer = SubView(b.op(op));
+    let inner = b.defined_by::<SubView>(b.op(op).operand(0))?;
+    let ty = outer.result_type();
+    let alias = Alias::of(b, outer.source())?;
+    let mut sizes = inner.mixed_sizes();
+    let mut strides = inner.mixed_strides();
     let kept: SmallVec<[_; 4]> = view::kept_dims(inner).collect();
-    let (offsets, own_sizes, own_strides) =
-        (outer.mixed_offsets(), outer.mixed_sizes(), outer.mixed_strides());
+    let offsets = outer.mixed_offsets();
+    let own_sizes = outer.mixed_sizes();
+    let own_strides = outer.mixed_strides();
     let offsets = alias.source_position(b, &offsets, false);
     for ((dim, size), stride) in kept.into_iter().zip(own_sizes).zip(own_strides) {
         (sizes[dim], strides[dim]) =
@@ -153,7 +159,8 @@ fn fold_subview(b: &mut Builder, op: Op) -> Option<()> {
 }
 
 fn fold_into_affine(b: &mut Builder, op: Op) -> Option<()> {
-    let (cx, this) = (b.cx, b.op(op));
+    let cx = b.cx;
+    let this = b.op(op);
     let (group, reach) = match this.kind() {
         affine::Load::KIND => (0, Reach::Element),
         affine::Store::KIND => (1, Reach::Element),
@@ -163,8 +170,8 @@ fn fold_into_affine(b: &mut Builder, op: Op) -> Option<()> {
     };
     let access = affine::Access::of(this);
     let alias = Alias::of(b, access.memref).filter(|alias| keeps_elements(b, alias, reach))?;
-    let (map, inputs): (_, MixedList) =
-        (access.map.clone(), access.inputs.iter().copied().map(Mixed::Dynamic).collect());
+    let map = access.map.clone();
+    let inputs: MixedList = access.inputs.iter().copied().map(Mixed::Dynamic).collect();
     let indices: MixedList = map
         .results
         .iter()

@@ -56,13 +56,15 @@ impl Alias {
                 axes
             }
             _ => {
-                let axis = |group: Range<usize>| match shape_of(op, self.source)
-                    [group.start..group.end - 1]
-                    .iter()
-                    .all(|&size| size == 1)
-                {
-                    true => Axis::Along { dim: group.end - 1, ends_alike: true },
-                    false => Axis::Joined { innermost: group.end - 1 },
+                let axis = |group: Range<usize>| {
+                    if shape_of(op, self.source)[group.start..group.end - 1]
+                        .iter()
+                        .all(|&size| size == 1)
+                    {
+                        Axis::Along { dim: group.end - 1, ends_alike: true }
+                    } else {
+                        Axis::Joined { innermost: group.end - 1 }
+                    }
                 };
                 CollapseShape(op).reassociation().into_iter().map(axis).collect()
             }
@@ -89,8 +91,8 @@ impl Alias {
         let mut position = MixedList::from_elem(Mixed::Static(0), shape_of(op, self.source).len());
         match op.kind() {
             SubView::KIND => {
-                let (strides, kept): (_, SmallVec<[_; 4]>) =
-                    (SubView(op).mixed_strides(), kept_dims(SubView(op)).collect());
+                let strides = SubView(op).mixed_strides();
+                let kept: SmallVec<[_; 4]> = kept_dims(SubView(op)).collect();
                 position = SubView(op).mixed_offsets();
                 for (dim, &index) in kept.into_iter().zip(indices) {
                     position[dim] = scaled_sum(b, position[dim], index, strides[dim]);
@@ -129,7 +131,8 @@ impl Alias {
             .into_iter()
             .map(|size| if size == Mixed::Static(0) { Mixed::Static(1) } else { size })
             .collect();
-        let (index, (constants, operands)) = (index.to_value(b), Mixed::split(&sizes));
+        let index = index.to_value(b);
+        let (constants, operands) = Mixed::split(&sizes);
         let types = SmallVec::<[_; 4]>::from_elem(Type::INDEX, sizes.len());
         let split = affine::DelinearizeIndex::build(b, &types, index, &operands, &constants);
         b.op(split).results().map(Mixed::Dynamic).collect()
@@ -142,8 +145,8 @@ impl Alias {
             return sizes;
         }
         let ty = memref::memref_of(b.op(self.op), self.source);
-        let (base, numbers) =
-            (b.cx.memref_type(&[], ty.element, None, ty.space), vec![Type::INDEX; 2 * ty.rank()]);
+        let base = b.cx.memref_type(&[], ty.element, None, ty.space);
+        let numbers = vec![Type::INDEX; 2 * ty.rank()];
         let metadata =
             memref::ExtractStridedMetadata::build(b, base, Type::INDEX, &numbers, self.source);
         let sizes = memref::ExtractStridedMetadata(b.op(metadata)).sizes().skip(dims.start);

@@ -91,7 +91,8 @@ impl Pipeline {
         outer_attrs: &[Attr],
         observer: Option<&dyn Observer>,
     ) -> Result {
-        let (cx, op) = (module.cx().clone(), module.op());
+        let cx = module.cx().clone();
+        let op = module.op();
         let outer_attrs = [outer_attrs, &[op.attrs()]].concat();
         let children =
             op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
@@ -135,7 +136,8 @@ impl Step {
             }
             Step::Pass(pass, options) => {
                 observer.inspect(|observer| observer.before(pass, module.op()));
-                let (cx, start) = (module.cx().clone(), Instant::now());
+                let cx = module.cx().clone();
+                let start = Instant::now();
                 (pass.run)(&mut PassRun { cx: &cx, module, options, outer_attrs })?;
                 observer.inspect(|observer| observer.after(pass, module.op(), start.elapsed()));
                 Ok(())

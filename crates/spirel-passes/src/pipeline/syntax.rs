@@ -67,7 +67,8 @@ fn split_outside_brackets(
     text: &str,
     is_separator: impl Fn(char) -> bool,
 ) -> Result<Vec<&str>, String> {
-    let (mut open, mut balanced) = (Vec::new(), true);
+    let mut open = Vec::new();
+    let mut balanced = true;
     let parts = text.split(|c| {
         match c {
             _ if open.last() == Some(&c) => _ = open.pop(),

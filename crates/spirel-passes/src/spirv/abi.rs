@@ -80,7 +80,8 @@ fn is_push_constant(cx: &Context, pointer: Type) -> bool {
 
 impl Lowering<'_> {
     fn bind_arguments(&mut self, id: Op) -> Result {
-        let (cx, function) = (self.cx, self.module.op(id));
+        let cx = self.cx;
+        let function = self.module.op(id);
         let Some(signature) = spirv::Func(function).function_type().as_function(cx) else {
             return Ok(());
         };
@@ -169,7 +170,9 @@ impl Lowering<'_> {
 
     /// Adds the entry point and its execution modes. What the target has no mode for stays in `abi`.
     fn offer_function(&mut self, id: Op, abi: Attr) -> Result {
-        let (cx, target, function) = (self.cx, self.target, spirv::Func(self.module.op(id)));
+        let cx = self.cx;
+        let target = self.target;
+        let function = spirv::Func(self.module.op(id));
         let Some(abi) = EntryPointAbi::get(cx, abi) else { return Ok(()) };
         let model = self.execution_model();
         let model = model
@@ -201,9 +204,11 @@ impl Lowering<'_> {
 
     /// A graph keeps its arguments and results, and gets a variable for each.
     fn offer_graph(&mut self, id: Op) -> Result {
-        let (cx, graph) = (self.cx, spirv::GraphARM(self.module.op(id)));
+        let cx = self.cx;
+        let graph = spirv::GraphARM(self.module.op(id));
         let Some(signature) = graph.function_type().as_function(cx) else { return Ok(()) };
-        let (name, mut interface) = (graph.sym_name(), AttrList::new());
+        let name = graph.sym_name();
+        let mut interface = AttrList::new();
         for (role, types) in [("arg", &signature.inputs), ("res", &signature.results)] {
             let list = format!("{role}_attrs");
             let dicts = self
@@ -252,7 +257,8 @@ fn variable_type(cx: &Context, argument: Type, attrs: Attr) -> Type {
 /// Replaces the arguments of a function by their variables, or by what those hold.
 fn read_variables(cx: &Context, body: &mut Body, variables: &[Bound], loc: Loc) {
     let Some(entry) = body.entry() else { return };
-    let (entry, arguments) = (entry.id, entry.arguments().to_vec());
+    let arguments = entry.arguments().to_vec();
+    let entry = entry.id;
     let position = Position::start(body, entry);
     let b = &mut Builder { cx, body, position, loc };
     for (&argument, variable) in arguments.iter().zip(variables) {

@@ -37,8 +37,9 @@ struct Uses<'a> {
 
 impl Uses<'_> {
     fn interface(&self, entry: EntryPoint, version: Version) -> AttrList {
-        let (mut names, mut seen, mut interface) =
-            (entry.interface(), FxHashSet::default(), AttrList::new());
+        let mut names = entry.interface();
+        let mut seen = FxHashSet::default();
+        let mut interface = AttrList::new();
         names.push(entry.function());
         let mut next = 0;
         while let Some(&name) = names.get(next) {

@@ -105,17 +105,17 @@ impl<'a> Layouts<'a> {
                 self.place_struct(ty.as_struct(cx)?, depth)
             }
             _ => {
-                let (bytes, count) = (
-                    ty.scalar(cx).bit_width(cx)?.div_ceil(8).max(1),
-                    types::component_count(cx, ty),
-                );
+                let bytes = ty.scalar(cx).bit_width(cx)?.div_ceil(8).max(1);
+                let count = types::component_count(cx, ty);
                 plain(bytes * count, bytes * count.next_power_of_two().min(4))
             }
         }
     }
 
     fn place_struct(&mut self, old: &StructType, depth: usize) -> Option<Placed> {
-        let (mut new, mut end, mut alignment) = (old.clone(), 0_u32, 1);
+        let mut new = old.clone();
+        let mut end = 0_u32;
+        let mut alignment = 1;
         for (at, &member) in old.members.iter().enumerate() {
             let placed = self.place(member, depth)?;
             if old.offsets.is_empty() {
@@ -129,8 +129,8 @@ impl<'a> Layouts<'a> {
             }
         }
         new.decorations.sort_by_key(|entry| (entry.member, entry.decoration));
-        let (ty, size) =
-            (self.cx.intern_type(TypeData::Struct(new)), end.checked_next_multiple_of(alignment)?);
+        let ty = self.cx.intern_type(TypeData::Struct(new));
+        let size = end.checked_next_multiple_of(alignment)?;
         Some(Placed { ty, size, alignment, column_stride: None })
     }
 
@@ -151,7 +151,8 @@ impl<'a> Layouts<'a> {
 }
 
 fn decorate_variables(cx: &Context, module: &mut Body) -> Result {
-    let (mut layouts, mut changed) = (Layouts::new(cx), FxHashMap::default());
+    let mut layouts = Layouts::new(cx);
+    let mut changed = FxHashMap::default();
     for id in module.all_ops() {
         let Some(variable) = module.op(id).cast::<spirv::GlobalVariable>() else { continue };
         let ty = layouts.of_pointer(variable.0, variable.ty())?;
@@ -196,7 +197,8 @@ pub(super) fn retype_pointer(cx: &Context, body: &mut Body, pointer: Value, ty: 
 
 /// The type that follows from the base and the indices of an access chain.
 fn chain_type(chain: spirv::AccessChain) -> Option<Type> {
-    let (cx, (whole, class)) = (chain.cx(), chain.operand_type(0).as_pointer(chain.cx())?);
+    let cx = chain.cx();
+    let (whole, class) = chain.operand_type(0).as_pointer(chain.cx())?;
     let step =
         |ty, &index| types::member_type(cx, ty, chain.body.constant_int(index).unwrap_or(0) as u32);
     Some(cx.pointer_type(chain.indices().iter().try_fold(whole, step)?, class))

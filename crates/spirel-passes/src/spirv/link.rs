@@ -67,7 +67,8 @@ fn contents(module: spirv::Module<'_>) -> impl Iterator<Item = OpRef<'_>> {
 fn joint_needs(cx: &Context, modules: &[spirv::Module]) -> Option<Attr> {
     let all: Vec<_> =
         modules.iter().map(|module| Vce::get(cx, module.vce_triple()?)).collect::<Option<_>>()?;
-    let (mut capabilities, mut extensions) = (FxHashSet::default(), FxHashSet::default());
+    let mut capabilities = FxHashSet::default();
+    let mut extensions = FxHashSet::default();
     Some(Vce::of(
         cx,
         all.iter().map(|vce| vce.version()).max()?,
@@ -85,7 +86,8 @@ fn name_symbols<'a>(cx: &Context, modules: &[spirv::Module<'a>]) -> Vec<Symbol<'
         }));
     }
     let mut taken: FxHashSet<_> = symbols.iter().map(|symbol| symbol.name).collect();
-    let (mut holders, mut losers) = (FxHashMap::default(), Vec::new());
+    let mut holders = FxHashMap::default();
+    let mut losers = Vec::new();
     for (at, symbol) in symbols.iter().enumerate() {
         let holder = holders.entry(symbol.name).or_insert(at);
         if *holder != at {
@@ -120,8 +122,8 @@ fn identity(op: OpRef) -> Option<(OpKind, Vec<Option<Attr>>, Attr)> {
 
 /// For each module, the new names of its symbols and the ops that repeat an earlier one.
 fn resolve(cx: &Context, modules: &[spirv::Module]) -> Vec<(Renames, FxHashSet<Op>)> {
-    let (mut plans, mut firsts) =
-        (vec![<(Renames, FxHashSet<Op>)>::default(); modules.len()], FxHashMap::default());
+    let mut plans = vec![<(Renames, FxHashSet<Op>)>::default(); modules.len()];
+    let mut firsts = FxHashMap::default();
     for symbol in name_symbols(cx, modules) {
         let name = identity(symbol.op)
             .map_or(symbol.name, |key| *firsts.entry(key).or_insert(symbol.name));

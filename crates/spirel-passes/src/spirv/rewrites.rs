@@ -86,9 +86,11 @@ impl Choice {
 
 /// The input and the bounds, if `outer` caps what an inner choice has raised to a lower bound.
 fn clamped(body: &Body, outer: &Choice, raised: usize) -> Option<[Value; 3]> {
-    let (middle, high) = (outer.chosen[raised], outer.chosen[1 - raised]);
+    let middle = outer.chosen[raised];
+    let high = outer.chosen[1 - raised];
     let inner = Choice::of(body.defined_by(middle)?)?;
-    let (input, low) = (inner.chosen[raised], inner.chosen[1 - raised]);
+    let input = inner.chosen[raised];
+    let low = inner.chosen[1 - raised];
     let compared = if raised == 0 { [middle, high] } else { [high, input] };
     let is_maximum = [inner.greater, inner.less] == inner.chosen;
     let fits = is_maximum
@@ -99,8 +101,8 @@ fn clamped(body: &Body, outer: &Choice, raised: usize) -> Option<[Value; 3]> {
 
 fn form_clamp(b: &mut Builder, op: Op) -> Option<()> {
     let outer = Choice::of(b.op(op).cast()?)?;
-    let (operands, ty) =
-        ((0..2).find_map(|raised| clamped(b, &outer, raised))?, b.op(op).result_type());
+    let operands = (0..2).find_map(|raised| clamped(b, &outer, raised))?;
+    let ty = b.op(op).result_type();
     let clamp = b.simple(outer.clamp, ty, &operands);
     b.replace_op(op, &[clamp]);
     Some(())
@@ -108,8 +110,11 @@ fn form_clamp(b: &mut Builder, op: Op) -> Option<()> {
 
 fn join_inserts(b: &mut Builder, op: Op) -> Option<()> {
     let last = b.op(op).cast::<spirv::CompositeInsert>()?;
-    let (ty, old, mut whole) = (last.result_type(), last.result(), last.result());
-    let (mut chain, mut members) = (Vec::new(), SmallVec::<[Value; 8]>::new());
+    let ty = last.result_type();
+    let old = last.result();
+    let mut whole = last.result();
+    let mut chain = Vec::new();
+    let mut members = SmallVec::<[Value; 8]>::new();
     for index in (0..types::member_count(b.cx, ty)?).rev() {
         let insert = b
             .defined_by::<spirv::CompositeInsert>(whole)
@@ -142,16 +147,18 @@ fn repeated(cx: &Context, value: Attr) -> Option<(Attr, bool)> {
 fn replicate(b: &mut Builder, id: Op) -> Option<()> {
     let op = b.op(id);
     if let Some(composite) = op.cast::<spirv::SpecConstantComposite>() {
-        let (ty, name, attrs, members) =
-            (composite.ty(), composite.sym_name(), op.attrs(), composite.constituents());
+        let ty = composite.ty();
+        let name = composite.sym_name();
+        let attrs = op.attrs();
+        let members = composite.constituents();
         (members.len() > 1 && members.iter().all(|&member| member == members[0])).then_some(())?;
         let replicated = spirv::EXTSpecConstantCompositeReplicate::build(b, ty, name, members[0]);
         b.set_attrs(replicated, attrs);
         b.erase(id);
     } else {
         let constant = op.cast::<spirv::Constant>()?;
-        let (ty, (value, _)) =
-            (op.result_type(), repeated(b.cx, constant.value()).filter(|found| found.1)?);
+        let ty = op.result_type();
+        let (value, _) = repeated(b.cx, constant.value()).filter(|found| found.1)?;
         let replicated = spirv::EXTConstantCompositeReplicate::build(b, ty, value);
         b.replace_op(id, &[replicated]);
     }

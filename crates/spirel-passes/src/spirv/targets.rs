@@ -91,7 +91,8 @@ fn chosen<E: Enumeration>(run: &PassRun, option: &str) -> Result<E> {
 }
 
 fn described_target(run: &PassRun) -> Result<Attr> {
-    let (cx, options) = (run.cx, run.options);
+    let cx = run.cx;
+    let options = run.options;
     let capabilities: Result<Vec<Capability>> =
         options.list("caps").map(|name| enumerant(run, "caps", name)).collect();
     if let Some(name) =
@@ -100,8 +101,9 @@ fn described_target(run: &PassRun) -> Result<Attr> {
         return Err(unknown(run, "exts", name, known_extensions()));
     }
     let vce = Vce::of(cx, chosen(run, "ver")?, capabilities?, options.list("exts"));
-    let (api, vendor, device) =
-        (chosen(run, "client_api")?, chosen(run, "vendor")?, chosen(run, "device_type")?);
+    let api = chosen(run, "client_api")?;
+    let vendor = chosen(run, "vendor")?;
+    let device = chosen(run, "device_type")?;
     let id = options.text("device_id").parse().ok();
     Ok(TargetEnvAttr::make(
         cx,
@@ -115,7 +117,8 @@ fn described_target(run: &PassRun) -> Result<Attr> {
 }
 
 fn attach_target(run: &mut PassRun) -> Result {
-    let (cx, target) = (run.cx, described_target(run)?);
+    let cx = run.cx;
+    let target = described_target(run)?;
     let pattern = Regex::new(run.options.text("module"))
         .map_err(|fault| bad_option(run, "module", format!("is no regular expression: {fault}")))?;
     let body = run.body();

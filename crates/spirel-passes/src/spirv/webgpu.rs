@@ -17,7 +17,8 @@ pub static WEBGPU_PREPARE: Pass = Pass {
 
 fn expand(b: &mut Builder, id: Op) -> Option<()> {
     let op = b.op(id);
-    let (kind, ty) = (op.kind(), op.result_types().next()?);
+    let kind = op.kind();
+    let ty = op.result_types().next()?;
     let replacement = if let spirv::IsInf::KIND | spirv::IsNan::KIND = kind {
         spirv::Constant::build(b, ty, b.cx.splat(ty, Attr::FALSE))
     } else {
@@ -77,7 +78,9 @@ impl Words<'_, '_> {
     }
 
     fn sum(&mut self, x: Value, y: Value) -> [Value; 2] {
-        let (sum, one, zero) = (self.add(Some(x), y), self.constant(1), self.constant(0));
+        let sum = self.add(Some(x), y);
+        let one = self.constant(1);
+        let zero = self.constant(0);
         let wrapped =
             spirv::ULessThan::build(self.b, self.ty.with_element(self.b.cx, Type::I1), sum, x);
         [sum, spirv::Select::build(self.b, self.ty, wrapped, one, zero)]
@@ -85,7 +88,8 @@ impl Words<'_, '_> {
 
     /// The digits of a word that is extended to 64 bits, the least first.
     fn digits(&mut self, x: Value, is_signed: bool) -> [Digit; 4] {
-        let (low, high) = (self.low(x), self.high(x));
+        let low = self.low(x);
+        let high = self.high(x);
         let sign = is_signed.then(|| self.with_constant(spirv::ShiftRightArithmetic::DEF, x, 16));
         let sign = sign.map(|extended| self.high(extended));
         [Some(low), Some(high), sign, sign]
@@ -93,7 +97,9 @@ impl Words<'_, '_> {
 
     /// Long multiplication: the product of two digits and two carries fits a word.
     fn product(&mut self, x: Value, y: Value, is_signed: bool) -> [Value; 2] {
-        let (xs, ys, mut sums) = (self.digits(x, is_signed), self.digits(y, is_signed), [None; 4]);
+        let xs = self.digits(x, is_signed);
+        let ys = self.digits(y, is_signed);
+        let mut sums = [None; 4];
         for (i, j) in (0..4).flat_map(|i| (0..4 - i).map(move |j| (i, j))) {
             let Some((x, y)) = xs[i].zip(ys[j]) else { continue };
             let product = self.apply(spirv::IMul::DEF, x, y);

@@ -10,23 +10,26 @@ use super::lanes::{Lanes, Scalarizer, is_native};
 impl Scalarizer<'_> {
     /// The types of the values that stand for one of the type `ty`.
     fn parts(&self, ty: Type) -> std::iter::RepeatN<Type> {
-        match is_native(self.b.cx, ty) {
-            true => std::iter::repeat_n(ty, 1),
-            false => std::iter::repeat_n(ty.scalar(self.b.cx), self.lane_count(ty)),
+        if is_native(self.b.cx, ty) {
+            std::iter::repeat_n(ty, 1)
+        } else {
+            std::iter::repeat_n(ty.scalar(self.b.cx), self.lane_count(ty))
         }
     }
 
     fn stand_for(&mut self, old: Value, parts: &[Value]) {
-        match is_native(self.b.cx, self.b.ty(old)) {
-            true => self.replace(old, parts[0]),
-            false => self.define(old, parts),
+        if is_native(self.b.cx, self.b.ty(old)) {
+            self.replace(old, parts[0])
+        } else {
+            self.define(old, parts)
         }
     }
 
     /// Appends new arguments to each block that takes a vector that is not native.
     /// Returns those blocks, with the number of their old arguments.
     pub(super) fn split_block_arguments(&mut self) -> Result<Vec<(Block, usize)>> {
-        let (cx, body) = (self.b.cx, &*self.b.body);
+        let cx = self.b.cx;
+        let body = &*self.b.body;
         let mut regions: Vec<_> = body.roots().iter().map(|&root| body.region(root)).collect();
         body.walk(&mut |op| regions.extend(op.regions().filter(|_| op.nested().is_none())));
         let all = regions.into_iter().flat_map(|region| region.blocks());
@@ -37,7 +40,8 @@ impl Scalarizer<'_> {
         for &(block, _) in &blocks {
             let is_entry = self.b.entry().is_some_and(|entry| entry.id == block);
             for old in Lanes::from_slice(self.b.block(block).arguments()) {
-                let (ty, loc) = (self.b.ty(old), self.b.value_loc(old));
+                let ty = self.b.ty(old);
+                let loc = self.b.value_loc(old);
                 self.check_size(ty, loc)?;
                 let can_pass = !is_entry || is_native(cx, ty);
                 ensure!(
@@ -62,7 +66,8 @@ impl Scalarizer<'_> {
 
     /// Builds `op` again with the parts of its operands and results, and moves its regions there.
     pub(super) fn carry(&mut self, op: Op) {
-        let (cx, old) = (self.b.cx, self.b.op(op));
+        let cx = self.b.cx;
+        let old = self.b.op(op);
         let mut state = OpState::of(old);
         state.results = old.result_types().flat_map(|ty| self.parts(ty)).collect::<TypeList>();
         if old.kind() == cf::Switch::KIND {

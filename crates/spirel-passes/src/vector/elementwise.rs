@@ -8,7 +8,8 @@ use super::lanes::{Lanes, Scalarizer};
 
 impl Scalarizer<'_> {
     pub(super) fn constant(&mut self, op: Op) -> Result<Lanes> {
-        let (cx, this) = (self.b.cx, arith::Constant(self.b.op(op)));
+        let cx = self.b.cx;
+        let this = arith::Constant(self.b.op(op));
         let dense = this
             .value()
             .as_dense(cx)
@@ -29,7 +30,8 @@ impl Scalarizer<'_> {
     /// Repeats `op` for each lane. A scalar operand is shared, and a scalar result is the first
     /// lane's.
     pub(super) fn elementwise(&mut self, op: Op) -> Lanes {
-        let (cx, old) = (self.b.cx, self.b.op(op));
+        let cx = self.b.cx;
+        let old = self.b.op(op);
         let mut state = match old.kind() {
             vector::FMA::KIND => OpState::new(math::Fma::DEF, old.loc()),
             _ => OpState::of(old),
@@ -52,8 +54,10 @@ impl Scalarizer<'_> {
     /// The lanes lie end to end, the first in the lowest bits; each result takes its stretch of
     /// them.
     pub(super) fn bitcast(&mut self, op: Op) -> Result<Lanes> {
-        let (cx, this) = (self.b.cx, self.b.op(op));
-        let (from, to) = (self.scalar_type(this.operand(0)), self.scalar_type(this.result(0)));
+        let cx = self.b.cx;
+        let this = self.b.op(op);
+        let from = self.scalar_type(this.operand(0));
+        let to = self.scalar_type(this.result(0));
         ensure!(
             from != Type::INDEX && to != Type::INDEX,
             this,
@@ -69,7 +73,8 @@ impl Scalarizer<'_> {
             .map(|lane| self.same_bits(lane, from_bits))
             .collect();
         let lane = |at: usize| {
-            let (start, mut joined) = (at * to_width, None);
+            let start = at * to_width;
+            let mut joined = None;
             for part in start / from_width..(start + to_width).div_ceil(from_width) {
                 let lowered = self.shifted(
                     arith::ShRUI::DEF,

@@ -38,7 +38,8 @@ impl Scalarizer<'_> {
         if let (Mixed::Static(lhs), Mixed::Static(rhs)) = (lhs, rhs) {
             return Guard::Known(predicate.holds(lhs, rhs));
         }
-        let (lhs, rhs) = (lhs.to_value(&mut self.b), rhs.to_value(&mut self.b));
+        let lhs = lhs.to_value(&mut self.b);
+        let rhs = rhs.to_value(&mut self.b);
         Guard::When(arith::cmpi(&mut self.b, predicate, lhs, rhs))
     }
 

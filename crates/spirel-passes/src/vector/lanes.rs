@@ -53,7 +53,8 @@ impl<'a> Scalarizer<'a> {
 
     /// The shape of a vector; that of any other value is empty.
     pub fn shape(&self, value: Value) -> &'a [i64] {
-        let (cx, ty) = (self.b.cx, self.b.ty(value));
+        let cx = self.b.cx;
+        let ty = self.b.ty(value);
         ty.shape(cx).filter(|_| ty.is_vector(cx)).unwrap_or_default()
     }
 
@@ -85,8 +86,10 @@ impl<'a> Scalarizer<'a> {
     }
 
     pub fn lanes(&mut self, value: Value) -> Lanes {
-        let (cx, ty) = (self.b.cx, self.b.ty(value));
-        let (count, scalar) = (self.lane_count(ty), ty.scalar(cx));
+        let cx = self.b.cx;
+        let ty = self.b.ty(value);
+        let count = self.lane_count(ty);
+        let scalar = ty.scalar(cx);
         if !ty.is_vector(cx) {
             Lanes::from_elem(value, 1)
         } else if is_native(cx, ty) {
@@ -101,7 +104,8 @@ impl<'a> Scalarizer<'a> {
     }
 
     fn native_lane(&mut self, value: Value, lane: usize) -> Value {
-        let (cx, scalar) = (self.b.cx, self.scalar_type(value));
+        let cx = self.b.cx;
+        let scalar = self.scalar_type(value);
         if let Some(dense) = self.b.constant(value).and_then(|constant| constant.as_dense(cx)) {
             return arith::constant(&mut self.b, dense.element(cx, lane));
         }

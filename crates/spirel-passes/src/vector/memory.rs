@@ -59,18 +59,19 @@ enum Direction {
 impl<'a> Scalarizer<'a> {
     /// The type of `base`, if `vector` is made of its elements.
     fn memref_for(&self, op: Op, base: Value, vector: Type) -> Result<&'a MemRefType> {
-        let (cx, op, ty) = (self.b.cx, self.b.op(op), self.b.ty(base));
+        let cx = self.b.cx;
+        let op = self.b.op(op);
+        let ty = self.b.ty(base);
         let fits = |memref: &&MemRefType| {
-            let (inner, outer) = (
-                memref.element.shape(cx).unwrap_or_default(),
-                vector.shape(cx).unwrap_or_default(),
-            );
+            let inner = memref.element.shape(cx).unwrap_or_default();
+            let outer = vector.shape(cx).unwrap_or_default();
             is_native(cx, memref.element)
                 && memref.element.scalar(cx) == vector.scalar(cx)
                 && outer.ends_with(inner)
         };
         ty.as_memref(cx).filter(fits).ok_or_else(|| {
-            let (vector, ty) = (cx.show(vector), cx.show(ty));
+            let vector = cx.show(vector);
+            let ty = cx.show(ty);
             op.error(format!(
                 "needs a memref of the scalars or the native rows of {vector}, not {ty}"
             ))
@@ -98,7 +99,8 @@ impl<'a> Scalarizer<'a> {
         vector: Type,
         dims: Option<&[Option<u32>]>,
     ) -> Result<Window> {
-        let (cx, element) = (self.b.cx, self.memref_for(op, base, vector)?.element);
+        let cx = self.b.cx;
+        let element = self.memref_for(op, base, vector)?.element;
         let shape = vector.shape(cx).unwrap_or_default();
         let shape = Shape::from_slice(&shape[..shape.len() - element.rank(cx).unwrap_or(0)]);
         let fits = dims.is_some() || shape.len() <= origin.len();
@@ -141,7 +143,8 @@ impl<'a> Scalarizer<'a> {
         padding: Option<Value>,
         mut guard_at: impl FnMut(&mut Self, &[i64]) -> Guard,
     ) -> Lanes {
-        let (width, mut read) = (self.lane_count(window.element), Lanes::new());
+        let width = self.lane_count(window.element);
+        let mut read = Lanes::new();
         let whole = stored.filter(|&stored| self.b.ty(stored) == window.element);
         let lanes = stored.filter(|_| whole.is_none()).map(|stored| self.lanes(stored));
         for (at, point) in points(&window.shape).enumerate() {
@@ -199,19 +202,21 @@ impl<'a> Scalarizer<'a> {
     }
 
     pub(super) fn transfer(&mut self, op: Op, outer_mask: Option<&[Value]>) -> Result<Lanes> {
-        let (cx, this) = (self.b.cx, self.b.op(op));
+        let cx = self.b.cx;
+        let this = self.b.op(op);
         let transfer = vector::Transfer::of(this).expect("the op is a transfer");
         let padding = this.cast::<vector::TransferRead>().map(vector::TransferRead::padding);
         let stored = padding.is_none().then(|| this.operand(0));
         let dims: Vec<_> = transfer.map.results.iter().map(|result| result.as_dim(cx)).collect();
-        let (mask_dims, origin) = (transfer.mask_dims(cx), Indices::from_slice(transfer.indices));
+        let mask_dims = transfer.mask_dims(cx);
+        let origin = Indices::from_slice(transfer.indices);
         let vector::Transfer { base, mask, vector_type, in_bounds, .. } = transfer;
         let window = self.window(op, base, origin, vector_type, Some(&dims))?;
-        let (bounds, mask) =
-            (self.bounds_guards(&window, &in_bounds), mask.map(|mask| self.lanes(mask)));
+        let bounds = self.bounds_guards(&window, &in_bounds);
+        let mask = mask.map(|mask| self.lanes(mask));
         Ok(self.access_window(&window, stored, padding, |s, point| {
-            let (inside, bit) =
-                (s.all_hold(&bounds, point), mask_position(&window.shape, &mask_dims, point));
+            let inside = s.all_hold(&bounds, point);
+            let bit = mask_position(&window.shape, &mask_dims, point);
             [mask.as_deref(), outer_mask]
                 .into_iter()
                 .fold(inside, |all, mask| s.both(all, s.lane_guard(mask, bit)))
@@ -222,7 +227,8 @@ impl<'a> Scalarizer<'a> {
     /// memory.
     pub(super) fn mask_of_result(&self, op: Op, mask: Lanes) -> Lanes {
         let Some(transfer) = vector::Transfer::of(self.b.op(op)) else { return mask };
-        let (shape, dims) = (self.shape(self.b.op(op).result(0)), transfer.mask_dims(self.b.cx));
+        let shape = self.shape(self.b.op(op).result(0));
+        let dims = transfer.mask_dims(self.b.cx);
         points(shape).map(|point| mask[mask_position(shape, &dims, &point)]).collect()
     }
 
@@ -232,7 +238,8 @@ impl<'a> Scalarizer<'a> {
         let &[base, .., mask, vector] = this.operands() else {
             unreachable!("the op is well formed")
         };
-        let (is_read, origin) = (this.has(Reads), Indices::from_slice(this.operand_group(1)));
+        let is_read = this.has(Reads);
+        let origin = Indices::from_slice(this.operand_group(1));
         let same_shape = self.shape(mask) == self.shape(vector) && !origin.is_empty();
         ensure!(
             same_shape,
@@ -240,7 +247,8 @@ impl<'a> Scalarizer<'a> {
             "needs a memref of rank 1 or more, and a bit of its mask for each element"
         );
         self.memref_for(op, base, self.b.ty(vector))?;
-        let (mask, lanes) = (self.lanes(mask), self.lanes(vector));
+        let mask = self.lanes(mask);
+        let lanes = self.lanes(vector);
         let mut read = Lanes::new();
         for (at, indices) in self.lane_addresses(op, origin, &mask)?.into_iter().enumerate() {
             let guard = self.both(self.guard_of(mask[at]), self.lane_guard(outer_mask, at));
@@ -256,7 +264,8 @@ impl<'a> Scalarizer<'a> {
 
     /// The indices that each lane of such an op uses.
     fn lane_addresses(&mut self, op: Op, origin: Indices, mask: &[Value]) -> Result<Vec<Indices>> {
-        let (this, last) = (self.b.op(op), origin.len() - 1);
+        let this = self.b.op(op);
+        let last = origin.len() - 1;
         let distances: Lanes = match this.kind() {
             vector::MaskedLoad::KIND | vector::MaskedStore::KIND => {
                 let ty = this.ty(this.operand_group(3)[0]);

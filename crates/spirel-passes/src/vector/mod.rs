@@ -164,8 +164,9 @@ impl Scalarizer<'_> {
 
     fn masked(&mut self, op: Op) -> Result<Lanes> {
         let this = vector::Mask(self.b.op(op));
-        let (mask, passthru, inner) =
-            (this.mask(), this.passthru(), this.masked_op().map(|inner| inner.id));
+        let mask = this.mask();
+        let passthru = this.passthru();
+        let inner = this.masked_op().map(|inner| inner.id);
         let end = this.mask_region().block().last().map(|end| end.id);
         let mask = self.lanes(mask);
         if let Some(inner) = inner {

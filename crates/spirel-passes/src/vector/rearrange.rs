@@ -14,8 +14,8 @@ use super::lanes::{Lanes, Scalarizer, points, position_of};
 impl Scalarizer<'_> {
     /// The lanes of the result, each from the index into the first operand that `source_of` gives.
     fn gather_lanes(&mut self, op: Op, source_of: impl Fn(Shape) -> Shape) -> Lanes {
-        let (from, to) =
-            (self.shape(self.b.op(op).operand(0)), self.shape(self.b.op(op).result(0)));
+        let from = self.shape(self.b.op(op).operand(0));
+        let to = self.shape(self.b.op(op).result(0));
         let source = self.operand_lanes(op, 0);
         points(to).map(|point| source[position_of(from, source_of(point))]).collect()
     }
@@ -50,8 +50,9 @@ impl Scalarizer<'_> {
 
     pub(super) fn insert_slice(&mut self, op: Op) -> Lanes {
         let this = vector::InsertStridedSlice(self.b.op(op));
-        let (offsets, part, whole) =
-            (this.offsets(), self.shape(this.value_to_store()), self.shape(this.dest()));
+        let offsets = this.offsets();
+        let part = self.shape(this.value_to_store());
+        let whole = self.shape(this.dest());
         let mut lanes = self.operand_lanes(op, 1);
         for (point, lane) in points(part).zip(self.operand_lanes(op, 0)) {
             let point = repeat_n(0, whole.len() - part.len()).chain(point);
@@ -62,7 +63,8 @@ impl Scalarizer<'_> {
     }
 
     pub(super) fn interleave(&mut self, op: Op) -> Lanes {
-        let (even, odd) = (self.operand_lanes(op, 0), self.operand_lanes(op, 1));
+        let even = self.operand_lanes(op, 0);
+        let odd = self.operand_lanes(op, 1);
         even.into_iter().zip(odd).flat_map(<[Value; 2]>::from).collect()
     }
 
@@ -73,8 +75,10 @@ impl Scalarizer<'_> {
 
     pub(super) fn shuffle(&mut self, op: Op) -> Lanes {
         let this = vector::Shuffle(self.b.op(op));
-        let (mask, ty) = (Shape::from_slice(this.mask()), this.result_type());
-        let (row, source) = (self.lane_count(ty) / mask.len(), self.all_operand_lanes(op));
+        let mask = Shape::from_slice(this.mask());
+        let ty = this.result_type();
+        let row = self.lane_count(ty) / mask.len();
+        let source = self.all_operand_lanes(op);
         let mut lanes = Lanes::new();
         for index in mask {
             match index {
@@ -91,7 +95,8 @@ impl Scalarizer<'_> {
         let shape = self.shape(whole);
         let mut found = vec![(0, Guard::ALWAYS)];
         for (dim, index) in position.into_iter().enumerate() {
-            let (index, stride) = (index.folded(&self.b), shape[dim + 1..].iter().product::<i64>());
+            let index = index.folded(&self.b);
+            let stride = shape[dim + 1..].iter().product::<i64>();
             let mut next = Vec::new();
             for at in 0..shape[dim] {
                 let matches = self.compare(CmpIPredicate::Eq, index, Mixed::Static(at));
@@ -106,8 +111,11 @@ impl Scalarizer<'_> {
 
     pub(super) fn extract(&mut self, op: Op) -> Lanes {
         let this = vector::Extract(self.b.op(op));
-        let (source, position, ty) = (this.source(), this.position(), this.result_type());
-        let (whole, mut candidates) = (self.lanes(source), self.candidates(source, position));
+        let source = this.source();
+        let position = this.position();
+        let ty = this.result_type();
+        let whole = self.lanes(source);
+        let mut candidates = self.candidates(source, position);
         let Some((last, _)) = candidates.pop() else { return self.poison(ty) };
         let mut lanes = Lanes::from_slice(&whole[last..][..self.lane_count(ty)]);
         for (start, guard) in candidates {
@@ -120,8 +128,10 @@ impl Scalarizer<'_> {
 
     pub(super) fn insert(&mut self, op: Op) -> Lanes {
         let this = vector::Insert(self.b.op(op));
-        let (dest, position) = (this.dest(), this.position());
-        let (part, mut lanes) = (self.operand_lanes(op, 0), self.lanes(dest));
+        let dest = this.dest();
+        let position = this.position();
+        let part = self.operand_lanes(op, 0);
+        let mut lanes = self.lanes(dest);
         for (start, guard) in self.candidates(dest, position) {
             for (lane, &new) in lanes[start..].iter_mut().zip(&part) {
                 *lane = self.choose(guard, new, *lane);

@@ -30,7 +30,8 @@ impl Scalarizer<'_> {
         acc: Value,
         factors: [Value; 2],
     ) -> Value {
-        let ([lhs, rhs], ty) = (factors, self.b.ty(acc));
+        let [lhs, rhs] = factors;
+        let ty = self.b.ty(acc);
         if kind == CombiningKind::Add && ty.is_float(self.b.cx) {
             let fused = math::Fma::build(&mut self.b, ty, lhs, rhs, acc);
             return self.choose(guard, fused, acc);
@@ -52,15 +53,18 @@ impl Scalarizer<'_> {
             MaxSI | MaximumF => (!highest, f64::NEG_INFINITY),
             MinNumF | MaxNumF => (0, f64::NAN),
         };
-        match ty.is_float(self.b.cx) {
-            true => arith::float_constant(&mut self.b, ty, float),
-            false => arith::int_constant(&mut self.b, ty, int),
+        if ty.is_float(self.b.cx) {
+            arith::float_constant(&mut self.b, ty, float)
+        } else {
+            arith::int_constant(&mut self.b, ty, int)
         }
     }
 
     pub(super) fn reduction(&mut self, op: Op, mask: Option<&[Value]>) -> Lanes {
         let this = vector::Reduction(self.b.op(op));
-        let (kind, acc, ty) = (this.kind(), this.acc(), this.result_type());
+        let kind = this.kind();
+        let acc = this.acc();
+        let ty = this.result_type();
         let lanes = self.operand_lanes(op, 0);
         let (mut acc, first) = match (acc, mask) {
             (Some(acc), _) => (acc, 0),
@@ -75,9 +79,12 @@ impl Scalarizer<'_> {
 
     pub(super) fn multi_reduction(&mut self, op: Op, mask: Option<&[Value]>) -> Lanes {
         let this = vector::MultiDimReduction(self.b.op(op));
-        let (kind, reduced) = (this.kind(), Shape::from_slice(this.reduction_dims()));
-        let (from, to) = (self.shape(this.source()), self.shape(this.dest()));
-        let (source, mut acc) = (self.operand_lanes(op, 0), self.operand_lanes(op, 1));
+        let kind = this.kind();
+        let reduced = Shape::from_slice(this.reduction_dims());
+        let from = self.shape(this.source());
+        let to = self.shape(this.dest());
+        let source = self.operand_lanes(op, 0);
+        let mut acc = self.operand_lanes(op, 1);
         for (at, point) in points(from).enumerate() {
             let target = &mut acc[position_of(to, without(point, &reduced))];
             *target = self.accumulate(kind, self.lane_guard(mask, at), *target, source[at]);
@@ -89,15 +96,19 @@ impl Scalarizer<'_> {
     /// value.
     pub(super) fn scan(&mut self, op: Op) -> Lanes {
         let this = vector::Scan(self.b.op(op));
-        let (kind, dim, is_inclusive) = (this.kind(), this.reduction_dim(), this.inclusive());
-        let (shape, rest) = (self.shape(this.source()), self.shape(this.initial_value()));
+        let kind = this.kind();
+        let dim = this.reduction_dim();
+        let is_inclusive = this.inclusive();
+        let shape = self.shape(this.source());
+        let rest = self.shape(this.initial_value());
         let lag = if is_inclusive {
             0
         } else {
             shape[dim as usize + 1..].iter().product::<i64>() as usize
         };
-        let (source, mut running, mut lanes) =
-            (self.operand_lanes(op, 0), self.operand_lanes(op, 1), Lanes::new());
+        let source = self.operand_lanes(op, 0);
+        let mut running = self.operand_lanes(op, 1);
+        let mut lanes = Lanes::new();
         for (at, point) in points(shape).enumerate() {
             let is_first = point[dim as usize] == 0;
             let total = &mut running[position_of(rest, without(point, &[dim]))];
@@ -114,9 +125,11 @@ impl Scalarizer<'_> {
 
     pub(super) fn outer_product(&mut self, op: Op, mask: Option<&[Value]>) -> Lanes {
         let this = vector::OuterProduct(self.b.op(op));
-        let (kind, acc) = (this.kind(), this.acc());
-        let (lhs, rhs, acc) =
-            (self.operand_lanes(op, 0), self.operand_lanes(op, 1), acc.map(|acc| self.lanes(acc)));
+        let kind = this.kind();
+        let acc = this.acc();
+        let lhs = self.operand_lanes(op, 0);
+        let rhs = self.operand_lanes(op, 1);
+        let acc = acc.map(|acc| self.lanes(acc));
         let lane = |at: usize| {
             let factors = [lhs[at / rhs.len()], rhs[at % rhs.len()]];
             match &acc {
@@ -130,8 +143,11 @@ impl Scalarizer<'_> {
     }
 
     pub(super) fn contraction(&mut self, op: Op, mask: Option<&[Value]>) -> Result<Lanes> {
-        let (cx, this) = (self.b.cx, vector::Contraction(self.b.op(op)));
-        let (kind, space, ty) = (this.kind(), this.iteration_shape(), self.scalar_type(this.acc()));
+        let cx = self.b.cx;
+        let this = vector::Contraction(self.b.op(op));
+        let kind = this.kind();
+        let space = this.iteration_shape();
+        let ty = self.scalar_type(this.acc());
         let products = space.iter().copied().fold(1, i64::saturating_mul);
         ensure!(
             products <= MOST_PRODUCTS,
@@ -159,7 +175,8 @@ impl Scalarizer<'_> {
 
     /// A factor as the type of the accumulator. Integers are signed.
     fn converted(&mut self, lane: Value, to: Type) -> Value {
-        let (cx, from) = (self.b.cx, self.b.ty(lane));
+        let cx = self.b.cx;
+        let from = self.b.ty(lane);
         let widens = from.bit_width(cx) < to.bit_width(cx);
         let cast = match (from.is_float(cx), to.is_float(cx)) {
             _ if from == to => return lane,

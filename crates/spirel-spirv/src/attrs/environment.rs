@@ -148,7 +148,8 @@ fn parse_extension(p: &mut Parser) -> Result<Attr> {
     if p.peek() == b'"' {
         return p.string();
     }
-    let (loc, name) = (p.loc(), p.word("the name of an extension")?);
+    let loc = p.loc();
+    let name = p.word("the name of an extension")?;
     if known_extensions().any(|known| known == name) {
         return Ok(p.cx.string(name));
     }
@@ -166,7 +167,9 @@ fn print_extension<'p, 'a>(p: &'p mut Printer<'a>, name: Attr) -> &'p mut Printe
 }
 
 fn parse_vce(p: &mut Parser, fields: &mut Fields) -> Result {
-    let (cx, mut capabilities, mut extensions) = (p.cx, Vec::new(), Vec::new());
+    let cx = p.cx;
+    let mut capabilities = Vec::new();
+    let mut extensions = Vec::new();
     p.expect("<")?;
     let version = cx.enum_attr(p.enumerant::<Version>()?);
     p.expect(",")?;

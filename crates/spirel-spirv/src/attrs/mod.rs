@@ -150,7 +150,8 @@ pub(crate) fn verify_in_signature(
     entry: NamedAttr,
     on_result: bool,
 ) -> Result {
-    let (cx, name) = (op.cx(), entry.name.as_str(op.cx()).unwrap_or_default());
+    let cx = op.cx();
+    let name = entry.name.as_str(op.cx()).unwrap_or_default();
     let is_placed = !on_result || op.kind() == crate::GraphARM::KIND;
     ensure!(is_placed, op, "has `{name}` on a result, which only a graph may");
     if name == DECORATION {

@@ -74,7 +74,8 @@ pub fn encode_arguments<'a>(
     operands: &[Operand],
     arguments: &[Attr],
 ) -> Result<SmallVec<[Piece<'a>; 8]>, String> {
-    let (mut expected, mut pieces) = (Expected::new(operands), SmallVec::new());
+    let mut expected = Expected::new(operands);
+    let mut pieces = SmallVec::new();
     for (index, &argument) in arguments.iter().enumerate() {
         let kind = expected.take().ok_or_else(|| format!("takes only {index} arguments here"))?;
         let misfit = || {
@@ -162,9 +163,10 @@ pub fn enumerant_argument(cx: &Context, kind: Kind, word: u32) -> Attr {
         return cx.string(name);
     }
     let names: SmallVec<[_; 4]> = kind.enumerants_of(word).map(|bit| bit.name).collect();
-    match word != 0 && names.len() == word.count_ones() as usize {
-        true => cx.string(&names.join("|")),
-        false => cx.int(Type::I64, word.into()),
+    if word != 0 && names.len() == word.count_ones() as usize {
+        cx.string(&names.join("|"))
+    } else {
+        cx.int(Type::I64, word.into())
     }
 }
 

@@ -95,7 +95,7 @@ fn all_of(cx: &Context, set: Option<Attr>) -> impl Iterator<Item = &'static Inst
 }
 
 fn set_named(cx: &Context, name: Attr) -> Option<&'static ExtendedSet> {
-    let (name, is_version) =
-        (name.as_str(cx)?, |rest: &str| rest.is_empty() || rest.starts_with('.'));
+    let name = name.as_str(cx)?;
+    let is_version = |rest: &str| rest.is_empty() || rest.starts_with('.');
     EXTENDED_SETS.iter().find(|set| name.strip_prefix(set.name).is_some_and(is_version))
 }

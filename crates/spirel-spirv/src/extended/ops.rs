@@ -105,7 +105,8 @@ fn verify_op(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_declare(v: &Verifier, op: OpRef) -> Result {
-    let ((typed, named), declare) = (verify_arguments(v, op)?.outputs(v.cx), Declare(op));
+    let (typed, named) = verify_arguments(v, op)?.outputs(v.cx);
+    let declare = Declare(op);
     ensure!(typed || declare.ty().is_none(), op, "has a type, but its instruction has none");
     ensure!(named || declare.sym_name().is_none(), op, "has a name, but its instruction no result");
     Ok(())
@@ -113,7 +114,8 @@ fn verify_declare(v: &Verifier, op: OpRef) -> Result {
 
 fn verify_type(cx: &Context, fields: &Fields) -> Result<(), String> {
     let ty = AnyType(cx, fields);
-    let (id, name) = (ty.instruction(), ty.instruction().name(cx).unwrap_or_default());
+    let id = ty.instruction();
+    let name = ty.instruction().name(cx).unwrap_or_default();
     let pieces = encode_arguments(cx, id.inputs(cx), ty.arguments());
     match pieces.map_err(|why| format!("`Op{name}` {why}"))? {
         pieces if pieces.iter().any(|piece| matches!(piece, Piece::Operand)) => {

@@ -12,14 +12,16 @@ const TYPE_PREFIX: &str = "Type";
 
 /// `[@name =] ["set"] Name(arguments) {attributes} : types`.
 pub(super) fn parse_op(p: &mut Parser, state: &mut OpState) -> Result {
-    let (cx, is_declaration) = (p.cx, state.def.kind == Declare::KIND);
+    let cx = p.cx;
+    let is_declaration = state.def.kind == Declare::KIND;
     if is_declaration && p.peek() == b'@' {
         p.prop(state, Declare::PROPS.sym_name)?;
         p.expect("=")?;
     }
     let set = if p.peek() == b'"' { Some(p.string()?) } else { None };
     let number = if p.at_number() { p.integer()? } else { instruction(p, set, "")? };
-    let (mut arguments, mut operands) = (Vec::new(), SmallVec::<[_; 8]>::new());
+    let mut arguments = Vec::new();
+    let mut operands = SmallVec::<[_; 8]>::new();
     p.list("(", ")", |p| {
         if !is_declaration && p.at_operand() {
             operands.push(p.operand()?);
@@ -40,7 +42,8 @@ pub(super) fn parse_op(p: &mut Parser, state: &mut OpState) -> Result {
         return Ok(());
     }
     let (inputs, results) = if p.eat(":") { p.function_type()? } else { Default::default() };
-    let (wanted, found) = (operands.len(), inputs.len());
+    let wanted = operands.len();
+    let found = inputs.len();
     ensure!(wanted == found, loc, "expected {wanted} operand types, found {found}");
     for (operand, ty) in operands.into_iter().zip(inputs) {
         state.operands.push(p.resolve(operand, ty)?);
@@ -51,7 +54,8 @@ pub(super) fn parse_op(p: &mut Parser, state: &mut OpState) -> Result {
 
 /// The number of the instruction whose name is `prefix` and the next word.
 fn instruction(p: &mut Parser, set: Option<Attr>, prefix: &str) -> Result<u32> {
-    let (loc, word) = (p.loc(), p.word("the name of an instruction")?);
+    let loc = p.loc();
+    let word = p.word("the name of an instruction")?;
     let found = InstructionId::named(p.cx, set, &[prefix, word].concat());
     found.map(|found| found.number).ok_or_else(|| {
         let names = InstructionId::names(p.cx, set).filter_map(|name| name.strip_prefix(prefix));
@@ -98,7 +102,8 @@ fn print_arguments(p: &mut Printer, arguments: &[Attr], operands: &[Value]) {
 /// `<Name(arguments) {decorations}>`, where both lists are optional.
 pub(super) fn parse_type(p: &mut Parser, fields: &mut Fields) -> Result {
     p.expect("<")?;
-    let (number, mut arguments) = (instruction(p, None, TYPE_PREFIX)?, Vec::new());
+    let number = instruction(p, None, TYPE_PREFIX)?;
+    let mut arguments = Vec::new();
     if p.at("(") {
         p.list("(", ")", |p| p.attr().map(|argument| arguments.push(argument)))?;
     }

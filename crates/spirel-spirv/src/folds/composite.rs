@@ -9,7 +9,9 @@ use crate::{Bitcast, CompositeConstruct, CompositeExtract, CompositeInsert, Sele
 const MOST_INSERTS: usize = 64;
 
 pub(crate) fn extract(op: OpRef) -> Option<Folded> {
-    let (cx, path, mut whole) = (op.cx(), CompositeExtract(op).indices(), op.operand(0));
+    let cx = op.cx();
+    let path = CompositeExtract(op).indices();
+    let mut whole = op.operand(0);
     for _ in 0..MOST_INSERTS {
         let Some(insert) = op.body.defined_by::<CompositeInsert>(whole) else { break };
         let written = insert.indices();
@@ -41,7 +43,8 @@ fn constant_part(cx: &Context, value: Attr, mut ty: Type, path: &[u32]) -> Optio
             rest,
         );
     }
-    let (dense, mut position) = (value.as_dense(cx)?, 0_usize);
+    let dense = value.as_dense(cx)?;
+    let mut position = 0_usize;
     for &index in path {
         position = position
             .checked_mul(types::member_count(cx, ty)? as usize)?
@@ -52,7 +55,9 @@ fn constant_part(cx: &Context, value: Attr, mut ty: Type, path: &[u32]) -> Optio
 }
 
 pub(crate) fn select(op: OpRef) -> Option<Folded> {
-    let (cx, yes, no) = (op.cx(), Select(op).true_value(), Select(op).false_value());
+    let cx = op.cx();
+    let yes = Select(op).true_value();
+    let no = Select(op).false_value();
     if yes == no {
         return Some(Folded::Value(yes));
     }

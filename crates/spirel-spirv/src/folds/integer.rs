@@ -22,7 +22,8 @@ pub(super) struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     pub fn of(op: OpRef<'a>, operand: usize) -> Option<Self> {
-        let (cx, attr) = (op.cx(), op.body.constant(op.operand(operand))?);
+        let cx = op.cx();
+        let attr = op.body.constant(op.operand(operand))?;
         let width = types::number_in(cx, op.operand_type(operand)).int_width(cx)?;
         matches!(attr.data(cx), AttrData::Int(..) | AttrData::Dense(_)).then_some(Self {
             cx,
@@ -63,7 +64,9 @@ pub(super) fn evaluate(
     reading: Reading,
     compute: impl Fn(i128, i128, u32) -> Option<i128>,
 ) -> Option<Attr> {
-    let (cx, lhs, rhs) = (op.cx(), Lanes::of(op, 0)?, Lanes::of(op, op.operands().len() - 1)?);
+    let cx = op.cx();
+    let lhs = Lanes::of(op, 0)?;
+    let rhs = Lanes::of(op, op.operands().len() - 1)?;
     let lane =
         |at| compute(lhs.get(at, reading), rhs.get(at, reading), lhs.width).map(|it| it as i64);
     if lhs.is_uniform() && rhs.is_uniform() {
@@ -91,7 +94,8 @@ enum Law {
 
 impl Law {
     fn apply(self, op: OpRef) -> Option<Folded> {
-        let (x, y) = (op.operand(0), op.operands().get(1).copied());
+        let x = op.operand(0);
+        let y = op.operands().get(1).copied();
         let y_is = |number| Lanes::of(op, 1).is_some_and(|lanes| lanes.are(number));
         let constant = |number| Folded::Constant(uniform(op.cx(), op.result_type(), number));
         match self {

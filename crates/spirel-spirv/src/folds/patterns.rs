@@ -34,10 +34,8 @@ pub(crate) fn join_remainders(b: &mut Builder, op: Op) -> bool {
         first.get(lane, Reading::Unsigned).checked_rem(second.get(lane, Reading::Unsigned))
             == Some(0)
     };
-    let (applies, x) = (
-        (0..spirv::types::component_count(b.cx, outer.result_type())).all(divides),
-        inner.operand1(),
-    );
+    let applies = (0..spirv::types::component_count(b.cx, outer.result_type())).all(divides);
+    let x = inner.operand1();
     applies.then(|| b.set_operand(op, 0, x)).is_some()
 }
 
@@ -51,7 +49,8 @@ pub(crate) fn negate_comparison(b: &mut Builder, op: Op) -> bool {
         spirv::LogicalNotEqual::KIND => spirv::LogicalEqual::DEF,
         _ => return false,
     };
-    let (ty, operands) = (inner.result_type(), [inner.operand(0), inner.operand(1)]);
+    let ty = inner.result_type();
+    let operands = [inner.operand(0), inner.operand(1)];
     let negation = b.simple(opposite, ty, &operands);
     b.replace_op(op, &[negation]);
     true
@@ -59,16 +58,20 @@ pub(crate) fn negate_comparison(b: &mut Builder, op: Op) -> bool {
 
 /// Computes both halves of an extended sum or product of constants, and sees through 0 and 1.
 pub(crate) fn simplify_extended(b: &mut Builder, id: Op) -> bool {
-    let (cx, op) = (b.cx, b.op(id));
-    let (pair, half, x, is_sum) =
-        (op.result_type(), op.operand_type(0), op.operand(0), op.kind() == spirv::IAddCarry::KIND);
+    let cx = b.cx;
+    let op = b.op(id);
+    let pair = op.result_type();
+    let half = op.operand_type(0);
+    let x = op.operand(0);
+    let is_sum = op.kind() == spirv::IAddCarry::KIND;
     let Some(y) = Lanes::of(op, 1) else { return false };
     let reading =
         if op.kind() == spirv::SMulExtended::KIND { Reading::Signed } else { Reading::Unsigned };
     let whole = |x: i128, y: i128| if is_sum { x + y } else { x.wrapping_mul(y) };
     let halves = [0, 1]
         .map(|at| evaluate(op, half, reading, |x, y, width| Some(whole(x, y) >> (at * width))));
-    let (is_zero, keeps_x) = (y.are(0), y.are((!is_sum).into()) && reading == Reading::Unsigned);
+    let is_zero = y.are(0);
+    let keeps_x = y.are((!is_sum).into()) && reading == Reading::Unsigned;
     let result = if is_zero || keeps_x {
         let zero = spirv::Constant::build(b, half, uniform(cx, half, 0));
         spirv::CompositeConstruct::build(b, pair, &[if keeps_x { x } else { zero }, zero])
@@ -98,7 +101,8 @@ fn two_stores(selection: OpRef<'_>) -> Option<(Value, [spirv::Store<'_>; 2])> {
     let branch = region.entry()?.first()?.cast::<spirv::BranchConditional>()?;
     let [yes, no] = [branch.true_target(), branch.false_target()]
         .map(|arm| only_store(branch.body.block(arm), region.last()?));
-    let (yes, no) = (yes?, no?);
+    let yes = yes?;
+    let no = no?;
     let are_alike = yes.ptr() == no.ptr() && yes.props() == no.props() && yes.attrs() == no.attrs();
     let can_select = (spirv::constraints::SCALARS.accepts)(selection.cx(), yes.operand_type(1));
     let is_all = region.blocks().count() == 4 && selection.results().len() == 0;
@@ -108,8 +112,10 @@ fn two_stores(selection: OpRef<'_>) -> Option<(Value, [spirv::Store<'_>; 2])> {
 /// Replaces such a selection by one store of a `spirv.Select`.
 pub(crate) fn select_stored_value(b: &mut Builder, op: Op) -> bool {
     let Some((condition, [yes, no])) = two_stores(b.op(op)) else { return false };
-    let (mut store, ty, yes, no) =
-        (OpState::of(yes.0), yes.operand_type(1), yes.value(), no.value());
+    let mut store = OpState::of(yes.0);
+    let ty = yes.operand_type(1);
+    let yes = yes.value();
+    let no = no.value();
     store.operands[1] = spirv::Select::build(b, ty, condition, yes, no);
     b.insert(&mut store);
     b.erase(op);

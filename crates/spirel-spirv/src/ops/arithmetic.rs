@@ -211,7 +211,8 @@ fn not_a_pair(cx: &Context, ty: Type) -> String {
 
 fn parse_extended(p: &mut Parser, state: &mut OpState) -> Result {
     p.attr_dict(state)?;
-    let (operands, pair) = (p.operands()?, p.colon_type()?);
+    let operands = p.operands()?;
+    let pair = p.colon_type()?;
     let half = half_type(p.cx, pair)
         .ok_or_else(|| state.loc.error(format!("`{}` {}", state.def.name, not_a_pair(p.cx, pair))))?;
     state.operands = p.resolve_as(&operands, half)?;
@@ -230,7 +231,9 @@ fn verify_extended(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_integer_dot(v: &Verifier, op: OpRef) -> Result {
-    let (cx, factor, has_format) = (v.cx, op.operand_type(0), op.attr("format").is_some());
+    let cx = v.cx;
+    let factor = op.operand_type(0);
+    let has_format = op.attr("format").is_some();
     if let Some(bits) = factor.int_width(cx) {
         ensure!(has_format, op, "needs a format that says how its scalar operands are packed");
         ensure!(bits == 32, op, "needs packed operands of 32 bits, not {bits}");

@@ -111,14 +111,17 @@ impl Switch<'_> {
 }
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
-    let (selector, ty) = (p.operand()?, p.colon_type()?);
+    let selector = p.operand()?;
+    let ty = p.colon_type()?;
     ensure!(types::is_int(p.cx, ty), state.loc, "a selector must be {}, not {}", INTEGER.what, p.cx.show(ty));
     state.add_group(p.resolve(selector, ty)?);
     [",", "[", "default", ":"].iter().try_for_each(|token| p.expect(token))?;
     let (default, operands) = p.successor_with_operands()?;
     state.successors = smallvec![default];
     state.add_group(&operands[..]);
-    let (mut cases, mut lengths, mut passed) = (Vec::new(), Vec::new(), SmallVec::<[Value; 8]>::new());
+    let mut cases = Vec::new();
+    let mut lengths = Vec::new();
+    let mut passed = SmallVec::<[Value; 8]>::new();
     while p.eat(",") {
         cases.push(parse_case(p, ty)?);
         let (target, operands) = p.successor_with_operands()?;
@@ -135,7 +138,9 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
 
 /// `7:`, a number that fits `ty` with or without a sign.
 fn parse_case(p: &mut Parser, ty: Type) -> Result<u64> {
-    let (loc, case, bits) = (p.loc(), p.integer::<i128>()?, ty.int_width(p.cx).unwrap_or(64));
+    let loc = p.loc();
+    let case = p.integer::<i128>()?;
+    let bits = ty.int_width(p.cx).unwrap_or(64);
     ensure!((-1 << (bits - 1)..1 << bits).contains(&case), loc, "{case} does not fit {}", p.cx.show(ty));
     p.expect(":").map(|()| case as u64)
 }
@@ -155,7 +160,8 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 
 fn switch_operands(op: OpRef, index: usize) -> Range<usize> {
     let Some(case) = index.checked_sub(1) else { return op.operand_range(1) };
-    let (lengths, all) = (Switch(op).case_operand_segments(), op.operand_range(2));
+    let lengths = Switch(op).case_operand_segments();
+    let all = op.operand_range(2);
     if all.is_empty() {
         return all;
     }
@@ -165,8 +171,10 @@ fn switch_operands(op: OpRef, index: usize) -> Range<usize> {
 }
 
 fn verify_switch(v: &Verifier, op: OpRef) -> Result {
-    let (cx, switch) = (v.cx, Switch(op));
-    let (lengths, targets) = (switch.case_operand_segments(), switch.targets().len() as u32);
+    let cx = v.cx;
+    let switch = Switch(op);
+    let lengths = switch.case_operand_segments();
+    let targets = switch.targets().len() as u32;
     let mut count = 0;
     if let Some(literals) = switch.literals() {
         let ty = literals.as_dense(cx).ok_or_else(|| op.error("needs `dense` integers as its literals"))?.ty();

@@ -148,7 +148,9 @@ fn verify_resize(v: &Verifier, op: OpRef) -> Result {
 }
 
 fn verify_bitcast(v: &Verifier, op: OpRef) -> Result {
-    let (cx, from, to) = (v.cx, op.operand_type(0), op.result_type());
+    let cx = v.cx;
+    let from = op.operand_type(0);
+    let to = op.result_type();
     ensure!(from != to, op, "must change the type, but keeps {}", cx.show(from));
     let bits = |ty: Type| Some(ty.scalar(cx).bit_width(cx)? * types::component_count(cx, ty));
     match (bits(from), bits(to)) {

@@ -85,7 +85,9 @@ ops! {
 }
 
 fn verify_construct(v: &Verifier, op: OpRef) -> Result {
-    let (cx, whole, given) = (v.cx, op.result_type(), op.operands().len() as u32);
+    let cx = v.cx;
+    let whole = op.result_type();
+    let given = op.operands().len() as u32;
     if let Some((element, length)) = types::as_vector(cx, whole) {
         let mut elements = op.operand_types().map(|ty| types::component(cx, ty));
         elements.try_for_each(|ty| expect_type(op, "each component", element, ty))?;
@@ -134,7 +136,9 @@ fn check_part(op: OpRef, whole: Type, found: Type) -> Result {
 }
 
 fn verify_shuffle(v: &Verifier, op: OpRef) -> Result {
-    let (cx, result, picks) = (v.cx, op.result_type(), VectorShuffle(op).components());
+    let cx = v.cx;
+    let result = op.result_type();
+    let picks = VectorShuffle(op).components();
     op.operand_types().try_for_each(|ty| expect_type(op, "each component", result.scalar(cx), ty.scalar(cx)))?;
     expect_count(op, "picked components", types::component_count(cx, result), picks.len() as u32)?;
     let total: u32 = op.operand_types().map(|ty| types::component_count(cx, ty)).sum();

@@ -146,7 +146,9 @@ fn print_constant(p: &mut Printer, op: OpRef) {
 }
 
 fn name_constant(namer: &mut Namer, op: OpRef) {
-    let (cx, ty, value) = (op.cx(), op.result_type(), Constant(op).value());
+    let cx = op.cx();
+    let ty = op.result_type();
+    let value = Constant(op).value();
     if let Some(truth) = value.as_bool() {
         return namer.name(op.result(0), truth);
     }
@@ -191,7 +193,9 @@ fn check_constant(op: OpRef, value: Attr, ty: Type) -> Result {
 
 /// Checks that numbers in the shape of `own` fill `ty`: that same type, or nested arrays.
 fn check_elements(op: OpRef, own: Type, ty: Type) -> Result {
-    let (cx, mut inner, mut count) = (op.cx(), ty, 1_i64);
+    let cx = op.cx();
+    let mut inner = ty;
+    let mut count = 1_i64;
     while let TypeData::Array { element, length, .. } = *inner.data(cx) {
         (inner, count) = (element, count.saturating_mul(length.into()));
     }
@@ -212,7 +216,9 @@ fn implied_type(cx: &Context, value: Attr) -> Option<Type> {
 }
 
 fn verify_replicate(v: &Verifier, op: OpRef) -> Result {
-    let (cx, value, whole) = (v.cx, EXTConstantCompositeReplicate(op).value(), op.result_type());
+    let cx = v.cx;
+    let value = EXTConstantCompositeReplicate(op).value();
+    let whole = op.result_type();
     let own = implied_type(cx, value);
     let parts = std::iter::successors(Some(whole), |&ty| types::member_type(cx, ty, 0));
     let fits = |part| Some(part) == own || check_constant(op, value, part).is_ok();
@@ -246,7 +252,8 @@ fn print_spec_constant(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_spec_constant(v: &Verifier, op: OpRef) -> Result {
-    let (cx, value) = (v.cx, SpecConstant(op).default_value());
+    let cx = v.cx;
+    let value = SpecConstant(op).default_value();
     in_module(v, op)?;
     if let Some(id) = op.attr(SPEC_ID) {
         let fits = id.as_int(cx).is_some_and(|id| u32::try_from(id).is_ok());
@@ -280,7 +287,8 @@ fn check_spec_members(v: &Verifier, op: OpRef, whole: Type, names: &[Attr]) -> R
 }
 
 fn verify_spec_composite(v: &Verifier, op: OpRef) -> Result {
-    let (whole, names) = (SpecConstantComposite(op).ty(), SpecConstantComposite(op).constituents());
+    let whole = SpecConstantComposite(op).ty();
+    let names = SpecConstantComposite(op).constituents();
     check_spec_members(v, op, whole, &names)?;
     let count = types::member_count(v.cx, whole)
         .ok_or_else(|| op.error(format!("cannot list the members of {}", v.cx.show(whole))))?;
@@ -301,9 +309,11 @@ fn parse_operation(p: &mut Parser, state: &mut OpState) -> Result {
     let region = p.empty_region(state);
     let block = p.body.add_block(region);
     let wrapped = p.nested(|p| p.generic_op(block))?;
-    let (wrapped, cx) = (p.body.op(wrapped), p.cx);
+    let wrapped = p.body.op(wrapped);
+    let cx = p.cx;
     ensure!(wrapped.results().len() == 1, wrapped, "cannot be wrapped: it must have one result");
-    let (result, loc) = (wrapped.result(0), wrapped.loc());
+    let result = wrapped.result(0);
+    let loc = wrapped.loc();
     state.results.push(p.body.ty(result));
     Yield::build(&mut Builder { loc, ..Builder::at_end(cx, &mut p.body, block) }, result);
     p.attr_dict(state)

@@ -171,7 +171,8 @@ fn verify_pointer(v: &Verifier, op: OpRef) -> Result {
 
 fn check_access(v: &Verifier, op: OpRef, forbidden: MemoryAccess) -> Result {
     // A load and a store have the same properties.
-    let (access, alignment) = (KHRCooperativeMatrixLoad(op).memory_operand(), KHRCooperativeMatrixLoad(op).alignment());
+    let access = KHRCooperativeMatrixLoad(op).memory_operand();
+    let alignment = KHRCooperativeMatrixLoad(op).alignment();
     ensure!(!access.is_some_and(|access| access.contains(forbidden)), op, "cannot have a `{forbidden:?}` access");
     check_alignment(op, access, alignment)?;
     verify_pointer(v, op)

@@ -120,7 +120,8 @@ pub fn aliasing_choice(cx: &Context, ty: Type) -> Option<[Decoration; 2]> {
 
 /// Checks that `found`, the types that `op` `verb`, are those that its function has.
 pub(super) fn check_types(op: OpRef, verb: &str, wanted: &[Type], found: impl Iterator<Item = Type> + Clone) -> Result {
-    let (cx, wanted) = (op.cx(), wanted.iter().copied());
+    let cx = op.cx();
+    let wanted = wanted.iter().copied();
     ensure!(
         found.clone().eq(wanted.clone()),
         op,

@@ -259,7 +259,8 @@ ops! {
 }
 
 fn verify_frexp(v: &Verifier, op: OpRef) -> Result {
-    let (cx, operand) = (v.cx, op.operand_type(0));
+    let cx = v.cx;
+    let operand = op.operand_type(0);
     let Some(&[significand, exponent]) = op.result_type().as_struct(cx).map(|body| &body.members[..]) else {
         return Err(op.error("needs a struct of two members as its result"));
     };

@@ -337,7 +337,8 @@ fn verify_broadcast(v: &Verifier, op: OpRef) -> Result {
 
 fn verify_reduction(v: &Verifier, op: OpRef) -> Result {
     let reduction = GroupNonUniformIAdd(op);
-    let (operation, size) = (reduction.group_operation(), reduction.cluster_size());
+    let operation = reduction.group_operation();
+    let size = reduction.cluster_size();
     let is_clustered = operation == GroupOperation::ClusteredReduce;
     ensure!(!is_clustered || size.is_some(), op, "needs a `cluster_size` for a `ClusteredReduce`");
     check_cluster(v, op, size)

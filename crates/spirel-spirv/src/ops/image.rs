@@ -229,7 +229,8 @@ fn verify_gather(_: &Verifier, op: OpRef) -> Result {
 
 /// Checks the type of the texel, and the image operands with their arguments.
 fn check_access(op: OpRef, texel: Type, level: Level) -> Result {
-    let (element, flags) = (image_of(op).element, || Kind::ImageOperands.enumerants_of(flags_of(op).0));
+    let element = image_of(op).element;
+    let flags = || Kind::ImageOperands.enumerants_of(flags_of(op).0);
     if element != Type::NONE {
         expect_type(op, "the component of its texel", element, texel.scalar(op.cx()))?;
     }
@@ -244,7 +245,8 @@ fn check_access(op: OpRef, texel: Type, level: Level) -> Result {
 }
 
 fn check_argument(op: OpRef, flag: ImageOperands, ty: Type, level: Level) -> Result {
-    let (cx, image) = (op.cx(), image_of(op));
+    let cx = op.cx();
+    let image = image_of(op);
     let constraint = match (flag, level) {
         (ImageOperands::Bias, Level::Implicit) | (ImageOperands::Lod, Level::Explicit) => REAL,
         (ImageOperands::Lod, Level::Numbered) => INTEGER,

@@ -96,10 +96,7 @@ pub(super) fn check_product(op: OpRef, [left, right, result]: [MatrixShape; 3]) 
 fn verify_product(v: &Verifier, op: OpRef) -> Result {
     let all = [op.operand_type(0), op.operand_type(1), op.result_type()];
     let [left, right, result] = all.map(|ty| shape_of(v.cx, ty));
-    match all[0].is_vector(v.cx) {
-        true => check_product(op, [transposed(left), right, transposed(result)]),
-        false => check_product(op, [left, right, result]),
-    }
+    if all[0].is_vector(v.cx) { check_product(op, [transposed(left), right, transposed(result)]) } else { check_product(op, [left, right, result]) }
 }
 
 fn verify_scaling(v: &Verifier, op: OpRef) -> Result {

@@ -142,7 +142,9 @@ fn parse_load(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
-    let (pointer, (), value) = (PointerName::parse(p)?, p.expect(",")?, p.operand()?);
+    let pointer = PointerName::parse(p)?;
+    let () = p.expect(",")?;
+    let value = p.operand()?;
     ACCESS.parse(p, state)?;
     let ty = p.colon_type()?;
     state.operands.extend([pointer.resolve(p, ty)?, p.resolve(value, ty)?]);
@@ -165,7 +167,9 @@ fn verify_access(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn parse_copy(p: &mut Parser, state: &mut OpState) -> Result {
-    let (target, (), source) = (PointerName::parse(p)?, p.expect(",")?, PointerName::parse(p)?);
+    let target = PointerName::parse(p)?;
+    let () = p.expect(",")?;
+    let source = PointerName::parse(p)?;
     ACCESS.parse(p, state)?;
     if p.eat(",") {
         SOURCE_ACCESS.parse(p, state)?;
@@ -214,7 +218,10 @@ fn check_chain(op: OpRef, indices: &[Value]) -> Result {
 /// MLIR reads the storage class, but does not write it. So it is optional.
 fn parse_block_write(p: &mut Parser, state: &mut OpState) -> Result {
     let class = if p.at_operand() { None } else { Some(quoted(p)?) };
-    let (pointer, (), value, ty) = (p.operand()?, p.expect(",")?, p.operand()?, p.colon_type()?);
+    let pointer = p.operand()?;
+    let () = p.expect(",")?;
+    let value = p.operand()?;
+    let ty = p.colon_type()?;
     let class = class.or_else(|| Some(p.known_type(pointer)?.as_pointer(p.cx)?.1));
     let class = class.ok_or_else(|| pointer.loc.error("expected a storage class before this pointer"))?;
     state.operands.extend([PointerName(class, pointer).resolve(p, ty.scalar(p.cx))?, p.resolve(value, ty)?]);

@@ -88,7 +88,8 @@ fn check_dialect(op: OpRef) -> Result {
 
 fn verify_module(_: &Verifier, op: OpRef) -> Result {
     let Some(block) = Module(op).contents().entry() else { return Ok(()) };
-    let (symbols, mut offered) = (SymbolTable::of(block.body), FxHashSet::default());
+    let symbols = SymbolTable::of(block.body);
+    let mut offered = FxHashSet::default();
     for inner in block.ops() {
         check_dialect(inner)?;
         if let Some(function) = inner.cast::<Func>() {

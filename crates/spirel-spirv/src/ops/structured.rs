@@ -87,7 +87,8 @@ fn verify_selection(_: &Verifier, op: OpRef) -> Result {
 
 fn verify_loop(_: &Verifier, op: OpRef) -> Result {
     let Some(last) = op.region(0).last() else { return Ok(()) };
-    let (latch, entry) = (check_merge(op, last)?, op.region(0).block());
+    let latch = check_merge(op, last)?;
+    let entry = op.region(0).block();
     let Some(header) = entry.next().filter(|header| header.id != last.id) else {
         return Err(op.error("needs a header block after its entry block"));
     };

@@ -65,7 +65,8 @@ fn parse_decorated_type(p: &mut Parser, state: &mut OpState) -> Result<(Type, St
     }
     p.attr_dict(state)?;
     p.expect(":")?;
-    let (loc, ty) = (p.loc(), p.ty()?);
+    let loc = p.loc();
+    let ty = p.ty()?;
     let class = ty.as_pointer(p.cx).map(|(_, class)| (ty, class));
     class.ok_or_else(|| loc.error(format!("expected a `!spirv.ptr`, but found {}", p.cx.show(ty))))
 }
@@ -89,7 +90,8 @@ fn print_local(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_local(v: &Verifier, op: OpRef) -> Result {
-    let (cx, variable) = (v.cx, Variable(op));
+    let cx = v.cx;
+    let variable = Variable(op);
     let Some((pointee, class)) = op.result_type().as_pointer(cx) else { return Ok(()) };
     ensure!(
         [class, variable.storage_class()] == [StorageClass::Function; 2],
@@ -152,7 +154,8 @@ fn print_global(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_global(v: &Verifier, op: OpRef) -> Result {
-    let (cx, global) = (v.cx, GlobalVariable(op));
+    let cx = v.cx;
+    let global = GlobalVariable(op);
     in_module(v, op)?;
     let Some((_, class)) = global.ty().as_pointer(cx) else {
         return Err(op.error(format!("needs a `!spirv.ptr` as its type, not {}", cx.show(global.ty()))));

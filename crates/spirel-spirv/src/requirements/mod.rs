@@ -90,7 +90,8 @@ fn instruction_requirements(
 
 /// The capabilities that come with one, directly or not, the nearest first.
 pub fn implied_capabilities(capability: Capability) -> Vec<Capability> {
-    let (mut all, mut at) = (vec![capability], 0);
+    let mut all = vec![capability];
+    let mut at = 0;
     while let Some(next) = all.get(at) {
         all.extend(next.info().map_or(&[][..], |info| info.availability.capabilities));
         at += 1;

@@ -20,7 +20,8 @@ pub fn type_requirements(
     require: &mut Require,
 ) {
     // Structs can be recursive and can share members, so each is entered once.
-    let (mut steps, mut entered) = (Steps::new(), FxHashSet::default());
+    let mut steps = Steps::new();
+    let mut entered = FxHashSet::default();
     steps.push(Step::Enter(ty, class));
     while let Some(step) = steps.pop() {
         match step {

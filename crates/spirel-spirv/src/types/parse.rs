@@ -26,7 +26,8 @@ pub(crate) fn parse(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>> {
 
 /// A type that `accepts` holds for; `what` says which those are.
 fn type_that(p: &mut Parser, what: &str, accepts: impl Fn(&Context, Type) -> bool) -> Result<Type> {
-    let (loc, ty) = (p.loc(), p.ty()?);
+    let loc = p.loc();
+    let ty = p.ty()?;
     ensure!(accepts(p.cx, ty), loc, "expected {what}, but found {}", p.cx.show(ty));
     Ok(ty)
 }
@@ -42,7 +43,8 @@ fn after_comma<E: Enumeration>(p: &mut Parser) -> Result<E> {
 
 /// `4 x `, or `4x8x`: `what` names the `N` sizes.
 fn sizes<const N: usize>(p: &mut Parser, what: &str) -> Result<[u32; N]> {
-    let (loc, shape) = (p.loc(), p.shape()?);
+    let loc = p.loc();
+    let shape = p.shape()?;
     let shape: [i64; N] =
         shape[..].try_into().map_err(|_| loc.error(format!("expected {what}")))?;
     let fits = shape.iter().all(|&size| (1..=u32::MAX.into()).contains(&size));
@@ -56,7 +58,8 @@ fn stride(p: &mut Parser) -> Result<u32> {
     }
     p.expect("stride")?;
     p.expect("=")?;
-    let (loc, bytes) = (p.loc(), p.integer()?);
+    let loc = p.loc();
+    let bytes = p.integer()?;
     ensure!(bytes > 0, loc, "a stride must be at least 1");
     Ok(bytes)
 }
@@ -70,7 +73,9 @@ fn structure(p: &mut Parser) -> Result<TypeData> {
     if p.at("(") {
         return struct_body(p).map(TypeData::Struct);
     }
-    let (cx, loc, name) = (p.cx, p.loc(), p.word_or_string("`(` or the name of the struct")?);
+    let cx = p.cx;
+    let loc = p.loc();
+    let name = p.word_or_string("`(` or the name of the struct")?;
     let ty = cx.intern_type(TypeData::NamedStruct(name));
     let is_open = p.open_structs.contains(&ty);
     if p.eat(",") {
@@ -92,7 +97,8 @@ fn structure(p: &mut Parser) -> Result<TypeData> {
 }
 
 fn struct_body(p: &mut Parser) -> Result<StructType> {
-    let (loc, mut body) = (p.loc(), StructType::default());
+    let loc = p.loc();
+    let mut body = StructType::default();
     p.list("(", ")", |p| {
         let member = Some(body.members.len() as u32);
         body.members.push(p.ty()?);
@@ -144,7 +150,8 @@ fn sampled_image(p: &mut Parser) -> Result<TypeData> {
 }
 
 fn matrix(p: &mut Parser) -> Result<TypeData> {
-    let (loc, [columns]) = (p.loc(), sizes(p, "the number of columns")?);
+    let loc = p.loc();
+    let [columns] = sizes(p, "the number of columns")?;
     ensure!((2..=4).contains(&columns), loc, "a matrix has 2 to 4 columns, not {columns}");
     let is_column = |cx: &Context, ty| {
         as_vector(cx, ty).is_some_and(|(element, rows)| is_any_float(element) && rows <= 4)
@@ -158,13 +165,15 @@ fn matrix_shape(p: &mut Parser) -> Result<([u32; 2], Type)> {
 
 fn coop_matrix(p: &mut Parser) -> Result<TypeData> {
     let ([rows, columns], element) = matrix_shape(p)?;
-    let (scope, usage) = (after_comma(p)?, after_comma(p)?);
+    let scope = after_comma(p)?;
+    let usage = after_comma(p)?;
     Ok(TypeData::CoopMatrix(CoopMatrixType { element, rows, columns, scope, usage }))
 }
 
 fn vendor_matrix(p: &mut Parser, fields: &mut Fields, has_layout: bool) -> Result {
     p.between("<", ">", |p| {
-        let (cx, (sizes, element)) = (p.cx, matrix_shape(p)?);
+        let cx = p.cx;
+        let (sizes, element) = matrix_shape(p)?;
         fields[..2].copy_from_slice(&sizes.map(|size| Some(cx.int(Type::I64, size.into()))));
         fields[2] = Some(cx.type_attr(element));
         if has_layout {
@@ -184,7 +193,8 @@ pub(super) fn joint_matrix(p: &mut Parser, fields: &mut Fields) -> Result {
 }
 
 fn arm_tensor(p: &mut Parser) -> Result<TypeData> {
-    let (loc, mut shape) = (p.loc(), Shape::new());
+    let loc = p.loc();
+    let mut shape = Shape::new();
     if p.eat("*") {
         p.expect_x()?;
     } else {

@@ -121,7 +121,8 @@ impl<'a> Index<'a> {
     /// The global variables that a function and its callees name.
     pub fn variables_reached_from(&self, function: u32) -> Vec<Instruction<'a>> {
         let mut seen = FxHashSet::from_iter([function]);
-        let (mut pending, mut variables) = (vec![function], Vec::new());
+        let mut pending = vec![function];
+        let mut variables = Vec::new();
         while let Some(id) = pending.pop() {
             if let Some(body) = self.functions.get(&id) {
                 let used = self.instructions[body.clone()].iter().flat_map(Instruction::used_ids);

@@ -169,13 +169,17 @@ impl Shader {
 }
 
 fn entry_point(index: &Index, declaration: &Instruction) -> Result<EntryPoint> {
-    let (function, name) = (declaration.word(1), declaration.string(2));
+    let function = declaration.word(1);
+    let name = declaration.string(2);
     let workgroup_size = workgroup_size(index, function).ok_or_else(|| {
         Error::Malformed(format!("the entry point '{name}' has no workgroup size"))
     })?;
-    let (mut bindings, mut push_constants, mut workgroup_bytes) = (Vec::new(), None, 0u64);
+    let mut bindings = Vec::new();
+    let mut push_constants = None;
+    let mut workgroup_bytes = 0u64;
     for variable in index.variables_reached_from(function) {
-        let (id, class) = (variable.word(1), StorageClass(variable.word(2)));
+        let id = variable.word(1);
+        let class = StorageClass(variable.word(2));
         let pointee = index.pointee(variable);
         if class == StorageClass::PushConstant {
             push_constants = Some(index.block(pointee));

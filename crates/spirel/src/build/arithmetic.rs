@@ -54,7 +54,8 @@ macro_rules! comparisons {
         impl KernelBuilder {$(
             $(#[$doc])*
             pub fn $name<T: Number>(&mut self, left: Value<T>, right: Value<T>) -> Value<bool> {
-                let (left, right) = (self.own(left), self.own(right));
+                let left = self.own(left);
+                let right = self.own(right);
                 self.emit(|b| match T::CLASS {
                     Class::Float => arith::cmpf(b, CmpFPredicate::$float, left, right),
                     Class::Signed => arith::cmpi(b, CmpIPredicate::$signed, left, right),
@@ -163,13 +164,12 @@ impl KernelBuilder {
     pub fn cast<From: Scalar, To: Number>(&mut self, value: Value<From>) -> Value<To> {
         let by_sign =
             |class, signed, unsigned| if class == Class::Signed { signed } else { unsigned };
-        let (value, from_float, to_float) =
-            (self.own(value), From::CLASS == Class::Float, To::CLASS == Class::Float);
+        let value = self.own(value);
+        let from_float = From::CLASS == Class::Float;
+        let to_float = To::CLASS == Class::Float;
         self.emit(|b| {
-            let (to, index_cast) = (
-                type_of::<To>(b.cx),
-                by_sign(From::CLASS, arith::IndexCast::DEF, arith::IndexCastUI::DEF),
-            );
+            let to = type_of::<To>(b.cx);
+            let index_cast = by_sign(From::CLASS, arith::IndexCast::DEF, arith::IndexCastUI::DEF);
             let (def, through) = match (from_float, to_float) {
                 _ if b.ty(value) == to => return value,
                 (true, true) => (

@@ -99,7 +99,8 @@ impl KernelBuilder {
         then: impl FnOnce(&mut Self) -> V,
         otherwise: impl FnOnce(&mut Self) -> V,
     ) -> V {
-        let (condition, types) = (self.own(condition), V::types(&self.cx));
+        let condition = self.own(condition);
+        let types = V::types(&self.cx);
         let op = scf::If::build(&mut self.builder(), &types, condition);
         self.fill(op, 0, |k, ()| then(k));
         self.fill(op, 1, |k, ()| otherwise(k));
@@ -136,7 +137,8 @@ impl KernelBuilder {
         body: impl FnOnce(&mut Self, Value<usize>, V) -> V,
     ) -> V {
         let [start, end, step] = [start, end, step].map(|bound| self.own(bound));
-        let (types, initial) = (V::types(&self.cx), self.flatten(initial));
+        let types = V::types(&self.cx);
+        let initial = self.flatten(initial);
         let op = scf::For::build(&mut self.builder(), &types, start, end, step, &initial);
         self.fill(op, 0, |k, (index, carried)| body(k, index, carried));
         self.results(op)
@@ -149,11 +151,13 @@ impl KernelBuilder {
         condition: impl FnOnce(&mut Self, V) -> Value<bool>,
         body: impl FnOnce(&mut Self, V) -> V,
     ) -> V {
-        let (types, initial) = (V::types(&self.cx), self.flatten(initial));
+        let types = V::types(&self.cx);
+        let initial = self.flatten(initial);
         let op = scf::While::build(&mut self.builder(), &types, &initial);
         self.enter(op, 0, |k, carried: V| {
             let holds = condition(k, carried);
-            let (holds, carried) = (k.own(holds), k.flatten(carried));
+            let holds = k.own(holds);
+            let carried = k.flatten(carried);
             scf::Condition::build(&mut k.builder(), holds, &carried);
         });
         self.fill(op, 1, body);
@@ -191,7 +195,8 @@ impl KernelBuilder {
                 .get_or_insert(format!("branches and loops nest more than {MAX_DEPTH} deep"));
             return;
         }
-        let (region, types) = (self.body.op(op).region(region).id, In::types(&self.cx));
+        let region = self.body.op(op).region(region).id;
+        let types = In::types(&self.cx);
         let inner = self.builder().block_with(region, types);
         let arguments = In::take(self, &mut self.body.block(inner).arguments().iter().copied());
         let outer = std::mem::replace(&mut self.block, inner);

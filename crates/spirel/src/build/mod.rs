@@ -97,7 +97,8 @@ impl KernelBuilder {
         let cx = ReadOptions::default().context();
         let mut body = Body::new(&cx);
         let root = body.add_root();
-        let (entry, id) = (body.add_block(root), BUILDERS.fetch_add(1, Ordering::Relaxed));
+        let entry = body.add_block(root);
+        let id = BUILDERS.fetch_add(1, Ordering::Relaxed);
         Self {
             name: cx.string(name),
             cx,
@@ -125,8 +126,8 @@ impl KernelBuilder {
         &mut self,
         shape: [Option<u32>; RANK],
     ) -> Buffer<T, RANK> {
-        let (entry, shape): (_, Shape) =
-            (self.entry, shape.iter().map(|size| size.map_or(DYNAMIC, i64::from)).collect());
+        let entry = self.entry;
+        let shape: Shape = shape.iter().map(|size| size.map_or(DYNAMIC, i64::from)).collect();
         Buffer(self.emit(|b| {
             b.body.add_argument(
                 entry,
@@ -173,7 +174,8 @@ impl KernelBuilder {
             self.mistake
                 .get_or_insert(format!("a buffer of rank {RANK} has no dimension {dimension}"));
         }
-        let (buffer, dimension) = (self.own(buffer.0), self.constant(dimension).value);
+        let buffer = self.own(buffer.0);
+        let dimension = self.constant(dimension).value;
         self.emit(|b| memref::Dim::build(b, Type::INDEX, buffer, dimension))
     }
 
@@ -183,7 +185,8 @@ impl KernelBuilder {
         buffer: Buffer<T, RANK>,
         indices: [Value<usize>; RANK],
     ) -> Value<T> {
-        let (buffer, indices) = (self.own(buffer.0), indices.map(|index| self.own(index)));
+        let buffer = self.own(buffer.0);
+        let indices = indices.map(|index| self.own(index));
         self.emit(|b| memref::Load::build(b, type_of::<T>(b.cx), buffer, &indices))
     }
 
@@ -194,8 +197,9 @@ impl KernelBuilder {
         indices: [Value<usize>; RANK],
         value: Value<T>,
     ) {
-        let (buffer, indices, value) =
-            (self.own(buffer.0), indices.map(|index| self.own(index)), self.own(value));
+        let buffer = self.own(buffer.0);
+        let indices = indices.map(|index| self.own(index));
+        let value = self.own(value);
         memref::Store::build(&mut self.builder(), value, buffer, &indices);
     }
 
@@ -206,8 +210,9 @@ impl KernelBuilder {
         indices: [Value<usize>; RANK],
         value: Value<T>,
     ) -> Value<T> {
-        let (buffer, indices, value) =
-            (self.own(buffer.0), indices.map(|index| self.own(index)), self.own(value));
+        let buffer = self.own(buffer.0);
+        let indices = indices.map(|index| self.own(index));
+        let value = self.own(value);
         let kind = if T::CLASS == Class::Float { AtomicRMWKind::AddF } else { AtomicRMWKind::AddI };
         self.emit(|b| {
             memref::AtomicRMW::build(b, type_of::<T>(b.cx), value, buffer, &indices, kind)
@@ -226,7 +231,8 @@ impl KernelBuilder {
             return Err(Error::new(mistake));
         }
         gpu::Return::build(&mut self.builder(), &[]);
-        let (cx, mut kernel) = (&self.cx, OpState::new(gpu::Func::DEF, Loc::UNKNOWN));
+        let cx = &self.cx;
+        let mut kernel = OpState::new(gpu::Func::DEF, Loc::UNKNOWN);
         let inputs: TypeList = self.body.block(self.entry).argument_types().collect();
         kernel.set(cx, gpu::Func::PROPS.function_type, cx.function_type(&inputs, &[]));
         kernel.set(

@@ -19,7 +19,8 @@ const HAVE_WORKGROUPS: [ExecutionModel; 5] = [
 impl Compiler {
     /// Refuses what would make the binary invalid, and settles each workgroup size.
     pub(super) fn complete_entry_points(&self, module: &mut Module) -> Result {
-        let (cx, top) = (module.cx().clone(), module.op());
+        let cx = module.cx().clone();
+        let top = module.op();
         let is_opencl = spirv::Module(top).memory_model() == MemoryModel::OpenCL;
         if let Some(target) = self.target.filter(|target| target.is_opencl() != is_opencl) {
             let api = if is_opencl { "OpenCL" } else { "Vulkan" };
@@ -28,10 +29,10 @@ impl Compiler {
         if is_opencl {
             return Ok(());
         }
-        let (body, members) = (top.nested().expect("a module is isolated"), || {
-            top.region(0).blocks().flat_map(|block| block.ops())
-        });
-        let (table, mut sizes) = (SymbolTable::of(body), FxHashMap::default());
+        let body = top.nested().expect("a module is isolated");
+        let members = || top.region(0).blocks().flat_map(|block| block.ops());
+        let table = SymbolTable::of(body);
+        let mut sizes = FxHashMap::default();
         let mut has_constant_size = top.attr(spirel_binary::WORKGROUP_SIZE).is_some();
         for op in members() {
             if op.attr("built_in").and_then(|name| name.as_str(&cx)) == Some("WorkgroupSize") {

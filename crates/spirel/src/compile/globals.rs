@@ -27,7 +27,8 @@ impl<'a> Globals<'a> {
         let uses: Vec<Op> =
             ops.filter(|op| op.kind() == memref::GetGlobal::KIND).map(|op| op.id).collect();
         for id in uses {
-            let (op, cx) = (memref::GetGlobal(kernel.op(id)), b.cx);
+            let op = memref::GetGlobal(kernel.op(id));
+            let cx = b.cx;
             let is_shared = global_class(cx, op.result_type()) == StorageClass::Workgroup;
             let is_safe = is_shared || !is_written(kernel, op.result());
             ensure!(
@@ -54,8 +55,10 @@ impl<'a> Globals<'a> {
 }
 
 fn define(b: &mut Builder, global: OpRef, name: Attr, flat: Type, is_shared: bool) -> Result {
-    let (cx, global) = (b.cx, memref::Global(global));
-    let (shape, element) = (flat.shape(cx).unwrap_or_default(), flat.element(cx).unwrap_or(flat));
+    let cx = b.cx;
+    let global = memref::Global(global);
+    let shape = flat.shape(cx).unwrap_or_default();
+    let element = flat.element(cx).unwrap_or(flat);
     let initial = match global.initial_value().map(|value| (value, value.as_dense(cx))) {
         Some((Attr::UNIT, _)) => Attr::UNIT,
         None if is_shared => Attr::UNIT,

@@ -55,8 +55,8 @@ impl Interface {
         convention: Convention,
     ) -> Result<Self> {
         let entry = body.entry().ok_or_else(|| kernel.error("is a kernel, but has no body"))?;
-        let (old, position) =
-            (Values::from_slice(entry.arguments()), Position::start(body, entry.id));
+        let old = Values::from_slice(entry.arguments());
+        let position = Position::start(body, entry.id);
         let count = kernel.signature().map_or(0, |signature| signature.inputs.len());
         let interface = Self {
             described: Vec::new(),
@@ -153,7 +153,8 @@ pub(super) fn describe(
 impl Rewriter<'_> {
     /// Adds the new argument, and returns what stands for the old one.
     fn argument(&mut self, number: u32, ty: Type, attrs: Attr) -> Result<Value> {
-        let (cx, loc) = (self.b.cx, self.b.loc);
+        let cx = self.b.cx;
+        let loc = self.b.loc;
         let refuse = |why: &str| loc.error(format!("a kernel cannot take {}: {why}", cx.show(ty)));
         let abi = attrs.entry(cx, INTERFACE_VAR_ABI).and_then(|abi| InterfaceVarAbi::get(cx, abi));
         let (set, binding) =
@@ -168,12 +169,10 @@ impl Rewriter<'_> {
             describe(cx, memref.map_or(ty, |memref| memref.element), ArgumentKind::Scalar, place);
         let mut described = described.ok_or_else(|| refuse("it must be a number, a vector or a ranked memref of those, with 1, 2, 4, 8, 16, 32 or 64 bits a number"))?;
 
-        let (stated, buffer_class) = (
-            memref.map_or(abi.and_then(InterfaceVarAbi::storage_class), |memref| {
-                storage_class(cx, memref.space)
-            }),
-            self.buffer_class(),
-        );
+        let stated = memref.map_or(abi.and_then(InterfaceVarAbi::storage_class), |memref| {
+            storage_class(cx, memref.space)
+        });
+        let buffer_class = self.buffer_class();
         let class = match (stated, memref) {
             (None | Some(StorageClass::StorageBuffer | StorageClass::CrossWorkgroup), _) => {
                 buffer_class
@@ -247,7 +246,8 @@ impl Rewriter<'_> {
         memref: &MemRefType,
         described: &mut Argument,
     ) -> Value {
-        let (cx, one) = (self.b.cx, Mixed::Static(1));
+        let cx = self.b.cx;
+        let one = Mixed::Static(1);
         let (sizes, shape): (MixedList, Vec<_>) =
             memref.shape.iter().map(|&size| self.extent(size)).unzip();
         let (offset, strides) = match static_layout(cx, memref).filter(|_| memref.layout.is_some())
@@ -269,7 +269,8 @@ impl Rewriter<'_> {
                 let stored = Mixed::list(self.b.ty(new).shape(cx).unwrap_or_default(), &[]);
                 described.shape =
                     stored.iter().filter_map(|size| size.as_static()).map(Extent::Static).collect();
-                let (whole, packed) = (self.b.ty(new), packed_strides(&mut self.b, &stored, one));
+                let whole = self.b.ty(new);
+                let packed = packed_strides(&mut self.b, &stored, one);
                 new = reinterpret(&mut self.b, whole, new, Mixed::Static(0), &stored, &packed);
             }
         }
@@ -298,7 +299,8 @@ impl Rewriter<'_> {
         let start = self.interface.push_constant_bytes.next_multiple_of(bytes);
         self.interface.push_constant_bytes = start + bytes;
         let words = *self.push_constants.get_or_insert_with(|| self.b.placeholder(Type::NONE));
-        let (cx, b) = (self.b.cx, &mut self.b);
+        let cx = self.b.cx;
+        let b = &mut self.b;
         let word = |b: &mut Builder, at: u32| {
             let at = b.index((start / 4 + at).into());
             memref::Load::build(b, Type::I32, words, &[at])
@@ -324,7 +326,8 @@ impl Rewriter<'_> {
 
     /// Adds the arguments that come after the kernel's own.
     fn finish(mut self) -> Interface {
-        let (cx, words) = (self.b.cx, i64::from(self.interface.push_constant_bytes / 4));
+        let cx = self.b.cx;
+        let words = i64::from(self.interface.push_constant_bytes / 4);
         let block = cx.memref_type(
             &[words],
             Type::I32,

@@ -62,7 +62,8 @@ impl Compiler {
         mut contents: Contents,
         target: &TargetEnv,
     ) -> Result<(Body, Vec<Kernel>)> {
-        let (mut names, mut jobs) = (Names::default(), Vec::new());
+        let mut names = Names::default();
+        let mut jobs = Vec::new();
         for unit in 0..contents.units.len() {
             self.take_kernels(cx, &mut contents, unit, &mut names, &mut jobs)?;
         }
@@ -97,14 +98,16 @@ impl Compiler {
             Ok((job, interface))
         });
 
-        let (mut output, mut described) = (Body::new(cx), Vec::new());
+        let mut output = Body::new(cx);
+        let mut described = Vec::new();
         let root = output.add_root();
         let block = output.add_block(root);
         let b = &mut Builder::at_end(cx, &mut output, block);
         let mut globals: Vec<_> = sources.iter().map(|(_, body)| Globals::of(body)).collect();
         for outcome in prepared {
             let (mut job, interface): (Job, Interface) = outcome?;
-            let (module, function) = (sources[job.unit].0, sources[job.unit].1.op(job.function));
+            let module = sources[job.unit].0;
+            let function = sources[job.unit].1.op(job.function);
             globals[job.unit].import(b, &mut names, &mut job.body)?;
             described.push(Kernel {
                 entry_point: text(cx, job.entry_point),
@@ -129,8 +132,9 @@ impl Compiler {
         jobs: &mut Vec<Job>,
     ) -> Result {
         let module = gpu::Module(contents.units[unit].module.op());
-        let (module_name, mut kernels, mut helpers) =
-            (text(cx, module.sym_name()), Vec::new(), Vec::new());
+        let module_name = text(cx, module.sym_name());
+        let mut kernels = Vec::new();
+        let mut helpers = Vec::new();
         for op in module.contents().block().ops().filter(|op| op.has(Trait::FunctionLike)) {
             match op.cast::<gpu::Func>().filter(|function| function.is_kernel()) {
                 Some(kernel) if self.selects(&module_name, &text(cx, kernel.sym_name())) => {
@@ -186,7 +190,8 @@ impl Compiler {
 }
 
 fn define_kernel(b: &mut Builder, original: OpRef, job: Job, argument_attrs: &[Attr]) {
-    let (cx, mut state) = (b.cx, OpState::new(gpu::Func::DEF, original.loc()));
+    let cx = b.cx;
+    let mut state = OpState::new(gpu::Func::DEF, original.loc());
     let inputs: TypeList =
         job.body.entry().into_iter().flat_map(|entry| entry.argument_types()).collect();
     let stated = original.attr(ENTRY_POINT_ABI).and_then(|abi| EntryPointAbi::get(cx, abi));

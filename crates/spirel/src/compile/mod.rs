@@ -115,8 +115,8 @@ impl Compiler {
     /// Compiles `module`. Clone it first to keep it.
     pub fn compile(&self, module: Module) -> Result<Binary> {
         let (lowered, reflection) = self.lower_unverified(module)?;
-        let (op, options) =
-            (lowered.ir.op(), WriteOptions { unnamed: self.optimize, ..WriteOptions::default() });
+        let op = lowered.ir.op();
+        let options = WriteOptions { unnamed: self.optimize, ..WriteOptions::default() };
         let words = op.cx().checked(
             op.body.weight(),
             || spirel_ir::verify(op),
@@ -132,8 +132,8 @@ impl Compiler {
     }
 
     fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
-        let (Module { ir, source }, is_positive) =
-            (module, |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n)));
+        let Module { ir, source } = module;
+        let is_positive = |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n));
         if !self.workgroup_size.is_none_or(is_positive) {
             return Err(Error::new("a workgroup size needs three positive 32-bit numbers"));
         }

@@ -89,12 +89,13 @@ impl Contents {
             tells_threads_apart |=
                 matches!(op.kind(), gpu::ThreadId::KIND | gpu::BlockDim::KIND | gpu::LaneId::KIND);
         });
-        match tells_threads_apart {
-            false => Ok([[1; 3]].into()),
-            true => Err(kernel.error(format!(
+        if !tells_threads_apart {
+            Ok([[1; 3]].into())
+        } else {
+            Err(kernel.error(format!(
                 "`{}` has no workgroup size; give it `known_block_size`, or pass --workgroup-size",
                 cx.show_symbol(kernel.sym_name())
-            ))),
+            )))
         }
     }
 }

@@ -23,7 +23,8 @@ impl Compiler {
         target: &TargetEnv,
     ) -> Result<(Module, Vec<Kernel>)> {
         let mut module = link(cx, modules)?;
-        let (id, declared) = (module.op().id, spirv::Module(module.op()).vce_triple());
+        let id = module.op().id;
+        let declared = spirv::Module(module.op()).vce_triple();
         let offered = TargetEnvAttr::get(cx, target.attr).map(TargetEnvAttr::vce);
         let version = declared.and_then(|vce| Vce::get(cx, vce)).map(Vce::version);
         if let Some(version) =
@@ -50,7 +51,8 @@ impl Compiler {
     }
 
     fn describe_entry_points(&self, module: OpRef) -> Vec<Kernel> {
-        let (cx, ops) = (module.cx(), || module.region(0).blocks().flat_map(|block| block.ops()));
+        let cx = module.cx();
+        let ops = || module.region(0).blocks().flat_map(|block| block.ops());
         let modes = ops().filter_map(OpRef::cast::<spirv::ExecutionMode>);
         let sizes = modes.filter(|mode| mode.execution_mode() == ExecutionMode::LocalSize);
         let sizes: FxHashMap<Attr, _> =
@@ -59,7 +61,8 @@ impl Compiler {
         let table = module.nested().map(SymbolTable::of).unwrap_or_default();
 
         let describe = |entry: spirv::EntryPoint| {
-            let (name, size) = (text(cx, entry.function()), sizes.get(&entry.function()));
+            let name = text(cx, entry.function());
+            let size = sizes.get(&entry.function());
             let mut arguments: Vec<_> = variables_used(entry.0, &table, entry.function())
                 .filter_map(describe_variable)
                 .collect();
@@ -87,7 +90,8 @@ impl Compiler {
 /// One `spirv.module` that has all of `modules`.
 fn link(cx: &Context, modules: Vec<Module>) -> Result<Module> {
     let mut all = Module::empty(cx);
-    let (body, count) = (all.contents_mut(), modules.len());
+    let body = all.contents_mut();
+    let count = modules.len();
     let end = Position::end(body.entry().expect("a module has its block").id);
     for module in modules {
         body.copy_op(Some(&module.body), module.op().id, end, &mut Mapping::default());
@@ -102,7 +106,8 @@ fn link(cx: &Context, modules: Vec<Module>) -> Result<Module> {
 /// The newest version, and all capabilities and extensions, of some `#spirv.vce`s.
 fn union(cx: &Context, triples: [Option<Attr>; 2]) -> Attr {
     let triples = || triples.into_iter().filter_map(|attr| Vce::get(cx, attr?));
-    let (mut capabilities, mut extensions) = (FxHashSet::default(), FxHashSet::default());
+    let mut capabilities = FxHashSet::default();
+    let mut extensions = FxHashSet::default();
     Vce::of(
         cx,
         triples().map(Vce::version).max().unwrap_or_default(),
@@ -117,8 +122,9 @@ pub(super) fn variables_used<'a>(
     table: &SymbolTable,
     function: Attr,
 ) -> impl Iterator<Item = spirv::GlobalVariable<'a>> {
-    let (mut seen, mut unvisited, mut variables) =
-        (FxHashSet::default(), vec![function], Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut unvisited = vec![function];
+    let mut variables = Vec::new();
     while let Some(name) = unvisited.pop() {
         let Some(symbol) = table.lookup(beside.body, name).filter(|_| seen.insert(name)) else {
             continue;
@@ -134,7 +140,8 @@ pub(super) fn variables_used<'a>(
 
 /// A buffer with several members is described as words, of which there may be any number.
 fn describe_variable(variable: spirv::GlobalVariable) -> Option<Argument> {
-    let (cx, (mut ty, class)) = (variable.cx(), variable.ty().as_pointer(variable.cx())?);
+    let cx = variable.cx();
+    let (mut ty, class) = variable.ty().as_pointer(variable.cx())?;
     let place = Place::Binding {
         set: variable.descriptor_set().unwrap_or(0) as u32,
         binding: variable.binding()? as u32,

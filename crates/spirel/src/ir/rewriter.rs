@@ -76,7 +76,8 @@ impl Rewriter<'_> {
         result_types: &[&str],
         attributes: &[(&str, &str)],
     ) -> Result<Vec<Value>> {
-        let (cx, here) = (self.body.cx().clone(), self.body.op(self.op));
+        let cx = self.body.cx().clone();
+        let here = self.body.op(self.op);
         let def = cx
             .registry()
             .op(name)
@@ -84,7 +85,8 @@ impl Rewriter<'_> {
         let def = def.ok_or_else(|| {
             self.refuse(format!("`{name}` is no op without regions and successors"))
         })?;
-        let (position, mut state) = (Position::before(here), OpState::new(def, here.loc()));
+        let position = Position::before(here);
+        let mut state = OpState::new(def, here.loc());
         state.operands = self.own(operands)?.into();
         for text in result_types {
             state.results.push(
@@ -143,10 +145,10 @@ impl Rewriter<'_> {
         if is_segment_sizes(self.body.op(self.op).def(), name) {
             return Err(self.refuse(format!("only a new op can have other `{name}`")));
         }
-        let (op, value) =
-            (self.body.op(self.op), text.map(|text| self.attribute(text)).transpose()?);
-        let (old, kind) =
-            (op.attr(name), op.def().prop_index(name).map(|at| op.def().props[at].kind));
+        let op = self.body.op(self.op);
+        let value = text.map(|text| self.attribute(text)).transpose()?;
+        let old = op.attr(name);
+        let kind = op.def().prop_index(name).map(|at| op.def().props[at].kind);
         let value =
             value.and_then(|value| kind.map_or(Some(value), |kind| kind.normalize(op.cx(), value)));
         self.body.set_attr(self.op, name, value);

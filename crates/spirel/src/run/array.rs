@@ -147,9 +147,10 @@ impl Array {
 
     /// The numbers, which must be of type `T`.
     pub fn to_vec<T: Primitive>(&self) -> Result<Vec<T>> {
-        match self.scalar == T::SCALAR {
-            true => Ok(T::all_of(&self.bytes)),
-            false => Err(Error::new(format!("the array holds {}, not {}", self.scalar, T::SCALAR))),
+        if self.scalar == T::SCALAR {
+            Ok(T::all_of(&self.bytes))
+        } else {
+            Err(Error::new(format!("the array holds {}, not {}", self.scalar, T::SCALAR)))
         }
     }
 
@@ -180,7 +181,8 @@ impl Array {
 
     /// The bits of each number, extended as its sign asks.
     pub(super) fn numbers(&self) -> impl ExactSizeIterator<Item = i64> {
-        let (number, is_unsigned) = (self.number(), matches!(self.scalar, Scalar::Unsigned(_)));
+        let number = self.number();
+        let is_unsigned = matches!(self.scalar, Scalar::Unsigned(_));
         let signed = self.bytes.chunks_exact(number.bytes()).map(move |bytes| number.read(bytes));
         signed.map(move |bits| if is_unsigned { number.unsigned(bits) as i64 } else { bits })
     }

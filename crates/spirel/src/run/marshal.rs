@@ -38,7 +38,8 @@ impl<'a> Form<'a> {
     fn of(cx: &'a Context, ty: Type, side: Side) -> Option<Self> {
         let memref = ty.as_memref(cx);
         let ty = if ty.is_memref(cx) { ty.element(cx)? } else { ty };
-        let (element, part) = (Element::of(cx, ty, side)?, ty.element(cx).unwrap_or(ty));
+        let element = Element::of(cx, ty, side)?;
+        let part = ty.element(cx).unwrap_or(ty);
         let inner = match ty.data(cx) {
             TypeData::Complex(_) => vec![2],
             _ => ty.shape(cx).unwrap_or_default().to_vec(),
@@ -77,7 +78,8 @@ impl<'a> Form<'a> {
     }
 
     fn array<'g>(&self, given: &'g Argument) -> Option<Cow<'g, Array>> {
-        let (number, shape) = (self.element.number, self.shape());
+        let number = self.element.number;
+        let shape = self.shape();
         let array = match given {
             Argument::Array(array) => {
                 return self.accepts(array.scalar()).then_some(Cow::Borrowed(array));
@@ -111,8 +113,8 @@ impl<'a> Form<'a> {
         memory: &mut Memory,
     ) -> Result<Option<Passed>, String> {
         let Some(array) = self.array(given) else { return Ok(None) };
-        let (found, wanted) =
-            (array.shape().iter().map(|&size| size as i64).collect::<Vec<_>>(), self.shape());
+        let found = array.shape().iter().map(|&size| size as i64).collect::<Vec<_>>();
+        let wanted = self.shape();
         let fits = found.len() == wanted.len()
             && found
                 .iter()
@@ -127,10 +129,8 @@ impl<'a> Form<'a> {
             if fits { &found[..memref.rank()] } else { &memref.shape },
             &layout,
         );
-        let (end, count) = (
-            View(&value.slots()).end(),
-            (array.numbers().len() / self.element.lanes.max(1)) as i64,
-        );
+        let end = View(&value.slots()).end();
+        let count = (array.numbers().len() / self.element.lanes.max(1)) as i64;
         // For a memref with a static layout, the array may also be the whole buffer that it views.
         let is_whole_buffer = memref.layout.is_some()
             && memref.has_static_shape()
@@ -204,7 +204,8 @@ pub(super) fn pass_arguments(
     given: &[Argument],
     memory: &mut Memory,
 ) -> Result<Vec<Passed>, Diagnostic> {
-    let (cx, name) = (function.cx(), name_of(function));
+    let cx = function.cx();
+    let name = name_of(function);
     let types = function.signature().map_or(&[][..], |signature| &signature.inputs);
     if types.len() != given.len() {
         return Err(function.loc().error(format!(
@@ -237,8 +238,8 @@ pub(super) fn read_results(
     values: Vec<Vec<i64>>,
     memory: &mut Memory,
 ) -> Result<Vec<Array>, Failure> {
-    let (cx, types) =
-        (function.cx(), function.signature().map_or(&[][..], |signature| &signature.results));
+    let cx = function.cx();
+    let types = function.signature().map_or(&[][..], |signature| &signature.results);
     let read = |(&ty, slots): (&Type, Vec<i64>)| {
         let Form { element, scalar, inner, .. } =
             Form::of(cx, ty, Side::Host).ok_or_else(|| {
@@ -246,9 +247,10 @@ pub(super) fn read_results(
             })?;
         let outer = if ty.is_memref(cx) { View(&slots).sizes() } else { &[] };
         let shape: Vec<_> = outer.iter().chain(&inner).map(|&size| size as usize).collect();
-        Ok(match ty.is_memref(cx) {
-            true => Contents { view: slots, element, scalar, shape }.read(memory)?,
-            false => Array::from_numbers(scalar, &shape, slots)?,
+        Ok(if ty.is_memref(cx) {
+            Contents { view: slots, element, scalar, shape }.read(memory)?
+        } else {
+            Array::from_numbers(scalar, &shape, slots)?
         })
     };
     types.iter().zip(values).map(read).collect()

@@ -26,7 +26,8 @@ pub(super) fn to_texels(
     else {
         return None;
     };
-    let (full, wanted) = (f64::from((1 << bits) - 1), channels.unwrap_or(1));
+    let full = f64::from((1 << bits) - 1);
+    let wanted = channels.unwrap_or(1);
     let samples: Vec<_> = picture.numbers().map(|sample| sample as f64).collect();
     let texels = samples.chunks(given).flat_map(|pixel| {
         let alpha = if given % 2 == 0 { pixel[given - 1] } else { full };

@@ -12,11 +12,14 @@ fn map<In: Number + Primitive, Out: Number + Primitive + Default>(
     body: impl FnOnce(&mut KernelBuilder, Value<In>) -> Value<Out>,
 ) -> Vec<Out> {
     let mut k = KernelBuilder::new("map", [1, 1, 1]);
-    let (from, to, i) = (k.buffer([None]), k.buffer([None]), k.global_id(Axis::X));
+    let from = k.buffer([None]);
+    let to = k.buffer([None]);
+    let i = k.global_id(Axis::X);
     let input = k.load(from, [i]);
     let output = body(&mut k, input);
     k.store(to, [i], output);
-    let (module, count) = (k.finish().unwrap(), inputs.len());
+    let module = k.finish().unwrap();
+    let count = inputs.len();
     Compiler::new().compile(module.clone()).unwrap();
     let arguments = [
         Array::from_slice(&[count], inputs),
@@ -60,8 +63,8 @@ fn casts_are_those_of_rust() {
 #[test]
 fn a_loop_carries_several_values() {
     let fibonacci = map(&[0_u32, 1, 10], |k, n| {
-        let (range, start) =
-            ([k.constant(0), k.cast(n), k.constant(1)], [k.constant(0_u64), k.constant(1)]);
+        let range = [k.constant(0), k.cast(n), k.constant(1)];
+        let start = [k.constant(0_u64), k.constant(1)];
         k.fold(range, start, |k, _, [a, b]| [b, k.add(a, b)])[0]
     });
     assert_eq!(fibonacci, [0, 1, 55]);
@@ -71,7 +74,8 @@ fn a_loop_carries_several_values() {
 fn a_loop_runs_while_its_condition_holds() {
     let collatz_steps = map(&[1_u32, 6, 27], |k, n| {
         let [one, two, three] = [1, 2, 3].map(|number| k.constant(number));
-        let (none, step) = (k.constant(0_i16), k.constant(1));
+        let none = k.constant(0_i16);
+        let step = k.constant(1);
         let (_, steps) = k.repeat_while(
             (n, none),
             |k, (n, _)| k.ne(n, one),
@@ -100,10 +104,12 @@ fn mistake(build: impl FnOnce(&mut KernelBuilder)) -> String {
 #[test]
 fn values_of_another_builder_are_refused() {
     let mut other = KernelBuilder::new("other", [1, 1, 1]);
-    let (x, data, truth) =
-        (other.scalar::<f32>(), other.buffer::<f32, 1>([None]), other.constant(true));
+    let x = other.scalar::<f32>();
+    let data = other.buffer::<f32, 1>([None]);
+    let truth = other.constant(true);
     let problem = mistake(|k| {
-        let (i, less) = (k.size(data, 0), k.lt(x, x));
+        let i = k.size(data, 0);
+        let less = k.lt(x, x);
         let chosen = k.if_else(truth, |_| x, |k| k.select(less, x, x));
         let cast = k.cast::<_, i8>(chosen);
         k.fold([i; 3], (cast, x), |k, i, (a, _)| (a, k.atomic_add(data, [i], x)));
@@ -114,7 +120,8 @@ fn values_of_another_builder_are_refused() {
 #[test]
 fn a_value_may_not_leave_its_branch() {
     let problem = mistake(|k| {
-        let (condition, mut inner) = (k.scalar(), None);
+        let condition = k.scalar();
+        let mut inner = None;
         k.when(condition, |k| inner = Some(k.constant(1.0_f32)));
         k.neg(inner.unwrap());
     });

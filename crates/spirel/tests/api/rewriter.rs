@@ -43,7 +43,8 @@ fn a_walk_sees_arguments_attributes_and_places() {
 
 #[test]
 fn a_value_stays_in_its_function() {
-    let (mut module, mut first) = (Module::parse(SOURCE).unwrap(), None);
+    let mut module = Module::parse(SOURCE).unwrap();
+    let mut first = None;
     let result = module.rewrite(|rewriter| match rewriter.op().name() {
         "vector.extract" => rewriter.replace(first.as_slice()),
         _ => {
@@ -56,7 +57,8 @@ fn a_value_stays_in_its_function() {
 
 #[test]
 fn a_value_stays_in_its_walk() {
-    let (mut module, mut kept) = (Module::parse(SOURCE).unwrap(), Vec::new());
+    let mut module = Module::parse(SOURCE).unwrap();
+    let mut kept = Vec::new();
     // A later copy of the module soon lies where an earlier one did.
     for _ in 0..8 {
         let earlier = kept.clone();
@@ -87,15 +89,17 @@ fn random_edit(
     let some = |rng: &mut Rng, count| {
         (0..count).filter_map(|_| rng.choice(&values[..]).copied()).collect::<Vec<_>>()
     };
-    let (count, results) = (rng.usize(..3), rewriter.op().results().len());
+    let count = rng.usize(..3);
+    let results = rewriter.op().results().len();
     match rng.u8(..40) {
         0 => rewriter.replace(&some(rng, results)),
         1 => some(rng, 1).into_iter().try_for_each(|value| rewriter.set_operand(count, value)),
         2 => rewriter.set_attribute(word(rng, NAMES), (count > 0).then(|| word(rng, ATTRIBUTES))),
         3 => {
-            let (types, attributes) =
-                ([word(rng, TYPES)], [(word(rng, NAMES), word(rng, ATTRIBUTES))]);
-            let (types, attributes) = (&types[..rng.usize(..2)], &attributes[..rng.usize(..2)]);
+            let types = [word(rng, TYPES)];
+            let attributes = [(word(rng, NAMES), word(rng, ATTRIBUTES))];
+            let types = &types[..rng.usize(..2)];
+            let attributes = &attributes[..rng.usize(..2)];
             let new = rewriter.insert(word(rng, OPS), &some(rng, count), types, attributes)?;
             values.extend(new);
             Ok(())
@@ -106,10 +110,12 @@ fn random_edit(
 
 #[test]
 fn any_edits_are_refused_whole_or_leave_a_valid_module() {
-    let (original, mut changed) = (Module::parse(SOURCE).unwrap(), 0);
+    let original = Module::parse(SOURCE).unwrap();
+    let mut changed = 0;
     for seed in 0..1500 {
-        let (mut module, mut values, mut rng) =
-            (original.clone(), Vec::new(), Rng::with_seed(seed));
+        let mut module = original.clone();
+        let mut values = Vec::new();
+        let mut rng = Rng::with_seed(seed);
         let result = module.rewrite(|rewriter| {
             values.extend([rewriter.op().results(), rewriter.op().operands()].concat());
             // A pass may go on after an edit is refused.

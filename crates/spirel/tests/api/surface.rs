@@ -34,7 +34,8 @@ fn the_public_api_is_that_of_the_snapshot() {
     }
     let known: BTreeSet<_> =
         fs::read_to_string(SNAPSHOT).unwrap().lines().map(str::to_owned).collect();
-    let (removed, added) = (&known - &lines, &lines - &known);
+    let removed = &known - &lines;
+    let added = &lines - &known;
     assert!(removed.is_empty(), "this breaks users, since these are gone: {removed:#?}");
     assert!(added.is_empty(), "if these are meant to be public, set UPDATE_API=1: {added:#?}");
 }
@@ -167,7 +168,8 @@ fn describe(item: &Item, types: &[String]) -> Vec<String> {
 }
 
 fn describe_impl(block: &syn::ItemImpl, types: &[String]) -> Vec<String> {
-    let (generics, owner) = (&block.generics, text(&block.self_ty));
+    let generics = &block.generics;
+    let owner = text(&block.self_ty);
     let name = owner.split('<').next().unwrap_or_default();
     let is_known = |name: &str| types.iter().any(|known| known == name);
     if let Some((_, path, _)) = &block.trait_ {

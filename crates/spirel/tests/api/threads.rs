@@ -37,8 +37,10 @@ fn read(text: &str, threads: usize) -> spirel::Result<Module> {
 
 #[test]
 fn text_and_binary_do_not_depend_on_threads() -> spirel::Result<()> {
-    let (text, compiler) = (source(None), Compiler::new().workgroup_size([64, 1, 1]));
-    let (alone, shared) = (read(&text, 1)?, read(&text, 4)?);
+    let text = source(None);
+    let compiler = Compiler::new().workgroup_size([64, 1, 1]);
+    let alone = read(&text, 1)?;
+    let shared = read(&text, 4)?;
     assert_eq!(alone.to_string(), shared.to_string());
     assert_eq!(compiler.compile(alone)?, compiler.compile(shared)?);
     Ok(())

@@ -71,7 +71,8 @@ fn operands(ty: Type, reach: f64) -> Vec<[u64; 2]> {
 }
 
 fn results(op: &str, arity: usize, ty: Type, operands: &[[u64; 2]]) -> spirel::Result<Array> {
-    let (name, names) = (ty.name, ["%x", "%y"][..arity].join(", "));
+    let name = ty.name;
+    let names = ["%x", "%y"][..arity].join(", ");
     let module = Module::parse(&format!(
         "!all = memref<{SAMPLES}x{name}>
          gpu.module @m {{
@@ -87,8 +88,8 @@ fn results(op: &str, arity: usize, ty: Type, operands: &[[u64; 2]]) -> spirel::R
          }}"
     ))?;
     let column = |at: usize| ty.array(&[SAMPLES], operands.iter().map(|pair| pair[at]));
-    let (groups, arguments) =
-        ([SAMPLES as u32 / 64, 1, 1], [column(0)?.into(), column(1)?.into(), Argument::Zeros]);
+    let groups = [SAMPLES as u32 / 64, 1, 1];
+    let arguments = [column(0)?.into(), column(1)?.into(), Argument::Zeros];
     Ok(Runner::new().device(Device::Vulkan(0)).launch(module, groups, &arguments)?.arguments[&2]
         .clone())
 }
@@ -96,10 +97,12 @@ fn results(op: &str, arity: usize, ty: Type, operands: &[[u64; 2]]) -> spirel::R
 fn check(op: &str, ty: Type, reach: f64, ulps: f64) -> Result<(), Failed> {
     let &(_, arity, _, reference) =
         FLOAT_OPS.iter().find(|row| row.0 == op).ok_or("no reference")?;
-    let ((smallest, epsilon), operands) = (ty.scale(), operands(ty, reach));
+    let (smallest, epsilon) = ty.scale();
+    let operands = operands(ty, reach);
     let floor = if ABSOLUTE.contains(&op) { 1.0 } else { smallest / epsilon };
     for (pair, found) in operands.iter().zip(ty.bits_of(&results(op, arity, ty, &operands)?)) {
-        let ([x, y], found) = (pair.map(|bits| ty.decode(bits)), ty.decode(found));
+        let [x, y] = pair.map(|bits| ty.decode(bits));
+        let found = ty.decode(found);
         let Some(expected) = reference(x, y, 0.0).map(|exact| ty.decode(ty.encode(exact))) else {
             continue;
         };

@@ -164,7 +164,8 @@ fn float_rows(ty: Type) -> Vec<Row> {
 
 /// The op that makes `%to` of type `to` from the bits of `%from`, through an integer as wide.
 fn convert(text: &mut String, from: (&str, Type), to: (&str, Type)) -> std::fmt::Result {
-    let ((source, from), (target, to)) = (from, to);
+    let (source, from) = from;
+    let (target, to) = to;
     let mut steps = Vec::new();
     steps.extend(from.is_float().then(|| ("bitcast", format!("i{}", from.width))));
     let resize = match from.width.cmp(&to.width) {
@@ -175,7 +176,8 @@ fn convert(text: &mut String, from: (&str, Type), to: (&str, Type)) -> std::fmt:
     };
     steps.push((resize, if to.is_float() { format!("i{}", to.width) } else { to.name.to_owned() }));
     steps.extend(to.is_float().then(|| ("bitcast", to.name.to_owned())));
-    let (mut value, mut current) = (source.to_owned(), from.name.to_owned());
+    let mut value = source.to_owned();
+    let mut current = from.name.to_owned();
     for (at, (op, next)) in steps.iter().enumerate() {
         let name = if at + 1 == steps.len() { target.to_owned() } else { format!("{target}_{at}") };
         writeln!(text, "%{name} = arith.{op} %{value} : {current} to {next}")?;
@@ -189,7 +191,8 @@ impl Row {
         if found == expected || !self.result.is_float() {
             return found == expected;
         }
-        let (found, expected) = (self.result.decode(found), self.result.decode(expected));
+        let found = self.result.decode(found);
+        let expected = self.result.decode(expected);
         let share = (2.0 * self.result.scale().1).max(2f64.powi(-11));
         let is_near = |magnitude: f64| {
             found == expected
@@ -222,16 +225,17 @@ impl Setting {
 
     /// Thread K works out case K of each row, or that many cases if there are several lanes.
     fn kernel(self, rows: &[Row], threads: usize) -> Result<String, std::fmt::Error> {
-        let (carrier, types) =
-            (self.carrier(), Regex::new(r" (i\d+|b?f\d+|index)([,\n ])").unwrap());
+        let carrier = self.carrier();
+        let types = Regex::new(r" (i\d+|b?f\d+|index)([,\n ])").unwrap();
         let shape = if self.lanes == 1 {
             " $1$2".to_owned()
         } else {
             format!(" vector<{}x$1>$2", self.lanes)
         };
-        let (count, element) = (rows.len(), format!(" {} ", carrier.name));
-        let (element, attributes) =
-            (types.replace(&element, &shape), if self.is_emulated { ONLY_32_BITS } else { "" });
+        let count = rows.len();
+        let element = format!(" {} ", carrier.name);
+        let element = types.replace(&element, &shape);
+        let attributes = if self.is_emulated { ONLY_32_BITS } else { "" };
         let mut text = format!(
             "!in = memref<{count}x3x{threads}x{element}>
              !out = memref<{count}x{threads}x{element}>
@@ -264,8 +268,8 @@ impl Setting {
         });
         let shape = &[rows.len(), 3, threads, self.lanes][..3 + usize::from(self.lanes > 1)];
         let arguments = [self.carrier().array(shape, operands)?.into(), Argument::Zeros];
-        let (module, groups) =
-            (Module::parse(&self.kernel(rows, threads)?)?, [threads as u32, 1, 1]);
+        let module = Module::parse(&self.kernel(rows, threads)?)?;
+        let groups = [threads as u32, 1, 1];
         let outcome = Runner::new().device(self.device).launch(module, groups, &arguments)?;
         Ok(self.carrier().bits_of(&outcome.arguments[&1]))
     }
@@ -278,7 +282,8 @@ impl Setting {
                 ty.int(bits).s.to_string()
             }
         };
-        let (rows, mut report) = (self.rows(), String::new());
+        let rows = self.rows();
+        let mut report = String::new();
         let count =
             rows.iter().map(|row| row.cases.len()).max().unwrap_or(0).next_multiple_of(self.lanes);
         for (row, results) in rows.iter().zip(self.run(&rows, count)?.chunks(count)) {

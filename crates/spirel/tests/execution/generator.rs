@@ -151,7 +151,8 @@ impl Generator {
             let value = self.rng.usize(..bound);
             return self.index(value);
         }
-        let (value, bound) = (self.value(Type::int(8)), self.index(bound));
+        let value = self.value(Type::int(8));
+        let bound = self.index(bound);
         let index = self.op(format!("arith.index_castui {value} : i8 to index"));
         self.op(format!("arith.remui {index}, {bound} : index"))
     }
@@ -172,11 +173,12 @@ impl Generator {
 
     fn load(&mut self, ty: Type) -> String {
         let width = self.pick(&BUFFERS);
-        let (stored, count) = (ty.of(Scalar::Int(width)), ty.shape.iter().product::<usize>());
-        let (buffer, start) =
-            (format!("%buffer{width}"), self.rng.usize(..=PART[1] - ty.shape.last().unwrap_or(&1)));
-        let ([row, column], memref) =
-            ([count % 2, start].map(|at| self.index(at)), buffer_type(width));
+        let stored = ty.of(Scalar::Int(width));
+        let count = ty.shape.iter().product::<usize>();
+        let buffer = format!("%buffer{width}");
+        let start = self.rng.usize(..=PART[1] - ty.shape.last().unwrap_or(&1));
+        let [row, column] = [count % 2, start].map(|at| self.index(at));
+        let memref = buffer_type(width);
         let value = match ty.shape {
             [] => self.op(format!("memref.load {buffer}[%thread, {row}, {column}] : {memref}")),
             [_, _] => {
@@ -248,7 +250,8 @@ impl Generator {
         let lanes = match ty.shape {
             [] => vec![value],
             _ => {
-                let (name, count) = (self.name(), ty.shape.iter().product::<usize>());
+                let name = self.name();
+                let count = ty.shape.iter().product::<usize>();
                 self.line(format!("{name}:{count} = vector.to_elements {value} : {wide}"));
                 (0..count).map(|lane| format!("{name}#{lane}")).collect()
             }
@@ -262,7 +265,8 @@ impl Generator {
     }
 
     fn arithmetic(&mut self, ty: Type) -> String {
-        let (a, b) = (self.value(ty), self.value(ty));
+        let a = self.value(ty);
+        let b = self.value(ty);
         let Scalar::Int(width) = ty.scalar else {
             let op = self.pick(&["addf", "subf", "mulf", "minimumf", "maxnumf"]);
             let result = self.op(format!("arith.{op} {a}, {b} : {ty}"));
@@ -311,13 +315,16 @@ impl Generator {
                 format!("cmpf {}", self.pick(&["oeq", "une", "olt", "ule", "ugt", "oge"]))
             }
         };
-        let (a, b) = (self.value(ty), self.value(ty));
+        let a = self.value(ty);
+        let b = self.value(ty);
         self.op(format!("arith.{op}, {a}, {b} : {ty}"))
     }
 
     fn select(&mut self, ty: Type) -> String {
         let shape = self.pick(&[&[], ty.shape]);
-        let (condition, a, b) = (self.compare(shape), self.value(ty), self.value(ty));
+        let condition = self.compare(shape);
+        let a = self.value(ty);
+        let b = self.value(ty);
         let types =
             if shape.is_empty() { ty.to_string() } else { format!("{}, {ty}", BOOL.shaped(shape)) };
         self.op(format!("arith.select {condition}, {a}, {b} : {types}"))
@@ -341,7 +348,8 @@ impl Generator {
 
     /// A vector from others, or from a scalar.
     fn rearrange(&mut self, ty: Type) -> String {
-        let (scalar, flat) = (ty.shaped(&[]), ty.shaped(&[6]));
+        let scalar = ty.shaped(&[]);
+        let flat = ty.shaped(&[6]);
         let text = match (ty.shape, self.rng.u8(..3)) {
             (_, 0) => format!("vector.broadcast {} : {scalar} to {ty}", self.value(scalar)),
             (&[length], 1) => {
@@ -374,7 +382,8 @@ impl Generator {
         let view = |sizes: &str, strides: &str| {
             format!("memref<{sizes}xi{width}, strided<[{strides}], offset: ?>>")
         };
-        let (part, whole) = (view("4x6", "6, 1"), buffer_type(width));
+        let part = view("4x6", "6, 1");
+        let whole = buffer_type(width);
         let name = self.op(format!(
             "memref.subview %buffer{width}[%thread, 0, 0] [1, 4, 6] [1, 1, 1] : {whole} to {part}"
         ));
@@ -405,7 +414,9 @@ impl Generator {
     fn access(&mut self, ty: Type) -> String {
         let width = self.pick(&BUFFERS);
         let stored = Type::int(width).shaped(if ty.shape.len() == 2 { &[6] } else { ty.shape });
-        let (to, from, value) = (self.row(width), self.row(width), self.value(stored));
+        let to = self.row(width);
+        let from = self.row(width);
+        let value = self.value(stored);
         let [at, index] = [to.length, from.length].map(|length| self.index_below(length));
         let mut read = if ty.shape.is_empty() {
             self.line(format!("memref.store {value}, {}[{at}] : {}", to.name, to.ty));
@@ -430,7 +441,8 @@ impl Generator {
 
     /// Some statements that see `carried`, and then `yield` with a value of its type.
     fn block(&mut self, carried: Option<&str>, ty: Type, end: impl FnOnce(&str) -> String) {
-        let (outer, count) = (self.values.len(), self.rng.usize(..3));
+        let outer = self.values.len();
+        let count = self.rng.usize(..3);
         self.depth += 1;
         self.values.extend(carried.map(|name| (name.to_owned(), ty)));
         self.statements(count);
@@ -441,9 +453,13 @@ impl Generator {
     }
 
     fn control(&mut self, ty: Type) -> String {
-        let (name, carried, counter) = (self.name(), self.name(), self.name());
-        let (start, bound, zero, one) =
-            (self.value(ty), self.index_below(4), self.index(0), self.index(1));
+        let name = self.name();
+        let carried = self.name();
+        let counter = self.name();
+        let start = self.value(ty);
+        let bound = self.index_below(4);
+        let zero = self.index(0);
+        let one = self.index(1);
         let yields =
             |then: &'static str| move |value: &str| format!("scf.yield {value} : {ty} }}{then}");
         match self.rng.u8(..4) {

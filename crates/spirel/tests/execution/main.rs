@@ -36,8 +36,9 @@ fn needing(
     name: String,
     test: impl FnOnce() -> Result<(), Failed> + Send + 'static,
 ) -> Trial {
-    match is_there || in_ci() {
-        true => Trial::test(name, test),
-        false => Trial::test(format!("{name} (needs {what})"), test).with_ignored_flag(true),
+    if is_there || in_ci() {
+        Trial::test(name, test)
+    } else {
+        Trial::test(format!("{name} (needs {what})"), test).with_ignored_flag(true)
     }
 }

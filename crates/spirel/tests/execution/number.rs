@@ -80,7 +80,8 @@ impl Type {
             let signed = magnitudes.into_iter().flat_map(|x| [x, -x]);
             signed.chain([f64::NAN]).map(|x| self.encode(x)).collect()
         } else {
-            let (lowest, width) = (-1 << (self.width - 1), i128::from(self.width));
+            let lowest = -1 << (self.width - 1);
+            let width = i128::from(self.width);
             let pattern = 0x5a5a_5a5a_5a5a_5a5a;
             [0, 1, 2, 3, 7, width - 1, 100, pattern, -1, -2, -7, lowest, lowest + 1, !lowest]
                 .map(|x| self.wrap(x))

@@ -81,7 +81,8 @@ impl Program {
     /// A buffer of i32 that holds 0, 1, 2 and so on.
     pub fn buffer(&mut self, shape: &[usize]) -> String {
         let count: usize = shape.iter().product();
-        let (flat, ty) = (format!("memref<{count}xi32>"), shaped(shape, "i32"));
+        let flat = format!("memref<{count}xi32>");
+        let ty = shaped(shape, "i32");
         let buffer = self.op(format_args!("memref.alloc() : {flat}"));
         self.line(format_args!("affine.for %i = 0 to {count} {{"));
         self.line("  %number = arith.index_cast %i : index to i32");

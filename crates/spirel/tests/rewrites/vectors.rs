@@ -46,7 +46,8 @@ pub fn program(seed: u64) -> String {
         } else {
             step(&mut p, &value)
         };
-        let (ty, zero) = (shaped(&value.shape, "i32"), p.indices(value.shape.iter().map(|_| 1)));
+        let ty = shaped(&value.shape, "i32");
+        let zero = p.indices(value.shape.iter().map(|_| 1));
         let copy = p.op(format_args!("memref.alloc() : memref<{ty}>"));
         p.line(format_args!(
             "vector.store {}, {copy}[{zero}] : memref<{ty}>, vector<{ty}>",
@@ -69,7 +70,8 @@ fn mask(p: &mut Program, shape: &[usize]) -> (String, String) {
     let op = if p.rng.bool() {
         format!("vector.create_mask {} : {ty}", p.indices(shape.iter().map(|size| size + 2)))
     } else {
-        let (left, right) = (constant(p, shape), constant(p, shape));
+        let left = constant(p, shape);
+        let right = constant(p, shape);
         format!("arith.cmpi slt, {}, {} : {}", left.name, right.name, left.ty())
     };
     (p.op(op), ty)
@@ -90,7 +92,8 @@ fn kind(p: &mut Program) -> &'static str {
 
 /// A transfer that is permuted, padded, masked and perhaps repeated along its first dimension.
 fn read(p: &mut Program) -> Vector {
-    let (buffer, indices) = (p.buffer(&SHAPE), p.indices(SHAPE));
+    let buffer = p.buffer(&SHAPE);
+    let indices = p.indices(SHAPE);
     let mut dims: Vec<_> =
         p.permutation(3).into_iter().map(Some).take(p.rng.usize(1..=3)).collect();
     let shape: Vec<_> = dims.iter().map(|_| p.rng.usize(1..=5)).collect();
@@ -148,7 +151,8 @@ fn rest(shape: &[usize]) -> String {
 
 fn position(p: &mut Program, v: &Vector) -> Vector {
     let (outer, inner) = v.shape.split_at(p.rng.usize(1..=v.shape.len()));
-    let ([from, to], part_type) = ([(); 2].map(|()| p.indices(outer.to_vec())), rest(inner));
+    let [from, to] = [(); 2].map(|()| p.indices(outer.to_vec()));
+    let part_type = rest(inner);
     let part =
         p.op(format_args!("vector.extract {}[{from}] : {part_type} from {}", v.name, v.ty()));
     Vector::of(
@@ -159,7 +163,8 @@ fn position(p: &mut Program, v: &Vector) -> Vector {
 }
 
 fn shuffle(p: &mut Program, v: &Vector) -> Vector {
-    let (other, mut shape) = (constant(p, &v.shape), v.shape.clone());
+    let other = constant(p, &v.shape);
+    let mut shape = v.shape.clone();
     shape[0] = p.rng.usize(1..=5);
     let picks = list((0..shape[0]).map(|_| p.rng.usize(..2 * v.shape[0])));
     let name = p.op(format_args!(
@@ -203,7 +208,9 @@ fn bitcast(p: &mut Program, v: &Vector) -> Vector {
 }
 
 fn reduce(p: &mut Program, v: &Vector) -> Vector {
-    let (kind, dim, mut kept) = (kind(p), p.rng.usize(..v.shape.len()), v.shape.clone());
+    let kind = kind(p);
+    let dim = p.rng.usize(..v.shape.len());
+    let mut kept = v.shape.clone();
     kept.remove(dim);
     let ty = rest(&kept);
     let op = if kept.is_empty() {
@@ -218,9 +225,12 @@ fn reduce(p: &mut Program, v: &Vector) -> Vector {
 }
 
 fn scan(p: &mut Program, v: &Vector) -> Vector {
-    let (kind, dim, mut kept) = (kind(p), p.rng.usize(..v.shape.len()), v.shape.clone());
+    let kind = kind(p);
+    let dim = p.rng.usize(..v.shape.len());
+    let mut kept = v.shape.clone();
     kept.remove(dim);
-    let (initial, results) = (constant(p, &kept), p.name());
+    let initial = constant(p, &kept);
+    let results = p.name();
     let attrs = format!("{{inclusive = {}, reduction_dim = {dim}}}", p.rng.bool());
     let types = format!("{}, {}", v.ty(), initial.ty());
     p.line(format_args!(
@@ -241,7 +251,8 @@ fn scan(p: &mut Program, v: &Vector) -> Vector {
 
 /// Reduces one dimension against a matrix, whose other dimension comes last in the result.
 fn contract(p: &mut Program, v: &Vector) -> Vector {
-    let (rank, dim) = (v.shape.len(), p.rng.usize(..v.shape.len()));
+    let rank = v.shape.len();
+    let dim = p.rng.usize(..v.shape.len());
     let space: Vec<_> = v.shape.iter().copied().chain([p.rng.usize(1..=3)]).collect();
     let dims = [(0..rank).collect(), vec![rank, dim], (0..=rank).filter(|&at| at != dim).collect()];
     let [rhs, acc] =
@@ -259,8 +270,12 @@ fn contract(p: &mut Program, v: &Vector) -> Vector {
 }
 
 fn carry(p: &mut Program, v: &Vector) -> Vector {
-    let (ty, other, trips) = (v.ty(), constant(p, &v.shape), p.indices([4]));
-    let (zero, one, results) = (p.index(0), p.index(1), p.name());
+    let ty = v.ty();
+    let other = constant(p, &v.shape);
+    let trips = p.indices([4]);
+    let zero = p.index(0);
+    let one = p.index(1);
+    let results = p.name();
     let carried =
         format!("iter_args(%a = {}, %n = %pad, %b = {}) -> ({ty}, i32, {ty})", v.name, other.name);
     p.line(format_args!("{results}:3 = scf.for %i = {zero} to {trips} step {one} {carried} {{"));
@@ -276,13 +291,15 @@ fn carry(p: &mut Program, v: &Vector) -> Vector {
 fn memory(p: &mut Program, v: &Vector) -> Vector {
     let count = v.count();
     let row = Vector::of(p, &format!("vector.shape_cast {} : {} to", v.name, v.ty()), vec![count]);
-    let (buffer, start, memref) =
-        (p.buffer(&[count + 2]), p.indices([3]), format!("memref<{}xi32>", count + 2));
+    let buffer = p.buffer(&[count + 2]);
+    let start = p.indices([3]);
+    let memref = format!("memref<{}xi32>", count + 2);
     let places = vector(&[count], "index");
     let order = list(p.permutation(count));
     let distances = p.op(format_args!("arith.constant dense<[{order}]> : {places}"));
     let access = |p: &mut Program, names: [&str; 3]| {
-        let (choice, (mask, mask_type)) = (p.rng.usize(..3), mask(p, &[count]));
+        let choice = p.rng.usize(..3);
+        let (mask, mask_type) = mask(p, &[count]);
         let (more, more_type) = if choice == 2 {
             (format!("[{distances}]"), format!("{places},"))
         } else {

@@ -48,9 +48,13 @@ pub fn program(seed: u64, with_vectors: bool) -> String {
 }
 
 fn subview(p: &mut Program, source: &View) -> Option<View> {
-    let (mut offsets, mut sizes, mut steps, mut dims) = (vec![], vec![], vec![], vec![]);
+    let mut offsets = vec![];
+    let mut sizes = vec![];
+    let mut steps = vec![];
+    let mut dims = vec![];
     for &(bound, stride) in &source.dims {
-        let (offset, step) = (p.rng.usize(..bound.div_ceil(2)), [1, 1, 2][p.rng.usize(..3)]);
+        let offset = p.rng.usize(..bound.div_ceil(2));
+        let step = [1, 1, 2][p.rng.usize(..3)];
         let most = (bound - offset).div_ceil(step);
         let size = if p.rng.bool() { most } else { p.rng.usize(1..=most) };
         offsets.push(if p.rng.bool() { offset.to_string() } else { p.index(offset) });
@@ -74,12 +78,14 @@ fn groups(rank: usize, dim: usize) -> String {
 }
 
 fn expand(p: &mut Program, source: &View) -> Option<View> {
-    let (rank, mut dims) = (source.dims.len(), source.dims.clone());
+    let rank = source.dims.len();
+    let mut dims = source.dims.clone();
     let dim = p.rng.usize(..rank);
     let (size, stride) = dims[dim];
     let inner = p.rng.choice((1..=size).filter(|inner| size % inner == 0).collect::<Vec<_>>())?;
     dims.splice(dim..=dim, [(size / inner, stride * inner), (inner, stride)]);
-    let (groups, sizes) = (groups(rank, dim), list(dims.iter().map(|dim| dim.0)));
+    let groups = groups(rank, dim);
+    let sizes = list(dims.iter().map(|dim| dim.0));
     let op = format!(
         "memref.expand_shape {} [{groups}] output_shape [{sizes}] : {} into",
         source.name,
@@ -104,8 +110,10 @@ fn collapse(p: &mut Program, source: &View) -> Option<View> {
 }
 
 fn access_element(p: &mut Program, view: &View) {
-    let (name, ty) = (&view.name, view.ty());
-    let (from, to) = (p.indices(view.shape()), p.indices(view.shape()));
+    let name = &view.name;
+    let ty = view.ty();
+    let from = p.indices(view.shape());
+    let to = p.indices(view.shape());
     let element = p.op(format_args!("memref.load {name}[{from}] : {ty}"));
     let old =
         p.op(format_args!("memref.atomic_rmw addi {element}, {name}[{to}] : (i32, {ty}) -> i32"));
@@ -114,19 +122,25 @@ fn access_element(p: &mut Program, view: &View) {
 
 /// Reads and writes along random dimensions, past their ends or within them.
 fn transfer(p: &mut Program, view: &View) {
-    let (name, ty, rank, is_inside) = (&view.name, view.ty(), view.dims.len(), p.rng.bool());
-    let (mut dims, mut bounds) = (p.permutation(rank), view.shape());
+    let name = &view.name;
+    let ty = view.ty();
+    let rank = view.dims.len();
+    let is_inside = p.rng.bool();
+    let mut dims = p.permutation(rank);
+    let mut bounds = view.shape();
     dims.truncate(p.rng.usize(1..=2));
     let shape: Vec<_> = dims.iter().map(|&dim| p.rng.usize(1..=bounds[dim].min(3))).collect();
     for (&dim, size) in dims.iter().zip(&shape).filter(|_| is_inside) {
         bounds[dim] -= size - 1;
     }
-    let (flags, vector) = (list(dims.iter().map(|_| is_inside)), vector(&shape, "i32"));
+    let flags = list(dims.iter().map(|_| is_inside));
+    let vector = vector(&shape, "i32");
     let attrs = format!(
         "{{in_bounds = [{flags}], permutation_map = {}}}",
         map(rank, dims.into_iter().map(Some))
     );
-    let (from, to) = (p.indices(bounds.clone()), p.indices(bounds));
+    let from = p.indices(bounds.clone());
+    let to = p.indices(bounds);
     let read =
         p.op(format_args!("vector.transfer_read {name}[{from}], %pad {attrs} : {ty}, {vector}"));
     p.line(format_args!("vector.print {read} : {vector}"));
@@ -135,12 +149,14 @@ fn transfer(p: &mut Program, view: &View) {
 
 fn load_box(p: &mut Program, view: &View) {
     if view.dims.last().is_some_and(|dim| dim.1 == 1) {
-        let (mut bounds, mut shape) = (view.shape(), vec![]);
+        let mut bounds = view.shape();
+        let mut shape = vec![];
         for bound in bounds.iter_mut().rev().take(p.rng.usize(1..=2)) {
             shape.insert(0, p.rng.usize(1..=*bound));
             *bound -= shape[0] - 1;
         }
-        let (indices, vector) = (p.indices(bounds), vector(&shape, "i32"));
+        let indices = p.indices(bounds);
+        let vector = vector(&shape, "i32");
         let read =
             p.op(format_args!("vector.load {}[{indices}] : {}, {vector}", view.name, view.ty()));
         p.line(format_args!("vector.print {read} : {vector}"));

@@ -29,7 +29,8 @@ impl Plan {
             wants_space: true,
             after_punctuation: false,
         };
-        let (steps, rules) = (compiler.steps(), def.rules());
+        let steps = compiler.steps();
+        let rules = def.rules();
         assert!(compiler.rest.is_empty(), "{}: cannot read `{}`", def.name, compiler.rest);
         let inferences = if def.syntax.is_some() { compiler.inferences(rules) } else { Vec::new() };
         Plan { steps, inferences, placed_props: compiler.placed_props }
@@ -93,8 +94,10 @@ impl Compiler {
         let action = if self.eat("custom<") {
             self.custom()
         } else if self.eat("functional-type(") {
-            let (inputs, (), results, ()) =
-                (self.typed_part(), self.expect(","), self.typed_part(), self.expect(")"));
+            let inputs = self.typed_part();
+            let () = self.expect(",");
+            let results = self.typed_part();
+            let () = self.expect(")");
             Action::FunctionType(inputs, results)
         } else {
             match self.part() {
@@ -141,7 +144,8 @@ impl Compiler {
     }
 
     fn group(&mut self) -> Action {
-        let (outer, present) = (self.anchor.take(), self.steps());
+        let outer = self.anchor.take();
+        let present = self.steps();
         self.expect(")");
         let mut absent = Vec::new();
         if self.eat(":") {
@@ -178,7 +182,8 @@ impl Compiler {
     }
 
     fn custom(&mut self) -> Action {
-        let (name, mut args) = (self.name(), Vec::new());
+        let name = self.name();
+        let mut args = Vec::new();
         let directive =
             self.def.directives.iter().chain([&DYNAMIC_INDEX_LIST]).find(|d| d.name == name);
         self.expect(">(");
@@ -199,7 +204,8 @@ impl Compiler {
             Arg::AllOperands
         } else {
             self.expect("$");
-            let (name, def) = (self.name(), self.def);
+            let name = self.name();
+            let def = self.def;
             let operand = def.operands.iter().position(|slot| slot.name == name).map(Arg::Operand);
             let region = def.regions.iter().position(|slot| slot.name == name).map(Arg::Region);
             let successor =
@@ -250,8 +256,8 @@ impl Compiler {
             };
             candidates.push((Inference::Rule(rule), target, source));
         }
-        let (mut inferences, known) =
-            (Vec::new(), |typed: u64, group: usize| typed & 1 << group != 0);
+        let mut inferences = Vec::new();
+        let known = |typed: u64, group: usize| typed & 1 << group != 0;
         while let Some(&(inference, target, _)) = candidates.iter().find(|&&(_, target, source)| {
             !known(self.typed, target) && source.is_none_or(|source| known(self.typed, source))
         }) {
@@ -271,7 +277,8 @@ impl Compiler {
 
 impl Rule {
     pub(crate) fn compile(def: &OpDef) -> Vec<Self> {
-        let (mut rules, group) = (Vec::new(), |name| group_number(def, name));
+        let mut rules = Vec::new();
+        let group = |name| group_number(def, name);
         for rule in def.types {
             match rule {
                 TypeRule::Same(names) => {

@@ -86,7 +86,8 @@ impl<'s, 'a> Draft<'s, 'a> {
     /// Makes a stretch of `names` or of `types` the members of `arg`.
     #[inline]
     pub(super) fn assign(&mut self, arg: Arg, range: Range<usize>) -> Result {
-        let (def, span) = (self.state.def, Span(range.start as u32, range.end as u32));
+        let def = self.state.def;
+        let span = Span(range.start as u32, range.end as u32);
         let (spans, slots, layout, what) = match arg {
             Arg::Operand(group) => (&mut self.name_spans[group..], &[][..], Layout::Fixed, ""),
             Arg::Types(group) => (&mut self.type_spans[group..], &[][..], Layout::Fixed, ""),
@@ -126,7 +127,9 @@ impl<'s, 'a> Draft<'s, 'a> {
 
     #[inline]
     pub(super) fn infer(&mut self, p: &Parser, inference: Inference) -> Result {
-        let (cx, def, loc) = (p.cx, self.state.def, self.state.loc);
+        let cx = p.cx;
+        let def = self.state.def;
+        let loc = self.state.loc;
         let type_of = |group| self.types(Arg::Types(group)).first().copied();
         let (target, ty) = match inference {
             Inference::Exact { target, make } => (target, Some(make(cx))),
@@ -140,10 +143,13 @@ impl<'s, 'a> Draft<'s, 'a> {
                 (target, self.state.props[prop].and_then(|attr| attr.ty(cx)))
             }
             Inference::Rule(Rule::Derived { target, source, by }) => {
-                let (from, slot) = (type_of(source), def.group(source));
+                let from = type_of(source);
+                let slot = def.group(source);
                 let derived = from.and_then(|ty| (by.derive)(cx, ty));
                 if let (Some(from), None) = (from, derived) {
-                    let (name, what, from) = (def.name, slot.constraint.what, cx.show(from));
+                    let name = def.name;
+                    let what = slot.constraint.what;
+                    let from = cx.show(from);
                     return Err(
                         loc.error(format!("`{name}` needs {what} as `{}`, not {from}", slot.name))
                     );
@@ -166,16 +172,19 @@ impl<'s, 'a> Draft<'s, 'a> {
             let spans = &self.name_spans[..def.operands.len()];
             self.state.segments = spans.iter().map(|span| span.1 - span.0).collect();
         }
-        let (all_names, all_types) = (self.names.as_slice(), self.types.as_slice());
+        let all_names = self.names.as_slice();
+        let all_types = self.types.as_slice();
         let spans = self.name_spans.iter().zip(&self.type_spans);
         for (group, (slot, (names, types))) in def.operands.iter().zip(spans).enumerate() {
-            let (names, types) = (&all_names[names.range()], &all_types[types.range()]);
+            let names = &all_names[names.range()];
+            let types = &all_types[types.range()];
             if let (&[name], &[ty]) = (names, types) {
                 self.state.operands.push(p.resolve(name, ty)?);
                 continue;
             }
             let is_shared = self.shared & 1 << group != 0;
-            let (count, typed) = (names.len(), types.len());
+            let count = names.len();
+            let typed = types.len();
             ensure!(
                 is_shared || count == typed,
                 self.state.loc,

@@ -24,7 +24,8 @@ fn print(p: &mut Printer, op: OpRef, args: &[Arg]) {
 
 impl<'s> Parser<'s> {
     pub fn index_list(&mut self, open: &str, close: &str) -> Result<(OperandNames<'s>, Shape)> {
-        let (mut operands, mut constants) = (OperandNames::new(), Shape::new());
+        let mut operands = OperandNames::new();
+        let mut constants = Shape::new();
         self.list(open, close, |p| {
             if p.at_operand() {
                 operands.push(p.operand()?);

@@ -64,7 +64,9 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn integer_set(&mut self) -> Result<IntegerSet> {
-        let (cx, mut inputs, mut constraints) = (self.cx, self.affine_inputs()?, SmallVec::new());
+        let cx = self.cx;
+        let mut inputs = self.affine_inputs()?;
+        let mut constraints = SmallVec::new();
         self.expect(":")?;
         self.list("(", ")", |p| {
             let left = p.sum(&mut inputs)?;
@@ -89,7 +91,8 @@ impl<'s> Parser<'s> {
     fn affine_inputs(&mut self) -> Result<Inputs<'s>> {
         let mut inputs = Inputs::default();
         let mut declare = |p: &mut Self, is_symbol| {
-            let (loc, name) = (p.loc(), p.word("the name of a dimension or symbol")?);
+            let loc = p.loc();
+            let name = p.word("the name of a dimension or symbol")?;
             ensure!(!inputs.by_name.contains_key(&(name, 0)), loc, "`{name}` is declared twice");
             inputs.add(p, (name, 0), is_symbol);
             Ok(())
@@ -102,7 +105,9 @@ impl<'s> Parser<'s> {
     }
 
     fn sum(&mut self, inputs: &mut Inputs<'s>) -> Result<AffineExpr> {
-        let (loc, cx, mut sum) = (self.loc(), self.cx, self.product(inputs)?);
+        let loc = self.loc();
+        let cx = self.cx;
+        let mut sum = self.product(inputs)?;
         while let Some(sign) = ["+", "-"].into_iter().find(|sign| self.eat(sign)) {
             let term = self.product(inputs)?;
             sum = if sign == "+" { cx.affine_add(sum, term) } else { cx.affine_sub(sum, term) };
@@ -114,7 +119,9 @@ impl<'s> Parser<'s> {
     fn product(&mut self, inputs: &mut Inputs<'s>) -> Result<AffineExpr> {
         use BinaryOp::*;
         let operators = [("*", Mul), ("floordiv", FloorDiv), ("ceildiv", CeilDiv), ("mod", Mod)];
-        let (loc, cx, mut left) = (self.loc(), self.cx, self.factor(inputs)?);
+        let loc = self.loc();
+        let cx = self.cx;
+        let mut left = self.factor(inputs)?;
         while let Some((name, op)) = operators.into_iter().find(|(name, _)| self.eat(name)) {
             let right = self.factor(inputs)?;
             let is_affine = right.is_symbolic(cx) || op == Mul && left.is_symbolic(cx);
@@ -131,7 +138,8 @@ impl<'s> Parser<'s> {
     }
 
     fn factor(&mut self, inputs: &mut Inputs<'s>) -> Result<AffineExpr> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         if self.at("(") {
             self.nested(|p| p.between("(", ")", |p| p.sum(inputs)))
         } else if self.eat("-") {

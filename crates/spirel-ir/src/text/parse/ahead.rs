@@ -54,7 +54,8 @@ impl<'s> Parser<'s> {
     /// Here, then a line that is indented like this one and starts with `name` after every so many
     /// bytes, up to the line that seems to close the region.
     fn cuts(&mut self, name: &str) -> Vec<usize> {
-        let (text, mut cuts) = (self.text.as_bytes(), vec![self.at]);
+        let text = self.text.as_bytes();
+        let mut cuts = vec![self.at];
         let indent = text[..self.at].iter().rev().take_while(|&&byte| byte == b' ').count();
         let line = |indent: usize, start: &str| format!("\n{}{start}", " ".repeat(indent));
         let closer = indent
@@ -66,7 +67,8 @@ impl<'s> Parser<'s> {
             self.may_read_ahead = false;
             return cuts;
         };
-        let (opener, region) = (line(indent, name), &text[..self.at + end]);
+        let opener = line(indent, name);
+        let region = &text[..self.at + end];
         let finder = memmem::Finder::new(&opener);
         let step = OP_BYTES * self.cx.piece_ops(end / OP_BYTES);
         let mut from = self.at + step;

@@ -57,7 +57,8 @@ impl Parser<'_> {
     }
 
     fn compound_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
-        let (cx, word) = (self.cx, self.peek_word());
+        let cx = self.cx;
+        let word = self.peek_word();
         match self.peek() {
             b'#' => return self.dialect_attr(ty),
             b'@' => return self.symbol_ref(),
@@ -108,7 +109,8 @@ impl Parser<'_> {
 
     fn strided(&mut self) -> Result<Attr> {
         let number = |p: &mut Self| if p.eat("?") { Ok(DYNAMIC) } else { p.integer() };
-        let (mut strides, mut offset) = (Shape::new(), 0);
+        let mut strides = Shape::new();
+        let mut offset = 0;
         self.list("[", "]", |p| number(p).map(|stride| strides.push(stride)))?;
         if self.eat(",") {
             self.expect("offset")?;
@@ -119,7 +121,9 @@ impl Parser<'_> {
     }
 
     fn distinct(&mut self) -> Result<Attr> {
-        let (loc, cx, number) = (self.loc(), self.cx, self.between("[", "]", Self::integer)?);
+        let loc = self.loc();
+        let cx = self.cx;
+        let number = self.between("[", "]", Self::integer)?;
         let inner =
             self.between("<", ">", |p| if p.at(">") { Ok(Attr::UNIT) } else { p.attr() })?;
         let make = || cx.intern_attr(AttrData::Distinct(cx.next_distinct_id(), inner));
@@ -130,9 +134,11 @@ impl Parser<'_> {
     }
 
     fn entries(&mut self) -> Result<SmallVec<[NamedAttr; 8]>> {
-        let (mut entries, mut seen) = (SmallVec::<[NamedAttr; 8]>::new(), FxHashSet::default());
+        let mut entries = SmallVec::<[NamedAttr; 8]>::new();
+        let mut seen = FxHashSet::default();
         self.list("{", "}", |p| {
-            let (loc, name) = (p.loc(), p.word_or_string("the name of an attribute")?);
+            let loc = p.loc();
+            let name = p.word_or_string("the name of an attribute")?;
             ensure!(name.as_bytes(p.cx) != Some(b""), loc, "an attribute's name cannot be empty");
             // Only the tail of a long dictionary is worth a set.
             let head = &entries[..entries.len().min(entries.inline_size())];
@@ -168,7 +174,8 @@ impl Parser<'_> {
     }
 
     fn op_attrs(&mut self, state: &mut OpState) -> Result {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         let mut others =
             SmallVec::<[NamedAttr; 8]>::from_slice(state.attrs.as_dict(cx).unwrap_or_default());
         let earlier = others.len();
@@ -190,7 +197,8 @@ impl Parser<'_> {
         entry: NamedAttr,
         loc: crate::Loc,
     ) -> Result<bool> {
-        let (cx, def) = (self.cx, state.def);
+        let cx = self.cx;
+        let def = state.def;
         let name = entry.name.as_str(cx).unwrap_or_default();
         if def.kind == crate::builtin::Unregistered::KIND {
             return Ok(false);
@@ -229,7 +237,8 @@ impl Parser<'_> {
 
     /// A property of this kind, in its short form. None stands for its default.
     pub fn short_attr(&mut self, kind: &PropKind) -> Result<Option<Attr>> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         let attr = match kind.form {
             Form::Typed(ty) => self.attr_of_type(Some(ty))?,
             Form::String if self.peek() == b'"' => self.string()?,

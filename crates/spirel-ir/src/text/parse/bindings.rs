@@ -39,7 +39,8 @@ impl<'s> Bindings<'s> {
     /// For a text of this length, which bounds the table of numbers.
     pub fn new(text_bytes: usize) -> Self {
         let (numbered, named, shadowed) = Default::default();
-        let (number_limit, is_open) = (text_bytes / 8, vec![true]);
+        let number_limit = text_bytes / 8;
+        let is_open = vec![true];
         Self {
             numbered,
             number_limit,

@@ -22,7 +22,8 @@ impl Parser<'_> {
     pub(super) fn dense(&mut self, ty: Option<Type>) -> Result<Attr> {
         let nest =
             self.between("<", ">", |p| if p.at(">") { Ok(None) } else { p.survey().map(Some) })?;
-        let (loc, ty) = (self.loc(), self.shaped_suffix(ty)?);
+        let loc = self.loc();
+        let ty = self.shaped_suffix(ty)?;
         match nest {
             Some(nest) => self.elements(&nest, ty),
             None => {
@@ -50,7 +51,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn sparse(&mut self, ty: Option<Type>) -> Result<Attr> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         let nests = self.between("<", ">", |p| {
             if p.at(">") {
                 return Ok(None);
@@ -60,12 +62,14 @@ impl Parser<'_> {
             Ok(Some((indices, p.survey()?)))
         })?;
         let ty = self.shaped_suffix(ty)?;
-        let (shape, element) = (ty.shape(cx).unwrap_or_default(), ty.element(cx).unwrap_or(ty));
+        let shape = ty.shape(cx).unwrap_or_default();
+        let element = ty.element(cx).unwrap_or(ty);
         let rank = shape.len() as i64;
         let Some((indices, values)) = nests else {
-            let (indices, values) =
-                (cx.tensor_type(&[0, rank], Type::I64), cx.tensor_type(&[0], element));
-            let (indices, values) = (self.no_elements(indices), self.no_elements(values));
+            let indices = cx.tensor_type(&[0, rank], Type::I64);
+            let values = cx.tensor_type(&[0], element);
+            let indices = self.no_elements(indices);
+            let values = self.no_elements(values);
             return Ok(cx.intern_attr(AttrData::Sparse { ty, indices, values }));
         };
         let listed = indices.shape.clone().unwrap_or_else(|| Shape::from_slice(&[1, rank]));
@@ -86,7 +90,8 @@ impl Parser<'_> {
     }
 
     fn shaped_suffix(&mut self, given: Option<Type>) -> Result<Type> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         let ty = self.type_suffix(given)?.ok_or_else(|| self.expected("`:` and a type"))?;
         let is_static = ty.shape(cx).is_some_and(|shape| !shape.contains(&DYNAMIC));
         ensure!(is_static, loc, "a constant needs a static shape, which {} lacks", cx.show(ty));
@@ -100,7 +105,9 @@ impl Parser<'_> {
     }
 
     fn survey(&mut self) -> Result<Nest> {
-        let (start, is_list, mut shape) = (self.at, self.peek() == b'[', self.survey_level()?);
+        let start = self.at;
+        let is_list = self.peek() == b'[';
+        let mut shape = self.survey_level()?;
         shape.reverse();
         Ok(Nest { start, shape: is_list.then_some(shape) })
     }
@@ -109,10 +116,12 @@ impl Parser<'_> {
     fn survey_level(&mut self) -> Result<Shape> {
         match self.peek() {
             b'[' => {
-                let (mut inner, mut count) = (None, 0);
+                let mut inner = None;
+                let mut count = 0;
                 self.nested(|p| {
                     p.list("[", "]", |p| {
-                        let (loc, shape) = (p.loc(), p.survey_level()?);
+                        let loc = p.loc();
+                        let shape = p.survey_level()?;
                         count += 1;
                         let alike = inner.as_ref().is_none_or(|first| *first == shape);
                         ensure!(alike, loc, "this differs in shape from the items before it");
@@ -133,7 +142,8 @@ impl Parser<'_> {
     }
 
     fn elements(&mut self, nest: &Nest, ty: Type) -> Result<Attr> {
-        let (loc, cx) = (Loc::at(nest.start), self.cx);
+        let loc = Loc::at(nest.start);
+        let cx = self.cx;
         if let Some(shape) = &nest.shape {
             ensure!(
                 Some(&shape[..]) == ty.shape(cx),
@@ -197,7 +207,8 @@ impl Parser<'_> {
     }
 
     fn scalar_bits(&mut self, ty: Type) -> Result<u128> {
-        let (loc, word) = (self.loc(), self.peek_word());
+        let loc = self.loc();
+        let word = self.peek_word();
         if self.eat("true") || self.eat("false") {
             ensure!(
                 ty.int_width(self.cx) == Some(1),
@@ -213,7 +224,9 @@ impl Parser<'_> {
 
     /// `"0x..."`: the bytes of one element or of all. Booleans are packed, eight to a byte.
     fn hex_elements(&mut self, ty: Type, element: Type, size: usize) -> Result<Bytes> {
-        let (loc, text, cx) = (self.loc(), self.string_bytes()?, self.cx);
+        let loc = self.loc();
+        let text = self.string_bytes()?;
+        let cx = self.cx;
         let raw = hex_bytes(&text, loc)?;
         let count = ty.element_count(cx).unwrap_or(0) as usize;
         let misfit = || loc.error(format!("{} bytes do not make {}", raw.len(), cx.show(ty)));
@@ -229,7 +242,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn dense_array(&mut self) -> Result<Attr> {
-        let (loc, ty, mut values) = (self.loc(), self.ty()?, SmallVec::new());
+        let loc = self.loc();
+        let ty = self.ty()?;
+        let mut values = SmallVec::new();
         let fits = ty != Type::INDEX
             && ty.bit_width(self.cx).is_some_and(|bits| bits == 1 || bits % 8 == 0 && bits <= 64);
         ensure!(

@@ -36,9 +36,10 @@ fn unknown<'a>(
 
 impl<'s> Parser<'s> {
     fn reference(&mut self) -> Result<Reference<'s>> {
-        let (loc, length) = (self.loc(), self.sigil_length());
-        let (name, has_body) =
-            (&self.text[self.at + 1..self.at + length], self.peek_at(length) == b'<');
+        let loc = self.loc();
+        let length = self.sigil_length();
+        let name = &self.text[self.at + 1..self.at + length];
+        let has_body = self.peek_at(length) == b'<';
         let (prefix, mnemonic) = name.split_once('.').unwrap_or((name, ""));
         if prefix == name && !has_body {
             return self.sigil_name().map(Reference::Alias);
@@ -66,7 +67,10 @@ impl<'s> Parser<'s> {
 
     /// How far ahead the bracket that lies `start` bytes ahead is closed.
     fn balanced_end(&self, start: usize) -> Result<usize> {
-        let (rest, mut open, mut at, mut quoted) = (self.rest(), Vec::new(), start, false);
+        let rest = self.rest();
+        let mut open = Vec::new();
+        let mut at = start;
+        let mut quoted = false;
         while let Some(&byte) = rest.get(at) {
             match byte {
                 b'\\' if quoted => at += 1,
@@ -87,7 +91,8 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         match self.reference()? {
             Reference::Alias(name) => {
                 let found = self.type_aliases.get(name).copied();
@@ -113,7 +118,8 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn dialect_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         match self.reference()? {
             Reference::Alias(name) => {
                 let found = self.attr_aliases.get(name).copied();
@@ -164,7 +170,8 @@ impl<'s> Parser<'s> {
     }
 
     pub fn enum_bits(&mut self, def: &EnumDef) -> Result<u32> {
-        let (loc, separator) = (self.loc(), def.separator.map(str::trim));
+        let loc = self.loc();
+        let separator = def.separator.map(str::trim);
         let value_of = |name: &str| {
             let what = || format!("value of `{}`:", def.name);
             def.value_of(name)
@@ -191,7 +198,8 @@ impl<'s> Parser<'s> {
 
     /// What follows the mnemonic of a record.
     pub fn record_body(&mut self, def: &RecordDef) -> Result<Box<Fields>> {
-        let (loc, mut fields) = (self.loc(), vec![None; def.fields.len()].into_boxed_slice());
+        let loc = self.loc();
+        let mut fields = vec![None; def.fields.len()].into_boxed_slice();
         match def.parse {
             Some(parse) => parse(self, &mut fields)?,
             None if fields.is_empty() => {}
@@ -212,7 +220,8 @@ impl<'s> Parser<'s> {
     fn named_fields(&mut self, def: &RecordDef, fields: &mut Fields) -> Result {
         let mut seen = 0_u64;
         self.list("<", ">", |p| {
-            let (loc, name) = (p.loc(), p.word("the name of a field")?);
+            let loc = p.loc();
+            let name = p.word("the name of a field")?;
             let names = || def.fields.iter().map(|field| field.name);
             let at = names()
                 .position(|other| other == name)

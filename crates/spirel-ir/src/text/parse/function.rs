@@ -21,19 +21,22 @@ impl Signature<'_> {
 impl<'s> Parser<'s> {
     /// Reads a signature, and sets the op's `function_type`, `arg_attrs` and `res_attrs`.
     pub fn signature(&mut self, state: &mut OpState) -> Result<Signature<'s>> {
-        let (cx, mut signature) = (self.cx, Signature::default());
+        let cx = self.cx;
+        let mut signature = Signature::default();
         self.list("(", ")", |p| {
-            let (loc, named) = (p.loc(), p.at_operand());
+            let loc = p.loc();
+            let named = p.at_operand();
             let alike = signature.arguments.is_empty() || signature.has_names() == named;
             ensure!(alike, loc, "either all arguments have names, or none");
-            signature.arguments.push(match named {
-                true => p.argument(true)?,
-                false => Argument {
+            signature.arguments.push(if named {
+                p.argument(true)?
+            } else {
+                Argument {
                     name: "",
                     ty: p.ty()?,
                     attrs: p.optional_dict()?,
                     loc: p.trailing_location(loc)?,
-                },
+                }
             });
             Ok(())
         })?;
@@ -66,8 +69,8 @@ impl<'s> Parser<'s> {
             self.empty_region(state);
             return Ok(());
         }
-        let (loc, arguments) =
-            (self.loc(), if signature.has_names() { &signature.arguments[..] } else { &[] });
+        let loc = self.loc();
+        let arguments = if signature.has_names() { &signature.arguments[..] } else { &[] };
         let region = self.plain_region(state, arguments)?;
         let is_empty = state.nested.as_deref().unwrap_or(&self.body).region(region).is_empty();
         ensure!(!is_empty, loc, "a function's body cannot be empty; a declaration has no braces");

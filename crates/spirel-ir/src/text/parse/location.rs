@@ -18,7 +18,9 @@ impl Parser<'_> {
             if p.peek() != b'#' {
                 return Ok(place.with_attr(p.cx, p.location()?));
             }
-            let (used, name, loc) = (p.loc(), p.sigil_name()?, place.awaiting_attr(p.cx));
+            let used = p.loc();
+            let name = p.sigil_name()?;
+            let loc = place.awaiting_attr(p.cx);
             p.awaited_locations.push((loc, name, used));
             Ok(loc)
         })
@@ -67,7 +69,8 @@ impl Parser<'_> {
         } else if self.eat("fused") {
             let metadata =
                 if self.at("<") { Some(self.between("<", ">", Self::attr)?) } else { None };
-            let (mut parts, mut seen) = (AttrList::new(), rustc_hash::FxHashSet::default());
+            let mut parts = AttrList::new();
+            let mut seen = rustc_hash::FxHashSet::default();
             self.list("[", "]", |p| p.location().map(|part| parts.push(part)))?;
             parts.retain(|part| *part != Attr::UNKNOWN_LOCATION && seen.insert(*part));
             Ok(Location::Fused { metadata, parts })

@@ -69,7 +69,8 @@ pub struct Parser<'s> {
 
 /// Reads a module. It is well formed, but not verified yet.
 pub fn parse(cx: &Context, source: &Source, options: &ParseOptions) -> Result<Module> {
-    let (text, limit) = (source.text(), Source::MAX_BYTES);
+    let text = source.text();
+    let limit = Source::MAX_BYTES;
     ensure!(text.len() <= limit, Loc::UNKNOWN, "the input is longer than {limit} bytes");
     let range = options.range.clone().unwrap_or(0..text.len());
     let mut parser = Parser::new(cx, &text[..range.end], range.start, options);
@@ -165,7 +166,8 @@ impl<'s> Parser<'s> {
     }
 
     fn top_level(&mut self, block: crate::Block) -> Result {
-        let (outer, mut has_tried) = (self.open_scope(), false);
+        let outer = self.open_scope();
+        let mut has_tried = false;
         while !self.at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
@@ -180,7 +182,8 @@ impl<'s> Parser<'s> {
     }
 
     fn alias_definition(&mut self) -> Result {
-        let (loc, is_type) = (self.loc(), self.peek() == b'!');
+        let loc = self.loc();
+        let is_type = self.peek() == b'!';
         let name = self.sigil_name()?;
         ensure!(!name.contains('.'), loc, "an alias may have no `.` in its name, as `{name}` has");
         self.expect("=")?;

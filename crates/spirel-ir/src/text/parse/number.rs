@@ -37,7 +37,8 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal<'s>> {
-        let (loc, negative) = (self.loc(), self.eat("-"));
+        let loc = self.loc();
+        let negative = self.eat("-");
         let is_digit = |byte: u8| byte.is_ascii_digit();
         if self.rest().starts_with(b"0x") && self.peek_at(2).is_ascii_hexdigit() {
             let digits = &self.take(self.span(2, |byte| byte.is_ascii_hexdigit()))[2..];
@@ -76,7 +77,8 @@ impl<'s> Parser<'s> {
 
     /// The bits of `literal` as a value of `ty`, which is at most 64 bits wide or a float.
     pub(super) fn literal_bits(&self, literal: Literal, ty: Type) -> Result<u128> {
-        let (Literal { loc, negative, digits, .. }, cx) = (literal, self.cx);
+        let Literal { loc, negative, digits, .. } = literal;
+        let cx = self.cx;
         let Some(width) = ty.bit_width(cx) else {
             return Err(loc.error(format!("a number cannot have the type {}", cx.show(ty))));
         };
@@ -97,7 +99,8 @@ impl<'s> Parser<'s> {
             "expected an integer for {}, but found `{digits}`",
             cx.show(ty)
         );
-        let (all, half) = (1_u128 << width, 1_u128 << width >> 1);
+        let all = 1_u128 << width;
+        let half = 1_u128 << width >> 1;
         let bound = match (ty.signedness(cx).unwrap_or(Signedness::Signed), negative) {
             (Signedness::Unsigned, true) => 0,
             (_, true) => half + 1,

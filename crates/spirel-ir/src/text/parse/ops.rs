@@ -35,7 +35,8 @@ impl<'s> Parser<'s> {
 
     #[inline]
     fn result_name(&mut self) -> Result<ResultName<'s>> {
-        let (loc, name) = (self.loc(), self.sigil_name()?);
+        let loc = self.loc();
+        let name = self.sigil_name()?;
         let count = if self.eat(":") { self.integer()? } else { 1 };
         ensure!(count > 0, loc, "`{name}` must stand for at least one result");
         Ok((name, count, loc))
@@ -52,8 +53,8 @@ impl<'s> Parser<'s> {
         self.expect_mark(b'=')?;
         self.named_results = names.len();
         let op = self.unnamed_op(block)?;
-        let (mut results, named) =
-            (self.body.op(op).results(), names.iter().map(|name| name.1 as usize).sum::<usize>());
+        let mut results = self.body.op(op).results();
+        let named = names.iter().map(|name| name.1 as usize).sum::<usize>();
         ensure!(
             named == results.len(),
             names[0].2,
@@ -70,7 +71,8 @@ impl<'s> Parser<'s> {
     }
 
     fn custom_op(&mut self, block: Block) -> Result<Op> {
-        let (loc, name) = (self.loc(), self.word("an op")?);
+        let loc = self.loc();
+        let name = self.word("an op")?;
         let def = match self.cx.registry().op(name) {
             Some(def) => def,
             None => self
@@ -96,7 +98,8 @@ impl<'s> Parser<'s> {
 
     /// `"name"(operands) ... : type`, which goes to the end of `block`.
     pub fn generic_op(&mut self, block: Block) -> Result<Op> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         let mut state = self.generic_name()?;
         let operands = self.operands_in("(", ")")?;
         if self.at("[") {
@@ -127,10 +130,9 @@ impl<'s> Parser<'s> {
         if self.at("(") {
             self.between("(", ")", |p| p.separated(|p| p.plain_region(&mut state, &[]).map(drop)))?;
         }
-        let (written, declared) = (
-            state.regions.len() + state.nested.as_ref().map_or(0, |body| body.roots().len()),
-            state.def.regions,
-        );
+        let written =
+            state.regions.len() + state.nested.as_ref().map_or(0, |body| body.roots().len());
+        let declared = state.def.regions;
         let needed = declared.iter().filter(|slot| slot.arity == crate::def::Arity::One).count();
         ensure!(
             written >= needed,
@@ -140,14 +142,17 @@ impl<'s> Parser<'s> {
         );
         self.attr_dict(&mut state)?;
         self.expect(":")?;
-        let (types_loc, (inputs, results)) = (self.loc(), self.function_type()?);
+        let types_loc = self.loc();
+        let (inputs, results) = self.function_type()?;
         state.operands = self.resolve_all(&operands, &inputs, types_loc)?;
         state.results = results;
         self.finish_op(&mut state, block)
     }
 
     fn generic_name(&mut self) -> Result<OpState> {
-        let (loc, registry, bytes) = (self.loc(), self.cx.registry(), self.string_bytes()?);
+        let loc = self.loc();
+        let registry = self.cx.registry();
+        let bytes = self.string_bytes()?;
         let name =
             str::from_utf8(&bytes).ok().filter(|name| !name.is_empty() && !name.contains('\0'));
         let name = name.ok_or_else(|| loc.error("this is no valid name for an op"))?;

@@ -68,7 +68,9 @@ impl<'s> Parser<'s> {
         if !self.at_operand() {
             return Err(self.expected("a value such as `%0`"));
         }
-        let (loc, name, mut index) = (self.loc(), self.sigil_name()?, 0);
+        let loc = self.loc();
+        let name = self.sigil_name()?;
+        let mut index = 0;
         if self.peek() == b'#' && self.peek_at(1).is_ascii_digit() {
             self.at += 1;
             index = self.integer()?;
@@ -133,7 +135,8 @@ impl<'s> Parser<'s> {
             None => self.placeholder(operand, ty),
         };
         if self.body.ty(value) != ty {
-            let (used, has) = (self.cx.show(ty), self.cx.show(self.body.ty(value)));
+            let used = self.cx.show(ty);
+            let has = self.cx.show(self.body.ty(value));
             let error =
                 loc.error(format!("`{name}` is used as {used} here, but its type is {has}"));
             let origin = self.body.value_loc(value);
@@ -230,7 +233,8 @@ impl<'s> Parser<'s> {
 
     /// `%name: type`, with attributes if `with_attrs`, and a location.
     pub fn argument(&mut self, with_attrs: bool) -> Result<Argument<'s>> {
-        let (name, ty) = (self.argument_name()?, self.colon_type()?);
+        let name = self.argument_name()?;
+        let ty = self.colon_type()?;
         let attrs = if with_attrs { self.optional_dict()? } else { Attr::EMPTY_DICT };
         Ok(Argument { attrs, loc: self.trailing_location(name.loc)?, ..name.with_type(ty) })
     }
@@ -240,13 +244,15 @@ impl<'s> Parser<'s> {
         if self.peek() != b'^' {
             return Err(self.expected("a block such as `^bb1`"));
         }
-        let (loc, name) = (self.loc(), self.sigil_name()?);
+        let loc = self.loc();
+        let name = self.sigil_name()?;
         Ok(self.scopes.blocks.entry(name).or_insert_with(|| (self.body.new_block(), Some(loc))).0)
     }
 
     /// `^name`, or `^name(%a, %b : i32, i32)`.
     pub fn successor_with_operands(&mut self) -> Result<(Block, SmallVec<[Value; 8]>)> {
-        let (block, loc) = (self.successor()?, self.loc());
+        let block = self.successor()?;
+        let loc = self.loc();
         if !self.at("(") {
             return Ok((block, SmallVec::new()));
         }
@@ -291,7 +297,8 @@ impl<'s> Parser<'s> {
     /// An op that has an implicit terminator, or needs none, gets its block if that is left out.
     pub fn region(&mut self, state: &mut OpState, arguments: &[Argument<'s>]) -> Result<Region> {
         let region = self.plain_region(state, arguments)?;
-        let (cx, def) = (self.cx, state.def);
+        let cx = self.cx;
+        let def = state.def;
         let terminator = def.implicit_terminator.and_then(|name| cx.registry().op(name));
         if terminator.is_some() || def.has(Trait::NoTerminator) {
             let body = state.nested.as_deref_mut().unwrap_or(&mut self.body);
@@ -323,17 +330,23 @@ impl<'s> Parser<'s> {
         match &mut state.nested {
             None => self.nested(|p| p.blocks(region, arguments, false))?,
             Some(nested) => {
-                let (outer, outer_body) = (take(&mut self.scopes), self.bindings.enter_body());
+                let outer = take(&mut self.scopes);
+                let outer_body = self.bindings.enter_body();
                 let is_function = state.def.has(Trait::FunctionLike);
                 if is_function {
                     nested.borrow_room();
                 }
                 std::mem::swap(&mut self.body, nested);
                 self.nested(|p| p.blocks(region, arguments, state.def.has(Trait::HoldsSymbols)))?;
-                self.check_all_defined().map_err(|error| match outer_body.defined == 0 {
-                    true => error,
-                    false => error
-                        .with_note(state.loc, "values from outside this op cannot be used in it"),
+                self.check_all_defined().map_err(|error| {
+                    if outer_body.defined == 0 {
+                        error
+                    } else {
+                        error.with_note(
+                            state.loc,
+                            "values from outside this op cannot be used in it",
+                        )
+                    }
                 })?;
                 std::mem::swap(&mut self.body, nested);
                 self.scopes = outer;
@@ -386,7 +399,8 @@ impl<'s> Parser<'s> {
     }
 
     fn block_header(&mut self, region: Region) -> Result<Block> {
-        let (loc, name) = (self.loc(), self.sigil_name()?);
+        let loc = self.loc();
+        let name = self.sigil_name()?;
         let (block, used) =
             self.scopes.blocks.entry(name).or_insert_with(|| (self.body.new_block(), Some(loc)));
         ensure!(used.take().is_some(), loc, "the block `{name}` is defined twice");

@@ -19,7 +19,8 @@ impl Parser<'_> {
     }
 
     fn resource_group(&mut self, of_dialect: bool) -> Result {
-        let (loc, owner) = (self.loc(), self.word("the name of a group of resources")?);
+        let loc = self.loc();
+        let owner = self.word("the name of a group of resources")?;
         ensure!(
             !of_dialect || owner == "builtin",
             loc,
@@ -39,7 +40,8 @@ impl Parser<'_> {
     }
 
     fn blob(&mut self) -> Result<Box<[u8]>> {
-        let (loc, text) = (self.loc(), self.string_bytes()?);
+        let loc = self.loc();
+        let text = self.string_bytes()?;
         let blob = hex_bytes(&text, loc)?;
         let alignment = blob.first_chunk::<ALIGNMENT_BYTES>().copied().map(u32::from_le_bytes);
         let fits = alignment.is_some_and(|alignment| alignment == 0 || alignment.is_power_of_two());

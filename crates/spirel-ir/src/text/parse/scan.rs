@@ -36,7 +36,8 @@ impl<'s> Parser<'s> {
     /// Consumes `length` bytes, and the space and comments after them.
     #[inline]
     pub(super) fn advance(&mut self, length: usize) {
-        let (text, mut at) = (self.text.as_bytes(), self.at + length);
+        let text = self.text.as_bytes();
+        let mut at = self.at + length;
         self.token_end = at;
         at += usize::from(text.get(at) == Some(&b' '));
         self.at = at;
@@ -72,7 +73,8 @@ impl<'s> Parser<'s> {
     /// How far bytes that `belong` reach, from `start` bytes ahead.
     #[inline]
     pub(super) fn span(&self, start: usize, belong: impl Fn(u8) -> bool) -> usize {
-        let (text, mut end) = (self.text.as_bytes(), self.at + start);
+        let text = self.text.as_bytes();
+        let mut end = self.at + start;
         while end < text.len() && belong(text[end]) {
             end += 1;
         }
@@ -181,7 +183,9 @@ impl<'s> Parser<'s> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
-        let (rest, mut at, mut decoded) = (self.rest(), 1, Vec::new());
+        let rest = self.rest();
+        let mut at = 1;
+        let mut decoded = Vec::new();
         loop {
             let end = self.span(at, |byte| !matches!(byte, b'"' | b'\\' | b'\n' | 0x0B | 0x0C));
             let place = Loc::at(self.at + end);

@@ -59,7 +59,8 @@ impl<'s> Parser<'s> {
             self.advance(text.len());
             return Ok(known);
         }
-        let (loc, start) = (self.loc(), self.at);
+        let loc = self.loc();
+        let start = self.at;
         self.type_depth += 1;
         let ty = self.nested(|p| p.new_type(word));
         self.type_depth -= 1;
@@ -77,7 +78,9 @@ impl<'s> Parser<'s> {
         if self.peek_at(name) != b'<' || self.type_depth > 0 {
             return None;
         }
-        let (rest, mut open, mut from) = (self.rest(), 1, name + 1);
+        let rest = self.rest();
+        let mut open = 1;
+        let mut from = name + 1;
         // Looking further would make a line of many unclosed brackets slow.
         let rest = &rest[..rest.len().min(LONGEST_KNOWN_TYPE)];
         while open > 0 {
@@ -93,7 +96,8 @@ impl<'s> Parser<'s> {
     }
 
     fn new_type(&mut self, word: &'s str) -> Result<Type> {
-        let (loc, cx) = (self.loc(), self.cx);
+        let loc = self.loc();
+        let cx = self.cx;
         let data = match word {
             "" if self.peek() == b'!' => return self.dialect_type(),
             "" if self.peek() == b'(' => {
@@ -160,13 +164,17 @@ impl<'s> Parser<'s> {
     }
 
     fn element(&mut self, container: &str, allowed: impl Fn(Type) -> bool) -> Result<Type> {
-        let (loc, ty) = (self.loc(), self.ty()?);
+        let loc = self.loc();
+        let ty = self.ty()?;
         ensure!(allowed(ty), loc, "a {container} cannot hold {}", self.cx.show(ty));
         Ok(ty)
     }
 
     fn vector_type(&mut self) -> Result<TypeData> {
-        let (loc, cx, mut shape, mut scalable) = (self.loc(), self.cx, Shape::new(), 0);
+        let loc = self.loc();
+        let cx = self.cx;
+        let mut shape = Shape::new();
+        let mut scalable = 0;
         while self.peek().is_ascii_digit() || self.peek() == b'[' {
             ensure!(
                 shape.len() < MAX_VECTOR_RANK,
@@ -191,9 +199,12 @@ impl<'s> Parser<'s> {
     }
 
     fn memref_type(&mut self, shape: Option<Shape>, element: Type) -> Result<Type> {
-        let (cx, mut layout, mut space) = (self.cx, None, None::<Attr>);
+        let cx = self.cx;
+        let mut layout = None;
+        let mut space = None::<Attr>;
         while self.eat(",") {
-            let (loc, attr) = (self.loc(), self.attr()?);
+            let loc = self.loc();
+            let attr = self.attr()?;
             ensure!(
                 space.is_none(),
                 loc,
@@ -253,7 +264,8 @@ impl<'s> Parser<'s> {
     }
 
     fn dimension(&mut self) -> Result<i64> {
-        let (loc, length) = (self.loc(), self.span(0, |byte| byte.is_ascii_digit()));
+        let loc = self.loc();
+        let length = self.span(0, |byte| byte.is_ascii_digit());
         if length == 0 {
             return Err(self.expected("a size"));
         }
@@ -308,7 +320,8 @@ impl<'s> Parser<'s> {
             self.expect("->")?;
             return Ok((inputs, self.result_types()?));
         }
-        let (loc, ty) = (self.loc(), self.ty()?);
+        let loc = self.loc();
+        let ty = self.ty()?;
         let error =
             || loc.error(format!("expected a function type, but found {}", self.cx.show(ty)));
         let function = ty.as_function(self.cx).ok_or_else(error)?;

@@ -44,7 +44,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn attr_itself(&mut self, attr: Attr, suffix: Suffix) -> &mut Self {
-        let (cx, mut ty) = (self.cx, attr.ty(self.cx));
+        let cx = self.cx;
+        let mut ty = attr.ty(self.cx);
         match attr.data(cx) {
             AttrData::Unit => self.text("unit"),
             AttrData::Int(Type::I1, value) => {
@@ -209,8 +210,10 @@ impl Printer<'_> {
     }
 
     fn elements(&mut self, attr: Attr, allow_hex: bool) -> &mut Self {
-        let (cx, ty) = (self.cx, attr.ty(self.cx).unwrap_or(Type::NONE));
-        let (element, count) = (ty.element(cx).unwrap_or(ty), ty.element_count(cx).unwrap_or(0));
+        let cx = self.cx;
+        let ty = attr.ty(self.cx).unwrap_or(Type::NONE);
+        let element = ty.element(cx).unwrap_or(ty);
+        let count = ty.element_count(cx).unwrap_or(0);
         let shape = |is_splat| if is_splat { &[] } else { ty.shape(cx).unwrap_or_default() };
         match attr.data(cx) {
             AttrData::Dense(dense)
@@ -252,7 +255,8 @@ impl Printer<'_> {
 
     /// The bytes of the resources that the text refers to, if the input gave any.
     pub(super) fn resource_section(&mut self) {
-        let (cx, mut seen) = (self.cx, rustc_hash::FxHashSet::default());
+        let cx = self.cx;
+        let mut seen = rustc_hash::FxHashSet::default();
         let names =
             std::mem::take(&mut self.resources).into_iter().filter(|&name| seen.insert(name));
         let blobs: Vec<_> =

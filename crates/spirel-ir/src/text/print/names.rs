@@ -52,8 +52,8 @@ pub struct Namer {
 
 impl Names {
     fn sized_for(body: &Body) -> Self {
-        let (values, blocks) =
-            (vec![Label::default(); body.value_bound()], vec![0; body.block_bound()]);
+        let values = vec![Label::default(); body.value_bound()];
+        let blocks = vec![0; body.block_bound()];
         Self {
             values,
             blocks,
@@ -81,8 +81,10 @@ impl Names {
 impl Namer {
     fn new(body: &Body, counters: Counters, generic: bool) -> Self {
         let expected = body.value_bound().min(1024) / 2;
-        let (scope, spans) = (String::with_capacity(8 * expected), Vec::with_capacity(expected));
-        let (taken, candidates) = (HashTable::with_capacity(expected), Vec::new());
+        let scope = String::with_capacity(8 * expected);
+        let spans = Vec::with_capacity(expected);
+        let taken = HashTable::with_capacity(expected);
+        let candidates = Vec::new();
         Self { names: Names::sized_for(body), counters, generic, scope, spans, taken, candidates }
     }
 
@@ -127,7 +129,8 @@ impl Namer {
 
     /// Takes the name at the end of `scope`, unless it is taken.
     fn claim(&mut self, start: usize) -> bool {
-        let (span, name) = (start..self.scope.len(), &self.scope[start..]);
+        let span = start..self.scope.len();
+        let name = &self.scope[start..];
         let hash = FxBuildHasher.hash_one(name);
         let is_free =
             self.taken.find(hash, |(_, other)| self.scope[other.clone()] == *name).is_none();
@@ -206,7 +209,8 @@ impl Namer {
 
     fn name_regions(&mut self, op: OpRef) {
         for region in op.regions().rev() {
-            let (counters, claimed) = (self.counters, self.spans.len());
+            let counters = self.counters;
+            let claimed = self.spans.len();
             self.name_region(op, region);
             self.release_since(claimed);
             if !self.generic {

@@ -103,7 +103,8 @@ impl<'a> Printer<'a> {
     }
 
     fn due_attrs(&mut self, op: OpRef, keyword: bool, placed: u64, elided: &[&str]) {
-        let (cx, mut entries) = (self.cx, Entries::new());
+        let cx = self.cx;
+        let mut entries = Entries::new();
         for (at, (prop, &value)) in op.def().props.iter().zip(op.props()).enumerate() {
             let is_due = |&attr: &Attr| {
                 placed & 1 << at == 0
@@ -339,8 +340,8 @@ impl<'a> Printer<'a> {
 
     /// `"name"(operands) ... : type`, without the names of the results.
     pub fn generic_op(&mut self, op: OpRef) -> &mut Self {
-        let (properties, style) =
-            (self.properties(op), RegionStyle { entry_label: true, implicit_terminator: true });
+        let properties = self.properties(op);
+        let style = RegionStyle { entry_label: true, implicit_terminator: true };
         if self.aliases.is_collecting() {
             let mut entries: Entries = self.keyed(op.attrs()).collect();
             entries.extend(properties.into_iter().flat_map(|dict| self.keyed(dict)));
@@ -363,7 +364,8 @@ impl<'a> Printer<'a> {
     }
 
     fn properties(&self, op: OpRef) -> Option<Attr> {
-        let (cx, mut entries) = (self.cx, SmallVec::<[NamedAttr; 8]>::new());
+        let cx = self.cx;
+        let mut entries = SmallVec::<[NamedAttr; 8]>::new();
         if let Some(foreign) = op.cast::<Unregistered>() {
             return foreign.properties();
         }

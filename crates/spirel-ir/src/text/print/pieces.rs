@@ -24,7 +24,8 @@ impl Printer<'_> {
             return false;
         }
         let piece_ops = self.cx.piece_ops(weight);
-        let (mut pieces, mut room) = (Vec::<(Vec<OpRef>, Names)>::new(), 0);
+        let mut pieces = Vec::<(Vec<OpRef>, Names)>::new();
+        let mut room = 0;
         for op in block.ops() {
             if room == 0 {
                 pieces.push(Default::default());
@@ -38,7 +39,8 @@ impl Printer<'_> {
         }
         let Self { cx, indent, default_dialect, options, .. } = *self;
         let write = |(ops, names): (Vec<OpRef>, Names)| {
-            let (aliases, out) = (self.aliases.clone(), Vec::with_capacity(piece_ops * OP_BYTES));
+            let aliases = self.aliases.clone();
+            let out = Vec::with_capacity(piece_ops * OP_BYTES);
             let mut piece = Printer {
                 indent,
                 default_dialect,

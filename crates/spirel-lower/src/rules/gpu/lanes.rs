@@ -11,7 +11,8 @@ pub(super) fn own_lane(lw: &mut Lowering) -> Lowered {
 }
 
 fn exchange(lw: &mut Lowering, def: &'static OpDef, value: Value, lane: Value) -> Value {
-    let (moved, scope) = (lw.emit(def, [value, lane]), lw.cx.enum_attr(Scope::Subgroup));
+    let moved = lw.emit(def, [value, lane]);
+    let scope = lw.cx.enum_attr(Scope::Subgroup);
     lw.decorate(moved, "execution_scope", scope);
     moved
 }
@@ -39,9 +40,13 @@ fn source_lane(lw: &mut Lowering, mode: ShuffleMode, offset: Value) -> Lowered {
 
 pub fn shuffle(lw: &mut Lowering, op: Shuffle) -> Lowered<Values> {
     let operands = lw.operands(op.operands())?;
-    let (value, offset, width, mode) = (operands[0], operands[1], operands[2], op.mode());
+    let value = operands[0];
+    let offset = operands[1];
+    let width = operands[2];
+    let mode = op.mode();
     if !spans_subgroup(lw, op.body.constant_int(op.width())) {
-        let (lane, source) = (own_lane(lw)?, source_lane(lw, mode, offset)?);
+        let lane = own_lane(lw)?;
+        let source = source_lane(lw, mode, offset)?;
         let is_valid = lw.test(spirv::ULessThan::DEF, [source, width]);
         // A lane with no source keeps its own value.
         let source = lw.select(is_valid, source, lane);
@@ -69,10 +74,13 @@ pub fn shuffle(lw: &mut Lowering, op: Shuffle) -> Lowered<Values> {
 }
 
 pub fn rotate(lw: &mut Lowering, op: Rotate) -> Lowered<Values> {
-    let (value, offset, width) = (lw.operand(op.value())?, op.offset(), op.width());
+    let value = lw.operand(op.value())?;
+    let offset = op.offset();
+    let width = op.width();
     let moved = if !lw.is_exact() && lw.settings.allows(Capability::GroupNonUniformRotateKHR) {
-        let (ty, offset, width) =
-            (lw.ty(value), lw.int(Type::I32, offset), lw.int(Type::I32, width));
+        let ty = lw.ty(value);
+        let offset = lw.int(Type::I32, offset);
+        let width = lw.int(Type::I32, width);
         spirv::GroupNonUniformRotateKHR::build(lw, ty, value, offset, Some(width), Scope::Subgroup)
     } else {
         let lane = own_lane(lw)?;

@@ -25,11 +25,13 @@ pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
         gpu::SubgroupMmaConstantMatrix::KIND => one_to_one(lw, op, spirv::CompositeConstruct::DEF)?,
         gpu::SubgroupMmaElementwise::KIND => elementwise(lw, gpu::SubgroupMmaElementwise(op))?,
         gpu::SubgroupMmaExtractThreadLocal::KIND => {
-            let (ty, matrix) = (lw.result_type(op)?, lw.operand(op.operand(0))?);
+            let ty = lw.result_type(op)?;
+            let matrix = lw.operand(op.operand(0))?;
             lw.extract(ty, matrix, own_position(op, &op.operands()[1..])?)
         }
         gpu::SubgroupMmaInsertThreadLocal::KIND => {
-            let (part, matrix) = (lw.operand(op.operand(0))?, lw.operand(op.operand(1))?);
+            let part = lw.operand(op.operand(0))?;
+            let matrix = lw.operand(op.operand(1))?;
             lw.insert_at(part, matrix, own_position(op, &op.operands()[2..])?)
         }
         _ => return Err(Refusal::NoRule),
@@ -68,7 +70,8 @@ fn own_position(op: OpRef, indices: &[Value]) -> Lowered<i64> {
 
 fn multiply_add(lw: &mut Lowering, op: OpRef) -> Lowered {
     use CooperativeMatrixOperands as Operands;
-    let (cx, result) = (lw.cx, one_to_one(lw, op, spirv::KHRCooperativeMatrixMulAdd::DEF)?);
+    let cx = lw.cx;
+    let result = one_to_one(lw, op, spirv::KHRCooperativeMatrixMulAdd::DEF)?;
     let signs = [
         Operands::MatrixASignedComponentsKHR,
         Operands::MatrixBSignedComponentsKHR,

@@ -72,7 +72,8 @@ fn size_type(lw: &Lowering) -> Type {
 }
 
 fn along_dimension(lw: &mut Lowering, op: OpRef, which: BuiltIn) -> Lowered {
-    let (ty, lane) = (lw.cx.vector_type(&[3], size_type(lw)), dimension(op));
+    let ty = lw.cx.vector_type(&[3], size_type(lw));
+    let lane = dimension(op);
     let all = built_in(lw, which, ty)?;
     lw.once(Key::BuiltInLane(which, lane), |lw| {
         let id = lw.lane(all, lane);
@@ -127,7 +128,8 @@ fn printed(lw: &mut Lowering, old: Value) -> Lowered {
 fn print(lw: &mut Lowering, op: gpu::Printf) -> Lowered<()> {
     let mut arguments: Values =
         op.args().iter().map(|&old| printed(lw, old)).collect::<Lowered<_>>()?;
-    let (cx, format) = (lw.cx, op.format());
+    let cx = lw.cx;
+    let format = op.format();
     if lw.is_exact() && !lw.settings.opencl {
         // MLIR has no op for Vulkan's instruction. Each unit stands for the next operand.
         let mut inputs = vec![Attr::UNIT; 1 + arguments.len()];

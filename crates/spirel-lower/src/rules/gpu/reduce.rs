@@ -54,7 +54,8 @@ impl Group {
     }
 
     fn reduce(self, lw: &mut Lowering, kind: Binary, value: Value) -> Value {
-        let (cx, (active, uniform)) = (lw.cx, instructions(kind, lw.is_bool(value)));
+        let cx = lw.cx;
+        let (active, uniform) = instructions(kind, lw.is_bool(value));
         let (reduced, scope, operation) = match self {
             Self::Active(scope) => (lw.emit(active, [value]), scope, GroupOperation::Reduce),
             Self::Uniform(scope) => {
@@ -92,11 +93,14 @@ pub(super) fn across_subgroup(
         _ => return Ok(reduced),
     };
     // The instructions skip a NaN, and take the two zeros for equal.
-    let (is_nan, has_sign) = (lw.test(spirv::IsNan::DEF, [value]), lw.has_sign(value));
+    let is_nan = lw.test(spirv::IsNan::DEF, [value]);
+    let has_sign = lw.has_sign(value);
     let any_nan = group.reduce(lw, Binary::Or, is_nan);
-    let (is_negative, size) = (group.reduce(lw, of_signs, has_sign), lw.abs(reduced));
+    let is_negative = group.reduce(lw, of_signs, has_sign);
+    let size = lw.abs(reduced);
     let negated = lw.emit(spirv::FNegate::DEF, [size]);
-    let (signed, nan) = (lw.select(is_negative, negated, size), lw.float(lw.ty(value), f64::NAN));
+    let signed = lw.select(is_negative, negated, size);
+    let nan = lw.float(lw.ty(value), f64::NAN);
     Ok(lw.select(any_nan, nan, signed))
 }
 
@@ -183,10 +187,12 @@ impl Partials {
         count: Value,
         combine: impl FnOnce(&mut Lowering, [Value; 2]) -> Lowered,
     ) -> Lowered {
-        let (zero, one) = (lw.int(Type::I32, 0), lw.int(Type::I32, 1));
+        let zero = lw.int(Type::I32, 0);
+        let one = lw.int(Type::I32, 1);
         let first = self.load(lw, zero);
         let (construct, carried) = lw.open_loop(&[one, first]);
-        let (index, total) = (carried[0], carried[1]);
+        let index = carried[0];
+        let total = carried[1];
         let goes_on = lw.test(spirv::ULessThan::DEF, [index, count]);
         lw.continue_if(&construct, goes_on, &[]);
         let partial = self.load(lw, index);

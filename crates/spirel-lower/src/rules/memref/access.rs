@@ -30,7 +30,9 @@ pub fn linearize(lw: &mut Lowering, indices: &[Value], strides: &[i64], offset: 
 impl Place {
     /// The element of the old `memref` at the old `indices`.
     pub fn of(lw: &mut Lowering, memref: Value, indices: &[Value]) -> Lowered<Self> {
-        let (cx, layout, base) = (lw.cx, lw.layout(memref)?, lw.operand(memref)?);
+        let cx = lw.cx;
+        let layout = lw.layout(memref)?;
+        let base = lw.operand(memref)?;
         if layout.container == Container::Image {
             refuse!("an image is accessed a texel at a time");
         }
@@ -48,7 +50,8 @@ impl Place {
 
     /// The place of the first lane of a value of type `ty`, and whether each has its own.
     fn first_lane(self, lw: &mut Lowering, ty: Type) -> Lowered<(Self, bool)> {
-        let (count, cell_lanes) = (lanes(lw.cx, ty), lanes(lw.cx, self.layout.cell));
+        let count = lanes(lw.cx, ty);
+        let cell_lanes = lanes(lw.cx, self.layout.cell);
         if self.layout.packed_bits.is_some() && !self.layout.cell.is_int(lw.cx) {
             let cell = lw.cx.show(self.layout.cell);
             refuse!("without the storage capability, its elements lie packed in {cell}");
@@ -56,9 +59,10 @@ impl Place {
         if cell_lanes > 1 && cell_lanes != count {
             refuse!("the memref holds vectors of another length");
         }
-        let index = match self.layout.splits_lanes {
-            true => lw.folded_with(spirv::IMul::DEF, self.index, count),
-            false => self.index,
+        let index = if self.layout.splits_lanes {
+            lw.folded_with(spirv::IMul::DEF, self.index, count)
+        } else {
+            self.index
         };
         Ok((Self { index, ..self }, count > cell_lanes))
     }
@@ -73,7 +77,8 @@ impl Place {
 
     /// The pointer to its cell.
     pub fn pointer(self, lw: &mut Lowering) -> Value {
-        let (ty, mut index) = (self.layout.cell_pointer, self.index);
+        let ty = self.layout.cell_pointer;
+        let mut index = self.index;
         if self.layout.packed_bits.is_some() {
             let divide = if lw.is_exact() { spirv::UDiv::DEF } else { spirv::SDiv::DEF };
             index = lw.folded_with(divide, index, self.numbers_per_cell(lw));
@@ -106,14 +111,17 @@ impl Place {
 
     fn write(self, lw: &mut Lowering, op: OpRef, value: Value) -> Lowered<()> {
         let Some(field) = self.field(lw) else {
-            let (pointer, cell) = (self.pointer(lw), lw.reinterpret(value, self.layout.cell));
+            let pointer = self.pointer(lw);
+            let cell = lw.reinterpret(value, self.layout.cell);
             let store = spirv::Store::build(lw, pointer, cell);
             self.describe_access(lw, op, store);
             return Ok(());
         };
         // Other threads may be writing the rest of the cell.
-        let (scope, order) = (scope(self.layout.class)?, atomic_order(lw));
-        let (others, own) = (field.others(lw), field.placed(lw, value));
+        let scope = scope(self.layout.class)?;
+        let order = atomic_order(lw);
+        let others = field.others(lw);
+        let own = field.placed(lw, value);
         let pointer = self.pointer(lw);
         spirv::AtomicAnd::build(lw, field.cell, pointer, others, scope, order);
         spirv::AtomicOr::build(lw, field.cell, pointer, own, scope, order);
@@ -206,7 +214,8 @@ pub(super) fn atomic_order(lw: &Lowering) -> MemorySemantics {
 
 /// `memref.load` and `vector.load`.
 pub fn load(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let (memref, indices) = (op.operand(0), &op.operands()[1..]);
+    let memref = op.operand(0);
+    let indices = &op.operands()[1..];
     if op.kind() == spirel_dialects::memref::Load::KIND
         && lw.layout(memref)?.container == Container::Image
     {
@@ -223,7 +232,8 @@ pub fn load(lw: &mut Lowering, op: OpRef) -> Lowered {
 
 /// `memref.store` and `vector.store`.
 pub fn store(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
-    let (memref, indices) = (op.operand(1), &op.operands()[2..]);
+    let memref = op.operand(1);
+    let indices = &op.operands()[2..];
     let class = lw.layout(memref)?.class;
     if op.kind() == spirel_dialects::memref::Store::KIND && class == StorageClass::Image {
         return image::store(lw, op.operand(0), memref, indices).map(|()| Values::new());
@@ -237,7 +247,8 @@ pub fn store(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
         (place, false) => place.write(lw, op, value)?,
         (first, true) => {
             for lane in 0..lanes(lw.cx, ty) {
-                let (place, part) = (first.advanced(lw, lane), lw.lane(value, lane));
+                let place = first.advanced(lw, lane);
+                let part = lw.lane(value, lane);
                 place.write(lw, op, part)?;
             }
         }

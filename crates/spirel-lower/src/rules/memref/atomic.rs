@@ -35,7 +35,8 @@ pub fn combine(lw: &mut Lowering, op: AtomicRMW) -> Lowered {
     };
     let kind = op.kind().combiner().map(Binary::of_combiner).transpose()?;
     let reading = kind.map_or(Reading::Bits, |kind| kind.readings().0);
-    let (ty, value) = (lw.result_type(*op)?, lw.read(op.value(), reading)?);
+    let ty = lw.result_type(*op)?;
+    let value = lw.read(op.value(), reading)?;
     let target = Target::of(lw, op.memref(), op.indices())?;
     let fits = target.field.is_none()
         && target.class != StorageClass::Function
@@ -54,13 +55,15 @@ pub fn combine(lw: &mut Lowering, op: AtomicRMW) -> Lowered {
 
 pub fn generic(lw: &mut Lowering, op: GenericAtomicRMW) -> Lowered {
     lw.beyond_mlir()?;
-    let (ty, target) = (lw.result_type(*op)?, Target::of(lw, op.memref(), op.indices())?);
+    let ty = lw.result_type(*op)?;
+    let target = Target::of(lw, op.memref(), op.indices())?;
     target.update(lw, ty, |lw, current| Ok(yielded(lw, op.atomic_body().block(), &[current])?[0]))
 }
 
 impl Target {
     fn of(lw: &mut Lowering, memref: Value, indices: &[Value]) -> Lowered<Self> {
-        let (cx, layout) = (lw.cx, lw.layout(memref)?);
+        let cx = lw.cx;
+        let layout = lw.layout(memref)?;
         let (pointer, field) = if layout.container == Container::Image {
             (image::texel_pointer(lw, memref, indices)?, None)
         } else {
@@ -76,7 +79,9 @@ impl Target {
 
     /// The atomic instruction `def`, which gives what the cell held.
     fn apply(&self, lw: &mut Lowering, def: &'static OpDef, operand: Value) -> Lowered {
-        let (cx, scope, order) = (lw.cx, scope(self.class)?, atomic_order(lw));
+        let cx = lw.cx;
+        let scope = scope(self.class)?;
+        let order = atomic_order(lw);
         let before = lw.simple(def, self.cell, &[self.pointer, operand]);
         lw.decorate(before, "memory_scope", cx.enum_attr(scope));
         lw.decorate(before, "semantics", cx.enum_attr(order));
@@ -124,13 +129,16 @@ impl Target {
     fn swap(&self, lw: &mut Lowering, expected: Value, element: Value) -> Lowered {
         let wanted = match self.field {
             Some(field) => {
-                let (others, own) = (field.others(lw), field.placed(lw, element));
+                let others = field.others(lw);
+                let own = field.placed(lw, element);
                 let kept = lw.emit(spirv::BitwiseAnd::DEF, [expected, others]);
                 lw.emit(spirv::BitwiseOr::DEF, [kept, own])
             }
             None => lw.reinterpret(element, self.cell),
         };
-        let (scope, order, relaxed) = (scope(self.class)?, atomic_order(lw), MemorySemantics(0));
+        let scope = scope(self.class)?;
+        let order = atomic_order(lw);
+        let relaxed = MemorySemantics(0);
         Ok(spirv::AtomicCompareExchange::build(
             lw,
             self.cell,

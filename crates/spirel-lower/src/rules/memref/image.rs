@@ -16,7 +16,8 @@ fn image_type(lw: &mut Lowering, memref: Value) -> Lowered<(Type, Type)> {
 }
 
 fn coordinate(lw: &mut Lowering, memref: Value, indices: &[Value]) -> Lowered {
-    let (cx, mut parts) = (lw.cx, lw.operands(indices)?);
+    let cx = lw.cx;
+    let mut parts = lw.operands(indices)?;
     if let Some(layout) = lw.old.ty(memref).as_memref(cx).and_then(|memref| memref.layout) {
         let results = layout.as_map(cx).into_iter().flat_map(|map| &map.results);
         let permuted = results.map(|result| parts.get(result.as_dim(cx)? as usize).copied());
@@ -45,15 +46,18 @@ fn convert_texel(lw: &mut Lowering, texel: Value, ty: Type, reading: Reading) ->
 }
 
 pub fn load(lw: &mut Lowering, op: OpRef, memref: Value, indices: &[Value]) -> Lowered {
-    let (ty, (image_type, number)) = (lw.result_type(op)?, image_type(lw, memref)?);
+    let ty = lw.result_type(op)?;
+    let (image_type, number) = image_type(lw, memref)?;
     lw.settings.check_native(lw.cx, number, None)?;
-    let (pointer, coordinate) = (lw.operand(memref)?, coordinate(lw, memref, indices)?);
+    let pointer = lw.operand(memref)?;
+    let coordinate = coordinate(lw, memref, indices)?;
     let image = lw.load(pointer);
     let image = lw.convert(spirv::Image::DEF, image_type, image);
     let four = with_lanes(lw, number, 4);
-    let all = match lw.survey.usage(memref).written {
-        true => spirv::ImageRead::build(lw, four, image, coordinate, &[]),
-        false => spirv::ImageFetch::build(lw, four, image, coordinate, &[]),
+    let all = if lw.survey.usage(memref).written {
+        spirv::ImageRead::build(lw, four, image, coordinate, &[])
+    } else {
+        spirv::ImageFetch::build(lw, four, image, coordinate, &[])
     };
     let texel = match lanes(lw.cx, ty) {
         1 => lw.lane(all, 0),
@@ -70,16 +74,19 @@ pub fn store(lw: &mut Lowering, texel: Value, memref: Value, indices: &[Value]) 
     // A number outside the range of the format would not simply wrap.
     let is_unsigned = lw.old.ty(texel).scalar(lw.cx).is_unsigned_int(lw.cx);
     let reading = if is_unsigned { Reading::Unsigned } else { Reading::Signed };
-    let (texel, (_, number)) = (lw.read(texel, reading)?, image_type(lw, memref)?);
+    let texel = lw.read(texel, reading)?;
+    let (_, number) = image_type(lw, memref)?;
     let texel = convert_texel(lw, texel, lw.like(texel, number), reading);
-    let (pointer, coordinate) = (lw.operand(memref)?, coordinate(lw, memref, indices)?);
+    let pointer = lw.operand(memref)?;
+    let coordinate = coordinate(lw, memref, indices)?;
     let image = lw.load(pointer);
     spirv::ImageWrite::build(lw, image, coordinate, texel, &[]);
     Ok(())
 }
 
 pub fn texel_pointer(lw: &mut Lowering, memref: Value, indices: &[Value]) -> Lowered {
-    let (cx, (_, number)) = (lw.cx, image_type(lw, memref)?);
+    let cx = lw.cx;
+    let (_, number) = image_type(lw, memref)?;
     if !lw.is_exact() || lw.old.ty(memref).element(cx) != Some(Type::I32) {
         refuse!("only `spirel compile` updates texels atomically, and only 32-bit integers");
     }

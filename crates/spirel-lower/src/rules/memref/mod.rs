@@ -78,7 +78,8 @@ pub fn allocate(lw: &mut Lowering, memref: Value) -> Lowered {
 
 /// No two kernels share workgroup or private memory, so each has its own variable for a global.
 fn global(lw: &mut Lowering, op: memref::GetGlobal) -> Lowered {
-    let (cx, root) = (lw.cx, lw.survey.root(op.0.result(0)));
+    let cx = lw.cx;
+    let root = lw.survey.root(op.0.result(0));
     let global = lw.module.and_then(|module| module.table.lookup(module.body, op.name()));
     let contents = global.and_then(|global| global.attr("initial_value"));
     let Some(contents) = contents.filter(|&contents| contents != Attr::UNIT) else {
@@ -96,7 +97,9 @@ fn global(lw: &mut Lowering, op: memref::GetGlobal) -> Lowered {
 /// Casts through the generic address space, which only OpenCL has.
 fn cast_class(lw: &mut Lowering, op: OpRef) -> Lowered {
     lw.settings.require(Capability::Kernel)?;
-    let (cx, ty, pointer) = (lw.cx, lw.result_type(op)?, lw.operand(op.operand(0))?);
+    let cx = lw.cx;
+    let ty = lw.result_type(op)?;
+    let pointer = lw.operand(op.operand(0))?;
     let Some(pointee) = ty.pointee(cx).filter(|&to| lw.ty(pointer).pointee(cx) == Some(to)) else {
         refuse!("the two memory spaces lay the elements out differently");
     };

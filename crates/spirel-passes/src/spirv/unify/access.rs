@@ -31,8 +31,8 @@ impl Split {
     fn new(cx: &Context, value: Type, element: Type) -> Option<Self> {
         let is_within = !value.is_vector(cx) && bits(cx, value) <= bits(cx, element);
         let piece = if is_within { element.scalar(cx) } else { element };
-        let (count, lanes) =
-            (bits(cx, value) / bits(cx, piece), bits(cx, piece) / bits(cx, value.scalar(cx)));
+        let count = bits(cx, value) / bits(cx, piece);
+        let lanes = bits(cx, piece) / bits(cx, value.scalar(cx));
         let (part, whole) = match lanes {
             _ if count == 1 => (value, value),
             0 => {
@@ -75,10 +75,8 @@ pub(super) fn redirect(cx: &Context, body: &mut Body, address: Op, buffer: Buffe
         spirv::AddressOf::build(&mut Builder::before(cx, body, address), kept.pointer, kept.name);
     for chain in users(body, address) {
         let old = AccessChain(body.op(chain));
-        let (split, indices) = (
-            Split::of(old, kept).expect("the chain was checked"),
-            Values::from_slice(old.indices()),
-        );
+        let split = Split::of(old, kept).expect("the chain was checked");
+        let indices = Values::from_slice(old.indices());
         let pointers = piece_pointers(
             &mut Builder::before(cx, body, chain),
             base,
@@ -121,10 +119,11 @@ fn piece_pointers(
     [buffer, kept]: [Buffer; 2],
     split: Split,
 ) -> Values {
-    let (cx, mut index) = (b.cx, indices[1]);
+    let cx = b.cx;
+    let mut index = indices[1];
     if let Some(&(mut lane)) = indices.get(2) {
-        let (first, ty) =
-            (scaled(b, index, types::component_count(cx, buffer.element)), b.ty(index));
+        let first = scaled(b, index, types::component_count(cx, buffer.element));
+        let ty = b.ty(index);
         if b.ty(lane) != ty {
             let resizes = b.ty(lane).int_width(cx) != ty.int_width(cx);
             lane = b.simple(
@@ -165,7 +164,8 @@ fn flags_of(access: OpRef) -> Option<MemoryAccess> {
 }
 
 fn load(b: &mut Builder, access: Op, pointers: &[Value], split: Split) {
-    let (flags, mut parts) = (flags_of(b.op(access)), Values::new());
+    let flags = flags_of(b.op(access));
+    let mut parts = Values::new();
     for &pointer in pointers {
         let piece = Load::build(b, split.piece, pointer);
         b.set(piece, Load::PROPS.memory_access, flags);
@@ -181,8 +181,9 @@ fn load(b: &mut Builder, access: Op, pointers: &[Value], split: Split) {
 }
 
 fn store(b: &mut Builder, access: Op, pointers: &[Value], split: Split) {
-    let (flags, value, lanes) =
-        (flags_of(b.op(access)), b.op(access).operand(1), types::component_count(b.cx, split.part));
+    let flags = flags_of(b.op(access));
+    let value = b.op(access).operand(1);
+    let lanes = types::component_count(b.cx, split.part);
     let whole = cast(b, value, split.whole);
     for (at, &pointer) in (0..).zip(pointers) {
         let picks = (at * lanes..(at + 1) * lanes).collect();

@@ -34,7 +34,8 @@ struct Buffer {
 
 impl Buffer {
     fn of(variable: GlobalVariable) -> Option<Self> {
-        let (cx, pointer) = (variable.cx(), variable.ty());
+        let cx = variable.cx();
+        let pointer = variable.ty();
         let (block, class) = pointer.as_pointer(cx)?;
         let &[array] = &block.as_struct(cx)?.members[..] else { return None };
         let TypeData::RuntimeArray { element, .. } = *array.data(cx) else { return None };
@@ -102,8 +103,10 @@ fn plan(cx: &Context, module: &Body) -> FxHashMap<Attr, (Buffer, Buffer)> {
 }
 
 fn unify(run: &mut PassRun) -> Result {
-    let (cx, module) = (run.cx, run.body());
-    let (plan, mut renames) = (plan(cx, module), Renames::default());
+    let cx = run.cx;
+    let module = run.body();
+    let plan = plan(cx, module);
+    let mut renames = Renames::default();
     for (_, function) in module.nested_bodies_mut() {
         for op in function.all_ops() {
             let address = Some(function.op(op))

@@ -31,10 +31,8 @@ impl<'c> Arguments<'c> {
             push_constants: Vec::new(),
             written: Vec::new(),
         };
-        let (cx, types) = (
-            launch.kernel.cx(),
-            launch.kernel.signature().map_or(&[][..], |signature| &signature.inputs),
-        );
+        let cx = launch.kernel.cx();
+        let types = launch.kernel.signature().map_or(&[][..], |signature| &signature.inputs);
         for (position, ((argument, slots), &ty)) in
             compiled.kernel.arguments.iter().zip(&launch.arguments).zip(types).enumerate()
         {
@@ -120,7 +118,8 @@ impl<'c> Arguments<'c> {
             argument.place == Place::Binding { set: used.set, binding: used.binding }
         };
         let Some(binding) = self.compiled.bindings.iter().find(is_used) else { return Ok(()) };
-        let (descriptor, buffer) = (&binding.descriptor, memory.get(view.buffer())?);
+        let descriptor = &binding.descriptor;
+        let buffer = memory.get(view.buffer())?;
         let image = descriptor
             .image()
             .map(|_| (extent(view.sizes().iter().map(|&size| size as u64)), descriptor.clone()));

@@ -221,7 +221,8 @@ fn describe_image(image: Option<&Image>) -> String {
 
 impl Bound<'_> {
     fn upload(&self, device: &spirel_vulkan::Device) -> Result<Resource> {
-        let (descriptor, array) = (&self.binding.descriptor, &*self.array);
+        let descriptor = &self.binding.descriptor;
+        let array = &*self.array;
         let resource = match descriptor.image() {
             None => Resource::buffer(device, array.bytes()),
             Some(image) => {

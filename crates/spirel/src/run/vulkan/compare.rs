@@ -25,7 +25,8 @@ pub(super) fn depends_on_order(launch: &Launch) -> bool {
 impl Expected {
     /// Runs the kernel in the interpreter, in silence, and then undoes what it wrote.
     pub fn interpret<'a>(machine: &mut Machine<'a>, launch: &Launch<'a>) -> Result<Self> {
-        let (cx, fail) = (launch.kernel.cx(), |message: String| launch.loc.error(message));
+        let cx = launch.kernel.cx();
+        let fail = |message: String| launch.loc.error(message);
         let types = launch.kernel.signature().map_or(&[][..], |signature| &signature.inputs);
         let element = |(position, ty): (usize, &spirel_ir::Type)| {
             Some((position, Element::of(cx, ty.as_memref(cx)?.element, Side::Kernel)?))
@@ -88,7 +89,8 @@ fn tolerance(number: Number, expected: &[i64]) -> impl Fn(i64, i64) -> bool + us
     let mean = magnitudes.map(|x| x / expected.len() as f64).sum::<f64>();
     let share = 4.0 * 0.5_f64.powi(number.float.map_or(0, FloatKind::precision) as i32).sqrt();
     move |found, expected| {
-        let (a, b) = (number.decode(found), number.decode(expected));
+        let a = number.decode(found);
+        let b = number.decode(expected);
         let is_near = b.is_finite() && (a - b).abs() <= share * b.abs().max(mean);
         found == expected || number.float.is_some() && (is_near || a.is_nan() && b.is_nan())
     }
@@ -114,7 +116,8 @@ fn difference(
             .float
             .map_or(bits.to_string(), |_| format!("{:?}", element.number.decode(bits)))
     };
-    let ([device, interpreter], name) = (values.map(show), name_of(launch.kernel));
+    let [device, interpreter] = values.map(show);
+    let name = name_of(launch.kernel);
     launch.loc.error(format!(
         "results differ: argument {position} of @{name} holds {device} at {index:?} on the device, but {interpreter} in the interpreter ({count} such in all)"
     ))

@@ -69,7 +69,8 @@ impl<'a> Launcher<'a> {
         }
         machine.subgroup_size = self.subgroup_size;
         let expected = machine.checks.then(|| Expected::interpret(machine, launch)).transpose()?;
-        let (compiled, name) = (self.compiled(launch)?, name_of(launch.kernel));
+        let compiled = self.compiled(launch)?;
+        let name = name_of(launch.kernel);
         let fail = |problem: String| launch.loc.error(format!("cannot launch @{name}: {problem}"));
         let arguments = Arguments::new(&compiled, launch, &mut machine.memory).map_err(fail)?;
         let resources: Vec<_> =

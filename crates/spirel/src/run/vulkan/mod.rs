@@ -37,8 +37,8 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// The number of the device that `settings` ask for, and what it is.
 fn choose(settings: &Settings) -> Result<(usize, DeviceInfo)> {
-    let (number, all) =
-        (if let Device::Vulkan(number) = settings.device { number } else { 0 }, devices()?);
+    let number = if let Device::Vulkan(number) = settings.device { number } else { 0 };
+    let all = devices()?;
     let missing = || {
         Error::new(format!("there is no Vulkan device {number}; the last one is {}", all.len() - 1))
     };
