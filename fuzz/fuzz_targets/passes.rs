@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use spirel_catalog::PASSES;
+use spirel_compiler::PASSES;
 use spirel_fuzz::{mutate, parse};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -3,7 +3,7 @@
 #![no_main]
 
 use spirel_binary::{ReadOptions, WriteOptions};
-use spirel_catalog::REGISTRY;
+use spirel_compiler::REGISTRY;
 use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
 use spirel_ir::{Context, Source};
 

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 
 use fastrand::Rng;
 use spirel::{Module, ReadOptions};
-use spirel_catalog::REGISTRY;
+use spirel_compiler::REGISTRY;
 
 const NUMBERS: &str = "0 1 2 3 4 5 7 8 16 31 32 33 64 255 65536 -1 -2 2147483647 2147483648 \
     4294967295 4294967296 9223372036854775807 -9223372036854775808 ?";

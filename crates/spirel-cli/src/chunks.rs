@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use spirel_catalog::REGISTRY;
+use spirel_compiler::REGISTRY;
 use spirel_ir::text::{ParseOptions, PrintOptions};
 use spirel_ir::{Context, Module, Source};
 

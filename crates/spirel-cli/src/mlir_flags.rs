@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use clap::Args;
-use spirel_catalog::PASSES;
-use spirel_passes::Pipeline;
+use spirel_compiler::PASSES;
+use spirel_ir::pass::Pipeline;
 
 use crate::failure::Failure;
 use crate::opt::Opt;

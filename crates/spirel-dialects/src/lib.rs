@@ -6,6 +6,7 @@ pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod complex;
+mod emit;
 pub mod func;
 pub mod gpu;
 pub mod index;
@@ -23,6 +24,7 @@ pub mod vector;
 
 use spirel_ir::Dialect;
 
+pub use self::emit::{Emit, Values};
 pub use self::mixed::{Mixed, MixedList};
 pub use self::rules::{Alignment, IntArray, Locality, element_of, shape_of};
 

@@ -14,6 +14,7 @@ mod diagnostic;
 mod dominance;
 mod intern;
 pub mod pass;
+pub mod rewrite;
 mod source;
 mod symbols;
 pub mod text;
@@ -32,7 +33,7 @@ pub use diagnostic::{Diagnostic, Result, nearest_name};
 pub use dominance::{Cfg, DominatorTree};
 pub use source::{Loc, Source};
 pub use spirel_grammar as grammar;
-pub use symbols::SymbolTable;
+pub use symbols::{SymbolTable, for_each_reference};
 pub use types::{DYNAMIC, FloatKind, Signedness, Type, TypeData};
 pub use verify::{Verifier, check_shape, verify, verify_all};
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, Body, Context, Op, OpRef, Result};
+use crate::{Attr, AttrData, Body, Context, Op, OpRef, Result};
 
 /// The symbols directly in a module-like op, by name. Build it once, outside any loop over ops.
 #[derive(Clone, Debug, Default)]
@@ -58,5 +58,13 @@ impl SymbolTable {
 
     pub fn remove(&mut self, name: Attr) {
         self.ops.remove(&name);
+    }
+}
+
+/// Visits the path of each symbol reference in `attr`.
+pub fn for_each_reference(cx: &Context, attr: Attr, visit: &mut dyn FnMut(&[Attr])) {
+    match attr.data(cx) {
+        AttrData::SymbolRef(path) => visit(path),
+        other => other.for_each_part(|_| (), |part| for_each_reference(cx, part, visit)),
     }
 }

@@ -8,6 +8,7 @@ pub mod constraints;
 pub mod extended;
 mod folds;
 mod ops;
+pub mod passes;
 pub mod props;
 mod requirements;
 mod rules;

@@ -38,4 +38,4 @@ mod target;
 pub use self::compile::{Binary, Compiler};
 pub use self::error::{Error, Location, Result};
 pub use self::module::{Module, PrintOptions, ReadOptions};
-pub use self::target::Target;
+pub use self::target::{Target, TargetDescription};

@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
+use spirel_ir::pass::Pipeline;
 use spirel_ir::text::{self, ParseOptions};
 use spirel_ir::{Context, Diagnostic, Source};
-use spirel_passes::Pipeline;
 
 use crate::{Error, Result};
-use spirel_catalog::{PASSES, REGISTRY};
+use spirel_compiler::{PASSES, REGISTRY};
 
 /// Verified IR, with the source that its errors point into.
 ///

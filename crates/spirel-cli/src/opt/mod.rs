@@ -4,9 +4,9 @@ mod trace;
 
 use std::time::Instant;
 
-use spirel_catalog::{PASSES, REGISTRY};
+use spirel_compiler::{PASSES, REGISTRY};
+use spirel_ir::pass::Pipeline;
 use spirel_ir::text::{parse, print_to};
-use spirel_passes::Pipeline;
 
 use self::trace::{Trace, TraceFlags};
 use crate::chunks::ToolFlags;

@@ -3,11 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use spirel_catalog::PASSES;
+use spirel_compiler::PASSES;
 use spirel_ir::OpRef;
+use spirel_ir::pass::Observer;
 use spirel_ir::pass::Pass;
 use spirel_ir::text::{PrintOptions, print};
-use spirel_passes::Observer;
 
 use crate::failure::{Failure, say};
 

@@ -4,6 +4,7 @@ mod access;
 mod apply;
 mod compose;
 mod control;
+mod lower;
 mod parallel;
 mod scope;
 
@@ -11,6 +12,7 @@ use spirel_ir::Dialect;
 use spirel_ir::prelude::*;
 
 pub use self::compose::{compose, split_position};
+pub use self::lower::{LOWER_AFFINE, evaluate_map, lower_affine};
 pub use self::scope::is_dimension;
 pub use self::{access::*, apply::*, control::*, parallel::*};
 use crate::syntax::{Values, parse_indices};

@@ -27,13 +27,13 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use spirel_dialects::Emit;
 use spirel_dialects::arith::AtomicRMWKind;
 use spirel_dialects::{gpu, memref};
 use spirel_ir::types::{Shape, TypeList};
 use spirel_ir::{
     Attr, Block, Body, Builder, Context, DYNAMIC, Loc, OpState, Position, Source, Type,
 };
-use spirel_passes::Emit;
 
 pub use self::control::Values;
 use self::number::sealed::Class;

@@ -22,9 +22,15 @@ impl Compiler {
         let cx = module.cx().clone();
         let top = module.op();
         let is_opencl = spirv::Module(top).memory_model() == MemoryModel::OpenCL;
-        if let Some(target) = self.target.filter(|target| target.is_opencl() != is_opencl) {
+        if let Some(target) = self
+            .target
+            .as_ref()
+            .filter(|target| (target.0.api == spirel_target::Api::OpenCl) != is_opencl)
+        {
             let api = if is_opencl { "OpenCL" } else { "Vulkan" };
-            return Err(top.error(format!("is written for {api}, but the target is {target}")));
+            return Err(
+                top.error(format!("is written for {api}, but the target is {}", target.0.name))
+            );
         }
         if is_opencl {
             return Ok(());

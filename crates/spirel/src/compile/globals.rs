@@ -1,10 +1,10 @@
 //! The `memref.global`s that kernels use, as flat buffers beside them.
 
 use rustc_hash::FxHashMap;
+use spirel_codegen::global_class;
 use spirel_dialects::memref;
 use spirel_ir::grammar::StorageClass;
 use spirel_ir::{Attr, Body, Builder, Op, OpRef, Result, SymbolTable, Type, ensure};
-use spirel_kernel::global_class;
 
 use super::interface::is_written;
 use super::kernels::Names;

@@ -1,16 +1,17 @@
 //! A kernel's arguments as a device sees them: flat buffers, images and push constants.
 
+use spirel_codegen::{flat_type, packed_strides, static_layout, storage_class};
+use spirel_dialects::{Emit, Values};
 use spirel_dialects::{Mixed, MixedList, arith, gpu, memref};
 use spirel_ir::grammar::StorageClass;
 use spirel_ir::types::{MemRefType, Shape};
 use spirel_ir::{
     Attr, Block, Body, Builder, Context, DYNAMIC, OpRef, Position, Result, Type, TypeData, Value,
 };
-use spirel_kernel::{flat_type, packed_strides, static_layout, storage_class};
-use spirel_passes::{Emit, Values};
 use spirel_spirv::{INTERFACE_VAR_ABI, InterfaceVarAbi};
 
-use crate::reflect::{Argument, ArgumentKind, Extent, Layout, Place};
+use crate::reflect::{Argument, ArgumentKind, Extent, Place};
+use spirel_words::describe;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Convention {
@@ -138,16 +139,9 @@ pub(super) fn describe(
         Type::I1 => 8,
         _ => scalar.bit_width(cx).filter(|bits| matches!(bits, 2 | 4 | 8 | 16 | 32 | 64))?,
     };
-    Some(Argument {
-        kind,
-        place,
-        scalar: cx.show(scalar),
-        scalar_bits,
-        element_shape,
-        shape: Vec::new(),
-        layout: None,
-        written: false,
-    })
+    let mut argument = describe::argument(kind, place, cx.show(scalar), scalar_bits);
+    argument.element_shape = element_shape;
+    Some(argument)
 }
 
 impl Rewriter<'_> {
@@ -256,8 +250,7 @@ impl Rewriter<'_> {
                 let (strides, described_strides) =
                     layout.strides.iter().map(|&stride| self.extent(stride)).unzip();
                 let (offset, described_offset) = self.extent(layout.offset);
-                described.layout =
-                    Some(Layout { offset: described_offset, strides: described_strides });
+                described.layout = Some(describe::layout(described_offset, described_strides));
                 (offset, strides)
             }
             None => (Mixed::Static(0), packed_strides(&mut self.b, &sizes, one)),

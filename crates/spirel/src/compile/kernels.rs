@@ -1,13 +1,13 @@
 //! Gathers the kernels of all `gpu.module`s in one, each prepared for lowering on a thread.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirel_codegen::{NativeWidths, Options, prepare, structure_function};
 use spirel_dialects::{func, gpu};
 use spirel_ir::grammar::Capability;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Attr, Body, Builder, Context, Op, OpRef, OpState, Result, Trait, ensure};
-use spirel_kernel::{NativeWidths, Options, prepare, structure_function};
-use spirel_passes::inline_calls;
 use spirel_spirv::{ENTRY_POINT_ABI, EntryPointAbi, TargetEnv};
+use spirel_transforms::inline_calls;
 
 use super::Compiler;
 use super::globals::Globals;
@@ -109,14 +109,15 @@ impl Compiler {
             let module = sources[job.unit].0;
             let function = sources[job.unit].1.op(job.function);
             globals[job.unit].import(b, &mut names, &mut job.body)?;
-            described.push(Kernel {
-                entry_point: text(cx, job.entry_point),
-                name: text(cx, gpu::Func(function).sym_name()),
-                module: text(cx, gpu::Module(module).sym_name()),
-                workgroup_size: job.size,
-                push_constant_bytes: interface.push_constant_bytes,
-                arguments: interface.described,
-            });
+            let mut kernel = spirel_words::describe::kernel(
+                &text(cx, gpu::Module(module).sym_name()),
+                &text(cx, gpu::Func(function).sym_name()),
+                job.size,
+            );
+            kernel.entry_point = text(cx, job.entry_point);
+            kernel.push_constant_bytes = interface.push_constant_bytes;
+            kernel.arguments = interface.described;
+            described.push(kernel);
             define_kernel(b, function, job, &interface.attrs);
         }
         Ok((output, described))

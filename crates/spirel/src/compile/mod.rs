@@ -10,13 +10,13 @@ mod written;
 use spirel_binary::WriteOptions;
 use spirel_ir::grammar::Version;
 use spirel_ir::{Attr, Context, Loc};
-use spirel_offload::{Sequential, offload};
-use spirel_passes::spirv::{lower_abi_attrs, update_vce};
+use spirel_spirv::passes::{lower_abi_attrs, update_vce};
 use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
+use spirel_tensor::{Sequential, offload};
 
 use self::search::Contents;
 use crate::reflect::{Kernel, Reflection};
-use crate::{Error, Module, Result, Target};
+use crate::{Error, Module, Result, Target, TargetDescription};
 
 /// Compiles the kernels of a module to one SPIR-V binary.
 ///
@@ -40,7 +40,9 @@ use crate::{Error, Module, Result, Target};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Compiler {
-    target: Option<Target>,
+    target: Option<TargetDescription>,
+    /// Holds where neither `target` nor the module names one.
+    pub(crate) default_target: Option<TargetDescription>,
     pub(crate) kernel: Option<String>,
     pub(crate) workgroup_size: Option<[u32; 3]>,
     optimize: bool,
@@ -66,6 +68,7 @@ impl Compiler {
     pub fn new() -> Self {
         Self {
             target: None,
+            default_target: None,
             kernel: None,
             workgroup_size: None,
             optimize: true,
@@ -78,7 +81,13 @@ impl Compiler {
     /// else [`Target::Vulkan1_3`].
     #[must_use]
     pub fn target(self, target: Target) -> Self {
-        Self { target: Some(target), ..self }
+        self.target_description(TargetDescription::new(target))
+    }
+
+    /// The same, for one device or for an environment of your own.
+    #[must_use]
+    pub fn target_description(self, description: TargetDescription) -> Self {
+        Self { target: Some(description), ..self }
     }
 
     /// Compiles only the kernel `name`, or `module::name`.
@@ -160,7 +169,7 @@ impl Compiler {
             match written.into_iter().map(|unit| unit.module).collect::<Vec<_>>() {
                 modules if modules.is_empty() => {
                     let (prepared, kernels) = self.prepare_kernels(cx, contents, &target)?;
-                    let mut module = spirel_lower::lower_kernels(prepared, &target)?;
+                    let mut module = spirel_convert::lower_kernels(prepared, &target)?;
                     let id = module.op().id;
                     lower_abi_attrs(&mut module.body, id, &target)?;
                     // From 1.3 on, storage buffers need no extension.
@@ -180,15 +189,12 @@ impl Compiler {
 
     fn target_env(&self, cx: &Context, stated: Option<Attr>) -> TargetEnv {
         let named = || {
-            let target = self.target.unwrap_or_default();
+            let usual = TargetDescription::new(Target::default());
+            let target = &self.target.as_ref().or(self.default_target.as_ref()).unwrap_or(&usual).0;
+            let extensions = target.extensions.iter().map(String::as_str);
             TargetEnvAttr::of(
                 cx,
-                Vce::of(
-                    cx,
-                    target.version(),
-                    target.capabilities(),
-                    target.extensions().iter().copied(),
-                ),
+                Vce::of(cx, target.spirv_version, target.capabilities.iter().copied(), extensions),
             )
         };
         TargetEnv::new(cx, Some(stated.filter(|_| self.target.is_none()).unwrap_or_else(named)))

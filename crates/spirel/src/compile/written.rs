@@ -5,7 +5,7 @@ use spirel_ir::grammar::{Decoration, ExecutionMode, StorageClass};
 use spirel_ir::{
     Attr, Context, Mapping, Module, OpRef, Position, Result, SymbolTable, Type, TypeData,
 };
-use spirel_passes::spirv::{link_modules, lower_abi_attrs, update_vce};
+use spirel_spirv::passes::{link_modules, lower_abi_attrs, update_vce};
 use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
 
 use super::Compiler;
@@ -73,14 +73,9 @@ impl Compiler {
             let workgroup_size = std::array::from_fn(|axis| {
                 size.and_then(|size| size.get(axis).copied()).unwrap_or(1)
             });
-            Kernel {
-                entry_point: name.clone(),
-                name,
-                module: module_name.clone(),
-                workgroup_size,
-                push_constant_bytes: 0,
-                arguments,
-            }
+            let mut kernel = spirel_words::describe::kernel(&module_name, &name, workgroup_size);
+            kernel.arguments = arguments;
+            kernel
         };
         let kernels = ops().filter_map(OpRef::cast::<spirv::EntryPoint>).map(describe);
         kernels.filter(|kernel| self.selects(&kernel.module, &kernel.name)).collect()
@@ -181,13 +176,16 @@ fn describe_variable(variable: spirv::GlobalVariable) -> Option<Argument> {
             },
         }
     }
-    let words = || {
-        Some(Argument { shape: vec![Extent::Unbounded], ..describe(cx, Type::I32, kind, place)? })
+    let mut argument = match describe(cx, ty, kind, place) {
+        Some(argument) => argument,
+        None => {
+            shape = vec![Extent::Unbounded];
+            describe(cx, Type::I32, kind, place)?
+        }
     };
-    let argument = describe(cx, ty, kind, place)
-        .map(|argument| Argument { shape, ..argument })
-        .or_else(words)?;
+    argument.shape = shape;
     let is_read_only = matches!(kind, ArgumentKind::UniformBuffer | ArgumentKind::SampledImage)
         || variable.attr("non_writable").is_some();
-    Some(Argument { written: !is_read_only, ..argument })
+    argument.written = !is_read_only;
+    Some(argument)
 }

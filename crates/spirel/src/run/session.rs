@@ -79,7 +79,7 @@ pub(super) fn call(
 }
 
 fn prepare(mut module: Module) -> Result<Module> {
-    spirel_offload::offload(&mut module.ir, spirel_offload::Sequential::StayOnHost)
+    spirel_tensor::offload(&mut module.ir, spirel_tensor::Sequential::StayOnHost)
         .map_err(|error| module.error(&error))?;
     Ok(module)
 }

@@ -13,6 +13,9 @@ use syn::{Attribute, Fields, ImplItem, Item, Macro, Visibility};
 
 const SNAPSHOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/api/surface.txt");
 
+/// The one file of another crate that is exported, and that whole.
+const REFLECTION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../spirel-words/src/reflect.rs");
+
 /// A source file, with the public module that its items are exported from.
 struct File {
     module: String,
@@ -63,11 +66,13 @@ fn a_leak_is_found_however_it_is_named() {
 fn files() -> Vec<File> {
     let mut files = Vec::new();
     read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/lib.rs"), "spirel", &mut files);
+    read(Path::new(REFLECTION), "spirel::reflect", &mut files);
     files
 }
 
 fn read(path: &Path, module: &str, files: &mut Vec<File>) {
-    let items = syn::parse_file(&fs::read_to_string(path).unwrap()).unwrap().items;
+    let mut items = syn::parse_file(&fs::read_to_string(path).unwrap()).unwrap().items;
+    items.retain(|item| !text(item).starts_with("pub use spirel_words::reflect::*"));
     for item in &items {
         let Item::Mod(inner @ syn::ItemMod { content: None, ident, .. }) = item else { continue };
         let places = [format!("{ident}.rs"), format!("{ident}/mod.rs")];

@@ -4,6 +4,7 @@
 
 use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fmt};
 
@@ -14,7 +15,8 @@ use spirel::{Compiler, Module};
 use crate::generator::{BUFFERS, PART, SUMS, THREADS, buffer_type, generate};
 
 const SHARDS: u64 = 4;
-const RUNTIME: &str = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so";
+/// By the name that comes with `mlir-22-tools`; the one with no version needs the development package.
+const RUNTIME: &str = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1";
 
 pub fn trials() -> Vec<Trial> {
     let shard = |shard: u64| {
@@ -28,9 +30,10 @@ pub fn trials() -> Vec<Trial> {
             all(seeds, kernel, |seed, text| against_vulkan(&mut runners, seed, text))
         })
     };
-    let has_mlir = Command::new("mlir-runner-22").arg("--version").output().is_ok();
+    let has_mlir = Command::new("mlir-runner-22").arg("--version").output().is_ok()
+        && Path::new(RUNTIME).exists();
     let mlir = crate::needing(
-        "mlir-runner-22",
+        "mlir-runner-22 and its runtime library",
         has_mlir,
         "generated programs against MLIR".to_owned(),
         || all(seeds(if crate::in_ci() { 40 } else { 4 }), program, against_mlir),

@@ -82,7 +82,7 @@ impl<'c> Arguments<'c> {
                 self.resources.push(((set, binding), Rc::new(buffer)));
             }
             Place::PushConstant(offset) => put(&mut self.push_constants, offset as usize, &bytes),
-            Place::Parameter(_) => return Err("it is a parameter, which Vulkan lacks".to_owned()),
+            _ => return Err("it is a parameter, which Vulkan lacks".to_owned()),
         }
         Ok(())
     }

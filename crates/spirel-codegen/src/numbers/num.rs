@@ -1,0 +1,193 @@
+//! Values with operators, so that a formula that builds ops reads like the formula.
+
+use std::cell::RefCell;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
+
+use spirel_dialects::Emit;
+use spirel_dialects::arith::{self, CmpFPredicate, CmpIPredicate};
+use spirel_dialects::math;
+use spirel_ir::{Builder, OpDef, Type, Value};
+
+pub type Shared<'b> = RefCell<Builder<'b>>;
+
+/// A float, an integer or a truth value, or a vector of those.
+#[derive(Clone, Copy)]
+pub struct Num<'a, 'b> {
+    pub b: &'a Shared<'b>,
+    pub value: Value,
+}
+
+/// The other operand of an op: a value, or a constant that takes the type of the first.
+pub trait Operand<'a, 'b> {
+    fn beside(self, first: Num<'a, 'b>) -> Num<'a, 'b>;
+}
+
+impl<'a, 'b> Operand<'a, 'b> for Num<'a, 'b> {
+    fn beside(self, _: Self) -> Self {
+        self
+    }
+}
+
+impl<'a, 'b> Operand<'a, 'b> for f64 {
+    fn beside(self, first: Num<'a, 'b>) -> Num<'a, 'b> {
+        first.build(|b| arith::float_constant(b, b.ty(first.value), self))
+    }
+}
+
+impl<'a, 'b> Operand<'a, 'b> for i64 {
+    fn beside(self, first: Num<'a, 'b>) -> Num<'a, 'b> {
+        first.build(|b| arith::int_constant(b, b.ty(first.value), self))
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $float:ident $int:ident;)*) => {$(
+        impl<'a, 'b, T: Operand<'a, 'b>> $trait<T> for Num<'a, 'b> {
+            type Output = Self;
+
+            fn $method(self, other: T) -> Self {
+                self.with(if self.is_float() { arith::$float::DEF } else { arith::$int::DEF }, other)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add AddF AddI;
+    Sub sub SubF SubI;
+    Mul mul MulF MulI;
+    Div div DivF DivSI;
+    BitAnd bitand AndI AndI;
+    BitOr bitor OrI OrI;
+    BitXor bitxor XOrI XOrI;
+}
+
+impl Neg for Num<'_, '_> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.apply(arith::NegF::DEF)
+    }
+}
+
+macro_rules! comparisons {
+    ($($method:ident $float:ident $int:ident;)*) => {
+        impl<'a, 'b> Num<'a, 'b> {$(
+            pub fn $method(self, other: impl Operand<'a, 'b>) -> Self {
+                let other = other.beside(self).value;
+                let is_float = self.is_float();
+                self.build(|b| match is_float {
+                    true => arith::cmpf(b, CmpFPredicate::$float, self.value, other),
+                    false => arith::cmpi(b, CmpIPredicate::$int, self.value, other),
+                })
+            }
+        )*}
+    };
+}
+
+// With a NaN, only `differs` holds.
+comparisons! {
+    equals Oeq Eq;
+    differs Une Ne;
+    below Olt Slt;
+    above Ogt Sgt;
+    at_least Oge Sge;
+}
+
+impl<'a, 'b> Num<'a, 'b> {
+    pub fn build(self, build: impl FnOnce(&mut Builder<'b>) -> Value) -> Self {
+        Self { value: build(&mut self.b.borrow_mut()), ..self }
+    }
+
+    pub fn ty(self) -> Type {
+        self.b.borrow().ty(self.value)
+    }
+
+    pub fn scalar(self) -> Type {
+        self.ty().scalar(self.b.borrow().cx)
+    }
+
+    pub fn width(self) -> u32 {
+        self.scalar().bit_width(self.b.borrow().cx).unwrap_or(0)
+    }
+
+    fn is_float(self) -> bool {
+        self.scalar().is_float(self.b.borrow().cx)
+    }
+
+    pub fn is_double(self) -> bool {
+        self.scalar() == Type::F64
+    }
+
+    /// A constant of the same type.
+    pub fn constant(self, value: impl Operand<'a, 'b>) -> Self {
+        value.beside(self)
+    }
+
+    pub fn apply(self, def: &'static OpDef) -> Self {
+        self.build(|b| b.simple(def, b.ty(self.value), &[self.value]))
+    }
+
+    pub fn with(self, def: &'static OpDef, other: impl Operand<'a, 'b>) -> Self {
+        let other = other.beside(self).value;
+        self.build(|b| b.binary(def, self.value, other))
+    }
+
+    /// A cast to the same shape with another element; nothing if it has that already.
+    pub fn cast(self, def: &'static OpDef, element: Type) -> Self {
+        if self.scalar() == element {
+            self
+        } else {
+            self.build(|b| {
+                b.simple(def, b.ty(self.value).with_element(b.cx, element), &[self.value])
+            })
+        }
+    }
+
+    /// `value` where `condition` holds, and this elsewhere.
+    pub fn unless(self, condition: Self, value: impl Operand<'a, 'b>) -> Self {
+        let value = value.beside(self).value;
+        self.build(|b| arith::select(b, condition.value, value, self.value))
+    }
+
+    pub fn abs(self) -> Self {
+        self.apply(math::AbsF::DEF)
+    }
+
+    pub fn sqrt(self) -> Self {
+        self.apply(math::Sqrt::DEF)
+    }
+
+    pub fn copysign(self, sign: Self) -> Self {
+        self.with(math::CopySign::DEF, sign)
+    }
+
+    pub fn is_nan(self) -> Self {
+        self.differs(self)
+    }
+
+    /// Whether the sign bit is set, as it is for a negative zero too.
+    pub fn has_sign(self) -> Self {
+        self.constant(1.0).copysign(self).below(0.0)
+    }
+
+    /// Kept within bounds; a NaN stays.
+    pub fn clamp(self, low: f64, high: f64) -> Self {
+        self.unless(self.below(low), low).unless(self.above(high), high)
+    }
+
+    pub fn mul_add(self, factor: Self, addend: impl Operand<'a, 'b>) -> Self {
+        let addend = addend.beside(self).value;
+        self.build(|b| {
+            b.simple(math::Fma::DEF, b.ty(self.value), &[self.value, factor.value, addend])
+        })
+    }
+
+    /// The sum of `coefficient(k) * self^k`, with as many terms as `f32` and as `f64` need.
+    pub fn series(self, terms: [i32; 2], coefficient: impl Fn(i32) -> f64) -> Self {
+        let last = terms[usize::from(self.is_double())] - 1;
+        (0..last)
+            .rev()
+            .fold(self.constant(coefficient(last)), |sum, k| sum.mul_add(self, coefficient(k)))
+    }
+}

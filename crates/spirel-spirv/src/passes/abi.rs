@@ -1,0 +1,285 @@
+//! From functions with ABI attributes to entry points, whose arguments are global variables.
+
+use crate::props::WordList;
+use crate::{
+    self as spirv, ENTRY_POINT_ABI, EntryPointAbi, GlobalVariable, INTERFACE_VAR_ABI,
+    InterfaceVarAbi, TargetEnv, TargetEnvAttr, Vce, types,
+};
+use spirel_ir::attrs::AttrList;
+use spirel_ir::grammar::{Capability, ExecutionMode as Mode, ExecutionModel, StorageClass};
+use spirel_ir::pass::Pass;
+use spirel_ir::prelude::*;
+use spirel_ir::{Position, SymbolTable};
+
+use super::interface::fit_interfaces;
+use super::layout::{Layouts, retype_pointer};
+
+pub static LOWER_ABI_ATTRS: Pass = Pass {
+    anchor: super::ON_MODULE,
+    ..Pass::new(
+        "spirv-lower-abi-attrs",
+        "Makes an entry point of each function that has a `spirv.entry_point_abi`, and a global variable of each of its bound arguments.",
+        |run| {
+            super::with_target(run, |outer, module, target| {
+                lower_abi_attrs(outer, module, target)?;
+                fit_interfaces(outer.nested_mut(module), target.version);
+                Ok(())
+            })
+        },
+    )
+};
+
+/// Runs `--spirv-lower-abi-attrs` on `module`, a `spirv.module` in `outer`, but leaves it to
+/// [`update_vce`](super::update_vce) to list the interfaces.
+pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Result {
+    let cx = &outer.cx().clone();
+    let module = outer.nested_mut(module);
+    let mut lowering = Lowering {
+        cx,
+        target,
+        symbols: SymbolTable::of(module),
+        layouts: Layouts::new(cx),
+        module,
+    };
+    for op in lowering.module.all_ops() {
+        let found = lowering.module.op(op);
+        if found.cast::<spirv::GraphARM>().is_some_and(|graph| graph.entry_point() == Some(true)) {
+            lowering.offer_graph(op)?;
+        } else if let Some(abi) =
+            found.attr(ENTRY_POINT_ABI).filter(|_| found.kind() == spirv::Func::KIND)
+        {
+            lowering.bind_arguments(op)?;
+            lowering.offer_function(op, abi)?;
+        }
+    }
+
+    Ok(())
+}
+
+struct Lowering<'a> {
+    cx: &'a Context,
+    target: &'a TargetEnv,
+    module: &'a mut Body,
+    symbols: SymbolTable,
+    layouts: Layouts<'a>,
+}
+
+/// The global variable that stands for an argument.
+struct Bound {
+    name: Attr,
+    pointer: Type,
+}
+
+fn abi_in(cx: &Context, attrs: Attr) -> Option<InterfaceVarAbi<'_>> {
+    InterfaceVarAbi::get(cx, attrs.entry(cx, INTERFACE_VAR_ABI)?)
+}
+
+fn is_push_constant(cx: &Context, pointer: Type) -> bool {
+    matches!(pointer.as_pointer(cx), Some((_, StorageClass::PushConstant)))
+}
+
+impl Lowering<'_> {
+    fn bind_arguments(&mut self, id: Op) -> Result {
+        let cx = self.cx;
+        let function = self.module.op(id);
+        let Some(signature) = spirv::Func(function).function_type().as_function(cx) else {
+            return Ok(());
+        };
+        let arguments: Vec<_> = signature
+            .inputs
+            .iter()
+            .enumerate()
+            .map(|(at, &ty)| (ty, function.argument_attrs(at)))
+            .collect();
+        let is_bound =
+            |&(ty, attrs): &(Type, Attr)| abi_in(cx, attrs).is_some() || is_push_constant(cx, ty);
+        // An OpenCL kernel keeps its arguments.
+        if !arguments.iter().any(is_bound) {
+            return Ok(());
+        }
+        if let Some(at) = arguments.iter().position(|argument| !is_bound(argument)) {
+            return Err(
+                function.error(format!("needs a `{INTERFACE_VAR_ABI}` on argument {at} too"))
+            );
+        }
+        let mut variables = Vec::with_capacity(arguments.len());
+        for (at, (ty, attrs)) in arguments.into_iter().enumerate() {
+            let pointer =
+                self.layouts.of_pointer(self.module.op(id), variable_type(cx, ty, attrs))?;
+            variables.push(self.declare(id, format_args!("arg_{at}"), pointer, attrs));
+        }
+        let blocks =
+            variables.iter().filter(|variable| is_push_constant(cx, variable.pointer)).count();
+        ensure!(
+            blocks <= 1,
+            self.module.op(id),
+            "has {blocks} push-constant arguments; put them in one struct"
+        );
+
+        let loc = self.module.op(id).loc();
+        read_variables(cx, self.module.nested_mut(id), &variables, loc);
+        self.module.set_prop(
+            id,
+            spirv::Func::PROPS.function_type,
+            cx.function_type(&[], &signature.results),
+        );
+        self.module.set_prop(id, spirv::Func::PROPS.arg_attrs, None);
+        Ok(())
+    }
+
+    /// Adds a variable before `function`, with the binding and the decorations in `attrs`.
+    fn declare(
+        &mut self,
+        function: Op,
+        role: std::fmt::Arguments,
+        pointer: Type,
+        attrs: Attr,
+    ) -> Bound {
+        let cx = self.cx;
+        let owner = self.module.op(function).symbol_name().and_then(|name| name.as_str(cx));
+        let name = self.symbols.unused_name(cx, &format!("{}_{role}", owner.unwrap_or_default()));
+        let b = &mut Builder::before(cx, self.module, function);
+        let variable = GlobalVariable::build(b, pointer, name);
+        if let Some(abi) = abi_in(cx, attrs).filter(|_| !is_push_constant(cx, pointer)) {
+            b.set(variable, GlobalVariable::PROPS.descriptor_set, Some(abi.descriptor_set()));
+            b.set(variable, GlobalVariable::PROPS.binding, Some(abi.binding()));
+        }
+        for decoration in spirv::argument_decorations(cx, attrs) {
+            b.set_attr(variable, &spirv::decoration_attr_name(decoration), Some(Attr::UNIT));
+        }
+        self.symbols.insert(name, variable);
+        Bound { name, pointer }
+    }
+
+    fn execution_model(&self) -> Option<ExecutionModel> {
+        let vce = Vce::get(self.cx, TargetEnvAttr::get(self.cx, self.target.attr)?.vce())?;
+        let mut stated = vce.capabilities().chain([Capability::Shader, Capability::Kernel]);
+        stated.find_map(|capability| match capability {
+            Capability::Shader if self.target.allows(capability) => Some(ExecutionModel::GLCompute),
+            Capability::Kernel if self.target.allows(capability) => Some(ExecutionModel::Kernel),
+            _ => None,
+        })
+    }
+
+    /// A builder at the end of the module, with the location of `op`.
+    fn at_end(&mut self, op: Op) -> Builder<'_> {
+        let mut b = Builder::before(self.cx, self.module, op);
+        b.position.before = None;
+        b
+    }
+
+    /// Adds the entry point and its execution modes. What the target has no mode for stays in `abi`.
+    fn offer_function(&mut self, id: Op, abi: Attr) -> Result {
+        let cx = self.cx;
+        let target = self.target;
+        let function = spirv::Func(self.module.op(id));
+        let Some(abi) = EntryPointAbi::get(cx, abi) else { return Ok(()) };
+        let model = self.execution_model();
+        let model = model
+            .ok_or_else(|| function.error("needs a target with the capability Shader or Kernel"))?;
+        let name = function.sym_name();
+        let b = &mut self.at_end(id);
+        spirv::EntryPoint::build(b, model, name, AttrList::new());
+        if let Some(sizes) = abi.workgroup_size() {
+            let sizes = (0..3).map(|axis| sizes.get(axis).map_or(1, |&size| size as u32));
+            spirv::ExecutionMode::build(b, name, Mode::LocalSize, sizes.collect());
+        }
+        let mut state = |mode, capability, value: Option<i64>| {
+            let Some(stated) = value.filter(|_| target.allows(capability)) else { return value };
+            spirv::ExecutionMode::build(b, name, mode, WordList::from_slice(&[stated as u32]));
+            None
+        };
+        let subgroup_size =
+            state(Mode::SubgroupSize, Capability::SubgroupDispatch, abi.subgroup_size());
+        let width = state(
+            Mode::SignedZeroInfNanPreserve,
+            Capability::SignedZeroInfNanPreserve,
+            abi.target_width(),
+        );
+        let rest =
+            subgroup_size.or(width).map(|_| EntryPointAbi::make(cx, None, subgroup_size, width));
+        b.set_attr(id, ENTRY_POINT_ABI, rest);
+        Ok(())
+    }
+
+    /// A graph keeps its arguments and results, and gets a variable for each.
+    fn offer_graph(&mut self, id: Op) -> Result {
+        let cx = self.cx;
+        let graph = spirv::GraphARM(self.module.op(id));
+        let Some(signature) = graph.function_type().as_function(cx) else { return Ok(()) };
+        let name = graph.sym_name();
+        let mut interface = AttrList::new();
+        for (role, types) in [("arg", &signature.inputs), ("res", &signature.results)] {
+            let list = format!("{role}_attrs");
+            let dicts = self
+                .module
+                .op(id)
+                .attr(&list)
+                .and_then(|attr| attr.as_array(cx))
+                .unwrap_or_default();
+            let is_bound =
+                !dicts.is_empty() && dicts.iter().all(|&attrs| abi_in(cx, attrs).is_some());
+            if !is_bound && !types.is_empty() {
+                return Ok(());
+            }
+            for (at, (&ty, &attrs)) in types.iter().zip(dicts).enumerate() {
+                let pointer = cx.pointer_type(ty, StorageClass::UniformConstant);
+                interface.push(self.declare(id, format_args!("{role}_{at}"), pointer, attrs).name);
+            }
+            self.module.set_attr(id, &list, None);
+        }
+        spirv::GraphEntryPointARM::build(
+            &mut Builder::before(cx, self.module, id),
+            name,
+            interface,
+        );
+        Ok(())
+    }
+}
+
+/// The pointer type of the variable for an argument, before it has a layout.
+fn variable_type(cx: &Context, argument: Type, attrs: Attr) -> Type {
+    match argument.data(cx) {
+        TypeData::Pointer { .. } => argument,
+        TypeData::Image(_) | TypeData::SampledImage(_) | TypeData::Record(..) => {
+            cx.pointer_type(argument, StorageClass::UniformConstant)
+        }
+        _ => {
+            let class = abi_in(cx, attrs).and_then(InterfaceVarAbi::storage_class);
+            cx.pointer_type(
+                types::plain_struct(cx, &[argument]),
+                class.unwrap_or(StorageClass::StorageBuffer),
+            )
+        }
+    }
+}
+
+/// Replaces the arguments of a function by their variables, or by what those hold.
+fn read_variables(cx: &Context, body: &mut Body, variables: &[Bound], loc: Loc) {
+    let Some(entry) = body.entry() else { return };
+    let arguments = entry.arguments().to_vec();
+    let entry = entry.id;
+    let position = Position::start(body, entry);
+    let b = &mut Builder { cx, body, position, loc };
+    for (&argument, variable) in arguments.iter().zip(variables) {
+        let ty = b.ty(argument);
+        let mut value = spirv::AddressOf::build(b, variable.pointer, variable.name);
+        match variable.pointer.as_pointer(cx).filter(|_| ty.as_pointer(cx).is_none()) {
+            Some((held, class)) => {
+                if held != ty {
+                    let zero = spirv::Constant::build(b, Type::I32, cx.int(Type::I32, 0));
+                    value =
+                        spirv::AccessChain::build(b, cx.pointer_type(ty, class), value, &[zero]);
+                }
+                value = spirv::Load::build(b, ty, value);
+            }
+            None => {
+                retype_pointer(cx, b, argument, variable.pointer);
+                // A cast may have come in before the first op.
+                b.position = Position::after(b.defining_op(value).expect("it was just built"));
+            }
+        }
+        b.replace_uses(argument, value);
+    }
+    (0..arguments.len()).rev().for_each(|at| b.remove_argument(entry, at));
+}

@@ -1,0 +1,138 @@
+//! The one lowering of all linalg ops: parallel loops outside, reductions inside.
+
+use spirel_dialects::affine::evaluate_map;
+use spirel_dialects::linalg::{self, Structured};
+use spirel_dialects::{Emit, Values};
+use spirel_dialects::{Mixed, memref};
+use spirel_ir::affine::{AffineExpr, AffineMap};
+use spirel_ir::{Builder, Context, Op, Result, Value};
+
+use crate::buffers::{for_each_point, load, size_of};
+
+/// Builds the loops of an op on memrefs, and moves its region into them.
+pub fn lower_structured(b: &mut Builder, op: Op) -> Result {
+    let cx = b.cx;
+    let structured = Structured::of(b.op(op))?;
+    let operands = Values::from_slice(b.op(op).operands());
+    let first_output = structured.inputs.len();
+    let sources: Vec<_> = (0..structured.is_parallel.len())
+        .filter_map(|dim| structured.source_of_length(cx, dim))
+        .collect();
+    let Structured { maps, is_parallel, .. } = structured;
+    let lengths: Vec<Mixed> =
+        sources.into_iter().map(|(operand, dim)| size_of(b, operands[operand], dim)).collect();
+
+    // A loop that is called parallel but meets one element twice would be a race.
+    let output_maps = &maps[first_output..];
+    let is_spread = |&dim: &usize| {
+        is_parallel[dim]
+            && output_maps.iter().all(|map| map.results.contains(&cx.affine_dim(dim as u32)))
+    };
+    let (outer, inner): (Vec<_>, Vec<_>) = (0..lengths.len()).partition(is_spread);
+    let in_registers =
+        output_maps.iter().all(|map| map.results.iter().all(|&index| !uses_any(cx, index, &inner)));
+
+    let mut nest = Nest {
+        op,
+        operands,
+        maps: &maps,
+        first_output,
+        counters: Values::from_elem(b.index(0), lengths.len()),
+    };
+    let mut outcome = Ok(());
+    for_each_point(b, &outer.iter().map(|&dim| lengths[dim]).collect::<Vec<_>>(), |b, point| {
+        nest.enter(&outer, point);
+        let ranges: Vec<_> =
+            inner.iter().map(|&dim| [b.index(0), lengths[dim].to_value(b), b.index(1)]).collect();
+        outcome = nest.reduce(b, &inner, &ranges, in_registers);
+    });
+    outcome
+}
+
+fn uses_any(cx: &Context, index: AffineExpr, dims: &[usize]) -> bool {
+    let mut found = false;
+    index.substitute(cx, &mut |leaf| {
+        found |= leaf.as_dim(cx).is_some_and(|dim| dims.contains(&(dim as usize)));
+        leaf
+    });
+    found
+}
+
+struct Nest<'a> {
+    op: Op,
+    operands: Values,
+    maps: &'a [AffineMap],
+    first_output: usize,
+    /// One for each loop, once that is entered.
+    counters: Values,
+}
+
+impl Nest<'_> {
+    fn enter(&mut self, dims: &[usize], counters: &[Value]) {
+        dims.iter().zip(counters).for_each(|(&dim, &counter)| self.counters[dim] = counter);
+    }
+
+    /// The inner loops. With `in_registers`, those carry the outputs and store them once.
+    fn reduce(
+        &mut self,
+        b: &mut Builder,
+        dims: &[usize],
+        ranges: &[[Value; 3]],
+        in_registers: bool,
+    ) -> Result {
+        let outputs = self.first_output..self.operands.len();
+        let inits = if in_registers { self.read(b, outputs.clone())? } else { Values::new() };
+        let mut outcome = Ok(());
+        let results = b.loop_nest(ranges, &inits, |b, counters, carried| {
+            self.enter(dims, counters);
+            let step = |b: &mut Builder| {
+                if in_registers {
+                    self.compute(b, carried)
+                } else {
+                    let old = self.read(b, outputs)?;
+                    let new = self.compute(b, &old)?;
+                    self.write(b, &new).map(|()| Values::new())
+                }
+            };
+            step(b).unwrap_or_else(|error| {
+                outcome = Err(error);
+                carried.into()
+            })
+        });
+        outcome.and_then(|()| self.write(b, &results))
+    }
+
+    fn read(&self, b: &mut Builder, operands: std::ops::Range<usize>) -> Result<Values> {
+        let element = |at: usize| match self.operands[at] {
+            scalar if !b.ty(scalar).is_memref(b.cx) => Ok(scalar),
+            buffer => evaluate_map(b, &self.maps[at], &self.counters)
+                .map(|indices| load(b, buffer, &indices)),
+        };
+        operands.map(element).collect()
+    }
+
+    fn write(&self, b: &mut Builder, values: &[Value]) -> Result {
+        for (at, &value) in (self.first_output..).zip(values) {
+            let indices = evaluate_map(b, &self.maps[at], &self.counters)?;
+            memref::Store::build(b, value, self.operands[at], &indices);
+        }
+        Ok(())
+    }
+
+    /// Moves the region here, and returns what it yields for these old elements of the outputs.
+    fn compute(&self, b: &mut Builder, outputs: &[Value]) -> Result<Values> {
+        let mut elements = self.read(b, 0..self.first_output)?;
+        elements.extend_from_slice(outputs);
+        let block = b.op(self.op).region(0).block();
+        let indices: Vec<_> =
+            block.ops().filter_map(|op| Some((op.id, op.cast::<linalg::Index>()?.dim()))).collect();
+        let here = b.position;
+        let end = block.last().expect("a block has a terminator").id;
+        let block = block.id;
+        indices.into_iter().for_each(|(op, dim)| b.replace_op(op, &[self.counters[dim as usize]]));
+        b.inline_block(block, here, &elements);
+        let yielded = Values::from_slice(b.op(end).operands());
+        b.erase(end);
+        Ok(yielded)
+    }
+}

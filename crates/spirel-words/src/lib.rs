@@ -1,0 +1,6 @@
+//! What a SPIR-V binary asks of its host, with no IR.
+//!
+//! Internal to spirel: its API may change in any release, but for [`reflect`].
+
+pub mod describe;
+pub mod reflect;

@@ -1,0 +1,104 @@
+//! What a host needs to know to launch a kernel.
+//!
+//! The `spirel` crate exports all of this file, and its JSON is a stored format. What only
+//! spirel's own crates may do with these types is in [`describe`](crate::describe).
+
+use serde::{Deserialize, Serialize};
+
+/// One entry point.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The name in the binary: `name`, with a number after it if another kernel has that already.
+    pub entry_point: String,
+    /// The name of the function in the source.
+    pub name: String,
+    /// The name of the module that holds the function; empty if that has none.
+    pub module: String,
+    /// The threads of one workgroup along x, y and z.
+    pub workgroup_size: [u32; 3],
+    /// The size of the push constants; 0 if there are none.
+    pub push_constant_bytes: u32,
+    /// In the order of the function's arguments, or of the bindings of a hand-written module.
+    pub arguments: Vec<Argument>,
+}
+
+/// One argument of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Argument {
+    /// What the host supplies.
+    pub kind: ArgumentKind,
+    /// Where it goes.
+    pub place: Place,
+    /// The type of one number as MLIR writes it, such as `f32`, `i1` or `index`.
+    pub scalar: String,
+    /// The bits that one number takes in memory: 8 for `i1`, and 32 for `index`.
+    pub scalar_bits: u32,
+    /// The shape of one element: empty for a number, and `[2]` for a complex one.
+    pub element_shape: Vec<u64>,
+    /// The sizes in elements, outermost first. An image's last one is its width.
+    pub shape: Vec<Extent>,
+    /// Where the elements lie; none if they are packed in row-major order from the start.
+    pub layout: Option<Layout>,
+    /// Whether the kernel may write to it.
+    pub written: bool,
+}
+
+/// What the host supplies for an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ArgumentKind {
+    /// One element. At a binding, it is in a storage buffer of its own.
+    Scalar,
+    /// A storage buffer, whose size is a multiple of 4 bytes.
+    Buffer,
+    /// A uniform buffer.
+    UniformBuffer,
+    /// A combined image and sampler.
+    SampledImage,
+    /// A storage image.
+    StorageImage,
+}
+
+/// Where an argument goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Place {
+    /// A descriptor.
+    Binding {
+        /// The number of its set.
+        set: u32,
+        /// Its number in that set.
+        binding: u32,
+    },
+    /// The push constants, from this byte on.
+    PushConstant(u32),
+    /// The parameter with this number, of an OpenCL kernel.
+    Parameter(u32),
+}
+
+/// A size, a stride or an offset, in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Extent {
+    /// Fixed by the kernel.
+    Static(i64),
+    /// Given by the host as a 32-bit integer in this place.
+    Dynamic(Place),
+    /// Whatever the buffer's length makes it, as for a runtime array in a hand-written module.
+    Unbounded,
+}
+
+/// Element `i` lies at `offset + sum(i[k] * strides[k])`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Layout {
+    /// Where the first element lies.
+    pub offset: Extent,
+    /// One for each size.
+    pub strides: Vec<Extent>,
+}
