@@ -13,9 +13,38 @@ pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug)]
 struct Details {
+    kind: ErrorKind,
     message: String,
     location: Option<Location>,
     rendered: String,
+}
+
+/// What sort of failure an [`Error`] is, for a program to match on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file cannot be read.
+    Io,
+    /// Text, JSON or a binary is malformed.
+    Parse,
+    /// The IR is well formed, but breaks a rule of one of its ops.
+    Invalid,
+    /// A pass or the compiler refuses valid IR, as when the target lacks what it needs.
+    Compile,
+    /// What the caller gave does not fit: a name, an option, or the count, type or shape of arguments.
+    Argument,
+    /// There is no driver, or no such device.
+    NoDevice,
+    /// The device lacks a feature that a kernel needs, or a launch exceeds one of its limits.
+    Unsupported,
+    /// The device has failed for good. Open it again.
+    DeviceLost,
+    /// The host or the device has no memory left for a buffer.
+    OutOfMemory,
+    /// A running program failed: an assertion, an access out of bounds, or a fault that a check found.
+    Execution,
+    /// None of the others, such as an error made by [`Error::new`].
+    Other,
 }
 
 /// A place in a source.
@@ -42,15 +71,26 @@ impl Error {
     pub fn new(message: impl fmt::Display) -> Self {
         let rendered = format!("error: {message}");
         let message = message.to_string();
-        Self(Box::new(Details { message, location: None, rendered }))
+        Self(Box::new(Details { kind: ErrorKind::Other, message, location: None, rendered }))
     }
 
     pub(crate) fn at(diagnostic: &Diagnostic, cx: &Context, source: &Source) -> Self {
         Self(Box::new(Details {
+            kind: ErrorKind::Other,
             message: diagnostic.message().to_owned(),
             location: Location::of(diagnostic.loc(), cx, source),
             rendered: diagnostic.render(cx, source).trim_end().to_owned(),
         }))
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// What sort of failure it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     /// What is wrong, without the place and the excerpt.

@@ -36,6 +36,6 @@ pub mod run;
 mod target;
 
 pub use self::compile::{Binary, Compiler};
-pub use self::error::{Error, Location, Result};
+pub use self::error::{Error, ErrorKind, Location, Result};
 pub use self::module::{Module, PrintOptions, ReadOptions};
 pub use self::target::{Target, TargetDescription};

@@ -9,7 +9,7 @@ use spirel_ir::pass::Pipeline;
 use spirel_ir::text::{self, ParseOptions};
 use spirel_ir::{Context, Diagnostic, Source};
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 use spirel_compiler::{PASSES, REGISTRY};
 
 /// Verified IR, with the source that its errors point into.
@@ -89,8 +89,9 @@ impl Module {
     /// Reads and verifies a file of MLIR text.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let bytes = std::fs::read(path)
-            .map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+        let bytes = std::fs::read(path).map_err(|error| {
+            Error::new(format!("cannot read {name}: {error}")).with_kind(ErrorKind::Io)
+        })?;
         Self::parse_with(bytes, &ReadOptions::default().name(name))
     }
 
@@ -99,13 +100,13 @@ impl Module {
         let cx = options.context();
         let unread = Source::new(options.name.as_deref().unwrap_or("<input>"), "");
         let source = Source::decode(unread.name(), bytes.into())
-            .map_err(|error| Error::at(&error, &cx, &unread))?;
+            .map_err(|error| Error::at(&error, &cx, &unread).with_kind(ErrorKind::Parse))?;
         let reading = ParseOptions {
             allow_unregistered: options.allow_unregistered_dialects,
             ..ParseOptions::default()
         };
-        let ir =
-            text::parse(&cx, &source, &reading).map_err(|error| Error::at(&error, &cx, &source))?;
+        let ir = text::parse(&cx, &source, &reading)
+            .map_err(|error| Error::at(&error, &cx, &source).with_kind(ErrorKind::Parse))?;
         Self::verified(ir, Arc::new(source))
     }
 
@@ -114,7 +115,7 @@ impl Module {
     pub fn import(bytes: &[u8]) -> Result<Self> {
         let cx = ReadOptions::default().context();
         let ir = spirel_binary::read(&cx, bytes, &Default::default())
-            .map_err(|error| Error::new(error.message()))?;
+            .map_err(|error| Error::new(error.message()).with_kind(ErrorKind::Parse))?;
         Ok(Self { ir, source: Arc::new(Source::new("<binary>", "")) })
     }
 
@@ -127,27 +128,29 @@ impl Module {
             .chain(top.region(0).blocks().flat_map(|block| block.ops()))
             .filter(|op| op.kind() == spirel_spirv::Module::KIND);
         match (modules.next(), modules.next()) {
-            (Some(only), None) => {
-                spirel_binary::write(only, &Default::default()).map_err(|error| self.error(&error))
-            }
-            _ => Err(Error::new("only a module with exactly one `spirv.module` can be serialized")),
+            (Some(only), None) => spirel_binary::write(only, &Default::default())
+                .map_err(|error| self.error(&error).with_kind(ErrorKind::Compile)),
+            _ => Err(Error::new("only a module with exactly one `spirv.module` can be serialized")
+                .with_kind(ErrorKind::Argument)),
         }
     }
 
     pub(crate) fn verified(ir: spirel_ir::Module, source: Arc<Source>) -> Result<Self> {
         let module = Self { ir, source };
-        spirel_ir::verify(module.ir.op()).map_err(|error| module.error(&error))?;
+        spirel_ir::verify(module.ir.op())
+            .map_err(|error| module.error(&error).with_kind(ErrorKind::Invalid))?;
         Ok(module)
     }
 
     /// Runs passes, given as for `spirel opt --pass-pipeline`. If that fails, nothing has changed.
     pub fn run_passes(&mut self, pipeline: &str) -> Result<()> {
-        let pipeline = Pipeline::parse(PASSES, pipeline).map_err(Error::new)?;
+        let pipeline = Pipeline::parse(PASSES, pipeline)
+            .map_err(|problem| Error::new(problem).with_kind(ErrorKind::Argument))?;
         let mut ir = self.ir.clone();
         pipeline
             .anchored_in(ir.op().name())
             .run(&mut ir, true, None)
-            .map_err(|error| self.error(&error))?;
+            .map_err(|error| self.error(&error).with_kind(ErrorKind::Compile))?;
         self.ir = ir;
         Ok(())
     }

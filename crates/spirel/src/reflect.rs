@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 pub use spirel_words::reflect::*;
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The kernels of a binary. Its JSON is a stored format: later releases read what this one writes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,12 +40,15 @@ impl Reflection {
         struct Header {
             version: u32,
         }
-        let unreadable = |error| Error::new(format!("this is no reflection JSON: {error}"));
+        let unreadable = |error| {
+            Error::new(format!("this is no reflection JSON: {error}")).with_kind(ErrorKind::Parse)
+        };
         match serde_json::from_str::<Header>(json).map_err(unreadable)?.version {
             Self::VERSION => serde_json::from_str(json).map_err(unreadable),
             other => Err(Error::new(format!(
                 "this reflection has version {other}, which this release does not know"
-            ))),
+            ))
+            .with_kind(ErrorKind::Parse)),
         }
     }
 }

@@ -39,7 +39,7 @@ pub use self::control::Values;
 use self::number::sealed::Class;
 use self::number::type_of;
 pub use self::number::{Bits, Float, Integer, Number, Scalar};
-use crate::{Error, Module, ReadOptions, Result};
+use crate::{Error, ErrorKind, Module, ReadOptions, Result};
 
 /// Builds one kernel. A mistake that Rust's types cannot catch is reported by
 /// [`finish`](Self::finish).
@@ -228,7 +228,7 @@ impl KernelBuilder {
     /// loop that it was made in, or in another builder.
     pub fn finish(mut self) -> Result<Module> {
         if let Some(mistake) = self.mistake {
-            return Err(Error::new(mistake));
+            return Err(Error::new(mistake).with_kind(ErrorKind::Invalid));
         }
         gpu::Return::build(&mut self.builder(), &[]);
         let cx = &self.cx;

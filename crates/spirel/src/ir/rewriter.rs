@@ -7,7 +7,7 @@ use spirel_ir::text::{Parser, parse_fragment};
 use spirel_ir::{Attr, Body, OpDef, OpState, Position, check_shape};
 
 use super::{Op, Value, Walk};
-use crate::{Error, Module, Result};
+use crate::{Error, ErrorKind, Module, Result};
 
 /// Stands at one op of a module that [`Module::rewrite`] is visiting.
 pub struct Rewriter<'a> {
@@ -170,7 +170,7 @@ impl Rewriter<'_> {
     }
 
     fn refuse(&self, why: impl fmt::Display) -> Error {
-        self.op().error(format!("cannot be rewritten so: {why}"))
+        self.op().error(format!("cannot be rewritten so: {why}")).with_kind(ErrorKind::Invalid)
     }
 }
 
