@@ -16,7 +16,11 @@ ops! {
 
     shape { operands { arg: BOOL } props { msg: prop::Str } }
     /// Stops the program with a message unless `arg` holds.
-    op Assert = "cf.assert" { syntax: "$arg `,` $msg attr-dict", canonicalize: simplify_assert }
+    op Assert = "cf.assert" {
+        syntax: "$arg `,` $msg attr-dict",
+        canonicalize: simplify_assert,
+        traits: [SideEffects],
+    }
 
     shape { operands { dest_operands: [ANY] } successors { dest: BLOCK } }
     /// Goes to a block.

@@ -1,5 +1,6 @@
 //! Short ways to build arithmetic and structured control flow.
 
+use crate::ToValue;
 use crate::{Mixed, arith, scf};
 use smallvec::SmallVec;
 use spirel_ir::types::TypeList;

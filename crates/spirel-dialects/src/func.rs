@@ -1,6 +1,7 @@
 //! The `func` dialect: functions and calls.
 
 use spirel_ir::Dialect;
+use spirel_ir::interfaces::{self, Callee, FunctionExit};
 use spirel_ir::prelude::*;
 
 use crate::rules::{check_type, check_types};
@@ -9,6 +10,11 @@ pub static DIALECT: Dialect = Dialect {
     families: &[FUNC],
     constant: Some(|b, value, ty| Some(Constant::build(b, ty, value.as_flat_symbol(b.cx)?))),
     ..Dialect::named("func")
+};
+
+/// A return that becomes a `cf.br` when it is inlined.
+pub(crate) const RETURN: FunctionExit = FunctionExit::Return {
+    branch: |b, values, target| _ = crate::cf::Branch::build(b, values, target),
 };
 
 ops! {
@@ -37,6 +43,7 @@ ops! {
     /// Leaves a function with these results.
     op Return = "func.return" {
         traits: [Pure, Terminator, ReturnLike],
+        function_exit: RETURN,
         parents: &["func.func"],
         syntax: "attr-dict ($values^ `:` type($values))?",
         verify: verify_return,
@@ -54,6 +61,10 @@ ops! {
     }
     /// Calls a function by its name.
     op Call = "func.call" {
+        call: |op| interfaces::Call {
+            callee: Callee::Symbol(Call(op).callee()),
+            arguments: Call(op).arguments(),
+        },
         syntax: "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)",
         verify: verify_call,
     }
@@ -65,6 +76,10 @@ ops! {
     }
     /// Calls a function that is a value.
     op CallIndirect = "func.call_indirect" {
+        call: |op| interfaces::Call {
+            callee: Callee::Value(CallIndirect(op).callee()),
+            arguments: CallIndirect(op).arguments(),
+        },
         parse: parse_call_indirect,
         print: print_call_indirect,
         verify: |_, op| check_signature(op, CallIndirect(op).arguments(), op.operand_type(0)),

@@ -25,7 +25,7 @@ pub mod vector;
 use spirel_ir::Dialect;
 
 pub use self::emit::{Emit, Values};
-pub use self::mixed::{Mixed, MixedList};
+pub use self::mixed::{Mixed, MixedList, ToValue};
 pub use self::rules::{Alignment, IntArray, Locality, element_of, shape_of};
 
 /// Every dialect of this crate.

@@ -1,6 +1,7 @@
 //! The two ops of the `nvgpu` dialect that reach memory through views.
 
 use spirel_ir::Dialect;
+use spirel_ir::interfaces::Footprint;
 use spirel_ir::prelude::*;
 use spirel_ir::types::MemRefType;
 
@@ -30,7 +31,9 @@ ops! {
     }
     /// Reads this lane's 32 bits of each of some tiles in shared memory.
     op LdMatrix = "nvgpu.ldmatrix" {
-        traits: [Reads],
+        traits: [Convergent],
+        reads: "src_memref",
+        access: ("src_memref", Footprint::Address),
         syntax: "$src_memref `[` $indices `]` attr-dict `:` type($src_memref) `->` type($res)",
         verify: verify_ldmatrix,
     }
@@ -49,6 +52,12 @@ ops! {
     }
     /// Starts to copy consecutive elements to shared memory.
     op DeviceAsyncCopy = "nvgpu.device_async_copy" {
+        // The copy goes on after the op has ended.
+        traits: [SideEffects],
+        reads: "src",
+        writes: "dst",
+        access: ("src", Footprint::Address),
+        access: ("dst", Footprint::Address),
         syntax: "$src `[` $src_indices `]` `,` $dst `[` $dst_indices `]` `,` $dst_elements \
                  (`,` $src_elements^)? attr-dict `:` type($src) `to` type($dst)",
         verify: verify_copy,

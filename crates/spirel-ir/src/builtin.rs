@@ -46,7 +46,7 @@ ops! {
         successors { targets: [BLOCK] }
     }
     /// Any op of a dialect that is not known. It has only the generic form.
-    op Unregistered = "builtin.unregistered";
+    op Unregistered = "builtin.unregistered" { traits: [KeepsConstants] }
 }
 
 fn verify_module(v: &Verifier, op: OpRef) -> Result {

@@ -4,9 +4,9 @@
 //! unless it is the only user of a buffer that was allocated in its own block.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirel_dialects::linalg::Structured;
 use spirel_dialects::{Emit, Values};
-use spirel_dialects::{Mixed, arith, func, memref, scf, tensor};
+use spirel_dialects::{Mixed, arith, memref, scf, tensor, ub};
+use spirel_ir::interfaces::{Slice, Structured};
 use spirel_ir::types::TypeList;
 use spirel_ir::{
     Attr, Body, Builder, Context, Op, OpDef, OpRef, OpState, Result, SymbolTable, Trait, Type,
@@ -15,7 +15,7 @@ use spirel_ir::{
 
 use crate::buffers::{allocate, fill, for_each_point, load, sizes_of};
 use crate::linalg::lower_structured;
-use crate::slice::Slice;
+use crate::slice::{indices_in_whole, insert_slice};
 
 /// The constants of a module that have become globals.
 struct Constants {
@@ -49,8 +49,7 @@ pub fn bufferize(cx: &Context, module: &mut Body, functions: &[Op]) -> Result {
         let function = module.op(op);
         let mut found = false;
         function.walk_deep(&mut |op| {
-            found |=
-                op.def().name.starts_with("linalg.") || op.result_types().any(|ty| ty.is_tensor(cx))
+            found |= op.is_structured() || op.result_types().any(|ty| ty.is_tensor(cx))
         });
         found
             || function
@@ -89,8 +88,7 @@ pub fn bufferize(cx: &Context, module: &mut Body, functions: &[Op]) -> Result {
 fn bufferize_body(cx: &Context, body: &mut Body, constants: &mut Constants) -> Result {
     let Some(entry) = body.entry().map(|entry| entry.id) else { return Ok(()) };
     let is_involved = |op: OpRef| {
-        op.def().dialect() == "linalg" && op.has_regions()
-            || op.operand_types().chain(op.result_types()).any(|ty| ty.is_tensor(cx))
+        op.is_structured() || op.operand_types().chain(op.result_types()).any(|ty| ty.is_tensor(cx))
     };
     let ops: Vec<_> = body.all_ops().into_iter().filter(|&op| is_involved(body.op(op))).collect();
     let is_sole = |&(op, at): &(Op, usize)| {
@@ -153,41 +151,33 @@ impl Bufferizer<'_, '_> {
             }
             tensor::ExtractSlice::KIND => {
                 let ty = op.result_type();
-                let slice = Slice::of(op, op.result(0));
-                let buffer = allocate(
-                    &mut self.b,
-                    ty,
-                    &slice.kept.iter().map(|&dim| slice.lists[1][dim]).collect::<Vec<_>>(),
-                );
+                let slice = tensor::slice_of(op, op.result(0));
+                let buffer = allocate(&mut self.b, ty, &slice.kept_sizes());
                 fill(&mut self.b, buffer, |b, point| {
-                    let indices = slice.indices(b, point);
+                    let indices = indices_in_whole(b, &slice, point);
                     load(b, operands[0], &indices)
                 });
                 buffer
             }
             tensor::InsertSlice::KIND => {
-                let slice = Slice::of(op, operands[0]);
+                let slice = tensor::slice_of(op, operands[0]);
                 let buffer = self.writable(id, 1, true);
-                slice.insert(&mut self.b, operands[0], buffer);
+                insert_slice(&mut self.b, &slice, operands[0], buffer);
                 buffer
             }
             tensor::ParallelInsertSlice::KIND => {
-                let slice = Slice::of(op, operands[0]);
+                let slice = tensor::slice_of(op, operands[0]);
                 let terminator = op.parent().map_or(id, |parent| parent.id);
                 self.b.go_before(terminator);
-                slice.insert(&mut self.b, operands[0], operands[1]);
+                insert_slice(&mut self.b, &slice, operands[0], operands[1]);
                 self.b.erase(id);
                 return Ok(());
             }
             tensor::Pad::KIND => self.pad(id),
-            _ if op.def().dialect() == "linalg" => return self.structured(id),
+            _ if op.is_structured() => return self.structured(id),
             arith::Select::KIND if op.operand_type(0) == Type::I1 => return Ok(()),
             _ if op.has(Trait::Elementwise) => return self.elementwise(id, &operands),
-            _ if matches!(op.def().dialect(), "scf" | "cf" | "affine" | "ub")
-                || matches!(op.kind(), func::Call::KIND | func::Return::KIND) =>
-            {
-                return Ok(());
-            }
+            _ if only_passes_on(op) => return Ok(()),
             _ => return Err(op.error("cannot be run on tensors; give it memrefs")),
         };
         self.finish(id, &[result]);
@@ -263,25 +253,22 @@ impl Bufferizer<'_, '_> {
         let buffer = allocate(b, ty, &sizes);
         let rank = inner.len();
         fill(b, buffer, |b, point| generate(b, id, point));
-        Slice {
-            lists: [low, inner, std::iter::repeat_n(Mixed::Static(1), rank).collect()],
-            kept: (0..rank).collect(),
-        }
-        .insert(b, source, buffer);
+        let strides = std::iter::repeat_n(Mixed::Static(1), rank).collect();
+        let inside = Slice { offsets: low, sizes: inner, strides, kept: (0..rank).collect() };
+        insert_slice(b, &inside, source, buffer);
         buffer
     }
 
     fn structured(&mut self, id: Op) -> Result {
         let op = self.b.op(id);
-        let cx = self.b.cx;
-        let Structured { inputs, maps, .. } = Structured::of(op)?;
-        let first = inputs.len();
-        let arguments = Values::from_slice(op.region(0).arguments());
+        let structured = Structured::of(op)?;
+        let tensor_outputs = op.destination_range().take(op.results().len());
+        let outputs: Vec<_> = tensor_outputs.map(|at| (at, structured.overwrites(at))).collect();
         let mut buffers = Values::new();
-        for at in (first..).take(op.results().len()) {
-            let is_overwritten = maps[at].is_identity(cx) && !self.b.is_used(arguments[at]);
-            buffers.push(self.writable(id, at, !is_overwritten));
-            self.b.set_operand(id, at, buffers[at - first]);
+        for (at, is_overwritten) in outputs {
+            let buffer = self.writable(id, at, !is_overwritten);
+            self.b.set_operand(id, at, buffer);
+            buffers.push(buffer);
         }
         lower_structured(&mut self.b, id)?;
         self.finish(id, &buffers);
@@ -323,7 +310,7 @@ impl Bufferizer<'_, '_> {
         let mut state = OpState::of(self.b.op(id));
         let block = forall.contents().block().id;
         let counters = forall.induction_vars().len();
-        let first = forall.operand_range(3).start;
+        let first = forall.destination_range().start;
         let buffers: Values =
             (first..state.operands.len()).map(|at| self.writable(id, at, true)).collect();
         for (at, &buffer) in buffers.iter().enumerate().rev() {
@@ -340,6 +327,15 @@ impl Bufferizer<'_, '_> {
         self.finish(id, &buffers);
         Ok(())
     }
+}
+
+/// Whether `op` does nothing with its tensors but hand them on, which it can do with buffers too.
+fn only_passes_on(op: OpRef) -> bool {
+    op.def().region_branch.is_some()
+        || op.as_loop().is_some()
+        || op.called_symbol().is_some()
+        || op.has(Trait::Terminator)
+        || op.kind() == ub::Poison::KIND
 }
 
 /// Moves the region of a `tensor.generate` or `tensor.pad` here, and returns what it yields.

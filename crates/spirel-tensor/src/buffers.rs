@@ -1,5 +1,6 @@
 //! Building the allocations, loops and copies that stand for tensors.
 
+use spirel_dialects::ToValue;
 use spirel_dialects::{Emit, Values};
 use spirel_dialects::{Mixed, MixedList, memref, scf};
 use spirel_ir::{Builder, DYNAMIC, Type, Value};

@@ -105,7 +105,7 @@ impl Launcher {
         loops.iter().for_each(|&op| spread(&mut Builder::before(cx, body, op), op));
         if !loops.is_empty() {
             // Constant bounds then reach the kernels as constants, and not as arguments.
-            Simplify { hoist: false, share: true, fold: true }.run(cx, body);
+            Simplify { licm: false, ..Simplify::ALL }.run(cx, body);
         }
         !loops.is_empty()
     }

@@ -1,10 +1,12 @@
 //! The one lowering of all linalg ops: parallel loops outside, reductions inside.
 
+use spirel_dialects::ToValue;
 use spirel_dialects::affine::evaluate_map;
-use spirel_dialects::linalg::{self, Structured};
+use spirel_dialects::linalg;
 use spirel_dialects::{Emit, Values};
 use spirel_dialects::{Mixed, memref};
 use spirel_ir::affine::{AffineExpr, AffineMap};
+use spirel_ir::interfaces::{IteratorKind, Structured};
 use spirel_ir::{Builder, Context, Op, Result, Value};
 
 use crate::buffers::{for_each_point, load, size_of};
@@ -15,17 +17,17 @@ pub fn lower_structured(b: &mut Builder, op: Op) -> Result {
     let structured = Structured::of(b.op(op))?;
     let operands = Values::from_slice(b.op(op).operands());
     let first_output = structured.inputs.len();
-    let sources: Vec<_> = (0..structured.is_parallel.len())
+    let sources: Vec<_> = (0..structured.iterators.len())
         .filter_map(|dim| structured.source_of_length(cx, dim))
         .collect();
-    let Structured { maps, is_parallel, .. } = structured;
+    let Structured { maps, iterators, .. } = structured;
     let lengths: Vec<Mixed> =
         sources.into_iter().map(|(operand, dim)| size_of(b, operands[operand], dim)).collect();
 
     // A loop that is called parallel but meets one element twice would be a race.
     let output_maps = &maps[first_output..];
     let is_spread = |&dim: &usize| {
-        is_parallel[dim]
+        iterators[dim] == IteratorKind::Parallel
             && output_maps.iter().all(|map| map.results.contains(&cx.affine_dim(dim as u32)))
     };
     let (outer, inner): (Vec<_>, Vec<_>) = (0..lengths.len()).partition(is_spread);

@@ -1,5 +1,6 @@
 //! Makes `scf.parallel` the one form of a parallel loop, with as many dimensions as it can have.
 
+use spirel_dialects::ToValue;
 use spirel_dialects::Values;
 use spirel_dialects::scf;
 use spirel_ir::{Body, Builder, Context, Op, OpRef, Position, Type, Value};

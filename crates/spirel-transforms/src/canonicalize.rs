@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirel_ir::pass::{OptionKind, Pass, PassOption};
 use spirel_ir::rewrite::rewrite_greedily;
-use spirel_ir::{Body, Cfg, Context, Region};
+use spirel_ir::{Body, Cfg, Context, Region, Trait};
 
 pub static CANONICALIZE: Pass = Pass {
     options: &[
@@ -46,31 +46,33 @@ pub(crate) fn canonicalize(cx: &Context, body: &mut Body, prunes_blocks: bool) {
         rewrite_greedily(cx, body, |b, op| {
             b.op(op).def().canonicalize.is_some_and(|rewrite| rewrite(b, op))
         });
-        if !prunes_blocks || !remove_unreached_blocks(body) {
+        // A block that goes takes uses with it, which may leave more ops dead.
+        if !prunes_blocks || !remove_unreachable_blocks(body) {
             return;
         }
     }
 }
 
-/// Says whether there were any. Structured ops keep theirs, which have a role by their position.
-fn remove_unreached_blocks(body: &mut Body) -> bool {
+/// Says whether there were any.
+fn remove_unreachable_blocks(body: &mut Body) -> bool {
     let mut regions: SmallVec<[Region; 8]> = body.roots().into();
     body.walk(&mut |op| {
-        if op.nested().is_none() && op.has_regions() && op.def().dialect() != "spirv" {
+        if op.has_regions() && op.nested().is_none() && !op.has(Trait::PositionalBlocks) {
             regions.extend(op.regions().map(|region| region.id));
         }
     });
-    let mut unreached = Vec::new();
-    for region in regions
-        .into_iter()
-        .map(|id| body.region(id))
-        .filter(|region| region.blocks().nth(1).is_some())
-    {
+    let mut unreachable = Vec::new();
+    for region in regions {
+        let region = body.region(region);
+        if region.is_empty() || region.has_one_block() {
+            continue;
+        }
         let cfg = Cfg::of(region);
-        unreached.extend(
-            region.blocks().map(|block| block.id).filter(|&block| cfg.number(block).is_none()),
-        );
+        let blocks = region.blocks().map(|block| block.id);
+        unreachable.extend(blocks.filter(|&block| cfg.number(block).is_none()));
     }
-    unreached.iter().for_each(|&block| body.erase_block(block));
-    !unreached.is_empty()
+    for &block in &unreachable {
+        body.erase_block(block);
+    }
+    !unreachable.is_empty()
 }

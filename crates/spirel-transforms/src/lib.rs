@@ -16,7 +16,7 @@ pub use self::simplify::Simplify;
 pub static PASSES: &[&Pass] = &[
     &canonicalize::CANONICALIZE,
     &simplify::CSE,
-    &simplify::HOIST_INVARIANTS,
+    &simplify::LICM,
     &inline::INLINE,
     &symbol_dce::SYMBOL_DCE,
 ];

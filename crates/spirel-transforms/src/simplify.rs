@@ -1,28 +1,31 @@
-//! Folding, sharing of equal ops and hoisting out of loops, all in one walk; then dead ops go.
+//! Folding, common subexpression elimination (CSE) and loop-invariant code motion (LICM).
+//!
+//! All three happen in one walk in dominance order, so each op sees the final form of its operands.
 
 use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
-use spirel_dialects::{affine, scf};
 use spirel_ir::pass::{Pass, PassRun};
+use spirel_ir::rewrite::{fold, remove_dead_ops};
 use spirel_ir::{
     Block, Body, Builder, Cfg, Context, DominatorTree, Op, OpRef, Position, Region, Result, Trait,
 };
 
-use spirel_ir::rewrite::{fold, remove_dead_ops};
+/// The table of known ops starts no larger than this, as a huge body may repeat itself a lot.
+const MOST_RESERVED_ENTRIES: usize = 1 << 16;
 
 pub static CSE: Pass = Pass::new(
     "cse",
     "Replaces an op by an equal one that dominates it, and removes dead ops.",
-    |run| Simplify { share: true, ..Simplify::NOTHING }.run_pass(run),
+    |run| Simplify { cse: true, ..Simplify::NOTHING }.run_pass(run),
 );
 
-pub static HOIST_INVARIANTS: Pass = Pass::new(
+pub static LICM: Pass = Pass::new(
     "loop-invariant-code-motion",
     "Moves pure ops out of the loops that their operands are defined outside of.",
-    |run| Simplify { hoist: true, ..Simplify::NOTHING }.run_pass(run),
+    |run| Simplify { licm: true, ..Simplify::NOTHING }.run_pass(run),
 );
 
 /// What to do to a body.
@@ -30,13 +33,14 @@ pub static HOIST_INVARIANTS: Pass = Pass::new(
 pub struct Simplify {
     /// Also gathers constants at the start of the body.
     pub fold: bool,
-    pub share: bool,
-    pub hoist: bool,
+    /// Also removes dead ops.
+    pub cse: bool,
+    pub licm: bool,
 }
 
 impl Simplify {
-    const NOTHING: Self = Self { fold: false, share: false, hoist: false };
-    pub const ALL: Self = Self { fold: true, share: true, hoist: true };
+    const NOTHING: Self = Self { fold: false, cse: false, licm: false };
+    pub const ALL: Self = Self { fold: true, cse: true, licm: true };
 
     fn run_pass(self, run: &mut PassRun) -> Result {
         run.body().for_each_body(&|cx, body| {
@@ -47,17 +51,19 @@ impl Simplify {
 
     pub fn run(self, cx: &Context, body: &mut Body) {
         let Some(entry) = body.entry().map(|entry| entry.id) else { return };
-        let mut walk = Walk {
+        let mut simplifier = Simplifier {
             options: self,
             entry,
-            seen: HashTable::with_capacity(body.op_bound().min(1 << 16)),
+            known: HashTable::with_capacity(body.op_bound().min(MOST_RESERVED_ENTRIES)),
             blocks: vec![BlockState::default(); body.block_bound()],
             loops: Vec::new(),
-            writes: 0,
+            generation: 0,
             b: Builder::at_end(cx, body, entry),
         };
-        (0..walk.b.roots().len()).for_each(|at| walk.region(walk.b.roots()[at], 0));
-        if self.share {
+        for index in 0..simplifier.b.roots().len() {
+            simplifier.visit_region(simplifier.b.roots()[index], 0);
+        }
+        if self.cse {
             remove_dead_ops(body);
         }
     }
@@ -66,127 +72,147 @@ impl Simplify {
 #[derive(Clone, Copy, Default)]
 struct BlockState {
     /// Whether it dominates the op being visited.
-    is_open: bool,
+    dominates: bool,
     /// The number of loops around it.
-    depth: u16,
+    loop_depth: u16,
 }
 
-struct Seen {
+/// An op that later ones may be replaced by.
+struct KnownOp {
     hash: u64,
     op: Op,
-    writes: u32,
+    /// The state of memory that it saw.
+    generation: u32,
 }
 
-struct Walk<'a> {
+struct Simplifier<'a> {
     b: Builder<'a>,
     options: Simplify,
     entry: Block,
-    /// Ops whose blocks are closed stay in it, until an equal one takes their place.
-    seen: HashTable<Seen>,
+    /// An op stays here after its block has ceased to dominate, until an equal one takes its place.
+    /// That is cheaper than a table with scopes.
+    known: HashTable<KnownOp>,
     blocks: Vec<BlockState>,
     /// The loops around the op being visited, from the outside in.
     loops: Vec<Op>,
     /// Counts the ops so far that may have written memory.
-    writes: u32,
+    generation: u32,
 }
 
-impl Walk<'_> {
-    /// No op leaves the first `floor` loops, as that would take it out of a branch too.
-    fn region(&mut self, region: Region, floor: usize) {
+// In all of these, no op may leave the outermost `min_depth` loops, as that would take it out of a
+// branch too, and so run it where it was not needed.
+impl Simplifier<'_> {
+    fn visit_region(&mut self, region: Region, min_depth: usize) {
         let region = self.b.region(region);
         if region.has_one_block() {
             let block = region.block().id;
-            self.block(block, floor);
-            self.blocks[block.index()].is_open = false;
+            self.visit_block(block, min_depth);
+            self.leave(block);
             return;
         }
         let cfg = Cfg::of(region);
         let tree = DominatorTree::new(&cfg.predecessors);
+        // The path from the root of the dominator tree to the block being visited.
         let mut path = Vec::new();
         for node in tree.preorder() {
-            while let Some(done) = path.pop_if(|&mut last| !tree.dominates(last, node)) {
-                self.blocks[cfg.blocks[done as usize].index()].is_open = false;
+            while let Some(finished) = path.pop_if(|&mut last| !tree.dominates(last, node)) {
+                self.leave(cfg.blocks[finished as usize]);
             }
             path.push(node);
-            self.block(cfg.blocks[node as usize], self.loops.len());
+            // Any of several blocks may be skipped, so nothing is hoisted out of one.
+            self.visit_block(cfg.blocks[node as usize], self.loops.len());
         }
-        path.into_iter()
-            .for_each(|node| self.blocks[cfg.blocks[node as usize].index()].is_open = false);
+        for node in path {
+            self.leave(cfg.blocks[node as usize]);
+        }
     }
 
-    fn block(&mut self, block: Block, floor: usize) {
-        self.blocks[block.index()] = BlockState { is_open: true, depth: self.loops.len() as u16 };
+    fn leave(&mut self, block: Block) {
+        self.blocks[block.index()].dominates = false;
+    }
+
+    fn visit_block(&mut self, block: Block, min_depth: usize) {
+        let loop_depth = self.loops.len() as u16;
+        self.blocks[block.index()] = BlockState { dominates: true, loop_depth };
         let mut next = self.b.block(block).first().map(|op| op.id);
         while let Some(op) = next {
+            // The visit may erase or move the op.
             next = self.b.op(op).next().map(|op| op.id);
             if self.b.op(op).has_regions() {
-                self.holder(op, floor);
+                self.visit_regions_of(op, min_depth);
             } else {
-                self.leaf(op, floor);
+                self.visit_leaf(op, min_depth);
             }
         }
     }
 
-    fn holder(&mut self, id: Op, floor: usize) {
+    fn visit_regions_of(&mut self, id: Op, min_depth: usize) {
         let op = self.b.op(id);
         if op.has(Trait::Sealed) {
             return;
         }
-        self.writes += u32::from(!op.has(Trait::RecursiveEffects) && !op.has(Trait::NoEffect));
-        let is_loop = matches!(
-            op.kind(),
-            scf::For::KIND
-                | scf::While::KIND
-                | scf::Parallel::KIND
-                | scf::Forall::KIND
-                | affine::For::KIND
-                | affine::Parallel::KIND
-        );
-        let regions = if op.nested().is_some() { 0 } else { op.regions().len() };
+        self.generation += u32::from(op.may_write());
+        if op.nested().is_some() {
+            // An isolated op has a body of its own, which gets a run of its own.
+            return;
+        }
         let depth = self.loops.len();
+        let is_loop = op.as_loop().is_some();
+        let inner_min_depth = if is_loop { min_depth } else { depth };
         self.loops.extend(is_loop.then_some(id));
-        (0..regions).for_each(|at| {
-            self.region(self.b.op(id).region(at).id, if is_loop { floor } else { depth })
-        });
+        for index in 0..op.region_count() {
+            self.visit_region(self.b.op(id).region(index).id, inner_min_depth);
+        }
         self.loops.truncate(depth);
     }
 
-    fn leaf(&mut self, mut id: Op, floor: usize) {
+    fn visit_leaf(&mut self, mut id: Op, min_depth: usize) {
         let first_new = self.b.op_bound();
-        if let Some(value) = self.options.fold.then(|| fold(&mut self.b, id)).flatten() {
+        if self.options.fold
+            && let Some(value) = fold(&mut self.b, id)
+        {
+            // An older op was visited already, but a constant that the fold made was not.
             match self.b.defining_op(value).filter(|op| op.id.index() >= first_new) {
                 Some(constant) => id = constant.id,
                 None => return,
             }
         }
         let op = self.b.op(id);
-        let only_reads = op.has(Trait::NoEffect)
-            || op.has(Trait::Reads) && !op.has(Trait::Writes) && !op.has(Trait::Allocates);
-        self.writes += u32::from(!only_reads);
-        if !only_reads || op.has(Trait::Terminator) || op.results().len() == 0 {
+        if op.may_write() || op.has(Trait::Allocates) {
+            self.generation += 1;
+            return;
+        }
+        if op.has(Trait::Terminator) || op.results().len() == 0 {
             return;
         }
         if self.options.fold && op.has(Trait::ConstantLike) {
-            if !self.share(id) {
-                self.b.detach(id);
-                let start = Position::start(&self.b, self.entry);
-                self.b.place(id, start);
-            }
-        } else if !(self.options.share && self.share(id))
-            && self.options.hoist
-            && floor < self.loops.len()
-        {
-            self.hoist(id, floor);
+            self.gather_constant(id);
+            return;
+        }
+        if self.options.cse && self.replace_by_equal(id) {
+            return;
+        }
+        if self.options.licm && min_depth < self.loops.len() {
+            self.hoist(id, min_depth);
+        }
+    }
+
+    /// At the start of the body, a constant dominates all that are equal to it.
+    fn gather_constant(&mut self, id: Op) {
+        if !self.replace_by_equal(id) {
+            self.b.detach(id);
+            let start = Position::start(&self.b, self.entry);
+            self.b.place(id, start);
         }
     }
 
     /// Replaces the op by an equal one and says so, or else remembers it.
-    fn share(&mut self, id: Op) -> bool {
+    fn replace_by_equal(&mut self, id: Op) -> bool {
         let body = &*self.b.body;
-        let op = self.b.body.op(id);
-        let new = Seen { hash: hash_of(op), op: id, writes: self.writes };
-        let is_equal = |seen: &Seen| seen.hash == new.hash && are_equal(body.op(seen.op), op);
-        let mut entry = match self.seen.entry(new.hash, is_equal, |seen| seen.hash) {
+        let op = body.op(id);
+        let new = KnownOp { hash: hash_of(op), op: id, generation: self.generation };
+        let is_equal = |known: &KnownOp| known.hash == new.hash && are_equal(body.op(known.op), op);
+        let mut entry = match self.known.entry(new.hash, is_equal, |known| known.hash) {
             Entry::Occupied(entry) => entry,
             Entry::Vacant(entry) => {
                 entry.insert(new);
@@ -196,32 +222,35 @@ impl Walk<'_> {
         let earlier = body.op(entry.get().op);
         let is_available = earlier.block().is_some_and(|block| {
             if depends_on_its_place(op) {
-                op.block().is_some_and(|own| own.id == block.id)
-                    && entry.get().writes == self.writes
+                // In another block, a loop may come round to it after a write that is yet to be
+                // visited, or fewer threads may be active.
+                let is_same_block = op.block().is_some_and(|own| own.id == block.id);
+                is_same_block && entry.get().generation == self.generation
             } else {
-                self.blocks[block.id.index()].is_open
+                self.blocks[block.id.index()].dominates
             }
         });
-        if is_available {
-            op.results()
-                .zip(earlier.results())
-                .for_each(|(old, new)| self.b.replace_uses(old, new));
-            self.b.erase(id);
-        } else {
+        if !is_available {
             *entry.get_mut() = new;
+            return false;
         }
-        is_available
+        for (old, new) in op.results().zip(earlier.results()) {
+            self.b.replace_uses(old, new);
+        }
+        self.b.erase(id);
+        true
     }
 
-    fn hoist(&mut self, id: Op, floor: usize) {
+    /// Moves the op before the outermost loop that defines none of its operands.
+    fn hoist(&mut self, id: Op, min_depth: usize) {
         let op = self.b.op(id);
-        let blocks = op.operands().iter().filter_map(|&value| self.b.defining_block(value));
-        let depth = blocks
-            .map(|block| usize::from(self.blocks[block.id.index()].depth))
-            .fold(floor, usize::max);
-        if let Some(&outermost) =
-            self.loops.get(depth).filter(|_| op.has(Trait::Pure) && !depends_on_its_place(op))
-        {
+        // A loop may run no iteration, so the op must be safe to run where it would not have run.
+        if !op.has(Trait::Pure) || depends_on_its_place(op) {
+            return;
+        }
+        let homes = op.operands().iter().filter_map(|&value| self.b.defining_block(value));
+        let depths = homes.map(|block| usize::from(self.blocks[block.id.index()].loop_depth));
+        if let Some(&outermost) = self.loops.get(depths.fold(min_depth, usize::max)) {
             let position = Position::before(self.b.op(outermost));
             self.b.place(id, position);
         }
@@ -230,10 +259,7 @@ impl Walk<'_> {
 
 /// Whether its result depends on memory, or on which other threads are there with it.
 fn depends_on_its_place(op: OpRef) -> bool {
-    let def = op.def();
-    !op.has(Trait::NoEffect)
-        || !op.operands().is_empty()
-            && (def.dialect() == "gpu" || def.name.starts_with("spirv.Group"))
+    !op.has(Trait::NoEffect) || op.has(Trait::Convergent)
 }
 
 fn hash_of(op: OpRef) -> u64 {
@@ -241,19 +267,23 @@ fn hash_of(op: OpRef) -> u64 {
     (op.kind(), op.result_type()).hash(&mut hasher);
     op.props().iter().flatten().for_each(|attr| attr.hash(&mut hasher));
     match *op.operands() {
-        [a, b] if op.has(Trait::Commutative) => (a.min(b), a.max(b)).hash(&mut hasher),
+        // Both orders are equal, so they must hash alike.
+        [lhs, rhs] if op.has(Trait::Commutative) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
         ref operands => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
     }
     hasher.finish()
 }
 
 fn are_equal(a: OpRef, b: OpRef) -> bool {
-    let swapped = || {
+    let are_swapped = || {
         a.has(Trait::Commutative)
             && a.operands().len() == 2
             && a.operands().iter().rev().eq(b.operands())
     };
-    (a.kind(), a.props(), a.attrs(), a.segments()) == (b.kind(), b.props(), b.attrs(), b.segments())
-        && (a.operands() == b.operands() || swapped())
+    a.kind() == b.kind()
+        && a.props() == b.props()
+        && a.attrs() == b.attrs()
+        && a.segments() == b.segments()
+        && (a.operands() == b.operands() || are_swapped())
         && a.result_types().eq(b.result_types())
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use spirel_dialects::ToValue;
 use spirel_dialects::memref::{self, CollapseShape, ExpandShape, SubView};
 use spirel_dialects::{Mixed, MixedList, affine, shape_of};
 use spirel_ir::affine::BinaryOp;

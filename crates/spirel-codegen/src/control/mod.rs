@@ -4,6 +4,7 @@ mod loops;
 mod structure;
 mod unroll;
 
+use spirel_dialects::ToValue;
 use spirel_dialects::{Emit, Values};
 use spirel_dialects::{cf, gpu, memref, scf};
 use spirel_ir::types::TypeList;

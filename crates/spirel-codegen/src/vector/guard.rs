@@ -1,5 +1,6 @@
 //! Conditions on single lanes, which cost nothing where they are known.
 
+use spirel_dialects::ToValue;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, scf, vector};
 use spirel_ir::prelude::*;

@@ -1,6 +1,7 @@
 //! Memrefs that control flow carries, as the numbers that their types leave open.
 
 use smallvec::SmallVec;
+use spirel_dialects::ToValue;
 use spirel_dialects::{Emit, Values};
 use spirel_dialects::{Mixed, arith};
 use spirel_ir::types::TypeList;

@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 use spirel_dialects::Emit;
+use spirel_dialects::ToValue;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, MixedList, memref};
 use spirel_ir::builtin::UnrealizedCast;

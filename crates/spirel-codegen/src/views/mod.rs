@@ -8,6 +8,7 @@ mod lanes;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use spirel_dialects::ToValue;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Emit, Values};
 use spirel_dialects::{Mixed, MixedList, gpu, memref, scf, ub};

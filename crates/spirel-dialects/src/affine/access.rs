@@ -1,5 +1,6 @@
 //! Reading and writing at indices that a map gives.
 
+use spirel_ir::interfaces::Footprint;
 use spirel_ir::prelude::*;
 
 use super::scope::check_inputs;
@@ -13,22 +14,40 @@ ops! {
         operands { memref: MEMREF, indices: [INDEX] }
         props { map: prop::Map }
         results { result: ANY }
-        with { traits: [Reads], parse: parse_access, print: print_access, verify: verify_access }
+        with {
+            reads: "memref",
+            access_map: access_map,
+            parse: parse_access,
+            print: print_access,
+            verify: verify_access,
+        }
     }
     /// Reads an element.
-    op Load = "affine.load" { types: &[Derived("result", "memref", ELEMENT)] }
+    op Load = "affine.load" {
+        types: &[Derived("result", "memref", ELEMENT)],
+        access: ("memref", Footprint::Element),
+    }
     /// Reads a box of elements along the trailing dimensions.
-    op VectorLoad = "affine.vector_load";
+    op VectorLoad = "affine.vector_load" { access: ("memref", Footprint::Vector(|op| op.result_type())) }
 
     shape {
         operands { value: ANY, memref: MEMREF, indices: [INDEX] }
         props { map: prop::Map }
-        with { traits: [Writes], parse: parse_access, print: print_access, verify: verify_access }
+        with {
+            writes: "memref",
+            access_map: access_map,
+            parse: parse_access,
+            print: print_access,
+            verify: verify_access,
+        }
     }
     /// Writes an element.
-    op Store = "affine.store" { types: &[Derived("value", "memref", ELEMENT)] }
+    op Store = "affine.store" {
+        types: &[Derived("value", "memref", ELEMENT)],
+        access: ("memref", Footprint::Element),
+    }
     /// Writes a box of elements along the trailing dimensions.
-    op VectorStore = "affine.vector_store";
+    op VectorStore = "affine.vector_store" { access: ("memref", Footprint::Vector(|op| op.ty(VectorStore(op).value()))) }
 
     shape {
         operands { memref: MEMREF, indices: [INDEX] }
@@ -41,6 +60,10 @@ ops! {
     }
     /// Hints that an element is about to be used.
     op Prefetch = "affine.prefetch" {
+        // It has no result, so as a mere read it would be dead.
+        writes: "memref",
+        access: ("memref", Footprint::Element),
+        access_map: access_map,
         parse: parse_access,
         print: print_access,
         verify: verify_access,
@@ -69,6 +92,10 @@ impl<'a> Access<'a> {
         let value = stored.first().copied().or(op.results().next());
         Self { memref: rest[0], map: Load(op).map(), inputs: &rest[1..], value }
     }
+}
+
+fn access_map(op: OpRef<'_>) -> &spirel_ir::affine::AffineMap {
+    Access::of(op).map
 }
 
 fn is_store(def: &OpDef) -> bool {

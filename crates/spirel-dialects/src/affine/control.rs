@@ -1,8 +1,10 @@
 //! Loops and conditionals.
 
-use spirel_ir::BlockRef;
-use spirel_ir::affine::{AffineMap, ExprData};
+use smallvec::smallvec;
+use spirel_ir::affine::{AffineExpr, AffineMap, ExprData};
+use spirel_ir::interfaces::{LoopLike, LoopRange, RegionBranch};
 use spirel_ir::prelude::*;
+use spirel_ir::{BlockRef, Mixed};
 
 use super::scope::check_inputs;
 use super::{parse_applied_map, parse_inputs, print_applied};
@@ -28,6 +30,12 @@ ops! {
     /// Counts from the greatest result of one map to just below the least result of another.
     op For = "affine.for" {
         traits: [RecursiveEffects, AllocationScope],
+        loop_like: &LoopLike {
+            induction_vars: |op| &For(op).body().arguments()[..1],
+            ranges: |op| Some(smallvec![For(op).range()?]),
+            is_parallel: false,
+        },
+        region_branch: &RegionBranch::repeating(|op| For(op).inits()),
         implicit_terminator: "affine.yield",
         parse: parse_for,
         print: print_for,
@@ -43,6 +51,7 @@ ops! {
     /// Runs one of two regions, according to whether its inputs are in a set.
     op If = "affine.if" {
         traits: [RecursiveEffects, NoRegionArguments],
+        region_branch: &RegionBranch::ONE_OF,
         implicit_terminator: "affine.yield",
         parse: parse_if,
         print: print_if,
@@ -66,6 +75,28 @@ impl<'a> For<'a> {
 
     pub fn induction_var(self) -> Value {
         self.body().arguments()[0]
+    }
+
+    fn range(self) -> Option<LoopRange> {
+        let bound = |map: &AffineMap, inputs| plain_bound(self.cx(), map, &map.results, inputs);
+        let lower = bound(self.lower_bound_map(), self.lower_bound_operands())?;
+        let upper = bound(self.upper_bound_map(), self.upper_bound_operands())?;
+        Some(LoopRange::signed(lower, upper, Mixed::Static(self.step())))
+    }
+}
+
+/// The bound that some `results` of `map` give, if it is just a number or one of the inputs.
+pub(super) fn plain_bound(
+    cx: &Context,
+    map: &AffineMap,
+    results: &[AffineExpr],
+    inputs: &[Value],
+) -> Option<Mixed> {
+    let [only] = results else { return None };
+    match only.data(cx) {
+        ExprData::Dim(dim) => Some(Mixed::Dynamic(inputs[dim as usize])),
+        ExprData::Symbol(symbol) => Some(Mixed::Dynamic(inputs[(map.dims + symbol) as usize])),
+        _ => only.as_constant(cx).map(Mixed::Static),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The affine dialect in terms of `scf`, `arith`, `memref` and `vector`.
 
+use crate::ToValue;
 use crate::arith::{self, AtomicRMWKind, CmpIPredicate, Overflow};
 use crate::{Mixed, affine, memref, scf, vector};
 use spirel_ir::affine::{AffineExpr, AffineMap, BinaryOp, ExprData};

@@ -3,11 +3,14 @@
 use std::iter::repeat_n;
 
 use smallvec::SmallVec;
+use spirel_ir::Mixed;
 use spirel_ir::affine::{AffineExpr, AffineMap, ExprData, ExprList};
+use spirel_ir::interfaces::{LoopLike, LoopRange, LoopRanges};
 use spirel_ir::prelude::*;
 use spirel_ir::prop_types;
 use spirel_ir::types::Shape;
 
+use super::control::plain_bound;
 use super::scope::check_inputs;
 use crate::arith::{AtomicRMWKind, combines};
 use crate::rules::{IntArray, check_count, check_types, typed_int};
@@ -46,6 +49,11 @@ ops! {
     /// Runs its body at each point of a grid, and reduces the values that it yields.
     op Parallel = "affine.parallel" {
         traits: [RecursiveEffects, AllocationScope],
+        loop_like: &LoopLike {
+            induction_vars: |op| Parallel(op).contents().arguments(),
+            ranges: |op| Parallel(op).ranges(),
+            is_parallel: true,
+        },
         implicit_terminator: "affine.yield",
         parse: parse_parallel,
         print: print_parallel,
@@ -69,6 +77,18 @@ impl<'a> Bounds<'a> {
 }
 
 impl<'a> Parallel<'a> {
+    fn ranges(self) -> Option<LoopRanges> {
+        let cx = self.cx();
+        let [lower, upper] = self.bounds();
+        let mut ranges = LoopRanges::new();
+        for ((from, to), step) in lower.groups().zip(upper.groups()).zip(self.steps()) {
+            let from = plain_bound(cx, lower.map, from, lower.inputs)?;
+            let to = plain_bound(cx, upper.map, to, upper.inputs)?;
+            ranges.push(LoopRange::signed(from, to, Mixed::Static(step)));
+        }
+        Some(ranges)
+    }
+
     /// The lower bounds and the upper bounds.
     pub fn bounds(self) -> [Bounds<'a>; 2] {
         let (lower, upper) = self.map_operands().split_at(self.lower_bounds_map().inputs());

@@ -21,7 +21,10 @@ ops! {
 
     shape {}
     /// Waits for all threads of the block, and lets each see what the others wrote.
-    op Barrier = "gpu.barrier" { syntax: "attr-dict" }
+    op Barrier = "gpu.barrier" {
+        syntax: "attr-dict",
+        traits: [SideEffects, Convergent],
+    }
 
     shape {
         operands { value: INT_OR_FLOAT }
@@ -31,7 +34,7 @@ ops! {
     }
     /// Combines the values of all threads of the block, by `op` or else by its region.
     op AllReduce = "gpu.all_reduce" {
-        traits: [Isolated],
+        traits: [Isolated, Convergent],
         types: &[Same("value result")],
         syntax: "custom<Operation>($op) $value (`uniform` $uniform^)? $contents attr-dict \
                  `:` functional-type(operands, results)",
@@ -53,6 +56,7 @@ ops! {
     }
     /// Combines the values of all lanes of the subgroup, or of each cluster of them.
     op SubgroupReduce = "gpu.subgroup_reduce" {
+        traits: [Convergent],
         types: &[Same("value result")],
         syntax: "$op $value (`uniform` $uniform^)? \
                  (`cluster` `(` `size` `=` $cluster_size^ (`,` `stride` `=` $cluster_stride^)? \
@@ -68,7 +72,7 @@ ops! {
     }
     /// The value of another lane, and whether that lane is below `width`.
     op Shuffle = "gpu.shuffle" {
-        traits: [NoEffect],
+        traits: [NoEffect, Convergent],
         types: &[Same("value shuffle_result")],
         syntax: "$mode $value `,` $offset `,` $width attr-dict `:` type($value)",
         names: name_as_declared,
@@ -81,7 +85,7 @@ ops! {
     }
     /// The value of the lane that is `offset` further on, in a ring of `width` lanes.
     op Rotate = "gpu.rotate" {
-        traits: [NoEffect],
+        traits: [NoEffect, Convergent],
         types: &[Same("value rotate_result")],
         syntax: "$value `,` $offset `,` $width attr-dict `:` type($value)",
         names: name_as_declared,
@@ -95,7 +99,7 @@ ops! {
     }
     /// The value of one lane, in all lanes. It reads which of them are active.
     op SubgroupBroadcast = "gpu.subgroup_broadcast" {
-        traits: [Reads, Elementwise],
+        traits: [NoEffect, Elementwise, Convergent],
         types: &[Same("result src")],
         syntax: "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)",
         verify: verify_broadcast,
@@ -109,7 +113,7 @@ ops! {
     }
     /// Runs its region in lane 0 alone, on vectors that are otherwise spread over the lanes.
     op WarpExecuteOnLane0 = "gpu.warp_execute_on_lane_0" {
-        traits: [RecursiveEffects],
+        traits: [RecursiveEffects, Convergent],
         implicit_terminator: "gpu.yield",
         parse: parse_warp,
         print: print_warp,

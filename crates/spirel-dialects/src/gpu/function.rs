@@ -67,6 +67,7 @@ ops! {
     /// Leaves a function with these results.
     op Return = "gpu.return" {
         traits: [Pure, Terminator, ReturnLike],
+        function_exit: crate::func::RETURN,
         parents: &["gpu.func"],
         syntax: "attr-dict ($values^ `:` type($values))?",
         verify: verify_return,
@@ -75,7 +76,7 @@ ops! {
     shape { results { result_memref: BYTES } }
     /// The workgroup memory whose size the launch chooses.
     op DynamicSharedMemory = "gpu.dynamic_shared_memory" {
-        traits: [Pure],
+        traits: [Pure, KernelOnly],
         syntax: "attr-dict `:` type($result_memref)",
         verify: verify_shared_memory,
     }
@@ -83,7 +84,7 @@ ops! {
     shape { operands { args: [PRINTABLE] } props { format: prop::Str } }
     /// Prints from a kernel, as C's `printf` does.
     op Printf = "gpu.printf" {
-        traits: [Writes],
+        traits: [SideEffects],
         syntax: "$format attr-dict (`,` $args^ `:` type($args))?",
     }
 }

@@ -28,6 +28,7 @@ ops! {
     shape { operands { async_dependencies: [TOKEN] } results { async_token: (TOKEN?) } }
     /// Waits for other work, or joins it into one token.
     op Wait = "gpu.wait" {
+        traits: [SideEffects],
         syntax: "custom<Async>(type($async_token), $async_dependencies) attr-dict",
         directives: &[ASYNC],
     }
@@ -39,6 +40,8 @@ ops! {
     }
     /// A new buffer on the device.
     op Alloc = "gpu.alloc" {
+        traits: [SideEffects],
+        allocates: "memref",
         syntax: "custom<Async>(type($async_token), $async_dependencies) \
                  (` ` `host_shared` $host_shared^)? ` ` `(` $dynamic_sizes `)` \
                  (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
@@ -56,6 +59,8 @@ ops! {
     }
     /// Frees a buffer on the device.
     op Dealloc = "gpu.dealloc" {
+        traits: [SideEffects],
+        frees: "memref",
         syntax: "custom<Async>(type($async_token), $async_dependencies) $memref attr-dict \
                  `:` type($memref)",
         directives: &[ASYNC],
@@ -67,6 +72,9 @@ ops! {
     }
     /// Copies a buffer to, from or on the device.
     op Memcpy = "gpu.memcpy" {
+        traits: [SideEffects],
+        reads: "src",
+        writes: "dst",
         syntax: "custom<Async>(type($async_token), $async_dependencies) $dst `,` $src \
                  `:` type($dst) `,` type($src) attr-dict",
         directives: &[ASYNC],
@@ -79,6 +87,8 @@ ops! {
     }
     /// Fills a buffer on the device.
     op Memset = "gpu.memset" {
+        traits: [SideEffects],
+        writes: "dst",
         syntax: "custom<Async>(type($async_token), $async_dependencies) $dst `,` $value \
                  `:` type($dst) `,` type($value) attr-dict",
         directives: &[ASYNC],
@@ -94,7 +104,7 @@ ops! {
     shape { operands { dev_index: I32 } }
     /// Chooses the device for the ops that follow.
     op SetDefaultDevice = "gpu.set_default_device" {
-        traits: [Writes],
+        traits: [SideEffects],
         syntax: "attr-dict $dev_index",
     }
 }

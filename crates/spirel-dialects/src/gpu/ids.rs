@@ -13,7 +13,7 @@ ops! {
         options { upper_bound: Option<prop::Index> }
         results { result: INDEX }
         with {
-            traits: [Pure],
+            traits: [Pure, KernelOnly],
             syntax: "$dimension (`upper_bound` $upper_bound^)? attr-dict",
             names: name_with_axis,
         }
@@ -41,7 +41,7 @@ ops! {
         options { upper_bound: Option<prop::Index> }
         results { result: INDEX }
         with {
-            traits: [Pure],
+            traits: [Pure, KernelOnly],
             syntax: "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)",
         }
     }

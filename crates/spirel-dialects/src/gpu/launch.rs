@@ -33,7 +33,7 @@ ops! {
     }
     /// Runs its region as a kernel.
     op Launch = "gpu.launch" {
-        traits: [RecursiveEffects, AffineScope, AllocationScope],
+        traits: [RecursiveEffects, AffineScope, AllocationScope, KeepsConstants],
         parse: parse_launch,
         print: print_launch,
         verify: verify_launch,

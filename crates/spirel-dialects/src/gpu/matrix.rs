@@ -1,6 +1,7 @@
 //! Matrices that the lanes of a subgroup hold together.
 
 use spirel_ir::def::Fields;
+use spirel_ir::interfaces::Footprint;
 use spirel_ir::prelude::*;
 
 use super::MMAElementwiseOp;
@@ -42,7 +43,9 @@ ops! {
     }
     /// Reads a matrix whose rows are `lead_dimension` elements apart.
     op SubgroupMmaLoadMatrix = "gpu.subgroup_mma_load_matrix" {
-        traits: [Reads],
+        traits: [Convergent],
+        reads: "src_memref",
+        access: ("src_memref", Footprint::Address),
         syntax: "$src_memref `[` $indices `]` attr-dict `:` type($src_memref) `->` type($res)",
         verify: |_, op| check_storage(op, op.operand(0), op.operand_group(1)),
     }
@@ -54,7 +57,9 @@ ops! {
     }
     /// Writes a matrix whose rows are `lead_dimension` elements apart.
     op SubgroupMmaStoreMatrix = "gpu.subgroup_mma_store_matrix" {
-        traits: [Writes],
+        traits: [Convergent],
+        writes: "dst_memref",
+        access: ("dst_memref", Footprint::Address),
         syntax: "$src `,` $dst_memref `[` $indices `]` attr-dict \
                  `:` type($src) `,` type($dst_memref)",
         verify: verify_store,
@@ -67,7 +72,7 @@ ops! {
     }
     /// `A * B + C`.
     op SubgroupMmaCompute = "gpu.subgroup_mma_compute" {
-        traits: [Pure],
+        traits: [Pure, Convergent],
         types: &[Same("res op_c")],
         syntax: "$op_a `,` $op_b `,` $op_c attr-dict \
                  `:` type($op_a) `,` type($op_b) `->` type($res)",
@@ -77,7 +82,7 @@ ops! {
     shape { operands { value: SCALAR } results { res: MATRIX } }
     /// A matrix that has `value` in every element.
     op SubgroupMmaConstantMatrix = "gpu.subgroup_mma_constant_matrix" {
-        traits: [Pure],
+        traits: [Pure, Convergent],
         types: &[Derived("value", "res", MATRIX_ELEMENT)],
         syntax: "$value attr-dict `:` type($res)",
     }
@@ -89,14 +94,14 @@ ops! {
     }
     /// Works on each element alone.
     op SubgroupMmaElementwise = "gpu.subgroup_mma_elementwise" {
-        traits: [Pure],
+        traits: [Pure, Convergent],
         syntax: "$op_type $args attr-dict `:` functional-type($args, $res)",
     }
 
     shape { operands { matrix: MATRIX, indices: [INDEX] } results { res: INT_OR_FLOAT } }
     /// One of the elements that this lane holds.
     op SubgroupMmaExtractThreadLocal = "gpu.subgroup_mma_extract_thread_local" {
-        traits: [Pure],
+        traits: [Pure, Convergent],
         types: &[Derived("res", "matrix", MATRIX_ELEMENT)],
         syntax: "$matrix `[` $indices `]` attr-dict `:` type($matrix) `->` type($res)",
     }
@@ -107,7 +112,7 @@ ops! {
     }
     /// Replaces one of the elements that this lane holds.
     op SubgroupMmaInsertThreadLocal = "gpu.subgroup_mma_insert_thread_local" {
-        traits: [Pure],
+        traits: [Pure, Convergent],
         types: &[Derived("value", "matrix", MATRIX_ELEMENT)],
         syntax: "$value `,` $matrix `[` $indices `]` attr-dict \
                  `:` type($value) `,` type($matrix) `->` type($res)",

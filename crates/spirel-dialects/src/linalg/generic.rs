@@ -1,8 +1,9 @@
 //! The ops whose region the user writes, and those that only move elements.
 
+use spirel_ir::interfaces::Structured;
 use spirel_ir::prelude::*;
 
-use super::structured::{Structured, verify_structured};
+use super::structured::{STRUCTURED, verify_structured};
 use super::syntax::{name_arguments, parse_compact, parse_generic, print_compact, print_generic};
 
 pub(super) const SHAPED: Constraint = Constraint::new("a ranked tensor or memref", |cx, ty| {
@@ -21,6 +22,7 @@ ops! {
     }
     /// Runs its region at each point of a nest of loops, on the elements that its maps choose.
     op Generic = "linalg.generic" {
+        structured: &STRUCTURED,
         parse: parse_generic,
         print: print_generic,
         names: name_arguments,
@@ -31,7 +33,13 @@ ops! {
         operands { inputs: [SHAPED], init: SHAPED }
         results { result_tensors: [TENSOR] }
         regions { contents: ONE_BLOCK }
-        with { parse: parse_compact, print: print_compact, names: name_arguments, verify_regions: verify_structured }
+        with {
+            structured: &STRUCTURED,
+            parse: parse_compact,
+            print: print_compact,
+            names: name_arguments,
+            verify_regions: verify_structured,
+        }
     }
     /// Runs its region on the elements at each position.
     op Map = "linalg.map";
@@ -41,7 +49,13 @@ ops! {
         props { dimensions: prop::I64s }
         results { result_tensors: [TENSOR] }
         regions { contents: ONE_BLOCK }
-        with { parse: parse_compact, print: print_compact, names: name_arguments, verify_regions: verify_structured }
+        with {
+            structured: &STRUCTURED,
+            parse: parse_compact,
+            print: print_compact,
+            names: name_arguments,
+            verify_regions: verify_structured,
+        }
     }
     /// Combines the elements along some dimensions.
     op Reduce = "linalg.reduce";
@@ -53,7 +67,13 @@ ops! {
         props { permutation: prop::I64s }
         results { result_tensors: [TENSOR] }
         regions { contents: ONE_BLOCK }
-        with { parse: parse_compact, print: print_compact, names: name_arguments, verify_regions: verify_structured }
+        with {
+            structured: &STRUCTURED,
+            parse: parse_compact,
+            print: print_compact,
+            names: name_arguments,
+            verify_regions: verify_structured,
+        }
     }
     /// Permutes the dimensions.
     op Transpose = "linalg.transpose";
@@ -76,12 +96,12 @@ ops! {
 }
 
 fn around(op: OpRef<'_>) -> Result<OpRef<'_>> {
-    let parent = op.parent().filter(|parent| parent.def().dialect() == "linalg");
+    let parent = op.parent().filter(|parent| parent.is_structured());
     parent.ok_or_else(|| op.error("must be directly in a linalg op"))
 }
 
 fn verify_index(_: &Verifier, op: OpRef) -> Result {
-    let loops = Structured::of(around(op)?)?.is_parallel.len();
+    let loops = Structured::of(around(op)?)?.iterators.len();
     let dim = Index(op).dim();
     ensure!((0..loops as i64).contains(&dim), op, "names loop {dim}, but there are {loops}");
     Ok(())

@@ -1,6 +1,7 @@
 //! The `linalg` dialect: nests of loops over whole tensors or memrefs.
 //!
-//! Each op has a region that computes one point, and is a [`Structured`] to all that use it.
+//! Each op has a region that computes one point, and is a
+//! [`Structured`](spirel_ir::interfaces::Structured) to all that use it.
 
 mod generic;
 mod named;
@@ -11,7 +12,6 @@ mod syntax;
 use spirel_ir::Dialect;
 use spirel_ir::prelude::*;
 
-pub use self::structured::Structured;
 pub use self::{generic::*, named::*};
 
 enums! {

@@ -6,7 +6,7 @@ use spirel_ir::prelude::*;
 use super::TypeFn;
 use super::generic::SHAPED;
 use super::payload::Payload::{self, *};
-use super::structured::verify_structured;
+use super::structured::{STRUCTURED, verify_structured};
 use super::syntax::{parse_named, print_named};
 use crate::{arith, math};
 
@@ -26,7 +26,12 @@ macro_rules! named_ops {
                     options $options
                     results { result_tensors: [TENSOR] }
                     regions { contents: ONE_BLOCK }
-                    with { parse: parse_named, print: print_named, verify_regions: verify_structured }
+                    with {
+                        structured: &STRUCTURED,
+                        parse: parse_named,
+                        print: print_named,
+                        verify_regions: verify_structured,
+                    }
                 }
                 $(#[doc = $doc] op $view = $name;)+
             )+

@@ -1,21 +1,19 @@
 //! Any linalg op as loops, operands and indexing maps, and the rules that follow from those.
 
+use std::iter::repeat_n;
+
+use smallvec::smallvec;
 use spirel_ir::affine::{AffineExpr, AffineMap, BinaryOp};
+use spirel_ir::interfaces::{
+    Indexing, IndexingMaps, IteratorKind, IteratorKinds, Structured, StructuredLike,
+};
 use spirel_ir::prelude::*;
 
 use super::named::description;
 use super::{Broadcast, Generic, IteratorType, Map, Reduce, Transpose};
 use crate::rules::{check_count, check_types, is_permutation, terminator};
 
-pub struct Structured<'a> {
-    /// The operands that are read; the others are written.
-    pub inputs: &'a [Value],
-    pub outputs: &'a [Value],
-    /// For each operand, from the counters of the loops to its indices.
-    pub maps: Vec<AffineMap>,
-    /// For each loop, whether it is no reduction.
-    pub is_parallel: Vec<bool>,
-}
+pub(super) const STRUCTURED: StructuredLike = StructuredLike { indexing, input_count };
 
 /// How many of the operands of a linalg op are inputs.
 pub(super) fn input_count(op: OpRef) -> usize {
@@ -26,92 +24,86 @@ pub(super) fn input_count(op: OpRef) -> usize {
     }
 }
 
-impl<'a> Structured<'a> {
-    /// Fails only for an op that does not verify.
-    pub fn of(op: OpRef<'a>) -> Result<Self> {
-        let cx = op.cx();
-        let (inputs, outputs) = op.operands().split_at(input_count(op));
-        let rank =
-            |values: &[Value]| values.first().and_then(|&value| op.ty(value).rank(cx)).unwrap_or(0);
-        let selecting = |loops: usize, dims: &mut dyn Iterator<Item = usize>| AffineMap {
-            dims: loops as u32,
-            symbols: 0,
-            results: dims.map(|dim| cx.affine_dim(dim as u32)).collect(),
-        };
-        let whole = |loops| selecting(loops, &mut (0..loops));
-        let listed = op
-            .props()
-            .first()
-            .copied()
-            .flatten()
-            .and_then(|list| list.as_dense_array(cx))
-            .unwrap_or_default();
-        let without_listed = |loops: usize| {
-            let is_valid = listed.is_sorted_by(|a, b| a < b)
-                && listed.iter().all(|dim| (0..loops as i64).contains(dim));
-            ensure!(is_valid, op, "needs ascending dimensions below {loops}");
-            Ok(selecting(loops, &mut (0..loops).filter(|&dim| !listed.contains(&(dim as i64)))))
-        };
-        let mut maps = match op.kind() {
-            Generic::KIND => Vec::new(),
-            Map::KIND => vec![whole(rank(outputs)); op.operands().len()],
-            Broadcast::KIND => vec![without_listed(rank(outputs))?, whole(rank(outputs))],
-            Reduce::KIND => [
-                vec![whole(rank(inputs)); inputs.len()],
-                vec![without_listed(rank(inputs))?; inputs.len()],
-            ]
-            .concat(),
-            Transpose::KIND => {
-                ensure!(
-                    is_permutation(listed, rank(outputs)),
-                    op,
-                    "needs a permutation of {} dimensions",
-                    rank(outputs)
-                );
-                let mut inverse = (0..listed.len())
-                    .filter_map(|dim| listed.iter().position(|&from| from == dim as i64));
-                vec![selecting(listed.len(), &mut inverse), whole(listed.len())]
-            }
-            kind => described_maps(
-                cx,
-                description(kind).map_or("", |entry| entry.0),
-                rank(outputs),
-                window_steps(op)?,
-            ),
-        };
-        if let Some(own) = op.attr("indexing_maps") {
-            let own = own
-                .as_array(cx)
-                .and_then(|all| all.iter().map(|map| map.as_map(cx).cloned()).collect());
-            maps = own.ok_or_else(|| op.error("needs affine maps as `indexing_maps`"))?;
-        }
-        check_count(op, "operands", op.operands().len(), maps.len())?;
-        let is_parallel = match op.cast::<Generic>() {
-            Some(generic) => {
-                let kinds = generic
-                    .iterator_types()
-                    .iter()
-                    .map(|kind| Some(kind.as_enum::<IteratorType>(cx)? == IteratorType::Parallel));
-                kinds.collect::<Option<_>>().ok_or_else(|| {
-                    op.error("has iterators that are neither parallel nor reductions")
-                })?
-            }
-            None => maps
-                .last()
-                .into_iter()
-                .flat_map(|map| (0..map.dims).map(|dim| map.results.contains(&cx.affine_dim(dim))))
-                .collect(),
-        };
-        Ok(Self { inputs, outputs, maps, is_parallel })
+fn indexing(op: OpRef) -> Result<Indexing> {
+    let cx = op.cx();
+    let mut maps = implied_maps(op)?;
+    if let Some(stated) = op.attr("indexing_maps") {
+        let stated = stated
+            .as_array(cx)
+            .and_then(|all| all.iter().map(|map| map.as_map(cx).cloned()).collect());
+        maps = stated.ok_or_else(|| op.error("needs affine maps as `indexing_maps`"))?;
     }
+    check_count(op, "operands", op.operands().len(), maps.len())?;
+    let iterators = match op.cast::<Generic>() {
+        Some(generic) => stated_iterators(generic)?,
+        None => maps.last().map_or_else(IteratorKinds::new, |output| implied_iterators(cx, output)),
+    };
+    Ok(Indexing { maps, iterators })
+}
 
-    /// An operand and a dimension of it whose size is the length of a loop.
-    pub fn source_of_length(&self, cx: &Context, dim: usize) -> Option<(usize, usize)> {
-        let counter = cx.affine_dim(dim as u32);
-        self.maps.iter().enumerate().find_map(|(operand, map)| {
-            Some((operand, map.results.iter().position(|&index| index == counter)?))
-        })
-    }
+/// The maps that follow from the kind of op, its ranks and its other properties.
+fn implied_maps(op: OpRef) -> Result<IndexingMaps> {
+    let cx = op.cx();
+    let (inputs, outputs) = op.operands().split_at(input_count(op));
+    let rank_of =
+        |values: &[Value]| values.first().and_then(|&value| op.ty(value).rank(cx)).unwrap_or(0);
+    let rank = rank_of(outputs);
+    let identity = |loops: usize| AffineMap::identity(cx, loops as u32);
+    Ok(match op.kind() {
+        Generic::KIND => IndexingMaps::new(),
+        Map::KIND => smallvec![identity(rank); op.operands().len()],
+        Broadcast::KIND => {
+            smallvec![omitting(op, rank, Broadcast(op).dimensions())?, identity(rank)]
+        }
+        Reduce::KIND => {
+            let loops = rank_of(inputs);
+            let reduced = omitting(op, loops, Reduce(op).dimensions())?;
+            let input_maps = repeat_n(identity(loops), inputs.len());
+            input_maps.chain(repeat_n(reduced, inputs.len())).collect()
+        }
+        Transpose::KIND => {
+            let order = Transpose(op).permutation();
+            ensure!(is_permutation(order, rank), op, "needs a permutation of {rank} dimensions");
+            let inverse = (0..rank).filter_map(|dim| order.iter().position(|&to| to == dim as i64));
+            smallvec![selecting(cx, rank, inverse), identity(rank)]
+        }
+        kind => {
+            let (indices, _) = description(kind).expect("any other linalg op is a named one");
+            described_maps(cx, indices, rank, window_steps(op)?)
+        }
+    })
+}
+
+/// The map that gives these of the induction variables of so many loops.
+fn selecting(cx: &Context, loops: usize, dims: impl Iterator<Item = usize>) -> AffineMap {
+    let results = dims.map(|dim| cx.affine_dim(dim as u32)).collect();
+    AffineMap { dims: loops as u32, symbols: 0, results }
+}
+
+/// The map that gives all induction variables but those that are `omitted`.
+fn omitting(op: OpRef, loops: usize, omitted: &[i64]) -> Result<AffineMap> {
+    let is_valid = omitted.is_sorted_by(|a, b| a < b)
+        && omitted.iter().all(|dim| (0..loops as i64).contains(dim));
+    ensure!(is_valid, op, "needs ascending dimensions below {loops}");
+    Ok(selecting(op.cx(), loops, (0..loops).filter(|&dim| !omitted.contains(&(dim as i64)))))
+}
+
+fn stated_iterators(generic: Generic) -> Result<IteratorKinds> {
+    let kind = |attr: &Attr| match attr.as_enum(generic.cx()) {
+        Some(IteratorType::Parallel) => Ok(IteratorKind::Parallel),
+        Some(IteratorType::Reduction) => Ok(IteratorKind::Reduction),
+        None => Err(generic.error("has iterators that are neither parallel nor reductions")),
+    };
+    generic.iterator_types().iter().map(kind).collect()
+}
+
+/// The loops that do not index the output are reductions.
+fn implied_iterators(cx: &Context, output: &AffineMap) -> IteratorKinds {
+    let kind = |dim| {
+        let is_index = output.results.contains(&cx.affine_dim(dim));
+        if is_index { IteratorKind::Parallel } else { IteratorKind::Reduction }
+    };
+    (0..output.dims).map(kind).collect()
 }
 
 /// The stride and the dilation of each window.
@@ -141,7 +133,7 @@ pub(super) fn described_maps(
     indices: &str,
     rank: usize,
     steps: impl Fn(usize) -> [i64; 2],
-) -> Vec<AffineMap> {
+) -> IndexingMaps {
     let (inputs, output) = indices.split_once(" -> ").unwrap_or_default();
     let mut loops = Vec::new();
     for letter in output.chars().chain(inputs.chars()).filter(char::is_ascii_alphabetic) {
@@ -204,7 +196,7 @@ pub(super) fn verify_structured(v: &Verifier, op: OpRef) -> Result {
             .and_then(|ty| ty.shape(cx))
             .unwrap_or_default()
     };
-    let loops = structured.is_parallel.len();
+    let loops = structured.iterators.len();
     for (operand, map) in structured.maps.iter().enumerate() {
         ensure!(
             (map.dims as usize, map.symbols) == (loops, 0),

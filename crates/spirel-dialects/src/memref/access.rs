@@ -1,5 +1,6 @@
 //! Reading and writing elements.
 
+use spirel_ir::interfaces::Footprint;
 use spirel_ir::prelude::*;
 
 use super::fold::bypass_cast;
@@ -24,7 +25,8 @@ ops! {
     }
     /// Reads an element.
     op Load = "memref.load" {
-        traits: [Reads],
+        reads: "memref",
+        access: ("memref", Footprint::Element),
         types: &[Derived("result", "memref", ELEMENT)],
         syntax: "$memref `[` $indices `]` attr-dict `:` type($memref)",
         verify: |_, op| check_indices(op, Load(op).memref(), Load(op).indices()),
@@ -37,7 +39,8 @@ ops! {
     }
     /// Writes an element.
     op Store = "memref.store" {
-        traits: [Writes],
+        writes: "memref",
+        access: ("memref", Footprint::Element),
         types: &[Derived("value", "memref", ELEMENT)],
         syntax: "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
         verify: |_, op| check_indices(op, Store(op).memref(), Store(op).indices()),
@@ -47,7 +50,8 @@ ops! {
     shape { operands { source: ANY_MEMREF, target: ANY_MEMREF } }
     /// Copies all elements.
     op CopyOp = "memref.copy" {
-        traits: [Reads, Writes],
+        reads: "source",
+        writes: "target",
         syntax: "$source `,` $target attr-dict `:` type($source) `to` type($target)",
         verify: verify_copy,
     }
@@ -59,7 +63,9 @@ ops! {
     }
     /// Combines an element with `value` in one step, and gives what the element was.
     op AtomicRMW = "memref.atomic_rmw" {
-        traits: [Reads, Writes],
+        reads: "memref",
+        writes: "memref",
+        access: ("memref", Footprint::Element),
         types: &[Same("value result"), Derived("value", "memref", ELEMENT)],
         syntax: "$kind $value `,` $memref `[` $indices `]` attr-dict \
                  `:` `(` type($value) `,` type($memref) `)` `->` type($result)",
@@ -74,7 +80,9 @@ ops! {
     }
     /// Replaces an element, in one step, by what its region makes of it.
     op GenericAtomicRMW = "memref.generic_atomic_rmw" {
-        traits: [Reads, Writes],
+        reads: "memref",
+        writes: "memref",
+        access: ("memref", Footprint::Element),
         types: &[Derived("result", "memref", ELEMENT)],
         implicit_terminator: "memref.atomic_yield",
         parse: parse_generic_atomic,
@@ -101,7 +109,9 @@ ops! {
     }
     /// Hints that an element is about to be used.
     op Prefetch = "memref.prefetch" {
-        traits: [Writes],
+        // It has no result, so as a mere read it would be dead.
+        writes: "memref",
+        access: ("memref", Footprint::Element),
         parse: parse_prefetch,
         print: print_prefetch,
         verify: |_, op| check_indices(op, Prefetch(op).memref(), Prefetch(op).indices()),

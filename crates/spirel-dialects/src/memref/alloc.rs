@@ -1,5 +1,6 @@
 //! Making and freeing buffers.
 
+use spirel_ir::interfaces::RegionBranch;
 use spirel_ir::prelude::*;
 
 use super::{ONE_DIMENSIONAL, check_no_layouts, check_same_storage, memref_of};
@@ -14,7 +15,7 @@ ops! {
         options { alignment: Option<Alignment> }
         results { memref: MEMREF }
         with {
-            traits: [Allocates],
+            allocates: "memref",
             syntax: "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict \
                      `:` type($memref)",
             names: name_after_op,
@@ -28,7 +29,7 @@ ops! {
     shape { operands { memref: ANY_MEMREF } }
     /// Frees a buffer.
     op Dealloc = "memref.dealloc" {
-        traits: [Writes],
+        frees: "memref",
         syntax: "$memref attr-dict `:` type($memref)",
     }
 
@@ -39,6 +40,9 @@ ops! {
     }
     /// Moves the elements of a buffer to one of another size, and frees it.
     op Realloc = "memref.realloc" {
+        reads: "source",
+        frees: "source",
+        allocates: "result",
         syntax: "$source (`(` $dynamic_result_size^ `)`)? attr-dict \
                  `:` type($source) `to` type($result)",
         verify: verify_realloc,
@@ -48,6 +52,7 @@ ops! {
     /// Runs a region, and then frees what `memref.alloca` allocated in it.
     op AllocaScope = "memref.alloca_scope" {
         traits: [RecursiveEffects, AllocationScope, NoRegionArguments],
+        region_branch: &RegionBranch::ONE_OF,
         implicit_terminator: "memref.alloca_scope.return",
         parse: parse_scope,
         print: print_scope,

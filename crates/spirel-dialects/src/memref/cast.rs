@@ -1,5 +1,6 @@
 //! The same elements under another type.
 
+use spirel_ir::interfaces::{ViewLike, ViewMap};
 use spirel_ir::prelude::*;
 use spirel_ir::prop_types;
 use spirel_ir::types::{MemRefType, Shape, Strides};
@@ -31,9 +32,15 @@ ops! {
         with { traits: [Pure], syntax: "$source attr-dict `:` type($source) `to` type($dest)" }
     }
     /// Forgets or asserts sizes, strides or the rank.
-    op Cast = "memref.cast" { names: name_after_op, verify: verify_cast, fold: fold_same_type }
+    op Cast = "memref.cast" {
+        names: name_after_op,
+        verify: verify_cast,
+        fold: fold_same_type,
+        view_like: &ViewLike::IDENTITY,
+    }
     /// The same buffer in another memory space.
     op MemorySpaceCast = "memref.memory_space_cast" {
+        view_like: &ViewLike::IDENTITY,
         names: |namer, op| namer.name(op.result(0), "memspacecast"),
         verify: verify_space_cast,
     }
@@ -46,6 +53,7 @@ ops! {
     /// A view whose dimensions are in another order.
     op Transpose = "memref.transpose" {
         traits: [Pure],
+        view_like: &ViewLike::new(|op| ViewMap::Permute(Transpose(op).source_dims().collect())),
         parse: parse_transpose,
         print: print_transpose,
         names: name_after_op,
@@ -59,6 +67,7 @@ ops! {
     /// Views bytes, from `byte_shift` on, as elements of any type.
     op ViewOp = "memref.view" {
         traits: [Pure],
+        view_like: &ViewLike::OPAQUE,
         syntax: "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict \
                  `:` type($source) `to` type($result)",
         names: name_after_op,
@@ -73,6 +82,7 @@ ops! {
     /// The same buffer, with a promise about where it starts.
     op AssumeAlignment = "memref.assume_alignment" {
         traits: [Pure],
+        view_like: &ViewLike::IDENTITY,
         types: &[Same("memref result")],
         syntax: "$memref `,` $alignment attr-dict `:` type($memref)",
         names: |namer, op| namer.name(op.result(0), "assume_align"),
@@ -82,6 +92,7 @@ ops! {
     /// The same buffers, with the promise that no two overlap.
     op DistinctObjects = "memref.distinct_objects" {
         traits: [Pure],
+        view_like: &ViewLike { source: |op, result| Some(op.operand(result)), ..ViewLike::IDENTITY },
         syntax: "$inputs attr-dict `:` type($inputs)",
         infer: infer_distinct,
         verify: verify_distinct,

@@ -2,32 +2,25 @@
 
 use spirel_ir::prelude::*;
 
-use super::{Alloc, Alloca, Cast, CollapseShape, ExpandShape, ReinterpretCast, SubView, ViewOp};
+use super::{Alloc, Alloca, Cast, CollapseShape, ExpandShape, SubView, ViewOp};
 use crate::mixed::{Mixed, MixedList};
 use crate::rules::shape_of;
 
-/// The sizes of the memref that `op` gives, if its type and operands state them.
-fn stated_sizes(op: OpRef) -> Option<MixedList> {
+/// The sizes of a memref, if the op that gives it states them.
+fn stated_sizes(body: &Body, memref: Value) -> Option<MixedList> {
+    let op = body.defining_op(memref)?;
     let dynamic = match op.kind() {
-        Alloc::KIND | Alloca::KIND => op.operand_group(0),
+        Alloc::KIND | Alloca::KIND => Alloc(op).dynamic_sizes(),
         ViewOp::KIND => ViewOp(op).sizes(),
-        ReinterpretCast::KIND => return Some(ReinterpretCast(op).mixed_sizes()),
-        ExpandShape::KIND => return Some(ExpandShape(op).mixed_output_shape()),
-        SubView::KIND => {
-            let dims = SubView(op).mixed_sizes().into_iter().zip(SubView(op).dropped_dims());
-            return Some(
-                dims.filter(|(_, is_dropped)| !is_dropped).map(|(size, _)| size).collect(),
-            );
-        }
-        _ => return None,
+        _ => return body.alias(memref)?.map().sizes(),
     };
-    Some(Mixed::list(shape_of(op, op.result(0)), dynamic))
+    Some(Mixed::list(shape_of(op, memref), dynamic))
 }
 
 /// The size of one dimension of a memref, if no op is needed to find it.
 pub fn known_size(body: &Body, memref: Value, dim: usize) -> Option<Mixed> {
     match *body.ty(memref).shape(body.cx())?.get(dim)? {
-        DYNAMIC => Some(stated_sizes(body.defining_op(memref)?)?[dim]),
+        DYNAMIC => Some(stated_sizes(body, memref)?[dim]),
         size => Some(Mixed::Static(size)),
     }
 }

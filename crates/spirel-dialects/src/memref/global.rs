@@ -43,6 +43,7 @@ ops! {
     /// The buffer that a `memref.global` names.
     op GetGlobal = "memref.get_global" {
         traits: [Pure],
+        global: |op| GetGlobal(op).name(),
         syntax: "$name `:` type($result) attr-dict",
         verify: verify_get_global,
     }

@@ -3,12 +3,14 @@
 use std::iter::repeat_n;
 
 use spirel_ir::ValueRange;
+use spirel_ir::interfaces::{ViewLike, ViewMap};
 use spirel_ir::prelude::*;
 
 use super::fold::{bypass_cast, fold_dim, fold_rank};
 use super::{STRIDED, memref_of};
 use crate::rules::check_types;
 use crate::syntax::name_after_op;
+use crate::{Mixed, MixedList};
 
 const WITH_DIMENSIONS: Constraint = Constraint::new("a memref whose rank is not 0", |cx, ty| {
     ty.is_memref(cx) && ty.rank(cx) != Some(0)
@@ -50,6 +52,7 @@ ops! {
     /// The buffer behind a view, and the view's offset, sizes and strides.
     op ExtractStridedMetadata = "memref.extract_strided_metadata" {
         traits: [Pure],
+        view_like: &ViewLike::new(base_buffer_map),
         syntax: "$source `:` type($source) `->` type(results) attr-dict",
         names: name_metadata,
         verify: verify_metadata,
@@ -63,6 +66,15 @@ impl ExtractStridedMetadata<'_> {
 
     pub fn strides(self) -> std::iter::Skip<ValueRange> {
         self.sizes_and_strides().skip(self.sizes_and_strides().len() / 2)
+    }
+}
+
+/// The base buffer is the first element of the memory behind the source.
+fn base_buffer_map(_: OpRef) -> ViewMap {
+    ViewMap::Reinterpret {
+        offset: Mixed::Static(0),
+        sizes: MixedList::new(),
+        strides: MixedList::new(),
     }
 }
 

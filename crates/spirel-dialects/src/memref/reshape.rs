@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use spirel_ir::interfaces::{DimGroups, ViewLike, ViewMap};
 use spirel_ir::prelude::*;
 use spirel_ir::prop_types;
 use spirel_ir::types::{Shape, Strides};
@@ -16,7 +16,7 @@ use crate::rules::{check_count, check_same_element, int_array, int_array_attr};
 use crate::syntax::name_after_op;
 
 /// For each dimension of the collapsed memref, its dimensions in the expanded one.
-pub type Groups = SmallVec<[Range<usize>; 4]>;
+pub type Groups = DimGroups;
 
 prop_types! {
     /// `[[0, 1], [2]]`.
@@ -42,6 +42,7 @@ ops! {
     /// A view in which each dimension is split into a group.
     op ExpandShape = "memref.expand_shape" {
         traits: [Pure],
+        view_like: &ViewLike::new(expand_map),
         syntax: "$src $reassociation `output_shape` \
                  custom<DynamicIndexList>($output_shape, $static_output_shape) \
                  attr-dict `:` type($src) `into` type($result)",
@@ -58,6 +59,7 @@ ops! {
     /// A view in which each group of dimensions is joined into one.
     op CollapseShape = "memref.collapse_shape" {
         traits: [Pure],
+        view_like: &ViewLike::new(collapse_map),
         syntax: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
         names: name_after_op,
         verify: verify_collapse,
@@ -67,7 +69,8 @@ ops! {
     shape { operands { source: ANY_MEMREF, shape: SHAPE } results { result: ANY_MEMREF } }
     /// A view with the sizes that `shape` holds.
     op Reshape = "memref.reshape" {
-        traits: [Reads],
+        reads: "shape",
+        view_like: &ViewLike::new(|op| ViewMap::Reshape { shape: Reshape(op).shape() }),
         syntax: "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
         names: name_after_op,
         verify: verify_reshape,
@@ -78,6 +81,17 @@ impl ExpandShape<'_> {
     pub fn mixed_output_shape(self) -> MixedList {
         Mixed::list(self.static_output_shape(), self.output_shape())
     }
+}
+
+/// The tensor dialect's op has the same operands and properties, and shares this.
+pub(crate) fn expand_map(op: OpRef) -> ViewMap {
+    let expand = ExpandShape(op);
+    ViewMap::Expand { groups: expand.reassociation(), sizes: expand.mixed_output_shape() }
+}
+
+/// The tensor dialect's op shares this too.
+pub(crate) fn collapse_map(op: OpRef) -> ViewMap {
+    ViewMap::Collapse { groups: CollapseShape(op).reassociation() }
 }
 
 fn decode_groups(cx: &Context, attr: Attr) -> Option<Groups> {

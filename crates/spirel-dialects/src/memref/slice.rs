@@ -1,6 +1,7 @@
 //! Views that are given by offsets, sizes and strides.
 
 use smallvec::SmallVec;
+use spirel_ir::interfaces::{Slice, ViewLike, ViewMap};
 use spirel_ir::prelude::*;
 use spirel_ir::types::{MemRefType, Shape, Strides};
 
@@ -24,6 +25,7 @@ ops! {
     }
     /// A view of a box of elements, which may leave out dimensions of size 1.
     op SubView = "memref.subview" {
+        view_like: &ViewLike::new(|op| ViewMap::Slice(SubView(op).slice())),
         syntax: "$source `` custom<DynamicIndexList>($offsets, $static_offsets) \
                  custom<DynamicIndexList>($sizes, $static_sizes) \
                  custom<DynamicIndexList>($strides, $static_strides) \
@@ -33,6 +35,7 @@ ops! {
     }
     /// A view of the buffer behind `source`, whose own offset and strides play no part.
     op ReinterpretCast = "memref.reinterpret_cast" {
+        view_like: &ViewLike::new(reinterpret_map),
         syntax: "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) \
                  `` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) \
                  `` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) \
@@ -99,6 +102,16 @@ impl SubView<'_> {
         }
     }
 
+    pub fn slice(self) -> Slice {
+        let dropped = self.dropped_dims();
+        Slice {
+            offsets: self.mixed_offsets(),
+            sizes: self.mixed_sizes(),
+            strides: self.mixed_strides(),
+            kept: (0..dropped.len()).filter(|&dim| !dropped[dim]).collect(),
+        }
+    }
+
     pub fn dropped_dims(self) -> DroppedDims {
         let sizes = self.static_sizes();
         let result = memref_of(self.0, self.result());
@@ -135,6 +148,15 @@ impl SubView<'_> {
         let mut dropped: DroppedDims = dropped.collect::<Option<_>>()?;
         dropped.reverse();
         kept.next().is_none().then_some(dropped)
+    }
+}
+
+fn reinterpret_map(op: OpRef) -> ViewMap {
+    let cast = ReinterpretCast(op);
+    ViewMap::Reinterpret {
+        offset: cast.mixed_offsets()[0],
+        sizes: cast.mixed_sizes(),
+        strides: cast.mixed_strides(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Regions that run at most once.
 
 use rustc_hash::FxHashSet;
+use spirel_ir::interfaces::RegionBranch;
 use spirel_ir::prelude::*;
 use spirel_ir::types::Shape;
 
@@ -21,6 +22,7 @@ ops! {
     /// Runs one of two regions.
     op If = "scf.if" {
         traits: [RecursiveEffects, NoRegionArguments],
+        region_branch: &RegionBranch::ONE_OF,
         implicit_terminator: "scf.yield",
         parse: parse_if,
         print: print_if,
@@ -38,6 +40,7 @@ ops! {
     /// Runs the region that is listed for the value of `arg`.
     op IndexSwitch = "scf.index_switch" {
         traits: [RecursiveEffects, NoRegionArguments],
+        region_branch: &RegionBranch::ONE_OF,
         implicit_terminator: "scf.yield",
         parse: parse_switch,
         print: print_switch,
@@ -53,7 +56,8 @@ ops! {
     }
     /// Runs a region, which may have several blocks.
     op ExecuteRegion = "scf.execute_region" {
-        traits: [RecursiveEffects, NoRegionArguments],
+        traits: [RecursiveEffects, NoRegionArguments, FreeControlFlow],
+        region_branch: &RegionBranch::ONE_OF,
         parse: parse_execute,
         print: print_execute,
         verify: verify_execute,

@@ -1,10 +1,15 @@
 //! Loops whose iterations run in order.
 
+use smallvec::smallvec;
 use spirel_ir::BlockRef;
+use spirel_ir::interfaces::{
+    LoopLike, LoopRange, LoopRanges, RegionBranch, RegionPoint, RegionPoints,
+};
 use spirel_ir::prelude::*;
 
 use super::Yield;
 use super::simplify::simplify_for;
+use crate::Mixed;
 use crate::rules::{check_types, check_yields, terminator};
 use crate::syntax::{
     Arguments, Assignments, parse_carried, print_assignments, print_results_in_parentheses,
@@ -27,6 +32,12 @@ ops! {
     /// Counts from `lower_bound` to just below `upper_bound`, and carries values along.
     op For = "scf.for" {
         traits: [RecursiveEffects, AllocationScope],
+        loop_like: &LoopLike {
+            induction_vars: |op| &For(op).body().arguments()[..1],
+            ranges: for_ranges,
+            is_parallel: false,
+        },
+        region_branch: &RegionBranch::repeating(|op| For(op).init_args()),
         types: &[Same("lower_bound upper_bound step")],
         implicit_terminator: "scf.yield",
         parse: parse_for,
@@ -44,6 +55,11 @@ ops! {
     /// Runs `before` and `after` in turn, until the condition that ends `before` fails.
     op While = "scf.while" {
         traits: [RecursiveEffects],
+        loop_like: &LoopLike::UNCOUNTED,
+        region_branch: &RegionBranch {
+            successors: while_successors,
+            entry_operands: |op| While(op).inits(),
+        },
         parse: parse_while,
         print: print_while,
         verify_regions: verify_while,
@@ -53,6 +69,7 @@ ops! {
     /// Hands `args` to the `after` region if `condition` holds, and else to the loop's results.
     op Condition = "scf.condition" {
         traits: [Pure, Terminator],
+        forwards: |op| Condition(op).args(),
         parents: &["scf.while"],
         syntax: "`(` $condition `)` attr-dict ($args^ `:` type($args))?",
     }
@@ -88,6 +105,23 @@ impl<'a> While<'a> {
     pub fn yield_op(self) -> Yield<'a> {
         Yield(terminator(self.after().block()))
     }
+}
+
+fn for_ranges(op: OpRef) -> Option<LoopRanges> {
+    let this = For(op);
+    let range = LoopRange {
+        lower: Mixed::Dynamic(this.lower_bound()),
+        upper: Mixed::Dynamic(this.upper_bound()),
+        step: Mixed::Dynamic(this.step()),
+        is_unsigned: this.unsigned_cmp(),
+    };
+    Some(smallvec![range])
+}
+
+fn while_successors(_: OpRef, from: RegionPoint) -> RegionPoints {
+    const BEFORE: RegionPoint = RegionPoint::Region(0);
+    const AFTER: RegionPoint = RegionPoint::Region(1);
+    if from == BEFORE { smallvec![AFTER, RegionPoint::Outside] } else { smallvec![BEFORE] }
 }
 
 fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {

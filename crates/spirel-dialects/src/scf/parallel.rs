@@ -2,6 +2,7 @@
 
 use std::iter::repeat_n;
 
+use spirel_ir::interfaces::{LoopLike, LoopRange, LoopRanges};
 use spirel_ir::prelude::*;
 use spirel_ir::types::Shape;
 
@@ -23,6 +24,11 @@ ops! {
     /// Runs its body at each point of a grid, and reduces the values that it gives.
     op Parallel = "scf.parallel" {
         traits: [RecursiveEffects, AllocationScope],
+        loop_like: &LoopLike {
+            induction_vars: |op| Parallel(op).induction_vars(),
+            ranges: |op| Some(Parallel(op).ranges()),
+            is_parallel: true,
+        },
         implicit_terminator: "scf.reduce",
         parse: parse_parallel,
         print: print_parallel,
@@ -65,6 +71,12 @@ ops! {
     /// Runs its body at each point of a grid, whose dimensions may be mapped to threads.
     op Forall = "scf.forall" {
         traits: [RecursiveEffects, AllocationScope],
+        updates: "shared_outs",
+        loop_like: &LoopLike {
+            induction_vars: |op| Forall(op).induction_vars(),
+            ranges: |op| Some(Forall(op).ranges()),
+            is_parallel: true,
+        },
         implicit_terminator: "scf.forall.in_parallel",
         parse: parse_forall,
         print: print_forall,
@@ -86,6 +98,17 @@ impl<'a> Parallel<'a> {
         self.contents().arguments()
     }
 
+    pub fn ranges(self) -> LoopRanges {
+        let range = |dim: usize| {
+            LoopRange::signed(
+                Mixed::Dynamic(self.lower_bound()[dim]),
+                Mixed::Dynamic(self.upper_bound()[dim]),
+                Mixed::Dynamic(self.step()[dim]),
+            )
+        };
+        (0..self.step().len()).map(range).collect()
+    }
+
     /// The op that ends its body.
     pub fn reduce_op(self) -> Reduce<'a> {
         Reduce(terminator(self.contents().block()))
@@ -100,6 +123,12 @@ impl<'a> Forall<'a> {
     /// The lower bounds, the upper bounds and the steps.
     pub fn bounds(self) -> [MixedList; 3] {
         self.lists().map(|(constants, operands)| Mixed::list(constants, operands))
+    }
+
+    pub fn ranges(self) -> LoopRanges {
+        let [lower, upper, step] = self.bounds();
+        let range = |dim: usize| LoopRange::signed(lower[dim], upper[dim], step[dim]);
+        (0..step.len()).map(range).collect()
     }
 
     fn lists(self) -> [(&'a [i64], &'a [Value]); 3] {

@@ -22,6 +22,7 @@ ops! {
     /// A tensor with one element replaced.
     op Insert = "tensor.insert" {
         traits: [NoEffect],
+        updates: "dest",
         types: &[Same("dest result"), Derived("scalar", "dest", ELEMENT)],
         syntax: "$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
         names: |namer, op| namer.name(op.result(0), "inserted"),

@@ -1,5 +1,6 @@
 //! The same elements under another shape.
 
+use spirel_ir::interfaces::ViewLike;
 use spirel_ir::prelude::*;
 
 use crate::memref::{Groups, Reassociation};
@@ -16,6 +17,7 @@ ops! {
     /// Tells more or less of a tensor's shape.
     op Cast = "tensor.cast" {
         traits: [Pure],
+        view_like: &ViewLike::IDENTITY,
         syntax: "$source attr-dict `:` type($source) `to` type($dest)",
         names: name_after_op,
         verify: verify_cast,
@@ -25,6 +27,7 @@ ops! {
     /// Merges each group of dimensions into one.
     op CollapseShape = "tensor.collapse_shape" {
         traits: [Pure],
+        view_like: &ViewLike::new(crate::memref::collapse_map),
         syntax: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
         names: |namer, op| namer.name(op.result(0), "collapsed"),
         verify: |_, op| check_groups(op, &CollapseShape(op).reassociation(), op.operand(0), op.result(0)),
@@ -38,6 +41,7 @@ ops! {
     /// Splits each dimension into a group.
     op ExpandShape = "tensor.expand_shape" {
         traits: [Pure],
+        view_like: &ViewLike::new(crate::memref::expand_map),
         syntax: "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) \
                  attr-dict `:` type($src) `into` type($result)",
         names: |namer, op| namer.name(op.result(0), "expanded"),

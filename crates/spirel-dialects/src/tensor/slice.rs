@@ -1,5 +1,6 @@
 //! Strided parts of tensors.
 
+use spirel_ir::interfaces::{DimList, Slice, ViewLike, ViewMap};
 use spirel_ir::prelude::*;
 
 use crate::mixed::check_list;
@@ -28,6 +29,7 @@ ops! {
     /// A part of a tensor, which may leave out dimensions of size 1.
     op ExtractSlice = "tensor.extract_slice" {
         traits: [Pure],
+        view_like: &ViewLike::new(|op| ViewMap::Slice(slice_of(op, op.result(0)))),
         syntax: with_lists!("$source", "type($source) `to` type($result)"),
         names: |namer, op| namer.name(op.result(0), "extracted_slice"),
         verify: |_, op| verify_slice(op, op.operand(0), op.result(0)),
@@ -41,6 +43,7 @@ ops! {
     /// A tensor with such a part replaced.
     op InsertSlice = "tensor.insert_slice" {
         traits: [Pure],
+        updates: "dest",
         types: &[Same("dest result")],
         syntax: with_lists!("$source `into` $dest", "type($source) `into` type($dest)"),
         names: |namer, op| namer.name(op.result(0), "inserted_slice"),
@@ -69,13 +72,20 @@ fn parts(op: OpRef<'_>) -> [(&[i64], &[Value]); 3] {
 }
 
 /// The offsets, the sizes and the strides of one of these ops.
-pub fn slice_lists(op: OpRef) -> [MixedList; 3] {
+fn slice_lists(op: OpRef) -> [MixedList; 3] {
     parts(op).map(|(constants, operands)| Mixed::list(constants, operands))
 }
 
+/// Where one of these ops has `part`, its source or its result, in the whole tensor.
+pub fn slice_of(op: OpRef, part: Value) -> Slice {
+    let [offsets, sizes, strides] = slice_lists(op);
+    let kept = kept_dims(&sizes, shape_of(op, part)).expect("the slice is verified");
+    Slice { offsets, sizes, strides, kept }
+}
+
 /// The dimensions of the whole that a slice of the shape `slice` keeps, if it fits these sizes.
-pub fn kept_dims(sizes: &[Mixed], slice: &[i64]) -> Option<Vec<usize>> {
-    let mut kept = Vec::new();
+fn kept_dims(sizes: &[Mixed], slice: &[i64]) -> Option<DimList> {
+    let mut kept = DimList::new();
     for (dim, size) in sizes.iter().map(|size| size.as_static().unwrap_or(DYNAMIC)).enumerate() {
         match slice.get(kept.len()) {
             Some(&wanted) if wanted == size => kept.push(dim),

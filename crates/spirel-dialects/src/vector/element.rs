@@ -105,7 +105,7 @@ ops! {
     }
     /// Prints a value or a string.
     op Print = "vector.print" {
-        traits: [Writes],
+        traits: [SideEffects],
         syntax: "($source^ `:` type($source))? \
                  oilist(`str` $string_literal | `punctuation` $punctuation) attr-dict",
         verify: verify_print,

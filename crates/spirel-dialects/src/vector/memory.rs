@@ -1,5 +1,6 @@
 //! Reading and writing vectors at given indices.
 
+use spirel_ir::interfaces::{Footprint, ViewLike};
 use spirel_ir::prelude::*;
 
 use super::{MASK, dims_of};
@@ -25,7 +26,8 @@ ops! {
     }
     /// Reads a box of elements along the trailing dimensions, or one element that is a vector.
     op Load = "vector.load" {
-        traits: [Reads],
+        reads: "base",
+        access: ("base", Footprint::Vector(|op| op.result_type())),
         syntax: "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
         verify: |_, op| check_box(op, Load(op).base(), Load(op).indices(), Load(op).result()),
     }
@@ -36,7 +38,8 @@ ops! {
     }
     /// Writes a box of elements along the trailing dimensions, or one element that is a vector.
     op Store = "vector.store" {
-        traits: [Writes],
+        writes: "base",
+        access: ("base", Footprint::Vector(|op| op.ty(Store(op).value_to_store()))),
         syntax: "$value_to_store `,` $base `[` $indices `]` attr-dict \
                  `:` type($base) `,` type($value_to_store)",
         verify: |_, op| check_box(op, Store(op).base(), Store(op).indices(), op.operand(0)),
@@ -47,30 +50,42 @@ ops! {
         options { alignment: Option<Alignment> }
         results { result: RANKED_VECTOR }
         with {
-            traits: [Reads],
+            reads: "base",
             types: &[Same("result pass_thru")],
             syntax: "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict \
                      `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
         }
     }
     /// Reads the elements for which `mask` is set; the others are those of `pass_thru`.
-    op MaskedLoad = "vector.maskedload" { verify: verify_masked }
+    op MaskedLoad = "vector.maskedload" {
+        verify: verify_masked,
+        access: ("base", Footprint::Vector(|op| op.result_type())),
+    }
     /// Reads consecutive elements into the places for which `mask` is set.
-    op ExpandLoad = "vector.expandload" { verify: verify_packed }
+    op ExpandLoad = "vector.expandload" {
+        verify: verify_packed,
+        access: ("base", Footprint::Scattered),
+    }
 
     shape {
         operands { base: MEMREF, indices: [INDEX], mask: MASK, value_to_store: RANKED_VECTOR }
         options { alignment: Option<Alignment> }
         with {
-            traits: [Writes],
+            writes: "base",
             syntax: "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict \
                      `:` type($base) `,` type($mask) `,` type($value_to_store)",
         }
     }
     /// Writes the elements for which `mask` is set.
-    op MaskedStore = "vector.maskedstore" { verify: verify_masked }
+    op MaskedStore = "vector.maskedstore" {
+        verify: verify_masked,
+        access: ("base", Footprint::Vector(|op| op.ty(MaskedStore(op).value_to_store()))),
+    }
     /// Writes the elements for which `mask` is set to consecutive places.
-    op CompressStore = "vector.compressstore" { verify: verify_packed }
+    op CompressStore = "vector.compressstore" {
+        verify: verify_packed,
+        access: ("base", Footprint::Scattered),
+    }
 
     shape {
         operands {
@@ -85,7 +100,8 @@ ops! {
     }
     /// Reads each element at a distance of its own from `offsets`.
     op Gather = "vector.gather" {
-        traits: [Reads],
+        reads: "base",
+        access: ("base", Footprint::Scattered),
         types: &[Same("result pass_thru")],
         syntax: "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict \
                  `:` type($base) \
@@ -106,7 +122,9 @@ ops! {
     }
     /// Writes each element at a distance of its own from `offsets`.
     op Scatter = "vector.scatter" {
-        traits: [Writes],
+        writes: "base",
+        access: ("base", Footprint::Scattered),
+        updates: "base",
         syntax: "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value_to_store attr-dict \
                  `:` type($base) \
                  `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` \
@@ -121,6 +139,7 @@ ops! {
     /// A view in which trailing dimensions are those of vector elements.
     op TypeCast = "vector.type_cast" {
         traits: [Pure],
+        view_like: &ViewLike::OPAQUE,
         syntax: "$memref attr-dict `:` type($memref) `to` type($result)",
         verify: verify_type_cast,
     }

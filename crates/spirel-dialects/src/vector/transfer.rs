@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use spirel_ir::affine::AffineMap;
+use spirel_ir::interfaces::Footprint;
 use spirel_ir::prelude::*;
 use spirel_ir::prop_types;
 use spirel_ir::text::OperandName;
@@ -30,7 +31,8 @@ ops! {
     }
     /// Reads a box of elements. Those that are masked off or out of bounds are `padding`.
     op TransferRead = "vector.transfer_read" {
-        traits: [Reads],
+        reads: "base",
+        access: ("base", Footprint::Transfer),
         types: &[Derived("padding", "base", ELEMENT)],
         parse: parse_read,
         print: print_transfer,
@@ -44,7 +46,9 @@ ops! {
     }
     /// Writes a box of elements, but for those that are masked off or out of bounds.
     op TransferWrite = "vector.transfer_write" {
-        traits: [Writes],
+        writes: "base",
+        access: ("base", Footprint::Transfer),
+        updates: "base",
         parse: parse_write,
         print: print_transfer,
         verify: verify_transfer,

@@ -284,31 +284,6 @@ impl<'a> OpRef<'a> {
             }
         }
     }
-
-    /// Whether `allowed` holds for this op, or for all in it where it has their effects.
-    pub fn effects_satisfy(self, allowed: &impl Fn(OpRef) -> bool) -> bool {
-        if !self.has(Trait::RecursiveEffects) {
-            return allowed(self);
-        }
-        let mut inner = self.regions().flat_map(RegionRef::blocks).flat_map(BlockRef::ops);
-        inner.all(|op| op.effects_satisfy(allowed))
-    }
-
-    /// Whether running it leaves memory as it was, and does nothing else that shows.
-    pub fn only_reads(self) -> bool {
-        self.effects_satisfy(&|op| {
-            op.has(Trait::NoEffect) || op.has(Trait::Reads) && !op.has(Trait::Writes)
-        })
-    }
-
-    /// Whether it can be erased with no change to what the program does.
-    #[inline]
-    pub fn is_dead(self) -> bool {
-        !self.is_used()
-            && !self.has(Trait::Terminator)
-            && !self.has(Trait::DefinesSymbol)
-            && (self.only_reads() || self.has(Trait::Allocates) && !self.has(Trait::Writes))
-    }
 }
 
 impl<'a> BlockRef<'a> {

@@ -19,7 +19,7 @@
 ///         }
 ///     }
 ///     /// Reads an element.
-///     op Read = "example.read" { traits: [Reads] }
+///     op Read = "example.read" { reads: "base" }
 ///     /// Reads an element that nothing ever writes.
 ///     op Peek = "example.peek" { traits: [NoEffect] }
 /// }

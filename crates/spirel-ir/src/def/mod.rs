@@ -18,7 +18,11 @@ use self::prop::PropDef;
 pub use self::record::{Fields, RecordDef};
 pub use self::registry::{Dialect, Registry};
 pub use self::spirv_enums::SPIRV_ENUMS;
+use crate::affine::AffineMap;
 use crate::grammar::{Availability, Glsl, Opcode, OpenCl};
+use crate::interfaces::{
+    AccessDef, Call, EffectTable, FunctionExit, LoopLike, RegionBranch, StructuredLike, ViewLike,
+};
 use crate::text::format::{Compiled, Plan, Rule};
 use crate::text::{Directive, Namer, Parser, Printer};
 use crate::{Attr, Body, Builder, Op, OpRef, OpState, Result, Value, Verifier};
@@ -66,9 +70,16 @@ pub enum Trait {
     Pure,
     /// No effect, but undefined for some operands.
     NoEffect,
+    /// These three follow from `reads`, `writes`, `frees` and `allocates`, which say what is meant.
     Reads,
     Writes,
     Allocates,
+    /// Does more than the effects that it declares: it prints, waits or orders other accesses.
+    SideEffects,
+    /// Works together with the other threads that reach it, so it must stay where it is.
+    Convergent,
+    /// Asks about the thread or the workgroup that runs it, so it means nothing on the host.
+    KernelOnly,
     /// Has the effects of the ops in its regions.
     RecursiveEffects,
     Commutative,
@@ -86,7 +97,13 @@ pub enum Trait {
     /// Values in its regions may be used before they are defined.
     GraphRegions,
     NoRegionArguments,
-    /// The ops directly in it are its description, which no pass may fold, share or move.
+    /// Its regions may be given more blocks, as those of a function may.
+    FreeControlFlow,
+    /// The blocks of its regions have roles by their positions, so none may be removed.
+    PositionalBlocks,
+    /// Its regions run elsewhere, so the constants in them must not move out.
+    KeepsConstants,
+    /// The ops directly in it are its description, which no pass may fold, merge or move.
     Sealed,
     /// Is named by `sym_name`.
     DefinesSymbol,
@@ -164,7 +181,11 @@ macro_rules! op_def {
             pub operand_layout: Layout,
             pub result_layout: Layout,
             pub(crate) compiled: &'static Compiled,
-            traits: u32,
+            traits: u64,
+            pub(crate) effects: EffectTable,
+            pub accesses: [Option<AccessDef>; 2],
+            pub structured: Option<&'static StructuredLike>,
+            pub destination_group: Option<usize>,
             $($(#[$doc])* pub $hook: Option<$hook_type>,)*
             $($(#[$list_doc])* pub $list: &'static [$item],)*
         }
@@ -181,6 +202,10 @@ macro_rules! op_def {
                     result_layout: Layout::Fixed,
                     compiled,
                     traits: 0,
+                    effects: EffectTable::EMPTY,
+                    accesses: [None; 2],
+                    structured: None,
+                    destination_group: None,
                     $($hook: None,)*
                     $($list: &[],)*
                 }
@@ -220,6 +245,22 @@ op_def! {
         implicit_terminator: &'static str,
         /// The operands that become the arguments of a successor.
         successor_operands: fn(OpRef, usize) -> Range<usize>,
+        /// The map that makes the indices of its access from the operands that stand for them.
+        access_map: fn(OpRef<'_>) -> &AffineMap,
+        /// Its result is the memory of the global that has this name.
+        global: fn(OpRef) -> Attr,
+        /// Its results are views of its operands.
+        view_like: &'static ViewLike,
+        /// It may run its regions many times.
+        loop_like: &'static LoopLike,
+        /// How control and values flow through its regions.
+        region_branch: &'static RegionBranch,
+        /// The operands that it hands to the op around it, if it is not `ReturnLike`.
+        forwards: fn(OpRef<'_>) -> &[Value],
+        /// It calls a function.
+        call: fn(OpRef<'_>) -> Call<'_>,
+        /// It leaves its function.
+        function_exit: FunctionExit,
         /// Checks what the declaration cannot say, before the ops in its regions are checked.
         verify: VerifyFn,
         /// Checks more, after the ops in its regions are checked.
@@ -284,8 +325,26 @@ impl OpDef {
 
     /// A group of operands, or of results, which are numbered after those.
     #[inline]
-    pub(crate) fn group(&self, number: usize) -> &'static Slot<Constraint> {
+    pub fn group(&self, number: usize) -> &'static Slot<Constraint> {
         self.operands.get(number).unwrap_or_else(|| &self.results[number - self.operands.len()])
+    }
+
+    /// The number of the group of operands or results that is called `name`.
+    /// A declaration that names no such group does not compile.
+    pub(crate) const fn group_number(&self, name: &str) -> usize {
+        let mut number = 0;
+        while number < self.operands.len() + self.results.len() {
+            let slot = match number.checked_sub(self.operands.len()) {
+                Some(result) => &self.results[result],
+                None => &self.operands[number],
+            };
+            // `==` on strings is not `const`.
+            if OpKind::of(slot.name).0 == OpKind::of(name).0 {
+                return number;
+            }
+            number += 1;
+        }
+        panic!("the op has no group of that name")
     }
 
     /// The position of the property that MLIR calls `name`.

@@ -82,11 +82,7 @@ impl Constants {
 
 /// The entry block that a constant moves to. It stays in an op whose region runs elsewhere.
 fn home_of(constant: OpRef) -> Option<Block> {
-    let keeps_constants =
-        |op: OpRef| matches!(op.def().name, "gpu.launch" | "builtin.unregistered");
-    let top = [constant]
-        .into_iter()
-        .chain(constant.ancestors())
-        .find(|op| op.parent().is_none_or(keeps_constants))?;
+    let is_top = |op: &OpRef| op.parent().is_none_or(|parent| parent.has(Trait::KeepsConstants));
+    let top = [constant].into_iter().chain(constant.ancestors()).find(is_top)?;
     Some(top.block()?.region()?.entry()?.id)
 }

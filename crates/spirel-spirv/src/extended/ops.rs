@@ -2,6 +2,7 @@
 
 use spirel_ir::def::Fields;
 use spirel_ir::grammar::Opcode;
+use spirel_ir::interfaces::FunctionExit;
 use spirel_ir::prelude::*;
 
 use super::syntax::{parse_op, parse_type, print_op, print_type};
@@ -19,7 +20,10 @@ ops! {
     /// Any instruction in a function. Each `unit` among its arguments is its next operand.
     op AnyOp = "spirv.op";
     /// Any instruction that ends a block and names no other block.
-    op Exit = "spirv.exit" { traits: [Terminator] }
+    op Exit = "spirv.exit" {
+        traits: [Terminator],
+        function_exit: FunctionExit::Abort,
+    }
 
     shape {
         props { opcode: prop::I32, arguments: prop::Array, set: Option<prop::Str> }

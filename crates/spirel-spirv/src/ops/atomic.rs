@@ -16,7 +16,14 @@ ops! {
         operands { pointer: POINTER, value: INTEGER }
         props { memory_scope: Scope, semantics: MemorySemantics }
         results { result: INTEGER }
-        with { types: UPDATED, syntax: UPDATE, verify: single_ordering }
+        with {
+            traits: [SideEffects],
+            reads: "pointer",
+            writes: "pointer",
+            types: UPDATED,
+            syntax: UPDATE,
+            verify: single_ordering,
+        }
     }
     /// Adds to an integer in memory, and gives its old value.
     op AtomicIAdd = "spirv.AtomicIAdd" { opcode: Opcode::AtomicIAdd }
@@ -41,7 +48,14 @@ ops! {
         operands { pointer: POINTER, value: NUMBER }
         props { memory_scope: Scope, semantics: MemorySemantics }
         results { result: NUMBER }
-        with { types: UPDATED, syntax: UPDATE, verify: single_ordering }
+        with {
+            traits: [SideEffects],
+            reads: "pointer",
+            writes: "pointer",
+            types: UPDATED,
+            syntax: UPDATE,
+            verify: single_ordering,
+        }
     }
     /// Replaces a number in memory, and gives its old value.
     op AtomicExchange = "spirv.AtomicExchange" { opcode: Opcode::AtomicExchange }
@@ -50,7 +64,14 @@ ops! {
         operands { pointer: POINTER, value: REAL }
         props { memory_scope: Scope, semantics: MemorySemantics }
         results { result: REAL }
-        with { types: UPDATED, syntax: UPDATE, verify: single_ordering }
+        with {
+            traits: [SideEffects],
+            reads: "pointer",
+            writes: "pointer",
+            types: UPDATED,
+            syntax: UPDATE,
+            verify: single_ordering,
+        }
     }
     /// Adds to a float in memory, and gives its old value.
     op EXTAtomicFAdd = "spirv.EXT.AtomicFAdd" {
@@ -63,6 +84,9 @@ ops! {
         props { memory_scope: Scope, semantics: MemorySemantics }
         results { result: INTEGER }
         with {
+            traits: [SideEffects],
+            reads: "pointer",
+            writes: "pointer",
             types: &[Derived("result", "pointer", POINTEE)],
             syntax: UPDATE,
             verify: single_ordering,
@@ -82,6 +106,9 @@ ops! {
         }
         results { result: INTEGER }
         with {
+            traits: [SideEffects],
+            reads: "pointer",
+            writes: "pointer",
             types: &[Derived("result", "pointer", POINTEE), Same("result value comparator")],
             syntax: "$memory_scope $equal_semantics $unequal_semantics operands attr-dict `:` type($pointer)",
             verify: single_ordering,
@@ -98,7 +125,7 @@ ops! {
 
     shape {
         props { execution_scope: Scope, memory_scope: Scope, memory_semantics: MemorySemantics }
-        with { verify: single_ordering }
+        with { traits: [SideEffects, Convergent], verify: single_ordering }
     }
     /// Waits for the other invocations in a scope, and orders memory accesses.
     op ControlBarrier = "spirv.ControlBarrier" {
@@ -120,6 +147,7 @@ ops! {
     /// Orders memory accesses, and waits for nobody.
     op MemoryBarrier = "spirv.MemoryBarrier" {
         opcode: Opcode::MemoryBarrier,
+        traits: [SideEffects],
         syntax: "$memory_scope `,` $memory_semantics attr-dict",
         verify: single_ordering,
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use spirel_ir::interfaces::FunctionExit;
 use smallvec::{SmallVec, smallvec};
 
 use crate::prelude::*;
@@ -57,7 +58,10 @@ ops! {
     /// Promises that its block never runs.
     op Unreachable = "spirv.Unreachable" { opcode: Opcode::Unreachable, verify: verify_unreachable }
     /// Discards the fragment, and ends the invocation.
-    op Kill = "spirv.Kill" { opcode: Opcode::Kill }
+    op Kill = "spirv.Kill" {
+        opcode: Opcode::Kill,
+        function_exit: FunctionExit::Abort,
+    }
 }
 
 fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {

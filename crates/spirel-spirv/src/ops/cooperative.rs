@@ -39,6 +39,8 @@ ops! {
     /// Reads a matrix whose rows or columns are `stride` elements apart.
     op KHRCooperativeMatrixLoad = "spirv.KHR.CooperativeMatrixLoad" {
         opcode: Opcode::CooperativeMatrixLoadKHR,
+        traits: [SideEffects, Convergent],
+        reads: "pointer",
         syntax: "$pointer `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict `:` type(operands) `->` type($result)",
         verify: |v, op| check_access(v, op, MemoryAccess::MakePointerAvailable),
     }
@@ -51,6 +53,8 @@ ops! {
     /// Writes a matrix with its rows or columns `stride` elements apart.
     op KHRCooperativeMatrixStore = "spirv.KHR.CooperativeMatrixStore" {
         opcode: Opcode::CooperativeMatrixStoreKHR,
+        traits: [SideEffects, Convergent],
+        writes: "pointer",
         syntax: "$pointer `,` $object `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict `:` type(operands)",
         verify: |v, op| check_access(v, op, MemoryAccess::MakePointerVisible),
     }
@@ -63,7 +67,7 @@ ops! {
     /// `a * b + c` on matrices.
     op KHRCooperativeMatrixMulAdd = "spirv.KHR.CooperativeMatrixMulAdd" {
         opcode: Opcode::CooperativeMatrixMulAddKHR,
-        traits: [Pure],
+        traits: [Pure, Convergent],
         types: &[Same("c result")],
         syntax: "$a `,` $b `,` $c (`,` $matrix_operands^)? attr-dict `:` type($a) `,` type($b) `->` type($c)",
         verify: verify_khr_product,
@@ -77,6 +81,8 @@ ops! {
     /// Reads an NVIDIA matrix.
     op NVCooperativeMatrixLoad = "spirv.NV.CooperativeMatrixLoad" {
         opcode: Opcode::CooperativeMatrixLoadNV,
+        traits: [SideEffects, Convergent],
+        reads: "pointer",
         syntax: "operands `` custom<Flags>($memory_access) attr-dict `:` type($pointer) `as` type($result)",
         directives: &[FLAGS],
         verify: verify_pointer,
@@ -89,6 +95,8 @@ ops! {
     /// Writes an NVIDIA matrix.
     op NVCooperativeMatrixStore = "spirv.NV.CooperativeMatrixStore" {
         opcode: Opcode::CooperativeMatrixStoreNV,
+        traits: [SideEffects, Convergent],
+        writes: "pointer",
         syntax: "operands `` custom<Flags>($memory_access) attr-dict `:` type($pointer) `,` type($object)",
         directives: &[FLAGS],
         verify: verify_pointer,
@@ -101,7 +109,7 @@ ops! {
     /// `a * b + c` on NVIDIA matrices.
     op NVCooperativeMatrixMulAdd = "spirv.NV.CooperativeMatrixMulAdd" {
         opcode: Opcode::CooperativeMatrixMulAddNV,
-        traits: [Pure],
+        traits: [Pure, Convergent],
         types: &[Same("c result")],
         syntax: "operands attr-dict `:` type($a) `,` type($b) `->` type($c)",
         verify: verify_product,

@@ -1,11 +1,16 @@
 //! Functions, calls and returns.
 
+use spirel_ir::interfaces::{Call, Callee, FunctionExit};
 use grammar::{Decoration, FunctionControl};
 
 use super::variable::{element_of_array, is_physical_pointer};
 use crate::prelude::*;
 use crate::syntax::{print_quoted, quoted};
 use crate::{Linkage, argument_decorations};
+
+const RETURN: FunctionExit = FunctionExit::Return {
+    branch: |b, values, target| _ = super::Branch::build(b, values, target),
+};
 
 ops! {
     family FUNCTION_OPS;
@@ -41,17 +46,23 @@ ops! {
     /// Calls a function of the module.
     op FunctionCall = "spirv.FunctionCall" {
         opcode: Opcode::FunctionCall,
+        call: |op| Call {
+            callee: Callee::Symbol(FunctionCall(op).callee()),
+            arguments: FunctionCall(op).arguments(),
+        },
         syntax: "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)",
         verify: verify_call,
     }
 
-    shape { with { traits: [Pure, Terminator, ReturnLike], verify: verify_return } }
+    shape {
+        with { traits: [Pure, Terminator, ReturnLike], function_exit: RETURN, verify: verify_return }
+    }
     /// Leaves a function that has no result.
     op Return = "spirv.Return" { opcode: Opcode::Return, syntax: "attr-dict" }
 
     shape {
         operands { value: VALUE }
-        with { traits: [Pure, Terminator, ReturnLike], verify: verify_return }
+        with { traits: [Pure, Terminator, ReturnLike], function_exit: RETURN, verify: verify_return }
     }
     /// Leaves a function with its result.
     op ReturnValue = "spirv.ReturnValue" {

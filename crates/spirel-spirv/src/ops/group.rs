@@ -22,7 +22,7 @@ ops! {
         props { execution_scope: Scope, group_operation: GroupOperation }
         results { result: INTS }
         with {
-            traits: [NoEffect],
+            traits: [NoEffect, Convergent],
             types: &[Same("x result")],
             syntax: UNIFORM_REDUCTION,
             verify: verify_scope,
@@ -46,7 +46,7 @@ ops! {
         props { execution_scope: Scope, group_operation: GroupOperation }
         results { result: FLOATS }
         with {
-            traits: [NoEffect],
+            traits: [NoEffect, Convergent],
             types: &[Same("x result")],
             syntax: UNIFORM_REDUCTION,
             verify: verify_scope,
@@ -65,7 +65,7 @@ ops! {
         operands { value: VALUE, localid: INTS }
         props { execution_scope: Scope }
         results { result: VALUE }
-        with { traits: [NoEffect], types: &[Same("value result")], syntax: EXCHANGE }
+        with { traits: [NoEffect, Convergent], types: &[Same("value result")], syntax: EXCHANGE }
     }
     /// The value that one invocation of a whole group has.
     op GroupBroadcast = "spirv.GroupBroadcast" {
@@ -76,6 +76,7 @@ ops! {
     shape {
         operands { predicate: BOOL }
         results { result: FOUR_WORDS }
+        with { traits: [Convergent] }
     }
     /// A bit for each invocation of the subgroup whose predicate holds.
     op KHRSubgroupBallot = "spirv.KHR.SubgroupBallot" {
@@ -87,7 +88,7 @@ ops! {
         operands { value: INTS, cluster_size: (INTEGER?) }
         props { execution_scope: Scope, group_operation: GroupOperation }
         results { result: INTS }
-        with { syntax: REDUCTION, verify: verify_reduction }
+        with { traits: [Convergent], syntax: REDUCTION, verify: verify_reduction }
     }
     /// The sum of integers over the active invocations.
     op GroupNonUniformIAdd = "spirv.GroupNonUniformIAdd" { opcode: Opcode::GroupNonUniformIAdd }
@@ -130,7 +131,7 @@ ops! {
         operands { value: FLOATS, cluster_size: (INTEGER?) }
         props { execution_scope: Scope, group_operation: GroupOperation }
         results { result: FLOATS }
-        with { syntax: REDUCTION, verify: verify_reduction }
+        with { traits: [Convergent], syntax: REDUCTION, verify: verify_reduction }
     }
     /// The sum of floats over the active invocations.
     op GroupNonUniformFAdd = "spirv.GroupNonUniformFAdd" { opcode: Opcode::GroupNonUniformFAdd }
@@ -145,7 +146,7 @@ ops! {
         operands { value: BOOLS, cluster_size: (INTEGER?) }
         props { execution_scope: Scope, group_operation: GroupOperation }
         results { result: BOOLS }
-        with { syntax: REDUCTION, verify: verify_reduction }
+        with { traits: [Convergent], syntax: REDUCTION, verify: verify_reduction }
     }
     /// Whether all active invocations have true.
     op GroupNonUniformLogicalAnd = "spirv.GroupNonUniformLogicalAnd" {
@@ -164,7 +165,7 @@ ops! {
         operands { value: VALUE, id: INTEGER }
         props { execution_scope: Scope }
         results { result: VALUE }
-        with { traits: [NoEffect], types: &[Same("value result")], syntax: EXCHANGE }
+        with { traits: [NoEffect, Convergent], types: &[Same("value result")], syntax: EXCHANGE }
     }
     /// The value of one invocation, which all of them name.
     op GroupNonUniformBroadcast = "spirv.GroupNonUniformBroadcast" {
@@ -177,7 +178,7 @@ ops! {
         props { execution_scope: Scope }
         results { result: SCALARS }
         with {
-            traits: [NoEffect],
+            traits: [NoEffect, Convergent],
             types: &[Same("value result")],
             syntax: EXCHANGE,
             verify: verify_scope,
@@ -204,6 +205,7 @@ ops! {
         operands { value: SCALARS, delta: UNSIGNED, cluster_size: (UNSIGNED?) }
         props { execution_scope: Scope }
         results { result: SCALARS }
+        with { traits: [Convergent] }
     }
     /// The value of the invocation `delta` places further round its cluster.
     op GroupNonUniformRotateKHR = "spirv.GroupNonUniformRotateKHR" {
@@ -218,6 +220,7 @@ ops! {
         operands { value: SCALARS, direction: UNSIGNED }
         props { execution_scope: Scope }
         results { result: SCALARS }
+        with { traits: [Convergent] }
     }
     /// The value of the neighbour in a quad: across for 0, down for 1, diagonal for 2.
     op GroupNonUniformQuadSwap = "spirv.GroupNonUniformQuadSwap" {
@@ -230,6 +233,7 @@ ops! {
     shape {
         props { execution_scope: Scope }
         results { result: BOOL }
+        with { traits: [Convergent] }
     }
     /// True in the first active invocation alone.
     op GroupNonUniformElect = "spirv.GroupNonUniformElect" {
@@ -242,7 +246,7 @@ ops! {
         operands { predicate: BOOL }
         props { execution_scope: Scope }
         results { result: BOOL }
-        with { syntax: VOTE, verify: verify_subgroup }
+        with { traits: [Convergent], syntax: VOTE, verify: verify_subgroup }
     }
     /// Whether the predicate holds in all active invocations.
     op GroupNonUniformAll = "spirv.GroupNonUniformAll" { opcode: Opcode::GroupNonUniformAll }
@@ -253,6 +257,7 @@ ops! {
         operands { value: SCALARS }
         props { execution_scope: Scope }
         results { result: BOOL }
+        with { traits: [Convergent] }
     }
     /// Whether all active invocations have the same value.
     op GroupNonUniformAllEqual = "spirv.GroupNonUniformAllEqual" {
@@ -265,6 +270,7 @@ ops! {
         operands { predicate: BOOL }
         props { execution_scope: Scope }
         results { result: FOUR_UNSIGNED }
+        with { traits: [Convergent] }
     }
     /// A bit for each active invocation whose predicate holds.
     op GroupNonUniformBallot = "spirv.GroupNonUniformBallot" {
@@ -277,7 +283,7 @@ ops! {
         operands { value: FOUR_UNSIGNED }
         props { execution_scope: Scope }
         results { result: UNSIGNED }
-        with { syntax: QUERY, verify: verify_scope }
+        with { traits: [Convergent], syntax: QUERY, verify: verify_scope }
     }
     /// The first invocation in a ballot.
     op GroupNonUniformBallotFindLSB = "spirv.GroupNonUniformBallotFindLSB" {
@@ -292,6 +298,7 @@ ops! {
         operands { value: BALLOT }
         props { execution_scope: Scope, group_operation: GroupOperation }
         results { result: UNSIGNED }
+        with { traits: [Convergent] }
     }
     /// The number of invocations in a ballot.
     op GroupNonUniformBallotBitCount = "spirv.GroupNonUniformBallotBitCount" {

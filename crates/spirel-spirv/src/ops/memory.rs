@@ -4,6 +4,8 @@ use grammar::MemoryAccess;
 use spirel_ir::text::OperandName;
 
 use crate::Constant;
+use spirel_ir::interfaces::ViewLike;
+
 use crate::prelude::*;
 use crate::props::Alignment;
 use crate::syntax::{AccessProps, print_quoted, quoted};
@@ -19,6 +21,9 @@ ops! {
     /// Reads through a pointer.
     op Load = "spirv.Load" {
         opcode: Opcode::Load,
+        // It may be volatile.
+        traits: [SideEffects],
+        reads: "ptr",
         types: &[Derived("value", "ptr", POINTEE)],
         parse: parse_load,
         print: print_access,
@@ -32,6 +37,9 @@ ops! {
     /// Writes through a pointer.
     op Store = "spirv.Store" {
         opcode: Opcode::Store,
+        // It may be volatile.
+        traits: [SideEffects],
+        writes: "ptr",
         types: &[Derived("value", "ptr", POINTEE)],
         parse: parse_store,
         print: print_access,
@@ -50,6 +58,10 @@ ops! {
     /// Copies what one pointer points to, to where another does.
     op CopyMemory = "spirv.CopyMemory" {
         opcode: Opcode::CopyMemory,
+        // It may be volatile.
+        traits: [SideEffects],
+        reads: "source",
+        writes: "target",
         parse: parse_copy,
         print: print_copy,
         verify: verify_copy,
@@ -63,6 +75,7 @@ ops! {
     op AccessChain = "spirv.AccessChain" {
         opcode: Opcode::AccessChain,
         traits: [Pure],
+        view_like: &ViewLike::OPAQUE,
         syntax: "$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` type($indices) `->` type(results)",
         verify: |_, op| check_chain(op, AccessChain(op).indices()),
         canonicalize: folds::join_chains,
@@ -73,6 +86,7 @@ ops! {
         results { result: POINTER }
         with {
             traits: [Pure],
+            view_like: &ViewLike::OPAQUE,
             syntax: "$base_ptr `[` $element ($indices^)? `]` attr-dict `:` type($base_ptr) `,` type($element) (`,` type($indices)^)? `->` type($result)",
             verify: |_, op| check_chain(op, PtrAccessChain(op).indices()),
         }
@@ -91,6 +105,8 @@ ops! {
     /// Reads a block of memory, spread over the subgroup.
     op INTELSubgroupBlockRead = "spirv.INTEL.SubgroupBlockRead" {
         opcode: Opcode::SubgroupBlockReadINTEL,
+        traits: [SideEffects, Convergent],
+        reads: "ptr",
         syntax: "$ptr attr-dict `:` type($ptr) `->` type($value)",
         verify: |_, op| check_block(op, op.result_type()),
     }
@@ -99,6 +115,8 @@ ops! {
     /// Writes a block of memory that is spread over the subgroup.
     op INTELSubgroupBlockWrite = "spirv.INTEL.SubgroupBlockWrite" {
         opcode: Opcode::SubgroupBlockWriteINTEL,
+        traits: [SideEffects, Convergent],
+        writes: "ptr",
         parse: parse_block_write,
         print: print_block_write,
         verify: |_, op| check_block(op, op.operand_type(1)),

@@ -1,5 +1,6 @@
 //! Structured control flow: selections and loops as regions.
 
+use spirel_ir::interfaces::{LoopLike, RegionBranch};
 use grammar::{LoopControl, SelectionControl};
 use spirel_ir::BlockRef;
 
@@ -17,6 +18,8 @@ ops! {
     }
     /// A header block that branches, the blocks of its arms, and last the merge block.
     op Selection = "spirv.mlir.selection" {
+        traits: [PositionalBlocks],
+        region_branch: &RegionBranch::ONE_OF,
         parse: parse_construct::<SelectionControl>,
         print: print_construct::<SelectionControl>,
         verify: in_function,
@@ -31,6 +34,10 @@ ops! {
     }
     /// An entry block, the header, the body, the continue block, and last the merge block.
     op Loop = "spirv.mlir.loop" {
+        traits: [PositionalBlocks],
+        loop_like: &LoopLike::UNCOUNTED,
+        // Its back edge is a branch between blocks, so the region itself is entered once.
+        region_branch: &RegionBranch::ONE_OF,
         parse: parse_construct::<LoopControl>,
         print: print_construct::<LoopControl>,
         verify: in_function,

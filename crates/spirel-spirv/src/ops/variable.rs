@@ -14,6 +14,9 @@ ops! {
     /// Memory that lives as long as one call of its function.
     op Variable = "spirv.Variable" {
         opcode: Opcode::Variable,
+        // An unused one stays, as it does in MLIR.
+        traits: [SideEffects],
+        allocates: "pointer",
         parse: parse_local,
         print: print_local,
         verify: verify_local,
@@ -45,6 +48,7 @@ ops! {
     /// The pointer to a global variable.
     op AddressOf = "spirv.mlir.addressof" {
         traits: [Pure],
+        global: |op| AddressOf(op).variable(),
         syntax: "$variable attr-dict `:` type($pointer)",
         names: name_address,
         verify: verify_address,
