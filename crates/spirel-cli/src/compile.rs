@@ -3,10 +3,13 @@
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
 
-use spirel::{Compiler, Module, ReadOptions, Target};
+use spirel::{Compiler, Module, ReadOptions, TargetDescription};
 
 use crate::failure::Failure;
+use crate::trace::{Trace, TraceFlags};
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -29,6 +32,8 @@ pub struct Compile {
     reflect: Option<PathBuf>,
     #[command(flatten)]
     flags: CompileFlags,
+    #[command(flatten)]
+    trace: TraceFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -41,9 +46,9 @@ enum Emit {
 
 #[derive(clap::Args)]
 pub struct CompileFlags {
-    /// vulkan1.0 to vulkan1.4, or opencl1.2 to opencl2.2 [default: the module's, or vulkan1.3]
-    #[arg(long, value_name = "ENV", value_parser = parse_target)]
-    pub target: Option<Target>,
+    /// vulkan1.0 to vulkan1.4, or opencl1.2 to opencl2.2, or a file from `spirel devices --json` [default: the module's, or vulkan1.3]
+    #[arg(long, value_name = "ENV|FILE", value_parser = parse_target)]
+    pub target: Option<TargetDescription>,
     /// Only this kernel
     #[arg(long, value_name = "NAME")]
     pub kernel: Option<String>,
@@ -64,7 +69,7 @@ pub struct CompileFlags {
     pub threads: Option<NonZeroUsize>,
 }
 
-fn parse_target(name: &str) -> Result<Target, String> {
+fn parse_target(name: &str) -> Result<TargetDescription, String> {
     name.parse().map_err(|error: spirel::Error| error.message().to_owned())
 }
 
@@ -93,7 +98,7 @@ impl CompileFlags {
             .optimize(self.level > 0)
             .fast_math(self.fast_math)
             .push_constants(self.push_constants);
-        compiler = self.target.into_iter().fold(compiler, Compiler::target);
+        compiler = self.target.iter().cloned().fold(compiler, Compiler::target_description);
         compiler = self.workgroup_size.into_iter().fold(compiler, Compiler::workgroup_size);
         self.kernel.iter().fold(compiler, Compiler::kernel)
     }
@@ -117,8 +122,15 @@ impl Compile {
                 "a binary is of no use on a terminal; give -o FILE, or --emit mlir",
             ));
         }
-        let compiler = self.flags.compiler();
+        let trace = Arc::new(Trace::new(self.trace, Default::default())?);
+        let mut compiler = self.flags.compiler();
+        if trace.is_on() {
+            compiler = compiler.observer(trace.clone());
+        }
+
+        let start = Instant::now();
         let module = self.flags.parse(file, files::read(file)?)?;
+        trace.add_time("Parser", start.elapsed());
         let (bytes, reflection) = match self.emit {
             Emit::Spv => compiler
                 .compile(module)
@@ -127,6 +139,10 @@ impl Compile {
                 .lower(module)
                 .map(|(module, reflection)| (module.to_string().into_bytes(), reflection))?,
         };
+        // What no step took went into reflection, verifying and writing.
+        trace.add_time("Output", start.elapsed().saturating_sub(trace.total()));
+        trace.finish();
+
         if let Some(path) = &self.reflect {
             output::write(Some(path), reflection.to_json().as_bytes())?;
         }

@@ -12,6 +12,7 @@ mod opt;
 mod output;
 mod picture;
 mod run;
+mod trace;
 mod translate;
 
 use std::ffi::OsString;

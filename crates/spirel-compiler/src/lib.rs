@@ -1,15 +1,45 @@
-//! All dialects and all passes, for the library and the command to share.
+//! All dialects and all passes, and the [`steps`] that `compile` makes of them.
+//!
+//! Internal to spirel: its API may change in any release.
+
+mod convert;
+mod finish;
+mod gather;
+mod limits;
+mod reflect;
+mod steps;
+mod target;
+mod workgroup;
 
 use spirel_ir::Registry;
-use spirel_ir::pass::Catalog;
+use spirel_ir::pass::{Catalog, Pass};
+
+pub use self::gather::{in_builtin_module, is_selected};
+pub use self::reflect::take_output;
+pub use self::steps::{Settings, Step, pipeline, prepare_host, steps};
+pub use self::target::{TargetChoice, set_target};
+pub use self::workgroup::{Launches, WorkgroupSize};
 
 pub static REGISTRY: Registry =
     Registry::new(&[spirel_dialects::DIALECTS, &[&spirel_spirv::DIALECT]]);
 
 pub static PASSES: Catalog = Catalog(&[
+    &[&spirel_dialects::affine::LOWER_AFFINE],
     spirel_transforms::PASSES,
     spirel_tensor::PASSES,
     spirel_codegen::PASSES,
     spirel_spirv::passes::PASSES,
     spirel_convert::PASSES,
+    OWN_PASSES,
 ]);
+
+static OWN_PASSES: &[&Pass] = &[
+    &steps::COMPILE,
+    &target::SET_TARGET,
+    &gather::GATHER_KERNELS,
+    &limits::CHECK_LIMITS,
+    &convert::CONVERT_KERNELS,
+    &finish::BIND_ENTRY_POINTS,
+    &finish::PRESERVE_FLOATS,
+    &finish::DECLARE_REQUIREMENTS,
+];

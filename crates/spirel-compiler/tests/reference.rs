@@ -122,6 +122,7 @@ fn describe(pass: &Pass) -> String {
             OptionKind::Number => "a number",
             OptionKind::Text => "text",
             OptionKind::List => "a list with commas",
+            OptionKind::Size => "one to three numbers with commas",
             OptionKind::Choice(choices) => &format!("`{}`", choices.join("`, `")),
         };
         let default =

@@ -1,5 +1,6 @@
 //! The store that all bodies of a module share.
 
+use std::any::{Any, TypeId};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
@@ -20,6 +21,8 @@ const WORKER_STACK_BYTES: usize = 16 << 20;
 #[derive(Clone)]
 pub struct Context(pub(crate) Arc<Store>);
 
+type Memo = Arc<dyn Any + Send + Sync>;
+
 pub(crate) struct Store {
     pub types: Interner<TypeData, 256>,
     pub attrs: Interner<AttrData, 2048>,
@@ -30,6 +33,7 @@ pub(crate) struct Store {
     pub resources: crate::attrs::Resources,
     /// The text of each float that has been printed, which is slow to work out.
     pub float_texts: RwLock<FxHashMap<(FloatKind, u128), Arc<str>>>,
+    memos: RwLock<FxHashMap<(TypeId, Attr), Memo>>,
     serial_number: u64,
     distinct_count: AtomicU32,
     /// Whether anything was made that an op could have, and that prints as an alias.
@@ -59,6 +63,7 @@ impl Context {
             struct_bodies: RwLock::default(),
             resources: RwLock::default(),
             float_texts: RwLock::default(),
+            memos: RwLock::default(),
             distinct_count: AtomicU32::new(0),
             has_aliases: AtomicBool::new(false),
             has_aliased_types: AtomicBool::new(false),
@@ -73,6 +78,18 @@ impl Context {
 
     pub fn registry(&self) -> &'static Registry {
         self.0.registry
+    }
+
+    /// What `decode` makes of `attr`, worked out once for all the passes and functions that ask.
+    pub fn memoized<T: Any + Send + Sync>(&self, attr: Attr, decode: impl FnOnce() -> T) -> Arc<T> {
+        let key = (TypeId::of::<T>(), attr);
+        let known = self.0.memos.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let memo = known.unwrap_or_else(|| {
+            let memo: Memo = Arc::new(decode());
+            let mut memos = self.0.memos.write().unwrap_or_else(PoisonError::into_inner);
+            Arc::clone(memos.entry(key).or_insert(memo))
+        });
+        memo.downcast().expect("the key holds the type")
     }
 
     /// Tells it from all other contexts, and is never zero.

@@ -10,6 +10,7 @@ mod folds;
 mod ops;
 pub mod passes;
 pub mod props;
+mod reach;
 mod requirements;
 mod rules;
 mod syntax;
@@ -20,6 +21,7 @@ use spirel_ir::Dialect;
 
 pub use self::attrs::*;
 pub use self::ops::*;
+pub use self::reach::References;
 pub use self::requirements::*;
 pub use self::target::{Lack, TargetEnv};
 

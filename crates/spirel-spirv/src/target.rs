@@ -1,9 +1,11 @@
 //! What a device offers, in a form that answers at once.
 
 use std::fmt;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use spirel_ir::grammar::{Capability, StorageClass, Version};
+use spirel_ir::pass::PassRun;
 use spirel_ir::prelude::*;
 
 use crate::requirements::{Requirement, implied_capabilities, providers};
@@ -95,6 +97,12 @@ impl TargetEnv {
             capabilities: vce.capabilities().chain(implied).collect(),
             extensions: vce.extensions().chain(promoted.copied()).map(Box::from).collect(),
         }
+    }
+
+    /// The target that holds for the op of a pass.
+    pub fn of(run: &PassRun) -> Arc<Self> {
+        let attr = run.inherited_attr(TARGET_ENV);
+        run.cx.memoized(attr.unwrap_or(Attr::UNIT), || Self::new(run.cx, attr))
     }
 
     /// The `spirv.target_env` of the first of `ops` that has one. Give them from the inside out.

@@ -3,7 +3,7 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::Description;
+use crate::{Description, Environment};
 
 /// The version of the format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -12,6 +12,19 @@ impl Description {
     /// As JSON, with a line break at the end.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a description has only strings as keys") + "\n"
+    }
+
+    /// The environment with this name, or else the description in the file with this path.
+    pub fn find(name_or_path: &str) -> Result<Self, String> {
+        let unknown = match Environment::find(name_or_path) {
+            Ok(environment) => return Ok(environment.description()),
+            Err(unknown) => unknown,
+        };
+        let bytes = std::fs::read(name_or_path)
+            .map_err(|error| format!("{unknown}; nor can a file of that name be read: {error}"))?;
+        // PowerShell saves the output of a command as UTF-16, with a byte order mark.
+        let (json, _, _) = encoding_rs::UTF_8.decode(&bytes);
+        Self::from_json(&json).map_err(|error| format!("{name_or_path} is no target file: {error}"))
     }
 
     /// Reads what [`Self::to_json`] wrote, in this release or an earlier one.

@@ -80,6 +80,11 @@ impl Environment {
         })
     }
 
+    /// What holds where nothing names a target.
+    pub fn usual() -> &'static Self {
+        Self::find("vulkan1.3").expect("it is listed")
+    }
+
     /// It stands for many devices, so its limits and its subgroups are not known.
     pub fn description(&self) -> Description {
         let (capabilities, extensions) = match self.api {

@@ -35,7 +35,7 @@ pub mod reflect;
 pub mod run;
 mod target;
 
-pub use self::compile::{Binary, Compiler};
+pub use self::compile::{Binary, Compiler, Observer};
 pub use self::error::{Error, ErrorKind, Location, Result};
 pub use self::module::{Module, PrintOptions, ReadOptions};
-pub use self::target::{Target, TargetDescription};
+pub use self::target::{DeviceKind, FloatControl, Limit, Target, TargetDescription};

@@ -7,17 +7,12 @@ mod loops;
 mod narrow;
 mod num;
 
-use spirel_ir::{Body, Context, Type};
+use spirel_ir::{Body, Type};
 
 pub(crate) use self::complex::expand_complex;
 pub(crate) use self::expand::expand_math;
 pub use self::narrow::NativeWidths;
 pub(crate) use self::narrow::widen;
-
-/// The type that a memref has once a kernel is prepared.
-pub fn stored_type(cx: &Context, memref: Type) -> Type {
-    narrow::without_bfloat_buffer(cx, complex::without_complex(cx, memref))
-}
 
 /// Gives each value the type that `convert` makes of its own. Returns the old types, if any differs.
 fn retype(body: &mut Body, convert: impl Fn(Type) -> Type) -> Option<Vec<Type>> {

@@ -7,7 +7,7 @@ use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, MixedList, memref};
 use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::types::{MemRefType, Strides};
-use spirel_ir::{Builder, Context, DYNAMIC, Op, Value};
+use spirel_ir::{Builder, Context, DYNAMIC, Op, OpRef, Value};
 
 use super::lanes::odd_shape;
 
@@ -147,6 +147,8 @@ impl Descriptor {
                     .unzip();
                 Self { sizes, strides, ..*self }
             }
+            // A kernel's argument gets its own type back this way, where no other cast can give it.
+            UnrealizedCast::KIND if keeps_elements(view) => self.clone(),
             UnrealizedCast::KIND => {
                 let element = view.operand_type(0).element(b.cx)?;
                 let lanes = Mixed::list(odd_shape(b.cx, element)?, &[]);
@@ -160,6 +162,17 @@ impl Descriptor {
             _ => return None,
         })
     }
+}
+
+/// Whether a cast is between two ways to write the same shape, strides and scalar type.
+fn keeps_elements(cast: OpRef) -> bool {
+    let cx = cast.cx();
+    let describe = |ty: spirel_ir::Type| {
+        let memref = ty.as_memref(cx)?;
+        Some((&memref.shape, static_layout(cx, memref)?, memref.element.scalar(cx)))
+    };
+    describe(cast.operand_type(0))
+        .is_some_and(|source| Some(source) == describe(cast.result_type()))
 }
 
 /// An index as a variable part and a constant that is added to it.

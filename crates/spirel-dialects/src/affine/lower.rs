@@ -13,7 +13,13 @@ use spirel_ir::rewrite::fold;
 pub static LOWER_AFFINE: Pass = Pass::new(
     "lower-affine",
     "Rewrites affine ops as `scf`, `arith`, `memref` and `vector` ops.",
-    |run| run.body().for_each_body(&|cx, body| lower_affine(cx, body, &body.all_ops())),
+    |run| {
+        run.body().for_each_body(&|cx, body| {
+            // Most bodies have none, and this scan is quicker than a walk.
+            let has_affine = body.attached_ops().any(|op| op.def().dialect() == "affine");
+            if has_affine { lower_affine(cx, body, &body.all_ops()) } else { Ok(()) }
+        })
+    },
 );
 
 /// Lowers the affine ops among `ops`, which are in the order of a walk.

@@ -15,7 +15,15 @@ pub struct Pass {
     /// The kind of op that it runs on; any, if none.
     pub anchor: Option<&'static str>,
     pub options: &'static [PassOption],
-    pub run: fn(&mut PassRun) -> Result,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    /// Edits one op.
+    Run(fn(&mut PassRun) -> Result),
+    /// Adds the passes that it stands for to a pipeline.
+    Expand(fn(&Options, &mut Pipeline)),
 }
 
 impl Pass {
@@ -25,7 +33,23 @@ impl Pass {
         summary: &'static str,
         run: fn(&mut PassRun) -> Result,
     ) -> Self {
-        Self { name, aliases: &[], summary, anchor: None, options: &[], run }
+        Self { name, aliases: &[], summary, anchor: None, options: &[], action: Action::Run(run) }
+    }
+
+    /// A name for a list of other passes. Complete it with `..`.
+    pub const fn list(
+        name: &'static str,
+        summary: &'static str,
+        expand: fn(&Options, &mut Pipeline),
+    ) -> Self {
+        Self {
+            name,
+            aliases: &[],
+            summary,
+            anchor: None,
+            options: &[],
+            action: Action::Expand(expand),
+        }
     }
 }
 
@@ -36,6 +60,8 @@ pub enum OptionKind {
     Text,
     /// Items with commas between them.
     List,
+    /// One to three positive 32-bit numbers with commas between them, or nothing.
+    Size,
     Choice(&'static [&'static str]),
 }
 
@@ -89,6 +115,9 @@ impl Options {
             (OptionKind::Number, other) if other.parse::<i64>().is_err() => {
                 return Err(format!("`{name}` is a number, not `{other}`"));
             }
+            (OptionKind::Size, other) if !other.is_empty() && parse_size(other).is_none() => {
+                return Err(format!("`{name}` is one to three positive numbers, not `{other}`"));
+            }
             (OptionKind::Choice(choices), other) if !choices.contains(&other) => {
                 return Err(format!("`{name}` is one of {}, not `{other}`", choices.join(", ")));
             }
@@ -112,9 +141,23 @@ impl Options {
         self.text(name).parse().unwrap_or(0)
     }
 
+    /// The numbers along x, y and z, if any were given. Those left out are 1.
+    pub fn size(&self, name: &str) -> Option<[u32; 3]> {
+        parse_size(self.text(name))
+    }
+
     pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
         self.text(name).split(',').map(str::trim).filter(|item| !item.is_empty())
     }
+}
+
+fn parse_size(text: &str) -> Option<[u32; 3]> {
+    let mut size = [1; 3];
+    for (axis, part) in text.split(',').enumerate() {
+        let number = part.trim().parse::<i32>().ok().filter(|&number| number > 0)?;
+        *size.get_mut(axis)? = number as u32;
+    }
+    Some(size)
 }
 
 /// One run of a pass. The op stands alone in `module`, so that others can be run on beside it.

@@ -1,8 +1,9 @@
 //! The pass manager: a tree of passes, and running it.
 
+use std::slice;
 use std::time::{Duration, Instant};
 
-use crate::pass::{Options, Pass, PassRun};
+use super::{Action, Options, Pass, PassRun};
 use crate::{Attr, Module, OpRef, Result, ensure};
 
 /// The passes that can be asked for by name, as the lists of several crates.
@@ -40,7 +41,37 @@ pub trait Observer: Sync {
     fn after(&self, pass: &Pass, op: OpRef, time: Duration);
 }
 
+/// What a step needs to know of where it runs.
+#[derive(Clone, Copy)]
+struct Surroundings<'a> {
+    /// The attribute dictionaries of the ops around, from the outside in.
+    outer_attrs: &'a [Attr],
+    observer: Option<&'a dyn Observer>,
+}
+
 impl Pipeline {
+    /// Appends a pass that runs on the ops at `path`, such as `["gpu.module", "gpu.func"]`.
+    ///
+    /// Neighbours with one path form a group, which one thread runs on one op from the first pass
+    /// to the last, while that op is in its cache.
+    pub fn push(&mut self, path: &[&str], pass: &'static Pass, options: Options) {
+        let Some((&outermost, inner_path)) = path.split_first() else {
+            match pass.action {
+                Action::Run(_) => self.steps.push(Step::Pass(pass, options)),
+                Action::Expand(expand) => expand(&options, self),
+            }
+            return;
+        };
+        if let Some(Step::Nested(group)) = self.steps.last_mut()
+            && group.anchor.as_deref() == Some(outermost)
+        {
+            return group.push(inner_path, pass, options);
+        }
+        let mut group = Self { anchor: Some(outermost.to_owned()), steps: Vec::new() };
+        group.push(inner_path, pass, options);
+        self.steps.push(Step::Nested(group));
+    }
+
     /// Runs it on the top-level op. With `verify_each`, all is verified after each outermost step.
     pub fn run(
         &self,
@@ -50,13 +81,13 @@ impl Pipeline {
     ) -> Result {
         let top = module.op();
         ensure!(
-            self.accepts(top),
+            self.anchor.as_deref().is_none_or(|anchor| anchor == top.name()),
             top,
             "is not the `{}` that the pipeline is for",
             self.anchor.as_deref().unwrap_or("op")
         );
         for step in &self.steps {
-            step.run(module, &[], observer)?;
+            step.run(module, Surroundings { outer_attrs: &[], observer })?;
             if verify_each {
                 crate::verify(module.op())?;
             }
@@ -78,68 +109,76 @@ impl Pipeline {
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
+}
 
-    fn accepts(&self, op: OpRef) -> bool {
-        self.anchor.as_deref().is_none_or(|anchor| anchor == op.name())
+/// Runs `steps` on each isolated op directly in `module` that is an `anchor`, in parallel.
+fn run_on_children(
+    module: &mut Module,
+    anchor: Option<&str>,
+    steps: &[Step],
+    surroundings: Surroundings,
+) -> Result {
+    let cx = module.cx().clone();
+    let parent = module.op();
+    let outer_attrs = [surroundings.outer_attrs, &[parent.attrs()]].concat();
+    let surroundings = Surroundings { outer_attrs: &outer_attrs, ..surroundings };
+    let blocks = parent.regions().flat_map(|region| region.blocks());
+    let children: Vec<_> = blocks
+        .flat_map(|block| block.ops())
+        .filter(|op| op.nested().is_some() && anchor.is_none_or(|anchor| anchor == op.name()))
+        .map(|op| op.id)
+        .collect();
+
+    let body = module.contents_mut();
+    // An observer prints and times, which makes sense only in order.
+    let weight = if surroundings.observer.is_some() { 0 } else { body.weight() };
+    let lent = children.iter().map(|&op| body.lend(op)).collect();
+    let outcomes = cx.map_parallel(lent, weight, |mut child: Module| {
+        let outcome = steps.iter().try_for_each(|step| step.run(&mut child, surroundings));
+        (child, outcome)
+    });
+    let mut first_error = Ok(());
+    for (op, (child, outcome)) in children.into_iter().zip(outcomes) {
+        body.take_back(op, child);
+        first_error = first_error.and(outcome);
     }
-
-    fn run_inside(
-        &self,
-        module: &mut Module,
-        outer_attrs: &[Attr],
-        observer: Option<&dyn Observer>,
-    ) -> Result {
-        let cx = module.cx().clone();
-        let op = module.op();
-        let outer_attrs = [outer_attrs, &[op.attrs()]].concat();
-        let children =
-            op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
-        let chosen: Vec<_> = children
-            .filter(|&op| op.nested().is_some() && self.accepts(op))
-            .map(|op| op.id)
-            .collect();
-
-        let body = module.contents_mut();
-        let weight = if observer.is_some() { 0 } else { body.weight() };
-        let lent = chosen.iter().map(|&op| body.lend(op)).collect();
-        let outcomes = cx.map_parallel(lent, weight, |mut child: Module| {
-            let outcome =
-                self.steps.iter().try_for_each(|step| step.run(&mut child, &outer_attrs, observer));
-            (child, outcome)
-        });
-        let mut first_error = Ok(());
-        for (op, (child, outcome)) in chosen.into_iter().zip(outcomes) {
-            body.take_back(op, child);
-            first_error = first_error.and(outcome);
-        }
-        first_error
-    }
+    first_error
 }
 
 impl Step {
-    fn run(
-        &self,
-        module: &mut Module,
-        outer_attrs: &[Attr],
-        observer: Option<&dyn Observer>,
-    ) -> Result {
-        match self {
-            Step::Nested(pipeline) => pipeline.run_inside(module, outer_attrs, observer),
-            Step::Pass(pass, _)
-                if pass.anchor.is_some_and(|anchor| anchor != module.op().name()) =>
-            {
-                let implied =
-                    Pipeline { anchor: pass.anchor.map(str::to_owned), steps: vec![self.clone()] };
-                implied.run_inside(module, outer_attrs, observer)
+    fn run(&self, module: &mut Module, surroundings: Surroundings) -> Result {
+        let (pass, options) = match self {
+            Step::Pass(pass, options) => (*pass, options),
+            Step::Nested(group) => {
+                let anchor = group.anchor.as_deref();
+                return run_on_children(module, anchor, &group.steps, surroundings);
             }
-            Step::Pass(pass, options) => {
-                observer.inspect(|observer| observer.before(pass, module.op()));
-                let cx = module.cx().clone();
-                let start = Instant::now();
-                (pass.run)(&mut PassRun { cx: &cx, module, options, outer_attrs })?;
-                observer.inspect(|observer| observer.after(pass, module.op(), start.elapsed()));
-                Ok(())
-            }
+        };
+        if let Some(anchor) = pass.anchor.filter(|&anchor| anchor != module.op().name()) {
+            let child = next_on_the_way(module.op(), anchor);
+            return run_on_children(module, Some(child), slice::from_ref(self), surroundings);
         }
+        let Action::Run(run) = pass.action else {
+            unreachable!("a pass that stands for others is expanded when it is added")
+        };
+        let cx = module.cx().clone();
+        let outer_attrs = surroundings.outer_attrs;
+        let Some(observer) = surroundings.observer else {
+            return run(&mut PassRun { cx: &cx, module, options, outer_attrs });
+        };
+        observer.before(pass, module.op());
+        let start = Instant::now();
+        run(&mut PassRun { cx: &cx, module, options, outer_attrs })?;
+        observer.after(pass, module.op(), start.elapsed());
+        Ok(())
+    }
+}
+
+/// The kind of op in `parent` that leads to an `anchor`: that itself, or the one op that it must
+/// be in, as a `gpu.func` is in a `gpu.module`.
+fn next_on_the_way(parent: OpRef, anchor: &'static str) -> &'static str {
+    match parent.cx().registry().op(anchor).map(|def| def.parents) {
+        Some(&[holder]) if holder != parent.name() => holder,
+        _ => anchor,
     }
 }

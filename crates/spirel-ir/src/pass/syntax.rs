@@ -30,7 +30,7 @@ impl Pipeline {
                 .set(option, value)
                 .map_err(|problem| format!("in the pass `{name}`, {problem}"))?;
         }
-        self.steps.push(Step::Pass(pass, values));
+        self.push(&[], pass, values);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The attributes that say what a module needs, and what a device offers.
 
+use rustc_hash::FxHashSet;
 use spirel_ir::def::Fields;
 use spirel_ir::def::prop::PropType;
 use spirel_ir::grammar::{self, Capability, Kind, Scope, Version};
@@ -88,6 +89,18 @@ impl<'a> Vce<'a> {
         let capabilities: Vec<_> = capabilities.into_iter().map(|one| cx.enum_attr(one)).collect();
         let extensions: Vec<_> = extensions.into_iter().map(|name| cx.string(name)).collect();
         Self::make(cx, version, &capabilities, &extensions)
+    }
+
+    /// The newest version, and all capabilities and extensions, of `all`.
+    pub fn union(cx: &Context, all: &[Vce]) -> Attr {
+        let mut capabilities = FxHashSet::default();
+        let mut extensions = FxHashSet::default();
+        Vce::of(
+            cx,
+            all.iter().map(|vce| vce.version()).max().unwrap_or(Version::V1_0),
+            all.iter().flat_map(|vce| vce.capabilities()).filter(|&one| capabilities.insert(one)),
+            all.iter().flat_map(|vce| vce.extensions()).filter(|&one| extensions.insert(one)),
+        )
     }
 
     pub fn capabilities(self) -> impl Iterator<Item = Capability> {

@@ -67,14 +67,7 @@ fn contents(module: spirv::Module<'_>) -> impl Iterator<Item = OpRef<'_>> {
 fn joint_needs(cx: &Context, modules: &[spirv::Module]) -> Option<Attr> {
     let all: Vec<_> =
         modules.iter().map(|module| Vce::get(cx, module.vce_triple()?)).collect::<Option<_>>()?;
-    let mut capabilities = FxHashSet::default();
-    let mut extensions = FxHashSet::default();
-    Some(Vce::of(
-        cx,
-        all.iter().map(|vce| vce.version()).max()?,
-        all.iter().flat_map(|vce| vce.capabilities()).filter(|&one| capabilities.insert(one)),
-        all.iter().flat_map(|vce| vce.extensions()).filter(|&one| extensions.insert(one)),
-    ))
+    Some(Vce::union(cx, &all))
 }
 
 /// The symbols of all modules, with names that differ. A function keeps its name if it can.

@@ -1,22 +1,16 @@
 //! From a module to one SPIR-V binary.
 
-mod entry_points;
-mod globals;
-mod interface;
-mod kernels;
-mod search;
-mod written;
+mod hooks;
+
+use std::sync::Arc;
 
 use spirel_binary::WriteOptions;
-use spirel_ir::grammar::Version;
-use spirel_ir::{Attr, Context, Loc};
-use spirel_spirv::passes::{lower_abi_attrs, update_vce};
-use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
-use spirel_tensor::{Sequential, offload};
+use spirel_compiler::{Settings, Step, TargetChoice};
 
-use self::search::Contents;
-use crate::reflect::{Kernel, Reflection};
-use crate::{Error, Module, Result, Target, TargetDescription};
+pub use self::hooks::Observer;
+use self::hooks::{Hooks, UserPass};
+use crate::reflect::Reflection;
+use crate::{Error, ErrorKind, Module, Result, Target, TargetDescription};
 
 /// Compiles the kernels of a module to one SPIR-V binary.
 ///
@@ -48,6 +42,7 @@ pub struct Compiler {
     optimize: bool,
     fast_math: bool,
     push_constants: bool,
+    hooks: Hooks,
 }
 
 /// A SPIR-V binary, and how to launch its kernels.
@@ -74,6 +69,7 @@ impl Compiler {
             optimize: true,
             fast_math: false,
             push_constants: false,
+            hooks: Hooks::default(),
         }
     }
 
@@ -102,7 +98,7 @@ impl Compiler {
         Self { workgroup_size: Some(size), ..self }
     }
 
-    /// Whether to fold constants, share repeated work, move it out of loops, unroll small loops
+    /// Whether to fold constants, do CSE and loop-invariant code motion, unroll small loops
     /// and leave out the names of variables.
     #[must_use]
     pub fn optimize(self, optimize: bool) -> Self {
@@ -121,6 +117,49 @@ impl Compiler {
         Self { push_constants, ..self }
     }
 
+    /// The names of the steps, in order. Each is a pass of `spirel opt` too. A later release may
+    /// have more of them, and the IR between two of them may change.
+    pub fn steps() -> Vec<&'static str> {
+        let steps = spirel_compiler::steps(&Self::new().settings());
+        steps.iter().map(Step::name).collect()
+    }
+
+    /// Runs `pass` on the whole module after the step called `step`, even if the settings leave
+    /// that step out. Passes after one step run in the order in which they were added.
+    ///
+    /// ```
+    /// use spirel::{Compiler, Module};
+    ///
+    /// let compiler = Compiler::new().pass_after("spirel-gather-kernels", |module| {
+    ///     module.rewrite(|rewriter| match rewriter.op().name() {
+    ///         "gpu.printf" => Err(rewriter.op().error("is not for a release")),
+    ///         _ => Ok(()),
+    ///     })
+    /// });
+    /// let module = Module::parse(
+    ///     r#"gpu.module @kernels { gpu.func @greet() kernel { gpu.printf "hi" gpu.return } }"#,
+    /// )?;
+    /// assert!(compiler.compile(module).is_err());
+    /// # Ok::<(), spirel::Error>(())
+    /// ```
+    #[must_use]
+    pub fn pass_after(
+        mut self,
+        step: impl Into<String>,
+        pass: impl Fn(&mut Module) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let run: Arc<hooks::PassFn> = Arc::new(pass);
+        self.hooks.passes.push(UserPass { after: step.into(), run });
+        self
+    }
+
+    /// Tells `observer` of each step. Kernels then go through the steps one after another.
+    #[must_use]
+    pub fn observer(mut self, observer: Arc<dyn Observer>) -> Self {
+        self.hooks.observer = Some(observer);
+        self
+    }
+
     /// Compiles `module`. Clone it first to keep it.
     pub fn compile(&self, module: Module) -> Result<Binary> {
         let (lowered, reflection) = self.lower_unverified(module)?;
@@ -131,7 +170,7 @@ impl Compiler {
             || spirel_ir::verify(op),
             || spirel_binary::write(op, &options),
         );
-        Ok(Binary { words: words.map_err(|error| lowered.error(&error))?, reflection })
+        Ok(Binary { words: words.map_err(|error| refusal(&lowered, &error))?, reflection })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
@@ -141,64 +180,42 @@ impl Compiler {
     }
 
     fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
-        let Module { ir, source } = module;
         let is_positive = |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n));
         if !self.workgroup_size.is_none_or(is_positive) {
-            return Err(Error::new("a workgroup size needs three positive 32-bit numbers"));
+            let error = Error::new("a workgroup size needs three positive 32-bit numbers");
+            return Err(error.with_kind(ErrorKind::Argument));
         }
-        let cx = ir.cx().clone();
-        let (lowered, kernels) =
-            self.lower_ir(&cx, ir).map_err(|error| Error::at(&error, &cx, &source))?;
-        Ok((Module { ir: lowered, source }, Reflection::new(kernels)))
-    }
-
-    fn lower_ir(
-        &self,
-        cx: &Context,
-        mut ir: spirel_ir::Module,
-    ) -> spirel_ir::Result<(spirel_ir::Module, Vec<Kernel>)> {
-        offload(&mut ir, Sequential::Offload)?;
-        let mut contents = Contents::take_from(&mut ir.body);
-        let written: Vec<_> = contents
-            .units
-            .extract_if(.., |unit| unit.module.op().kind() == spirv::Module::KIND)
-            .collect();
-        let target =
-            self.target_env(cx, written.iter().chain(&contents.units).find_map(|unit| unit.target));
-        let (module, kernels) =
-            match written.into_iter().map(|unit| unit.module).collect::<Vec<_>>() {
-                modules if modules.is_empty() => {
-                    let (prepared, kernels) = self.prepare_kernels(cx, contents, &target)?;
-                    let mut module = spirel_convert::lower_kernels(prepared, &target)?;
-                    let id = module.op().id;
-                    lower_abi_attrs(&mut module.body, id, &target)?;
-                    // From 1.3 on, storage buffers need no extension.
-                    update_vce(&mut module.body, id, &target, target.version.min(Version::V1_3))?;
-                    (module, kernels)
-                }
-                modules => self.complete(cx, modules, &target)?,
-            };
-        match &self.kernel {
-            _ if !kernels.is_empty() => Ok((module, kernels)),
-            Some(name) => Err(Loc::UNKNOWN.error(format!("there is no kernel `{name}`"))),
-            None => Err(Loc::UNKNOWN.error(
-                "there is no kernel: no `gpu.func`, `gpu.launch`, parallel loop or entry point",
-            )),
-        }
-    }
-
-    fn target_env(&self, cx: &Context, stated: Option<Attr>) -> TargetEnv {
-        let named = || {
-            let usual = TargetDescription::new(Target::default());
-            let target = &self.target.as_ref().or(self.default_target.as_ref()).unwrap_or(&usual).0;
-            let extensions = target.extensions.iter().map(String::as_str);
-            TargetEnvAttr::of(
-                cx,
-                Vce::of(cx, target.spirv_version, target.capabilities.iter().copied(), extensions),
-            )
+        let mut module = Module { ir: spirel_compiler::in_builtin_module(module.ir), ..module };
+        let choice = TargetChoice {
+            named: self.target.as_ref().map(|target| &target.0),
+            fallback: self.default_target.as_ref().map(|target| &target.0),
         };
-        TargetEnv::new(cx, Some(stated.filter(|_| self.target.is_none()).unwrap_or_else(named)))
+        spirel_compiler::set_target(&mut module.ir, choice)
+            .map_err(|error| refusal(&module, &error))?;
+        self.hooks.run(spirel_compiler::steps(&self.settings()), &mut module)?;
+
+        let Module { ir, source } = module;
+        let cx = ir.cx().clone();
+        let (ir, kernels) = spirel_compiler::take_output(ir, self.kernel.as_deref())
+            .map_err(|error| Error::at(&error, &cx, &source).with_kind(ErrorKind::Compile))?;
+        Ok((Module { ir, source }, Reflection::new(kernels)))
     }
+
+    fn settings(&self) -> Settings<'_> {
+        Settings {
+            // It is in the module before the steps begin.
+            target: "",
+            kernel: self.kernel.as_deref(),
+            workgroup_size: self.workgroup_size,
+            optimize: self.optimize,
+            fast_math: self.fast_math,
+            push_constants: self.push_constants,
+        }
+    }
+}
+
+fn refusal(module: &Module, diagnostic: &spirel_ir::Diagnostic) -> Error {
+    module.error(diagnostic).with_kind(ErrorKind::Compile)
 }
 
 impl Binary {

@@ -73,6 +73,11 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// Lets `visit` see `op` as a user does.
+pub(crate) fn with_op(op: OpRef, source: &Source, visit: impl FnOnce(Op<'_>)) {
+    visit(Op { op, walk: &Walk::new(source) });
+}
+
 impl Module {
     /// Visits every op, each before those in its regions.
     pub fn walk(&self, mut visit: impl FnMut(Op<'_>)) {
@@ -161,5 +166,12 @@ impl<'a> Op<'a> {
 impl fmt::Debug for Op<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Op").field(&self.name()).finish()
+    }
+}
+
+/// The op and all in it, as MLIR text.
+impl fmt::Display for Op<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&spirel_ir::text::print(self.op, &Default::default()))
     }
 }

@@ -79,8 +79,7 @@ pub(super) fn call(
 }
 
 fn prepare(mut module: Module) -> Result<Module> {
-    spirel_tensor::offload(&mut module.ir, spirel_tensor::Sequential::StayOnHost)
-        .map_err(|error| module.error(&error))?;
+    spirel_compiler::prepare_host(&mut module.ir).map_err(|error| module.error(&error))?;
     Ok(module)
 }
 

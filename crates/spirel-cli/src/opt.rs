@@ -1,16 +1,14 @@
 //! `spirel opt`.
 
-mod trace;
-
 use std::time::Instant;
 
 use spirel_compiler::{PASSES, REGISTRY};
 use spirel_ir::pass::Pipeline;
 use spirel_ir::text::{parse, print_to};
 
-use self::trace::{Trace, TraceFlags};
 use crate::chunks::ToolFlags;
 use crate::failure::Failure;
+use crate::trace::{Trace, TraceFlags};
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -51,7 +49,7 @@ impl Opt {
         };
         let source = files::read_source(self.tool.file.as_deref())?;
         let printing = self.tool.print_options(&source);
-        let trace = Trace::new(&self.trace, printing)?;
+        let trace = Trace::new(self.trace, printing)?;
         let outcome = self.tool.for_each_input(&source, |cx, reading, output| {
             let start = Instant::now();
             let mut module = parse(cx, &source, reading)?;

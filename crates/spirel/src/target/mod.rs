@@ -1,11 +1,14 @@
 //! The environments that kernels are compiled for.
 
+mod description;
+
 use std::fmt;
 use std::str::FromStr;
 
-use spirel_target::{Description, ENVIRONMENTS, Environment};
+use spirel_target::{ENVIRONMENTS, Environment};
 
-use crate::Error;
+pub use self::description::{DeviceKind, FloatControl, Limit, TargetDescription};
+use crate::{Error, ErrorKind};
 
 /// An environment, with its widely supported optional features allowed.
 ///
@@ -36,10 +39,6 @@ pub enum Target {
     OpenCl2_2,
 }
 
-/// All that the compiler may assume of one device, or of an environment.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TargetDescription(pub(crate) Description);
-
 impl Target {
     /// In the order of [`ENVIRONMENTS`].
     const ALL: [Self; ENVIRONMENTS.len()] = [
@@ -64,7 +63,8 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let wanted = Environment::find(name).map_err(Error::new)?;
+        let wanted = Environment::find(name)
+            .map_err(|why| Error::new(why).with_kind(ErrorKind::Argument))?;
         let found = Self::ALL.into_iter().find(|target| target.environment().name == wanted.name);
         Ok(found.expect("each environment has a variant"))
     }
@@ -73,17 +73,5 @@ impl FromStr for Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.environment().name)
-    }
-}
-
-impl TargetDescription {
-    /// The description of an environment.
-    pub fn new(target: Target) -> Self {
-        Self(target.environment().description())
-    }
-
-    /// As a target file has it, with a line break at the end.
-    pub fn to_json(&self) -> String {
-        self.0.to_json()
     }
 }

@@ -1,0 +1,243 @@
+//! Rewrites a kernel to take the arguments of its plan.
+
+use spirel_dialects::{Emit, Mixed, MixedList, Values, arith, gpu, memref};
+use spirel_ir::grammar::StorageClass;
+use spirel_ir::types::{MemRefType, TypeList};
+use spirel_ir::{Attr, Block, Builder, Context, Loc, Module, Position, Result, Type, Value};
+use spirel_spirv::{INTERFACE_VAR_ABI, InterfaceVarAbi};
+use spirel_words::reflect::{Argument, ArgumentKind, Extent, Place};
+
+use super::plan::{Convention, Plan, image_shape};
+use super::strided::Strided;
+use super::{INTERFACE, globals, interface_attr};
+use crate::views::flat_type;
+
+struct Rewriter<'a> {
+    b: Builder<'a>,
+    entry: Block,
+    convention: Convention,
+    /// One dictionary for each new argument.
+    arg_attrs: Vec<Attr>,
+    /// Stands for the words of the push constants, until they become the last argument.
+    push_constants: Option<Value>,
+    /// Stand for the parameters that follow the kernel's own, in order.
+    extent_parameters: Vec<Value>,
+}
+
+/// Gives `kernel`, a `gpu.func`, its new arguments. The old ones become views and loads of those,
+/// and its attributions become allocations.
+pub(crate) fn lower(kernel: &mut Module, convention: Convention) -> Result {
+    let cx = &kernel.cx().clone();
+    let function = gpu::Func(kernel.op());
+    if function.attr(INTERFACE).is_some() {
+        return Ok(());
+    }
+    let id = function.id;
+    let entry = function.contents().entry();
+    let entry = entry.ok_or_else(|| function.error("is a kernel, but has no body"))?;
+    let old_arguments = Values::from_slice(entry.arguments());
+    let types: TypeList = entry.argument_types().take(function.arguments().len()).collect();
+    let old_attrs: Vec<Attr> = (0..types.len()).map(|at| function.argument_attrs(at)).collect();
+    let workgroup_attributions = function.workgroup_attributions().len();
+    let interface = interface_attr(function, convention);
+    let plan = Plan::new(cx, &types, &old_attrs, convention).map_err(|unpassable| {
+        let loc = entry.body.value_loc(old_arguments[unpassable.position]);
+        cannot_take(cx, loc, types[unpassable.position], &unpassable.reason)
+    })?;
+
+    let entry = entry.id;
+    let body = kernel.contents_mut();
+    let position = Position::start(body, entry);
+    let mut rewriter = Rewriter {
+        b: Builder { position, ..Builder::at_end(cx, body, entry) },
+        entry,
+        convention,
+        arg_attrs: Vec::new(),
+        push_constants: None,
+        extent_parameters: Vec::new(),
+    };
+    let (parameters, attributions) = old_arguments.split_at(types.len());
+    for ((&old, planned), attrs) in parameters.iter().zip(&plan.arguments).zip(old_attrs) {
+        rewriter.b.loc = rewriter.b.value_loc(old);
+        let ty = rewriter.b.ty(old);
+        let new = rewriter.argument(ty, planned, attrs);
+        let new = new.map_err(|reason| cannot_take(cx, rewriter.b.loc, ty, &reason))?;
+        rewriter.b.replace_uses(old, new);
+    }
+    for (number, &old) in attributions.iter().enumerate() {
+        let is_shared = number < workgroup_attributions;
+        let class = if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
+        allocate(&mut rewriter.b, old, class)?;
+    }
+    rewriter.add_trailing_arguments(plan.push_constant_bytes);
+    let Rewriter { mut b, mut arg_attrs, .. } = rewriter;
+    globals::pass_as_arguments(&mut b, &mut arg_attrs)?;
+    for position in (0..old_arguments.len()).rev() {
+        b.remove_argument(entry, position);
+    }
+
+    let inputs: TypeList = b.block(entry).argument_types().collect();
+    let outer = &mut kernel.body;
+    outer.set_prop(id, gpu::Func::PROPS.function_type, cx.function_type(&inputs, &[]));
+    outer.set_prop(id, gpu::Func::PROPS.arg_attrs, Some(&arg_attrs));
+    outer.set_prop(id, gpu::Func::PROPS.workgroup_attrib_attrs, None);
+    outer.set_prop(id, gpu::Func::PROPS.private_attrib_attrs, None);
+    if workgroup_attributions > 0 {
+        outer.set_attr(id, gpu::WORKGROUP_ATTRIBUTIONS_ATTR, None);
+    }
+    outer.set_attr(id, INTERFACE, Some(interface));
+    Ok(())
+}
+
+fn cannot_take(cx: &Context, loc: Loc, ty: Type, reason: &str) -> spirel_ir::Diagnostic {
+    loc.error(format!("a kernel cannot take {}: {reason}", cx.show(ty)))
+}
+
+/// Replaces an attribution by an allocation in `class`.
+fn allocate(b: &mut Builder, attribution: Value, class: StorageClass) -> Result {
+    b.loc = b.value_loc(attribution);
+    let ty = b.ty(attribution);
+    let memref = ty.as_memref(b.cx).filter(|memref| memref.has_static_shape());
+    let memref =
+        memref.ok_or_else(|| b.loc.error("an attribution of a kernel needs a static shape"))?;
+    let space = Some(b.cx.enum_attr(class));
+    let in_class = b.cx.memref_type(&memref.shape, memref.element, memref.layout, space);
+    let mut allocation = memref::Alloc::build(b, in_class, &[], &[]);
+    if in_class != ty {
+        allocation = b.simple(memref::MemorySpaceCast::DEF, ty, &[allocation]);
+    }
+    b.replace_uses(attribution, allocation);
+    Ok(())
+}
+
+impl Rewriter<'_> {
+    /// Adds the new argument, and returns what stands for the old one, or why there is none.
+    fn argument(&mut self, ty: Type, planned: &Argument, attrs: Attr) -> Result<Value, String> {
+        let cx = self.b.cx;
+        let class = self.convention.buffer_class();
+        match (ty.as_memref(cx), planned.place) {
+            (Some(memref), _) if planned.kind == ArgumentKind::SampledImage => {
+                self.image(ty, memref, planned, attrs)
+            }
+            (Some(_), place) => {
+                let buffer = self.add(flat_type(cx, ty, class)?, place, attrs);
+                let sizes = self.extents(&planned.shape);
+                let strided = match &planned.layout {
+                    Some(layout) => {
+                        // Parameters are numbered in this order.
+                        let strides = self.extents(&layout.strides);
+                        Strided { offset: self.extent(layout.offset), sizes, strides }
+                    }
+                    None => Strided::packed(&mut self.b, sizes),
+                };
+                Ok(strided.view(&mut self.b, buffer, ty))
+            }
+            (None, Place::PushConstant(offset)) => Ok(self.load_push_constant(ty, offset)),
+            (None, place @ Place::Parameter(_)) => Ok(self.add(ty, place, attrs)),
+            (None, place) => {
+                let cell = cx.memref_type(&[], ty, None, Some(cx.enum_attr(class)));
+                let buffer = self.add(flat_type(cx, cell, class)?, place, attrs);
+                let cell =
+                    Strided::packed(&mut self.b, MixedList::new()).view(&mut self.b, buffer, cell);
+                Ok(memref::Load::build(&mut self.b, ty, cell, &[]))
+            }
+        }
+    }
+
+    /// The first view of an image is one of all of it, which tells later passes its sizes.
+    fn image(
+        &mut self,
+        ty: Type,
+        memref: &MemRefType,
+        planned: &Argument,
+        attrs: Attr,
+    ) -> Result<Value, String> {
+        let cx = self.b.cx;
+        let stored = cx.memref_type(&image_shape(cx, memref)?, memref.element, None, memref.space);
+        let image = self.add(stored, planned.place, attrs);
+        let sizes = self.extents(&planned.shape);
+        let whole = Strided::packed(&mut self.b, sizes).view(&mut self.b, image, stored);
+        if memref.layout.is_none() {
+            return Ok(whole);
+        }
+        let permuted = Strided::of_type(cx, memref).expect("an image's layout is static");
+        Ok(permuted.view(&mut self.b, whole, ty))
+    }
+
+    fn add(&mut self, ty: Type, place: Place, attrs: Attr) -> Value {
+        let cx = self.b.cx;
+        let abi = match place {
+            Place::Binding { set, binding } => {
+                Some(InterfaceVarAbi::make(cx, set.into(), binding.into(), None))
+            }
+            _ => None,
+        };
+        self.arg_attrs.push(attrs.with_entry(cx, INTERFACE_VAR_ABI, abi));
+        let loc = self.b.loc;
+        self.b.add_argument(self.entry, ty, loc)
+    }
+
+    fn extents(&mut self, extents: &[Extent]) -> MixedList {
+        extents.iter().map(|&extent| self.extent(extent)).collect()
+    }
+
+    fn extent(&mut self, extent: Extent) -> Mixed {
+        match extent {
+            Extent::Static(number) => Mixed::Static(number),
+            Extent::Dynamic(Place::PushConstant(offset)) => {
+                Mixed::Dynamic(self.load_push_constant(Type::INDEX, offset))
+            }
+            _ => {
+                let parameter = self.b.placeholder(Type::INDEX);
+                self.extent_parameters.push(parameter);
+                Mixed::Dynamic(parameter)
+            }
+        }
+    }
+
+    /// The number of the type `ty` that starts at byte `offset`, put together from 32-bit words.
+    fn load_push_constant(&mut self, ty: Type, offset: u32) -> Value {
+        let words = *self.push_constants.get_or_insert_with(|| self.b.placeholder(Type::NONE));
+        let cx = self.b.cx;
+        let b = &mut self.b;
+        let mut load_word = |number: u32| {
+            let index = b.index((offset / 4 + number).into());
+            memref::Load::build(b, Type::I32, words, &[index])
+        };
+        let low = load_word(0);
+        if ty == Type::INDEX {
+            return b.simple(arith::IndexCast::DEF, ty, &[low]);
+        }
+        let bits = match ty.bit_width(cx) {
+            Some(64) => {
+                let high = load_word(1);
+                let [low, high] = [low, high].map(|word| arith::ExtUI::build(b, Type::I64, word));
+                let high = b.binary_with(arith::ShLI::DEF, high, 32);
+                b.binary(arith::OrI::DEF, high, low)
+            }
+            Some(width @ ..32) => arith::TruncI::build(b, b.cx.int_type(width), low),
+            _ => low,
+        };
+        if b.ty(bits) == ty { bits } else { b.simple(arith::Bitcast::DEF, ty, &[bits]) }
+    }
+
+    /// Adds the arguments that carry what the types leave open.
+    fn add_trailing_arguments(&mut self, push_constant_bytes: u32) {
+        let cx = self.b.cx;
+        for parameter in std::mem::take(&mut self.extent_parameters) {
+            self.replace_by_argument(parameter, Type::INDEX);
+        }
+        if let Some(words) = self.push_constants {
+            let class = Some(cx.enum_attr(StorageClass::PushConstant));
+            let length = i64::from(push_constant_bytes / 4);
+            self.replace_by_argument(words, cx.memref_type(&[length], Type::I32, None, class));
+        }
+    }
+
+    fn replace_by_argument(&mut self, placeholder: Value, ty: Type) {
+        let loc = self.b.loc;
+        let argument = self.b.add_argument(self.entry, ty, loc);
+        self.b.replace_uses(placeholder, argument);
+        self.arg_attrs.push(Attr::EMPTY_DICT);
+    }
+}

@@ -1,0 +1,255 @@
+//! The passes of this crate, by name. Most run on one kernel whose calls are inlined.
+
+use spirel_dialects::arith::FastMath;
+use spirel_dialects::{gpu, memref};
+use spirel_ir::grammar::Capability;
+use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
+use spirel_ir::rewrite::remove_dead_ops;
+use spirel_ir::types::TypeList;
+use spirel_ir::{Body, Context, Op, Result, ensure};
+use spirel_spirv::TargetEnv;
+use spirel_transforms::Simplify;
+
+use crate::interface::{self, Convention, INTERFACE};
+use crate::numbers::NativeWidths;
+pub use crate::vector::LEGALIZE_VECTORS;
+use crate::{aliases, control, expand_arith, numbers, views};
+
+/// Every pass of this crate.
+pub static PASSES: &[&Pass] = &[
+    &aliases::FOLD_ALIASES,
+    &aliases::FOLD_AFFINE_ALIASES,
+    &expand_arith::EXPAND_ARITH,
+    &LOWER_INTERFACE,
+    &STRUCTURE_CONTROL_FLOW,
+    &FOLD_ALLOCATION_SIZES,
+    &UNROLL_LOOPS,
+    &EXPOSE_LANES,
+    &LEGALIZE_VECTORS,
+    &EXPAND_COMPLEX,
+    &FLATTEN_MEMREFS,
+    &ALLOW_FAST_MATH,
+    &EXPAND_MATH,
+    &EMULATE_NARROW_TYPES,
+    &SIMPLIFY,
+    &RECORD_WRITES,
+    &DECLARE_GLOBALS,
+];
+
+/// A pass on each `gpu.func`.
+const fn on_kernel(
+    name: &'static str,
+    summary: &'static str,
+    run: fn(&mut PassRun) -> Result,
+) -> Pass {
+    Pass { anchor: Some("gpu.func"), ..Pass::new(name, summary, run) }
+}
+
+pub static LOWER_INTERFACE: Pass = Pass {
+    options: &[PassOption::new(
+        "push-constants",
+        OptionKind::Flag,
+        "false",
+        "Scalar arguments go in push constants, and not in a buffer each.",
+    )],
+    ..on_kernel(
+        "spirel-lower-interface",
+        "Gives a kernel the arguments that a device sees: flat buffers, images and push constants. The old arguments become views and loads of those.",
+        |run| {
+            let convention = if TargetEnv::of(run).allows(Capability::Kernel) {
+                Convention::Parameters
+            } else if run.options.flag("push-constants") {
+                Convention::PushConstants
+            } else {
+                Convention::Bindings
+            };
+            if is_kernel(run) { interface::lower(run.module, convention) } else { Ok(()) }
+        },
+    )
+};
+
+pub static STRUCTURE_CONTROL_FLOW: Pass = on_kernel(
+    "spirel-structure-control-flow",
+    "Leaves `scf.if`, `scf.for`, `scf.while` and `scf.index_switch` as a kernel's only control flow. Parallel loops run in order, and `cf.assert` goes.",
+    |run| {
+        edit_kernel(run, |cx, body| {
+            control::structure_function(cx, body, gpu::Return::DEF, &[])?;
+            control::dissolve(cx, body, &body.all_ops())
+        })
+    },
+);
+
+pub static FOLD_ALLOCATION_SIZES: Pass = on_kernel(
+    "spirel-fold-allocation-sizes",
+    "Simplifies a kernel that allocates by a size which is no constant yet, since only constant sizes can be compiled.",
+    |run| {
+        edit_kernel(run, |cx, body| {
+            let has_open_size = body.attached_ops().any(|op| {
+                matches!(op.kind(), memref::Alloc::KIND | memref::Alloca::KIND)
+                    && !op.operands().is_empty()
+            });
+            if has_open_size {
+                Simplify::ALL.run(cx, body);
+            }
+            Ok(())
+        })
+    },
+);
+
+pub static UNROLL_LOOPS: Pass = on_kernel(
+    "spirel-unroll-loops",
+    "Unrolls the loops that are hardly longer without their counter, test and branches.",
+    |run| {
+        edit_kernel(run, |cx, body| {
+            control::unroll_small_loops(cx, body, &in_any_order(body));
+            Ok(())
+        })
+    },
+);
+
+pub static EXPOSE_LANES: Pass = on_kernel(
+    "spirel-expose-lanes",
+    "Where a memref holds vectors that SPIR-V lacks, accesses their lanes as more dimensions of it.",
+    |run| {
+        edit_kernel(run, |cx, body| {
+            views::expose_lanes(cx, body, &in_any_order(body));
+            Ok(())
+        })
+    },
+);
+
+pub static EXPAND_COMPLEX: Pass = on_kernel(
+    "spirel-expand-complex",
+    "Holds a complex number as a vector of two, and rewrites its ops as real ones.",
+    |run| retype_kernel(run, numbers::expand_complex),
+);
+
+pub static FLATTEN_MEMREFS: Pass = on_kernel(
+    "spirel-flatten-memrefs",
+    "Folds all views into the accesses through them, which then index flat buffers.",
+    |run| {
+        require_interface(run)?;
+        edit_kernel(run, views::flatten)
+    },
+);
+
+pub static ALLOW_FAST_MATH: Pass =
+    on_kernel("spirel-allow-fast-math", "Gives each float op `fastmath<fast>`.", |run| {
+        edit_kernel(run, |cx, body| {
+            let fast = cx.enum_attr(FastMath::FAST);
+            for op in in_any_order(body) {
+                if let Some(index) = body.op(op).def().prop_index("fastmath") {
+                    body.set_prop_at(op, index, Some(fast));
+                }
+            }
+            Ok(())
+        })
+    });
+
+pub static EXPAND_MATH: Pass = on_kernel(
+    "spirel-expand-math",
+    "Rewrites the math ops that the target lacks, or computes too roughly, in terms of those that it has.",
+    |run| {
+        let is_vulkan = !TargetEnv::of(run).allows(Capability::Kernel);
+        edit_kernel(run, |cx, body| {
+            numbers::expand_math(cx, body, &body.all_ops(), is_vulkan);
+            Ok(())
+        })
+    },
+);
+
+pub static EMULATE_NARROW_TYPES: Pass = on_kernel(
+    "spirel-emulate-narrow-types",
+    "Computes bf16, and the integer types that the target lacks, exactly in wider types.",
+    |run| {
+        let target = TargetEnv::of(run);
+        let widths = NativeWidths {
+            int8: target.allows(Capability::Int8),
+            int16: target.allows(Capability::Int16),
+        };
+        retype_kernel(run, |cx, body| numbers::widen(cx, body, widths))
+    },
+);
+
+pub static SIMPLIFY: Pass = Pass {
+    options: &[PassOption::new(
+        "optimize",
+        OptionKind::Flag,
+        "true",
+        "Without this, it only removes dead ops.",
+    )],
+    ..on_kernel(
+        "spirel-simplify",
+        "Folds constants, and does CSE and loop-invariant code motion, all in one walk. Then it removes dead ops.",
+        |run| {
+            if run.options.flag("optimize") {
+                Simplify::ALL.run(run.cx, run.body());
+            } else {
+                remove_dead_ops(run.body());
+            }
+            Ok(())
+        },
+    )
+};
+
+pub static RECORD_WRITES: Pass = on_kernel(
+    "spirel-record-writes",
+    "Lists in `spirel.written` the buffers and images that a flattened kernel may write to.",
+    |run| {
+        require_interface(run)?;
+        if is_kernel(run) {
+            interface::record_writes(run.module);
+        }
+        Ok(())
+    },
+);
+
+pub static DECLARE_GLOBALS: Pass = Pass {
+    anchor: Some("gpu.module"),
+    ..Pass::new(
+        "spirel-declare-globals",
+        "Declares a flat `memref.global` for each argument that `--spirel-lower-interface` made of a global, in the type that the argument has by now.",
+        |run| interface::declare_globals(run.cx, run.body()),
+    )
+};
+
+fn is_kernel(run: &PassRun) -> bool {
+    gpu::Func(run.op()).is_kernel()
+}
+
+fn require_interface(run: &PassRun) -> Result {
+    ensure!(
+        !is_kernel(run) || run.op().attr(INTERFACE).is_some(),
+        run.op(),
+        "needs `--{}` first",
+        LOWER_INTERFACE.name
+    );
+    Ok(())
+}
+
+/// Edits the body of a kernel. A function that kernels call stays as it is.
+fn edit_kernel(run: &mut PassRun, edit: impl FnOnce(&Context, &mut Body) -> Result) -> Result {
+    if is_kernel(run) { edit(run.cx, run.body()) } else { Ok(()) }
+}
+
+/// The same for an edit that changes the types of values, which the signature must follow.
+fn retype_kernel(run: &mut PassRun, edit: impl FnOnce(&Context, &mut Body)) -> Result {
+    if !is_kernel(run) {
+        return Ok(());
+    }
+    edit(run.cx, run.body());
+    let kernel = gpu::Func(run.op());
+    let Some(body) = kernel.nested().filter(|body| body.entry().is_some()) else { return Ok(()) };
+    let inputs: TypeList = kernel.arguments().iter().map(|&argument| body.ty(argument)).collect();
+    if kernel.signature().is_some_and(|signature| signature.inputs != inputs) {
+        let kernel = kernel.id;
+        let signature = run.cx.function_type(&inputs, &[]);
+        run.module.body.set_prop(kernel, gpu::Func::PROPS.function_type, signature);
+    }
+    Ok(())
+}
+
+/// The ops of `body`, listed more quickly than by a walk.
+fn in_any_order(body: &Body) -> Vec<Op> {
+    body.attached_ops().map(|op| op.id).collect()
+}

@@ -1,0 +1,72 @@
+//! The steps that complete a `spirv.module`, whether it was converted or written by hand.
+
+mod entry_points;
+mod floats;
+
+use spirel_ir::grammar::Version;
+use spirel_ir::pass::{Pass, PassRun};
+use spirel_ir::{OpRef, Result};
+use spirel_spirv::passes::{lower_abi_attrs, update_vce};
+use spirel_spirv::{self as spirv, TargetEnv, Vce};
+
+use crate::convert::KERNELS;
+use crate::gather::WORKGROUP_SIZE_OPTION;
+
+const ON_MODULE: Option<&str> = Some("spirv.module");
+
+pub(crate) static BIND_ENTRY_POINTS: Pass = Pass {
+    anchor: ON_MODULE,
+    options: &[WORKGROUP_SIZE_OPTION],
+    ..Pass::new(
+        "spirel-bind-entry-points",
+        "Does what `--spirv-lower-abi-attrs` does. In a hand-written shader, it also checks bindings and locations, and settles each workgroup size.",
+        |run| {
+            let module = run.op().id;
+            let target = TargetEnv::of(run);
+            lower_abi_attrs(&mut run.module.body, module, &target)?;
+            if is_converted(run.op()) {
+                return Ok(());
+            }
+            entry_points::complete(run.module, run.options.size("workgroup-size"))
+        },
+    )
+};
+
+pub(crate) static PRESERVE_FLOATS: Pass = Pass {
+    anchor: ON_MODULE,
+    ..Pass::new(
+        "spirel-preserve-floats",
+        "Has each converted kernel keep NaN, infinity and -0, for the widths that it uses and that `spirel.target` can.",
+        |run| if is_converted(run.op()) { floats::preserve(run) } else { Ok(()) },
+    )
+};
+
+pub(crate) static DECLARE_REQUIREMENTS: Pass = Pass {
+    anchor: ON_MODULE,
+    ..Pass::new(
+        "spirel-declare-requirements",
+        "Does what `--spirv-update-vce` does, but keeps what the module declares already, and takes SPIR-V 1.3 for a converted one where the target has it.",
+        declare_requirements,
+    )
+};
+
+fn is_converted(module: OpRef) -> bool {
+    module.attr(KERNELS).is_some()
+}
+
+fn declare_requirements(run: &mut PassRun) -> Result {
+    let cx = run.cx;
+    let target = TargetEnv::of(run);
+    let id = run.op().id;
+    let requirements =
+        |module: OpRef| spirv::Module(module).vce_triple().and_then(|vce| Vce::get(cx, vce));
+    if is_converted(run.op()) {
+        // From 1.3 on, storage buffers need no extension.
+        return update_vce(&mut run.module.body, id, &target, target.version.min(Version::V1_3));
+    }
+    let declared = requirements(run.op());
+    update_vce(&mut run.module.body, id, &target, declared.map_or(Version::V1_0, Vce::version))?;
+    let both: Vec<_> = declared.into_iter().chain(requirements(run.op())).collect();
+    run.module.body.set_prop(id, spirv::Module::PROPS.vce_triple, Some(Vce::union(cx, &both)));
+    Ok(())
+}
