@@ -3,6 +3,7 @@
 mod builder;
 mod modules;
 mod rewriter;
+mod steps;
 mod surface;
 mod threads;
 
