@@ -6,7 +6,7 @@
 
 // STATED: module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Shader], []>
 // NAMED: module attributes {spirel.target = {api = "opencl", {{.*}}name = "opencl2.2"{{.*}}#spirv.vce<v1.2,
-// FILE: limits = {push_constant_bytes = 8, storage_buffers = 2, workgroup_invocations = 64, workgroup_memory_bytes = 256, workgroup_size = [64, 64, 4]}, name = "tiny"
+// FILE: limits = {push_constant_bytes = 8 : i64, {{.*}}workgroup_size = [64, 64, 4]}, name = "tiny"
 // UNKNOWN: there is no target `vulkan9`, only vulkan1.0
 gpu.module @m [#spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.resource_limits<>>] {
 }

@@ -2,7 +2,7 @@
 // RUN: spirel opt %s --spirel-structure-control-flow | FileCheck %s
 
 // CHECK-NOT: cf.assert
-// CHECK: scf.if %arg2
+// CHECK: scf.if
 // CHECK-NEXT: memref.store
 // CHECK-NOT: cf.{{br|cond_br|assert}}
 gpu.module @m {

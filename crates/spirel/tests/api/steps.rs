@@ -43,7 +43,8 @@ fn each_step_has_a_file_test() {
 #[test]
 fn each_step_leaves_valid_ir_and_stopping_there_changes_nothing() {
     let steps = Compiler::steps().into_iter();
-    let stopping = steps.fold(Compiler::new(), |compiler, step| compiler.pass_after(step, |_| Ok(())));
+    let stopping =
+        steps.fold(Compiler::new(), |compiler, step| compiler.pass_after(step, |_| Ok(())));
     let folders = ["examples", "tests/compile", "tests/lowerings", "tests/run", "tests/steps"];
     let files = folders.iter().flat_map(|folder| fs::read_dir(workspace().join(folder)).unwrap());
     let mut compared = 0;
@@ -78,9 +79,13 @@ fn a_users_pass_changes_the_result() {
 
 #[test]
 fn a_pass_needs_a_step_that_exists() {
-    let error = Compiler::new().pass_after("spirel-simplfy", |_| Ok(())).compile(add()).unwrap_err();
+    let error =
+        Compiler::new().pass_after("spirel-simplfy", |_| Ok(())).compile(add()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Argument);
-    assert_eq!(error.message(), "there is no step `spirel-simplfy`; did you mean `spirel-simplify`?");
+    assert_eq!(
+        error.message(),
+        "there is no step `spirel-simplfy`; did you mean `spirel-simplify`?"
+    );
 }
 
 #[test]
