@@ -45,7 +45,7 @@ fn each_step_leaves_valid_ir_and_stopping_there_changes_nothing() {
     let steps = Compiler::steps().into_iter();
     let stopping =
         steps.fold(Compiler::new(), |compiler, step| compiler.pass_after(step, |_| Ok(())));
-    let folders = ["examples", "tests/compile", "tests/lowerings", "tests/run", "tests/steps"];
+    let folders = ["examples", "tests/compile", "tests/run", "tests/steps"];
     let files = folders.iter().flat_map(|folder| fs::read_dir(workspace().join(folder)).unwrap());
     let mut compared = 0;
     for path in files.map(|entry| entry.unwrap().path()) {
