@@ -46,7 +46,7 @@ ops! {
     shape {
         operands { multi_index: [INDEX], dynamic_basis: [INDEX] }
         props { static_basis: prop::I64s }
-        options { disjoint: prop::Flag }
+        options { disjoint: prop::ShownFlag }
         results { linear_index: INDEX }
     }
     /// Joins indices into a row-major position. The first size may be left out.

@@ -63,6 +63,7 @@ impl PropKind {
         match self.form {
             Form::Enum(def) => Some(cx.intern_attr(AttrData::Enum(def, number as u32))),
             Form::Typed(ty) => Some(cx.int(ty, number)),
+            Form::Flag => Some(Attr::FALSE),
             _ => None,
         }
     }
@@ -88,6 +89,9 @@ impl PropKind {
             && let Some(bits) = u32::try_from(number).ok().filter(|&bits| def.is_valid(bits))
         {
             attr = cx.intern_attr(AttrData::Enum(def, bits));
+        }
+        if matches!(self.form, Form::Flag) && attr == Attr::TRUE && (self.accepts)(cx, attr) {
+            attr = Attr::UNIT;
         }
         let implied = matches!(self.presence, Presence::Defaulted(_)) && self.is_default(cx, attr);
         (!implied).then_some(attr)
@@ -246,6 +250,25 @@ impl PropType for Flag {
 
     fn encode(_: &Context, value: bool) -> Option<Attr> {
         value.then_some(Attr::UNIT)
+    }
+}
+
+/// A [`Flag`] that the generic form shows as `false` where it is not set: MLIR's `UnitProp`.
+pub struct ShownFlag;
+
+impl PropType for ShownFlag {
+    type Value<'a> = bool;
+    const KIND: PropKind = PropKind::new("`unit`, `true` or `false`", Form::Flag, |_, attr| {
+        attr == Attr::UNIT || attr.as_bool().is_some()
+    })
+    .with(Presence::Defaulted(0));
+
+    fn decode(cx: &Context, attr: Option<Attr>) -> bool {
+        Flag::decode(cx, attr)
+    }
+
+    fn encode(cx: &Context, value: bool) -> Option<Attr> {
+        Flag::encode(cx, value)
     }
 }
 
