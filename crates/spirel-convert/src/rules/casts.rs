@@ -86,6 +86,13 @@ fn resize_float(lw: &mut Lowering, op: OpRef, mode: Option<RoundingMode>) -> Low
     let ty = float_type(lw, op.result_type())?;
     let value = lw.operand(op.operand(0))?;
     let converted = lw.convert(spirv::FConvert::DEF, ty, value);
+    // Mesa drops a narrowing that is widened again, and with it the rounding, unless told not to.
+    let flags = op.attr("fastmath").and_then(|flags| flags.as_enum::<FastMath>(lw.cx));
+    let must_round = op.kind() == arith::TruncF::KIND
+        && !flags.is_some_and(|flags| flags.contains(FastMath::CONTRACT));
+    if must_round && converted != value && lw.is_exact() && !lw.settings.opencl {
+        lw.decorate(converted, "no_contraction", Attr::UNIT);
+    }
     let mode = match mode.filter(|_| converted != value) {
         None => return Ok(converted),
         Some(RoundingMode::ToNearestEven) => FPRoundingMode::RTE,
