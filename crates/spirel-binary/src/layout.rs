@@ -22,6 +22,14 @@ pub enum Field {
     Literals(usize),
     /// A memory access mask and its parameters. The next property is the alignment.
     Access(usize),
+    /// The storage class of the result, which the op has only in its type.
+    ResultClass,
+}
+
+/// Whether the instruction of an op has words that no operand or property holds.
+#[inline]
+pub fn has_implied_field(kind: OpKind) -> bool {
+    kind == spirel_spirv::GenericCastToPtrExplicit::KIND
 }
 
 pub type Layout = SmallVec<[Field; 6]>;
@@ -59,6 +67,7 @@ fn layout(def: &'static OpDef) -> Layout {
                 prop += if aligned { 2 } else { 1 };
             }
             None if operand.kind.info().category == Category::Id => _ = add_slot(&mut fields),
+            None if operand.kind == Kind::StorageClass => fields.push(Field::ResultClass),
             None => break,
         }
     }
@@ -92,3 +101,6 @@ pub fn access_id_count(mask: MemoryAccess) -> usize {
     let parameters = Kind::MemoryAccess.enumerants_of(mask.0).flat_map(|bit| bit.parameters);
     parameters.filter(|parameter| parameter.kind != Kind::LiteralInteger).count()
 }
+
+#[cfg(test)]
+mod tests;

@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
         Ok(self.forms.get(&self.binary.definition(user, id)?).copied())
     }
 
-    /// The writer gives these zeros as `OpConstantNull`, as MLIR does.
+    /// The null of a tensor or a cooperative matrix is a splat of zero.
     fn null_form(&mut self, inst: &Inst) -> Result<Option<Form>> {
         let cx = self.cx;
         let ty = self.ty(inst, inst.ty)?;
@@ -146,9 +146,8 @@ impl<'a> Reader<'a> {
             (&TypeData::Array { length, .. }, _) => {
                 (length as usize == parts.len()).then(|| cx.array(parts))
             }
-            // A zero would come back as a null.
             (TypeData::CoopMatrix(matrix), &[part]) if part.ty(cx) == Some(matrix.element) => {
-                (part.as_bits(cx) != Some(0)).then(|| cx.dense(ty, [part]))
+                Some(cx.dense(ty, [part]))
             }
             _ => arm_tensor(cx, ty)
                 .and_then(|(element, shape)| tensor_value(cx, ty, element, shape, &parts)),

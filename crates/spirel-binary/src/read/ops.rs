@@ -14,7 +14,7 @@ use super::annotations::known;
 use super::binary::{Index, Inst};
 use crate::edges::Values;
 use crate::kinds::{STANDARD_SETS, any_pointer};
-use crate::layout::{Field, access_id_count};
+use crate::layout::{Field, access_id_count, has_implied_field};
 use crate::notes;
 
 impl<'a> Reader<'a> {
@@ -124,7 +124,8 @@ impl<'a> Reader<'a> {
                 Some(self.reference(inst, inst.split::<1>()?.0[0])?);
             words = &words[1..];
         }
-        if def.props.is_empty() || def.kind == spirv::FunctionCall::KIND {
+        let has_only_operands = def.props.is_empty() && !has_implied_field(def.kind);
+        if has_only_operands || def.kind == spirv::FunctionCall::KIND {
             let is_open = def.operands.last().is_some_and(|slot| slot.arity != Arity::One);
             let fits = is_open || words.len() == def.operands.len();
             return if fits {
@@ -159,6 +160,10 @@ impl<'a> Reader<'a> {
                 }
                 Field::Access(index) => {
                     self.access(state, index, inst, MemoryAccess(taken[0]), &mut words)?
+                }
+                Field::ResultClass => {
+                    let pointer = self.ty(inst, inst.ty)?.as_pointer(cx);
+                    pointer.is_some_and(|(_, class)| class.0 == taken[0])
                 }
             };
             if !held {

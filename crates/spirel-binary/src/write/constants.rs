@@ -130,7 +130,8 @@ impl Writer<'_> {
             self.loc,
             "a cooperative matrix can only be a splat"
         );
-        if is_zero(dense) && (is_matrix || count > MAX_CONSTITUENTS) {
+        // MLIR reads a null only of a tensor, so it is kept for what no composite can list.
+        if is_zero(dense) && count > MAX_CONSTITUENTS {
             return self.typed_declaration(Opcode::ConstantNull, type_id, &[]);
         }
         self.composite(dense, type_id, count, |writer| writer.dense_constant(dense, element, next))

@@ -1,13 +1,13 @@
 //! The ops in a block. One encoder serves all that are regular.
 
-use spirel_ir::grammar::{MemoryAccess, Opcode};
+use spirel_ir::grammar::{MemoryAccess, Opcode, Version};
 use spirel_ir::prelude::*;
 use spirel_spirv as spirv;
 use spirel_spirv::extended::{Alias, AnyOp, Exit};
 
 use super::Writer;
 use crate::kinds::STANDARD_SETS;
-use crate::layout::{Field, access_id_count, word_of};
+use crate::layout::{Field, access_id_count, has_implied_field, word_of};
 use crate::notes;
 
 /// SPIR-V's limit on indices, and on the arguments of a call or an extended instruction.
@@ -46,6 +46,7 @@ impl<'a> Writer<'a> {
             spirv::FunctionCall::KIND => self.call(op)?,
             spirv::SpecConstantOperation::KIND => self.spec_operation(op)?,
             spirv::GraphConstantARM::KIND => self.graph_constant(op)?,
+            spirv::Select::KIND if self.version < Version::V1_4 => self.select_by_component(op)?,
             AnyOp::KIND | Exit::KIND => self.any_op(op)?,
             Alias::KIND => Some(self.value(op.operand(0))?),
             _ => self.regular(op)?,
@@ -114,7 +115,7 @@ impl<'a> Writer<'a> {
         if op.operands().len() > MAX_ARGUMENTS {
             self.check_operand_count(op)?;
         }
-        if op.props().iter().all(Option::is_none) {
+        if op.props().iter().all(Option::is_none) && !has_implied_field(op.kind()) {
             self.push_values(op.operands())?
         } else {
             self.push_fields(op)?
@@ -163,6 +164,10 @@ impl<'a> Writer<'a> {
                     self.function.code.extend(items.iter().map(|&item| word_of(cx, item)));
                 }
                 Field::Access(index) => self.push_access(&props[index..], &mut scopes)?,
+                Field::ResultClass => {
+                    let (_, class) = op.result_type().as_pointer(cx).expect("the op is verified");
+                    self.function.code.push(class.0);
+                }
             }
         }
         Ok(())
@@ -229,6 +234,27 @@ impl<'a> Writer<'a> {
         let (start, id) = self.begin_typed(Opcode::FunctionCall, ty)?;
         self.function.code.push(callee);
         self.push_values(op.operands())?;
+        self.function.code.end(start, self.loc).map(|()| id)
+    }
+
+    /// Before SPIR-V 1.4, a choice between vectors needs a condition for each component.
+    fn select_by_component(&mut self, op: OpRef) -> Result<Option<u32>> {
+        let cx = self.cx;
+        let select = spirv::Select(op);
+        let ty = op.result_type();
+        if !ty.is_vector(cx) || op.ty(select.condition()) != Type::I1 {
+            return self.regular(op);
+        }
+        let conditions = ty.with_element(cx, Type::I1);
+        let (start, splat) = self.begin_typed(Opcode::CompositeConstruct, conditions)?;
+        for _ in 0..spirv::types::component_count(cx, ty) {
+            self.push_values(&[select.condition()])?;
+        }
+        self.function.code.end(start, self.loc)?;
+
+        let (start, id) = self.begin_typed(Opcode::Select, ty)?;
+        self.function.code.extend(splat);
+        self.push_values(&[select.true_value(), select.false_value()])?;
         self.function.code.end(start, self.loc).map(|()| id)
     }
 
