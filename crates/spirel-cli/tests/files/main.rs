@@ -1,11 +1,15 @@
-//! Runs the `RUN:` lines of the files under `tests/` at the top of the workspace.
+//! Runs the `RUN:` lines of the files under `tests/` at the top of the workspace, and the scripts
+//! that [`folders`] has for whole folders.
 //!
 //! A line is a pipeline of commands. `%s` is the file, `%S` its folder and `%t` a scratch prefix;
-//! `not` expects exit status 1, `2>&1` pipes standard error too, and `FileCheck` is built in. A test
-//! is ignored where a program that it runs, or the `vulkan` of its `REQUIRES:` line, is missing;
-//! in CI, it fails there.
+//! `not` expects exit status 1, `2>&1` pipes standard error too, and `FileCheck`, `SameAs` and
+//! `Values` are built in. A test is ignored where a program that it runs, or the `vulkan` of its
+//! `REQUIRES:` line, is missing; in CI, it fails there.
 
 mod filecheck;
+mod folders;
+mod same_as;
+mod values;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,6 +20,7 @@ use std::{env, fs, thread};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 const SPIREL: &str = env!("CARGO_BIN_EXE_spirel");
+const ALWAYS_THERE: [&str; 4] = ["spirel", "FileCheck", "SameAs", "Values"];
 
 static HAS_VULKAN: LazyLock<bool> = LazyLock::new(|| {
     let devices = Command::new(SPIREL).arg("devices").output();
@@ -28,25 +33,29 @@ fn main() {
     for path in files_in(&root.join("tests")) {
         let text = fs::read_to_string(&path).unwrap_or_default();
         if directives(&text, "RUN:").next().is_some() {
-            trials.push(trial(&root, path, text));
+            trials.push(trial(name_of(&root, &path), path, text));
         }
     }
-    let examples = files_in(&root.join("examples")).into_iter();
-    let examples = examples.filter(|path| path.extension().is_some_and(|ending| ending == "mlir"));
-    trials.extend(examples.map(|path| trial(&root, path, example_script())));
+    for script in folders::SCRIPTS {
+        let files = files_in(&root.join(script.folder)).into_iter();
+        for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "mlir")) {
+            let text = fs::read_to_string(&path).expect("a test file is text");
+            let mut unsupported =
+                directives(&text, "UNSUPPORTED:").flat_map(|line| line.split(", "));
+            if !unsupported.any(|name| name == script.name) {
+                let name = format!("{} [{}]", name_of(&root, &path), script.name);
+                trials.push(trial(name, path, script.lines.to_owned()));
+            }
+        }
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-/// Each example must give a valid binary for each version of Vulkan.
-fn example_script() -> String {
-    let lines = (0..=4).map(|minor| {
-        format!("RUN: spirel compile %s --target vulkan1.{minor} | spirv-val --target-env vulkan1.{minor} -\n")
-    });
-    lines.collect()
+fn name_of(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).display().to_string()
 }
 
-fn trial(root: &Path, path: PathBuf, script: String) -> Trial {
-    let mut name = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+fn trial(mut name: String, path: PathBuf, script: String) -> Trial {
     let missing = missing_requirement(&script).filter(|_| env::var_os("CI").is_none());
     name.extend(missing.iter().map(|missing| format!(" (needs {missing})")));
     Trial::test(name, move || run_file(&path, &script)).with_ignored_flag(missing.is_some())
@@ -77,8 +86,8 @@ fn missing_requirement(text: &str) -> Option<String> {
     let commands = directives(text, "RUN:").flat_map(|line| line.split(" | "));
     let mut programs =
         commands.filter_map(|command| command.split(' ').find(|word| *word != "not"));
-    let missing = programs
-        .find(|program| !matches!(*program, "spirel" | "FileCheck") && !is_installed(program));
+    let missing =
+        programs.find(|program| !ALWAYS_THERE.contains(program) && !is_installed(program));
     let lacks_vulkan =
         || directives(text, "REQUIRES:").any(|line| line == "vulkan") && !*HAS_VULKAN;
     missing.map(str::to_owned).or_else(|| lacks_vulkan().then(|| "a Vulkan device".to_owned()))
@@ -111,6 +120,10 @@ fn run_command(words: &[String], input: Vec<u8>) -> Result<Vec<u8>, String> {
         ["FileCheck", flags @ ..] => {
             return filecheck::check(flags, &String::from_utf8_lossy(&input)).map(|()| Vec::new());
         }
+        ["SameAs", file] => {
+            return same_as::check(file, &String::from_utf8_lossy(&input)).map(|()| Vec::new());
+        }
+        ["Values", file, folder] => return values::check(file, folder).map(|()| Vec::new()),
         ["not", program, arguments @ ..] => (1, *program, arguments),
         [program, arguments @ ..] => (0, *program, arguments),
         [] => return Err("a command is empty".to_owned()),
