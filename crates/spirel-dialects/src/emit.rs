@@ -1,7 +1,6 @@
 //! Short ways to build arithmetic and structured control flow.
 
-use crate::ToValue;
-use crate::{Mixed, arith, scf};
+use crate::{Mixed, ToValue, arith, scf};
 use smallvec::SmallVec;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Builder, Op, OpDef, Position, Type, Value};

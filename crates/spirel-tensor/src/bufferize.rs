@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_dialects::{Emit, Values};
 use spirel_dialects::{Mixed, arith, memref, scf, tensor, ub};
-use spirel_ir::interfaces::{Slice, Structured};
+use spirel_ir::interfaces::{Slice, Structured, ViewMap};
 use spirel_ir::types::TypeList;
 use spirel_ir::{
     Attr, Body, Builder, Context, Op, OpDef, OpRef, OpState, Result, SymbolTable, Trait, Type,
@@ -15,7 +15,9 @@ use spirel_ir::{
 
 use crate::buffers::{allocate, fill, for_each_point, load, sizes_of};
 use crate::linalg::lower_structured;
-use crate::slice::{indices_in_whole, insert_slice};
+use crate::slice::{extract, insert_slice};
+
+const NEEDS_MEMREFS: &str = "cannot be run on tensors; give it memrefs";
 
 /// The constants of a module that have become globals.
 struct Constants {
@@ -117,12 +119,10 @@ impl Bufferizer<'_, '_> {
         self.b.go_before(id);
         let op = self.b.op(id);
         let operands = Values::from_slice(self.b.op(id).operands());
+        let destination = op.destination_range().start;
         let result = match op.kind() {
             tensor::Extract::KIND => return self.become_op(id, memref::Load::DEF),
             tensor::Dim::KIND => return self.become_op(id, memref::Dim::DEF),
-            tensor::Cast::KIND => return self.become_op(id, memref::Cast::DEF),
-            tensor::CollapseShape::KIND => return self.become_op(id, memref::CollapseShape::DEF),
-            tensor::ExpandShape::KIND => return self.become_op(id, memref::ExpandShape::DEF),
             scf::Forall::KIND => return self.forall(id),
             arith::Constant::KIND => {
                 let ty = op.result_type();
@@ -145,40 +145,31 @@ impl Bufferizer<'_, '_> {
             }
             tensor::FromElements::KIND => self.gather_elements(id, &operands),
             tensor::Insert::KIND => {
-                let buffer = self.writable(id, 1, true);
+                let buffer = self.writable(id, destination, true);
                 memref::Store::build(&mut self.b, operands[0], buffer, &operands[2..]);
-                buffer
-            }
-            tensor::ExtractSlice::KIND => {
-                let ty = op.result_type();
-                let slice = tensor::slice_of(op, op.result(0));
-                let buffer = allocate(&mut self.b, ty, &slice.kept_sizes());
-                fill(&mut self.b, buffer, |b, point| {
-                    let indices = indices_in_whole(b, &slice, point);
-                    load(b, operands[0], &indices)
-                });
                 buffer
             }
             tensor::InsertSlice::KIND => {
                 let slice = tensor::slice_of(op, operands[0]);
-                let buffer = self.writable(id, 1, true);
-                insert_slice(&mut self.b, &slice, operands[0], buffer);
+                let buffer = self.writable(id, destination, true);
+                insert_slice(&mut self.b, slice, operands[0], buffer);
                 buffer
             }
             tensor::ParallelInsertSlice::KIND => {
                 let slice = tensor::slice_of(op, operands[0]);
                 let terminator = op.parent().map_or(id, |parent| parent.id);
                 self.b.go_before(terminator);
-                insert_slice(&mut self.b, &slice, operands[0], operands[1]);
+                insert_slice(&mut self.b, slice, operands[0], operands[1]);
                 self.b.erase(id);
                 return Ok(());
             }
             tensor::Pad::KIND => self.pad(id),
+            _ if op.def().view_like.is_some() => return self.view(id),
             _ if op.is_structured() => return self.structured(id),
             arith::Select::KIND if op.operand_type(0) == Type::I1 => return Ok(()),
             _ if op.has(Trait::Elementwise) => return self.elementwise(id, &operands),
             _ if only_passes_on(op) => return Ok(()),
-            _ => return Err(op.error("cannot be run on tensors; give it memrefs")),
+            _ => return Err(op.error(NEEDS_MEMREFS)),
         };
         self.finish(id, &[result]);
         Ok(())
@@ -199,6 +190,36 @@ impl Bufferizer<'_, '_> {
         let twin = self.b.insert(&mut state);
         let results = self.b.results_of(twin);
         self.b.replace_op(id, &results);
+        Ok(())
+    }
+
+    /// A view that keeps the elements packed shares the buffer of its source. Any other is a copy,
+    /// as buffers have no layouts here.
+    fn view(&mut self, id: Op) -> Result {
+        let b = &mut self.b;
+        let unsupported = |b: &Builder| b.op(id).error(NEEDS_MEMREFS);
+        for result in b.op(id).results() {
+            let alias = b.alias(result).ok_or_else(|| unsupported(b))?;
+            let source = alias.source;
+            let map = alias.map();
+            let ty = b.ty(result);
+            let buffer = match map {
+                ViewMap::Identity => memref::Cast::build(b, ty, source),
+                ViewMap::Collapse { groups } => memref::CollapseShape::build(b, ty, source, groups),
+                ViewMap::Expand { groups, sizes } => {
+                    let (constants, operands) = Mixed::split(&sizes);
+                    memref::ExpandShape::build(b, ty, source, &operands, groups, &constants)
+                }
+                _ => {
+                    let map = map.index_map().ok_or_else(|| unsupported(b))?;
+                    let copy = extract(b, ty, source, &map);
+                    self.unshared.insert(copy);
+                    copy
+                }
+            };
+            b.replace_uses(result, buffer);
+        }
+        b.erase(id);
         Ok(())
     }
 
@@ -255,7 +276,7 @@ impl Bufferizer<'_, '_> {
         fill(b, buffer, |b, point| generate(b, id, point));
         let strides = std::iter::repeat_n(Mixed::Static(1), rank).collect();
         let inside = Slice { offsets: low, sizes: inner, strides, kept: (0..rank).collect() };
-        insert_slice(b, &inside, source, buffer);
+        insert_slice(b, inside, source, buffer);
         buffer
     }
 

@@ -1,8 +1,6 @@
 //! Building the allocations, loops and copies that stand for tensors.
 
-use spirel_dialects::ToValue;
-use spirel_dialects::{Emit, Values};
-use spirel_dialects::{Mixed, MixedList, memref, scf};
+use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, memref, scf};
 use spirel_ir::{Builder, DYNAMIC, Type, Value};
 
 pub fn size_of(b: &mut Builder, buffer: Value, dim: usize) -> Mixed {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use spirel_dialects::{arith, memref, scf};
-use spirel_ir::{Attr, Body, OpRef, Trait, Value};
+use spirel_dialects::{Mixed, arith};
+use spirel_ir::interfaces::{Loop, LoopRange, ViewMap};
+use spirel_ir::{Attr, Body, Trait, Value};
 
 /// Keeps the analysis of one index, and of one loop, quick.
 const MOST_TERMS: usize = 64;
@@ -42,73 +43,62 @@ struct Analysis<'a> {
 }
 
 /// `has_own_buffers` says that no two arguments of the function are the same memory.
-pub fn is_parallel(candidate: scf::For, has_own_buffers: bool) -> bool {
-    let body = candidate.0.body;
+pub fn is_parallel(candidate: Loop, has_own_buffers: bool) -> bool {
+    let body = candidate.op.body;
+    let Some((counter, range)) = candidate.single_range() else { return false };
+    // A carried value ties each iteration to the one before it.
+    if candidate.op.results().len() > 0 {
+        return false;
+    }
     let mut inside = FxHashSet::default();
     let mut accesses = Vec::new();
-    let mut is_plain = true;
-    candidate.contents().walk(&mut |op| {
-        inside.extend(
-            op.results().chain(
-                op.regions()
-                    .flat_map(|region| region.blocks())
-                    .flat_map(|block| block.arguments())
-                    .copied(),
-            ),
-        );
-        match op.kind() {
-            memref::Load::KIND => accesses.push(Access {
-                memref: op.operand(0),
-                indices: &op.operands()[1..],
-                writes: false,
+    let mut is_understood = true;
+    candidate.op.region(0).walk(&mut |op| {
+        let blocks = op.regions().flat_map(|region| region.blocks());
+        inside.extend(blocks.flat_map(|block| block.arguments()).copied());
+        inside.extend(op.results());
+        // What both reads and writes is an atomic, which the device may lack.
+        let is_atomic = op.has(Trait::Reads) && op.has(Trait::Writes);
+        is_understood &= op.def().has_known_effects() && !is_atomic;
+        match op.as_access().filter(|access| access.is_one_element()) {
+            Some(access) => accesses.push(Access {
+                memref: access.memref(),
+                indices: access.indices(),
+                writes: op.may_write(),
             }),
-            memref::Store::KIND => accesses.push(Access {
-                memref: op.operand(1),
-                indices: &op.operands()[2..],
-                writes: true,
-            }),
-            _ => {
-                is_plain &=
-                    op.has(Trait::NoEffect) || op.has(Trait::RecursiveEffects) || is_allocation(op)
-            }
+            None => is_understood &= !op.def().touches_memory() || op.is_allocation(),
         }
     });
-    let analysis = Analysis { body, counter: candidate.induction_var(), inside, has_own_buffers };
-    let step = body.constant_int(candidate.step()).unwrap_or(1);
-    accesses.retain(|access| !matches!(analysis.origin(access.memref), Origin::Allocation(own) if analysis.inside.contains(&own)));
-    is_plain
-        && candidate.iter_args().is_empty()
+    let analysis = Analysis { body, counter, inside, has_own_buffers };
+    // No step is less than 1.
+    let step = range.step.folded(body).as_static().unwrap_or(1);
+    accesses.retain(|access| !analysis.is_private(access.memref));
+    let mut writes = accesses.iter().filter(|access| access.writes);
+    is_understood
         && accesses.len() <= MOST_ACCESSES
-        && accesses.iter().any(|access| access.writes)
-        && accesses
-            .iter()
-            .filter(|access| access.writes)
-            .all(|write| accesses.iter().all(|other| analysis.are_apart(write, other, step)))
-}
-
-fn is_allocation(op: OpRef) -> bool {
-    matches!(op.kind(), memref::Alloc::KIND | memref::Alloca::KIND)
+        && writes.clone().next().is_some()
+        && writes.all(|write| accesses.iter().all(|other| analysis.are_apart(write, other, step)))
 }
 
 impl Analysis<'_> {
-    fn origin(&self, mut value: Value) -> Origin {
-        while let Some(op) = self.body.defining_op(value) {
-            match op.kind() {
-                memref::GetGlobal::KIND => return Origin::Global(memref::GetGlobal(op).name()),
-                _ if is_allocation(op) => return Origin::Allocation(value),
-                memref::DistinctObjects::KIND | memref::Load::KIND => return Origin::Unknown,
-                _ if op.def().dialect() == "memref" && !op.operands().is_empty() => {
-                    value = op.operand(0)
-                }
-                _ => return Origin::Unknown,
+    fn origin(&self, memref: Value) -> Origin {
+        let root = self.body.alias_root(memref);
+        let is_own = match self.body.defining_op(root) {
+            Some(op) => match op.global_name() {
+                Some(name) => return Origin::Global(name),
+                None => op.has(Trait::Allocates),
+            },
+            None => {
+                let entry = self.body.entry();
+                self.has_own_buffers && entry.is_some_and(|it| it.arguments().contains(&root))
             }
-        }
-        let is_argument = self.body.entry().is_some_and(|entry| entry.arguments().contains(&value));
-        if is_argument && self.has_own_buffers {
-            Origin::Allocation(value)
-        } else {
-            Origin::Unknown
-        }
+        };
+        if is_own { Origin::Allocation(root) } else { Origin::Unknown }
+    }
+
+    /// Whether each iteration allocates this memory anew.
+    fn is_private(&self, memref: Value) -> bool {
+        matches!(self.origin(memref), Origin::Allocation(own) if self.inside.contains(&own))
     }
 
     /// Whether two accesses, in different iterations, never meet.
@@ -133,18 +123,8 @@ impl Analysis<'_> {
     }
 
     /// Whether different indices are different elements, which strides of one's own need not keep.
-    fn has_distinct_elements(&self, mut value: Value) -> bool {
-        while let Some(op) = self
-            .body
-            .defining_op(value)
-            .filter(|op| op.def().dialect() == "memref" && !op.operands().is_empty())
-        {
-            if op.kind() == memref::ReinterpretCast::KIND {
-                return false;
-            }
-            value = op.operand(0);
-        }
-        true
+    fn has_distinct_elements(&self, memref: Value) -> bool {
+        !self.body.aliases(memref).any(|alias| matches!(alias.map(), ViewMap::Reinterpret { .. }))
     }
 
     fn linear(&self, index: Value) -> Option<Linear> {
@@ -169,30 +149,39 @@ impl Analysis<'_> {
                 }
                 (_, Some(_)) => return None,
                 (_, None) => {
-                    let inner = self
-                        .body
-                        .defining_block(value)?
-                        .parent()?
-                        .cast::<scf::For>()
-                        .filter(|inner| inner.induction_var() == value)?;
-                    terms.push((inner.lower_bound(), factor));
-                    linear.widen(0, self.length(inner)?.checked_sub(1)?.max(0), factor)?;
+                    let range = self.range_of(value)?;
+                    match range.lower {
+                        Mixed::Static(lower) => linear.widen(lower, lower, factor)?,
+                        Mixed::Dynamic(lower) => terms.push((lower, factor)),
+                    }
+                    linear.widen(0, self.length(range)?.checked_sub(1)?.max(0), factor)?;
                 }
             }
         }
         None
     }
 
-    /// A constant that `upper - lower` of a loop does not exceed.
-    fn length(&self, inner: scf::For) -> Option<i64> {
-        let least = self.body.defined_by::<arith::MinSI>(inner.upper_bound());
-        let uppers = least.map_or([inner.upper_bound(); 2], |least| [least.lhs(), least.rhs()]);
-        uppers.into_iter().find_map(|upper| match self.body.defined_by::<arith::AddI>(upper) {
-            Some(sum) if sum.lhs() == inner.lower_bound() => self.body.constant_int(sum.rhs()),
-            _ => self
-                .body
-                .constant_int(upper)?
-                .checked_sub(self.body.constant_int(inner.lower_bound())?),
+    /// The range of `value`, if it is an induction variable that counts as a signed number.
+    fn range_of(&self, value: Value) -> Option<LoopRange> {
+        let inner = self.body.defining_block(value)?.parent()?.as_loop()?;
+        let dim = inner.induction_vars().iter().position(|&other| other == value)?;
+        Some(inner.ranges()?[dim]).filter(|range| !range.is_unsigned)
+    }
+
+    /// A constant that `upper - lower` does not exceed.
+    fn length(&self, range: LoopRange) -> Option<i64> {
+        let body = self.body;
+        // The last tile of a tiled loop ends at the lesser of two bounds, and either one limits it.
+        let least = range.upper.as_dynamic().and_then(|it| body.defined_by::<arith::MinSI>(it));
+        let uppers = least.map_or([range.upper; 2], |it| [it.lhs(), it.rhs()].map(Mixed::Dynamic));
+        let number = |bound: Mixed| bound.folded(body).as_static();
+        uppers.into_iter().find_map(|upper| {
+            match upper.as_dynamic().and_then(|upper| body.defined_by::<arith::AddI>(upper)) {
+                Some(sum) if Mixed::Dynamic(sum.lhs()) == range.lower => {
+                    body.constant_int(sum.rhs())
+                }
+                _ => number(upper)?.checked_sub(number(range.lower)?),
+            }
         })
     }
 }

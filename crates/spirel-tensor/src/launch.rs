@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Emit, Values};
-use spirel_dialects::{func, gpu, memref, scf};
+use spirel_dialects::{gpu, memref, scf};
+use spirel_ir::builtin::UnrealizedCast;
+use spirel_ir::interfaces::ViewMap;
 use spirel_ir::{
     Attr, Block, Body, Builder, Context, Mapping, Op, OpRef, RegionRef, SymbolTable, Trait, Type,
     Value,
@@ -30,9 +32,7 @@ impl Launcher {
         let mut launcher = Self { callable: FxHashMap::default() };
         let mut called = Vec::new();
         let functions = module.entry().into_iter().flat_map(|block| block.ops());
-        functions.for_each(|op| {
-            op.walk_deep(&mut |op| called.extend(op.cast::<func::Call>().map(func::Call::callee)))
-        });
+        functions.for_each(|op| op.walk_deep(&mut |op| called.extend(op.called_symbol())));
         called = called.into_iter().collect::<FxHashSet<_>>().into_iter().collect();
         launcher.callable.extend(called.iter().map(|&name| (name, false)));
         // A function qualifies once all that it calls has, which a recursive one never does.
@@ -40,7 +40,8 @@ impl Launcher {
             let qualifies = |name: &mut Attr| {
                 table
                     .lookup(module, *name)
-                    .is_some_and(|op| !op.region(0).is_empty() && launcher.can_run(op.region(0)))
+                    .and_then(OpRef::callable_region)
+                    .is_some_and(|region| launcher.can_run(region))
             };
             let found: Vec<_> = called.extract_if(.., qualifies).collect();
             if found.is_empty() {
@@ -56,34 +57,38 @@ impl Launcher {
 
     /// Whether a device can do all that is in `region`.
     fn can_run(&self, region: RegionRef) -> bool {
-        let cx = region.body.cx();
         let mut can = true;
-        region.walk(&mut |op| {
-            let is_plain = |ty: Type| {
-                !ty.is_memref(cx)
-                    || ty.element(cx).is_some_and(|element| !element.is_memref(cx))
-                        && ty.rank(cx).is_some()
-            };
-            can &= op.operand_types().all(is_plain)
-                && match op.kind() {
-                    func::Call::KIND => self.callable.get(&func::Call(op).callee()) == Some(&true),
-                    memref::Alloc::KIND | memref::Alloca::KIND => op
-                        .result_type()
-                        .element_count(cx)
-                        .is_some_and(|count| count <= MOST_PRIVATE_ELEMENTS),
-                    memref::GetGlobal::KIND
-                    | memref::ViewOp::KIND
-                    | memref::Reshape::KIND
-                    | memref::Realloc::KIND => false,
-                    _ => {
-                        !matches!(
-                            op.def().name,
-                            "vector.print" | "cf.assert" | "func.call_indirect"
-                        ) && !matches!(op.def().dialect(), "gpu" | "builtin")
-                    }
-                };
-        });
+        region.walk(&mut |op| can = can && self.can_run_op(op));
         can
+    }
+
+    fn can_run_op(&self, op: OpRef) -> bool {
+        let cx = op.cx();
+        let is_bindable = |ty: Type| {
+            !ty.is_memref(cx) || ty.as_memref(cx).is_some_and(|it| !it.element.is_memref(cx))
+        };
+        if !op.operand_types().all(is_bindable) {
+            return false;
+        }
+        if let Some(callee) = op.called_symbol() {
+            return self.callable.get(&callee) == Some(&true);
+        }
+        if op.has(Trait::Allocates) {
+            let count = op.result_type().element_count(cx);
+            return op.is_allocation() && count.is_some_and(|count| count <= MOST_PRIVATE_ELEMENTS);
+        }
+        let is_foldable = |map| !matches!(map, ViewMap::Opaque | ViewMap::Reshape { .. });
+        let mut aliases = op.results().filter_map(|result| op.body.alias(result));
+        // Ops about threads would mean something else in a kernel of ours.
+        let is_about_threads = op.has(Trait::KernelOnly)
+            || op.has(Trait::Convergent)
+            || op.kind() == gpu::Launch::KIND;
+        (op.def().has_known_effects() || op.has(Trait::Terminator))
+            && !is_about_threads
+            && aliases.all(|alias| is_foldable(alias.map()))
+            // A kernel would get a copy of the global, and not the host's memory.
+            && op.global_name().is_none()
+            && op.kind() != UnrealizedCast::KIND
     }
 
     /// The ops that are `wanted`, that a device can run, and that are in no other such op.
@@ -113,9 +118,8 @@ impl Launcher {
     /// Runs each loop in a kernel of one thread, and says whether there was one.
     pub fn launch_sequential(&self, cx: &Context, body: &mut Body) -> bool {
         let gives_numbers = |op: OpRef| op.result_types().all(|ty| ty.is_scalar(cx));
-        let loops = self.outermost(body, |op| {
-            matches!(op.kind(), scf::For::KIND | scf::While::KIND) && gives_numbers(op)
-        });
+        let is_sequential = |op: OpRef| op.as_loop().is_some_and(|it| !it.is_parallel());
+        let loops = self.outermost(body, |op| is_sequential(op) && gives_numbers(op));
         for &op in &loops {
             let b = &mut Builder::before(cx, body, op);
             let results = b.results_of(op);

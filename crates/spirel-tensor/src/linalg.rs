@@ -1,10 +1,7 @@
 //! The one lowering of all linalg ops: parallel loops outside, reductions inside.
 
-use spirel_dialects::ToValue;
 use spirel_dialects::affine::evaluate_map;
-use spirel_dialects::linalg;
-use spirel_dialects::{Emit, Values};
-use spirel_dialects::{Mixed, memref};
+use spirel_dialects::{Emit, Mixed, ToValue, Values, linalg, memref};
 use spirel_ir::affine::{AffineExpr, AffineMap};
 use spirel_ir::interfaces::{IteratorKind, Structured};
 use spirel_ir::{Builder, Context, Op, Result, Value};

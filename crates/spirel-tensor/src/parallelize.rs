@@ -1,20 +1,17 @@
 //! Makes `scf.parallel` the one form of a parallel loop, with as many dimensions as it can have.
 
-use spirel_dialects::ToValue;
-use spirel_dialects::Values;
-use spirel_dialects::scf;
+use spirel_dialects::{Mixed, ToValue, Values, scf};
+use spirel_ir::interfaces::{Loop, LoopRange};
 use spirel_ir::{Body, Builder, Context, Op, OpRef, Position, Type, Value};
 
 use crate::dependence::is_parallel;
 
 pub fn parallelize(cx: &Context, body: &mut Body, has_own_buffers: bool) {
-    let is_chosen = |op: OpRef| match op.cast::<scf::For>() {
-        Some(counted) => {
-            op.operand_type(0) == Type::INDEX
-                && !counted.unsigned_cmp()
-                && is_parallel(counted, has_own_buffers)
-        }
-        None => matches!(op.kind(), scf::Forall::KIND | scf::Parallel::KIND),
+    let is_chosen = |op: OpRef| {
+        op.kind() == scf::Parallel::KIND
+            || op.as_loop().filter(|&it| fits_parallel_op(it)).is_some_and(|candidate| {
+                candidate.is_parallel() || is_parallel(candidate, has_own_buffers)
+            })
     };
     let chosen: Vec<_> = body.all_ops().into_iter().filter(|&op| is_chosen(body.op(op))).collect();
     for op in chosen.into_iter().rev() {
@@ -24,13 +21,20 @@ pub fn parallelize(cx: &Context, body: &mut Body, has_own_buffers: bool) {
     }
 }
 
+/// Whether an `scf.parallel` can count as this loop does, and take over its block.
+fn fits_parallel_op(candidate: Loop) -> bool {
+    let op = candidate.op;
+    op.results().len() == 0
+        && op.types_of(candidate.induction_vars()).all(|ty| ty == Type::INDEX)
+        && candidate.ranges().is_some_and(|ranges| ranges.iter().all(|range| !range.is_unsigned))
+}
+
 fn to_parallel(b: &mut Builder, op: Op) -> Op {
-    let bounds: [Values; 3] = match b.op(op).cast::<scf::Forall>().map(scf::Forall::bounds) {
-        Some(bounds) => {
-            bounds.map(|list| list.into_iter().map(|bound| bound.to_value(b)).collect())
-        }
-        None => [0, 1, 2].map(|at| Values::from_slice(&[b.op(op).operand(at)])),
+    let ranges = b.op(op).as_loop().and_then(Loop::ranges).expect("the loop has plain bounds");
+    let mut values = |field: fn(&LoopRange) -> Mixed| -> Values {
+        ranges.iter().map(|range| field(range).to_value(b)).collect()
     };
+    let bounds = [values(|it| it.lower), values(|it| it.upper), values(|it| it.step)];
     let block = b.op(op).region(0).block();
     let end = block.last().expect("a block has a terminator").id;
     let block = block.id;

@@ -1,29 +1,28 @@
-//! Folding `memref.subview`, `expand_shape` and `collapse_shape` into the ops that use them.
+//! Folding views that rearrange indices into the ops that access memory through them.
 //!
 //! A fold is made only if the op then touches the same elements, and pads at the same place.
 
 mod view;
 
-use smallvec::SmallVec;
 use spirel_dialects::memref::{self, SubView};
-use spirel_dialects::{Mixed, MixedList, affine, gpu, nvgpu, vector};
+use spirel_dialects::{Mixed, MixedList, affine, vector};
 use spirel_ir::affine::{AffineMap, ExprList};
+use spirel_ir::interfaces::{Access, AccessDef, Footprint, Slice, ViewMap};
 use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::prelude::*;
-
-use self::view::{Alias, Axis};
-use spirel_dialects::Values;
 use spirel_ir::rewrite::rewrite_greedily;
+
+use self::view::{Axis, IndexedView, scaled_sum};
 
 pub static FOLD_ALIASES: Pass = Pass::new(
     "fold-memref-alias-ops",
-    "Has loads, stores, transfers and atomics use the source of a subview or a reshape directly.",
+    "Has loads, stores, transfers and atomics use the source of a subview, reshape or transpose directly.",
     |run| rewrite(run, fold_into_user),
 );
 
 pub static FOLD_AFFINE_ALIASES: Pass = Pass::new(
     "affine-fold-memref-alias-ops",
-    "Has affine loads and stores use the source of a subview or a reshape directly.",
+    "Has affine loads and stores use the source of a subview, reshape or transpose directly.",
     |run| rewrite(run, fold_into_affine),
 );
 
@@ -34,156 +33,160 @@ fn rewrite(run: &mut PassRun, pattern: fn(&mut Builder, Op) -> Option<()>) -> Re
     })
 }
 
-/// Which elements an access touches, besides the one at its indices.
-#[derive(Clone, Copy)]
-enum Reach {
-    Element,
-    /// Others at distances in memory that the op states.
-    Address,
-    /// A box of this vector type along the trailing dimensions.
-    Box(Type),
-}
-
 fn fold_into_user(b: &mut Builder, op: Op) -> Option<()> {
-    let this = b.op(op);
-    let last_operand = || this.operand_type(this.operands().len() - 1);
-    let (group, reach) = match this.kind() {
-        memref::Load::KIND | memref::GenericAtomicRMW::KIND | memref::Prefetch::KIND => {
-            (0, Reach::Element)
-        }
-        memref::Store::KIND | memref::AtomicRMW::KIND => (1, Reach::Element),
-        vector::Load::KIND => (0, Reach::Box(this.result_type())),
-        vector::Store::KIND => (1, Reach::Box(this.operand_type(0))),
-        vector::MaskedLoad::KIND | vector::MaskedStore::KIND => (0, Reach::Box(last_operand())),
-        gpu::SubgroupMmaLoadMatrix::KIND | nvgpu::LdMatrix::KIND => (0, Reach::Address),
-        gpu::SubgroupMmaStoreMatrix::KIND => (1, Reach::Address),
-        nvgpu::DeviceAsyncCopy::KIND => {
-            return fold_access(b, op, 2, Reach::Address)
-                .or_else(|| fold_access(b, op, 0, Reach::Address));
-        }
-        vector::TransferRead::KIND => return fold_transfer(b, op, 0),
-        vector::TransferWrite::KIND => return fold_transfer(b, op, 1),
-        SubView::KIND => return fold_subview(b, op),
-        _ => return None,
-    };
-    fold_access(b, op, group, reach)
+    let def = b.op(op).def();
+    if def.view_like.is_some() {
+        return merge_slices(b, op);
+    }
+    if def.access_map.is_some() {
+        // The indices of an affine access must stay affine, which the other pass sees to.
+        return None;
+    }
+    def.accesses.iter().flatten().find_map(|&access| match access.footprint {
+        Footprint::Transfer => fold_into_transfer(b, op, access),
+        _ => fold_into_access(b, op, access),
+    })
 }
 
-/// Whether an access touches the same elements in the source of `alias`.
-fn keeps_elements(body: &Body, alias: &Alias, reach: Reach) -> bool {
-    let cx = body.cx();
-    let source = memref::memref_of(body.op(alias.op), alias.source);
-    let rank = match reach {
-        Reach::Element => return true,
-        Reach::Box(ty) if ty == source.element => return true,
-        Reach::Box(ty) if ty.element_count(cx) == Some(1) && !ty.is_scalable(cx) => {
-            return ty.rank(cx) <= Some(source.rank());
-        }
-        Reach::Box(ty) => ty.rank(cx).unwrap_or(0),
-        Reach::Address => 0,
+/// The view that `access` goes through, if it would touch the same elements in the source of that.
+fn foldable_view(access: Access) -> Option<IndexedView> {
+    let body = access.op.body;
+    let view = IndexedView::of(body, access.memref())?;
+    let source = memref::memref_of(access.op, view.source);
+    let keeps_elements = match access.def.footprint {
+        Footprint::Element => true,
+        Footprint::Address => memref::has_adjacent_elements(body.cx(), source),
+        Footprint::Vector(vector_type) => keeps_box(access.op, &view, vector_type(access.op)),
+        Footprint::Transfer | Footprint::Scattered => false,
     };
-    let axes = alias.axes(body);
-    let runs_along = |(axis, dim): (&Axis, usize)| match *axis {
-        Axis::Along { dim: along, .. } => along == dim,
+    keeps_elements.then_some(view)
+}
+
+/// Whether a vector along the trailing dimensions of `view` lies along those of its source too.
+fn keeps_box(op: OpRef, view: &IndexedView, vector: Type) -> bool {
+    let cx = op.cx();
+    let source = memref::memref_of(op, view.source);
+    if vector == source.element {
+        return true;
+    }
+    let rank = vector.rank(cx).expect("a vector has a rank");
+    if rank > source.rank() {
+        return false;
+    }
+    if vector.element_count(cx) == Some(1) && !vector.is_scalable(cx) {
+        return true;
+    }
+    let runs_along = |(dim, source_dim)| match view.axis(op.body, dim) {
+        Axis::Along { dim, .. } => dim == source_dim,
         // The next row follows in memory, but a second row of the vector would start elsewhere.
-        Axis::Joined { innermost } => rank == 1 && innermost == dim,
+        Axis::Joined { innermost } => rank == 1 && innermost == source_dim,
         Axis::Skipping => false,
     };
-    rank <= source.rank()
-        && memref::has_adjacent_elements(cx, source)
-        && axes.iter().rev().zip((0..source.rank()).rev()).take(rank).all(runs_along)
+    let trailing_dims = (0..view.rank()).rev().zip((0..source.rank()).rev());
+    memref::has_adjacent_elements(cx, source) && trailing_dims.take(rank).all(runs_along)
 }
 
-/// Folds the view that is the operand group `group`, and whose indices are the next group.
-fn fold_access(b: &mut Builder, op: Op, group: usize, reach: Reach) -> Option<()> {
-    let alias = Alias::of(b, b.op(op).operand_group(group)[0])
-        .filter(|alias| keeps_elements(b, alias, reach))?;
-    redirect(b, op, group, &alias, matches!(reach, Reach::Element));
+fn fold_into_access(b: &mut Builder, op: Op, access: AccessDef) -> Option<()> {
+    let view = foldable_view(Access { op: b.op(op), def: access })?;
+    redirect(b, op, access, &view);
     Some(())
 }
 
-fn redirect(b: &mut Builder, op: Op, group: usize, alias: &Alias, is_inside: bool) {
+/// Has an access use the source of `view`.
+fn redirect(b: &mut Builder, op: Op, access: AccessDef, view: &IndexedView) {
     // The region of a `vector.mask` holds only the op that it masks.
     if let Some(mask) = b.op(op).parent().and_then(OpRef::cast::<vector::Mask>) {
         b.go_before(mask.id);
     }
-    let indices: MixedList =
-        b.op(op).operand_group(group + 1).iter().copied().map(Mixed::Dynamic).collect();
-    let indices = alias.source_indices(b, &indices, is_inside);
-    b.set_operand_group(op, group, &[alias.source]);
-    b.set_operand_group(op, group + 1, &indices);
+    let indices = dynamic_list(Access { op: b.op(op), def: access }.indices());
+    let indices = view.source_indices(b, &indices, is_in_bounds(access));
+    access.redirect(b, op, view.source, &indices);
 }
 
-fn fold_transfer(b: &mut Builder, op: Op, group: usize) -> Option<()> {
+/// Whether the indices are known to be inside the memref. A masked vector may start outside it.
+fn is_in_bounds(access: AccessDef) -> bool {
+    matches!(access.footprint, Footprint::Element)
+}
+
+fn dynamic_list(values: &[Value]) -> MixedList {
+    values.iter().copied().map(Mixed::Dynamic).collect()
+}
+
+fn fold_into_transfer(b: &mut Builder, op: Op, access: AccessDef) -> Option<()> {
     let cx = b.cx;
     let transfer = vector::Transfer::of(b.op(op))?;
-    let alias = Alias::of(b, transfer.base)?;
-    let axes = alias.axes(b);
-    let moved =
-        |(&result, &is_inside): (&spirel_ir::affine::AffineExpr, &bool)| match result.as_dim(cx) {
-            None => Some(result),
-            Some(own) => match axes[own as usize] {
-                Axis::Along { dim, ends_alike } if is_inside || ends_alike => {
-                    Some(cx.affine_dim(dim as u32))
-                }
-                _ => None,
-            },
-        };
-    let results: ExprList =
-        transfer.map.results.iter().zip(&transfer.in_bounds).map(moved).collect::<Option<_>>()?;
-    let map = AffineMap { dims: b.ty(alias.source).rank(cx)? as u32, symbols: 0, results };
-    redirect(b, op, group, &alias, false);
+    let view = IndexedView::of(b, transfer.base)?;
+    let mut results = ExprList::new();
+    for (&result, &is_in_bounds) in transfer.map.results.iter().zip(&transfer.in_bounds) {
+        results.push(match result.as_dim(cx).map(|dim| view.axis(b, dim as usize)) {
+            // A dimension of the vector that repeats one element does so in the source too.
+            None => result,
+            // Padding starts where the memref ends, so the source must end there as well.
+            Some(Axis::Along { dim, ends_alike }) if is_in_bounds || ends_alike => {
+                cx.affine_dim(dim as u32)
+            }
+            Some(_) => return None,
+        });
+    }
+    let map = AffineMap { dims: b.ty(view.source).rank(cx)? as u32, symbols: 0, results };
+
+    // A mask has its dimensions in the order of the memref's, which a transpose changes.
+    let is_in_mask = b.op(op).parent().is_some_and(|parent| parent.kind() == vector::Mask::KIND);
+    if transfer.mask.is_some() || is_in_mask {
+        let old_order = transfer.mask_dims(cx);
+        let new_order = vector::Transfer { map: &map, ..transfer }.mask_dims(cx);
+        if old_order != new_order {
+            return None;
+        }
+    }
+    redirect(b, op, access, &view);
     b.set_prop(op, vector::TransferRead::PROPS.permutation_map, &map);
     Some(())
 }
 
-/// Makes one subview of two.
-fn fold_subview(b: &mut Builder, op: Op) -> Option<()> {
-    let outer = SubView(b.op(op));
-    let inner = b.defined_by::<SubView>(b.op(op).operand(0))?;
-    let ty = outer.result_type();
-    let alias = Alias::of(b, outer.source())?;
-    let mut sizes = inner.mixed_sizes();
-    let mut strides = inner.mixed_strides();
-    let kept: SmallVec<[_; 4]> = view::kept_dims(inner).collect();
-    let offsets = outer.mixed_offsets();
-    let own_sizes = outer.mixed_sizes();
-    let own_strides = outer.mixed_strides();
-    let offsets = alias.source_position(b, &offsets, false);
-    for ((dim, size), stride) in kept.into_iter().zip(own_sizes).zip(own_strides) {
-        (sizes[dim], strides[dim]) =
-            (size, view::scaled_sum(b, Mixed::Static(0), stride, strides[dim]));
+/// The source of a memref that is a slice, and which part of that it is.
+fn as_slice(body: &Body, value: Value) -> Option<(Value, Slice)> {
+    let alias = body.alias(value).filter(|_| body.ty(value).is_memref(body.cx()))?;
+    match alias.map() {
+        ViewMap::Slice(slice) => Some((alias.source, slice)),
+        _ => None,
     }
-    let merged = SubView::build_mixed(b, ty, alias.source, [&offsets, &sizes, &strides]);
+}
+
+/// Makes one subview of a slice of a slice.
+fn merge_slices(b: &mut Builder, op: Op) -> Option<()> {
+    let result = b.op(op).results().next().filter(|_| b.op(op).results().len() == 1)?;
+    let (middle, outer) = as_slice(b, result)?;
+    let (source, inner) = as_slice(b, middle)?;
+    let offsets = IndexedView::of(b, middle)?.source_position(b, &outer.offsets, false);
+    let Slice { mut sizes, mut strides, kept, .. } = inner;
+    for (middle_dim, dim) in kept.into_iter().enumerate() {
+        sizes[dim] = outer.sizes[middle_dim];
+        strides[dim] = scaled_sum(b, Mixed::Static(0), outer.strides[middle_dim], strides[dim]);
+    }
+    let merged = SubView::build_mixed(b, b.ty(result), source, [&offsets, &sizes, &strides]);
     // A number that has become a constant may contradict the type, which its users count on.
     b.defined_by::<SubView>(merged)?.is_consistent().then(|| b.replace_op(op, &[merged]))
 }
 
 fn fold_into_affine(b: &mut Builder, op: Op) -> Option<()> {
-    let cx = b.cx;
-    let this = b.op(op);
-    let (group, reach) = match this.kind() {
-        affine::Load::KIND => (0, Reach::Element),
-        affine::Store::KIND => (1, Reach::Element),
-        affine::VectorLoad::KIND => (0, Reach::Box(this.result_type())),
-        affine::VectorStore::KIND => (1, Reach::Box(this.operand_type(0))),
-        _ => return None,
-    };
-    let access = affine::Access::of(this);
-    let alias = Alias::of(b, access.memref).filter(|alias| keeps_elements(b, alias, reach))?;
-    let map = access.map.clone();
-    let inputs: MixedList = access.inputs.iter().copied().map(Mixed::Dynamic).collect();
-    let indices: MixedList = map
-        .results
-        .iter()
-        .map(|&index| affine::compose(b, index, map.dims as usize, &inputs))
-        .collect();
-    let indices: Values = alias.source_indices(b, &indices, matches!(reach, Reach::Element));
+    let access = b.op(op).as_access()?;
+    let map = access.access_map()?;
+    let view = foldable_view(access)?;
+    let map = map.clone();
+    let inputs = dynamic_list(access.indices());
+    let access = access.def;
+
+    let evaluate = |&index| affine::compose(b, index, map.dims as usize, &inputs);
+    let indices: MixedList = map.results.iter().map(evaluate).collect();
+    let indices = view.source_indices(b, &indices, is_in_bounds(access));
     // The offsets of a view need not be affine.
     let block = b.op(op).block()?;
-    indices.iter().all(|&index| affine::is_dimension(block, index)).then_some(())?;
-    b.set_operand(op, group, alias.source);
-    b.set_operand_group(op, group + 1, &indices);
-    b.set_prop(op, affine::Load::PROPS.map, &AffineMap::identity(cx, indices.len() as u32));
+    if !indices.iter().all(|&index| affine::is_dimension(block, index)) {
+        return None;
+    }
+    access.redirect(b, op, view.source, &indices);
+    let identity = AffineMap::identity(b.cx, indices.len() as u32);
+    b.body.set_attr(op, "map", Some(b.cx.map_attr(identity)));
     Some(())
 }

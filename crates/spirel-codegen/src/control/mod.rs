@@ -4,11 +4,9 @@ mod loops;
 mod structure;
 mod unroll;
 
-use spirel_dialects::ToValue;
-use spirel_dialects::{Emit, Values};
-use spirel_dialects::{cf, gpu, memref, scf};
+use spirel_dialects::{Emit, ToValue, Values, cf, gpu, scf};
 use spirel_ir::types::TypeList;
-use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Position, Result, Type};
+use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Position, Result, Type, Value};
 
 use self::structure::structure;
 pub(crate) use self::unroll::unroll_small_loops;
@@ -20,11 +18,10 @@ pub fn structure_function(
     exit: &'static OpDef,
     results: &[Type],
 ) -> Result {
-    let Some(entry) = body.entry().filter(|entry| {
-        entry.next().is_some() || entry.last().is_some_and(|op| op.kind() != exit.kind)
-    }) else {
+    let Some(entry) = body.entry() else { return Ok(()) };
+    if entry.next().is_none() && entry.last().is_none_or(|last| last.kind() == exit.kind) {
         return Ok(());
-    };
+    }
     let entry = entry.id;
     let root = body.roots()[0];
     let blocks = body.new_region();
@@ -45,22 +42,25 @@ pub fn structure_function(
 
 /// Dissolves the ops that only wrap a region, and those that a GPU has no use for.
 pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
-    for &op in ops.iter().rev() {
-        match body.op(op).kind() {
-            scf::ExecuteRegion::KIND | memref::AllocaScope::KIND => {
-                let region = body.op(op).region(0).id;
-                let types: TypeList = body.op(op).result_types().collect();
-                let results = structure(&mut Builder::before(cx, body, op), region, &types)?;
-                body.replace_op(op, &results);
+    // From the inside out, so that a region is structured before it moves into the one around it.
+    for &id in ops.iter().rev() {
+        let op = body.op(id);
+        match op.kind() {
+            scf::Parallel::KIND => serialize_parallel(&mut Builder::before(cx, body, id), id),
+            scf::Forall::KIND if op.results().len() == 0 => {
+                serialize_forall(&mut Builder::before(cx, body, id), id)
             }
-            scf::Parallel::KIND => serialize_parallel(&mut Builder::before(cx, body, op), op),
-            scf::Forall::KIND if body.op(op).results().len() == 0 => {
-                serialize_forall(&mut Builder::before(cx, body, op), op)
-            }
-            cf::Assert::KIND => body.erase(op),
+            // A kernel has no way to stop and report.
+            cf::Assert::KIND => body.erase(id),
             gpu::AllReduce::KIND => {
-                let ty = body.op(op).result_type();
-                structure_function(cx, body.nested_mut(op), gpu::Yield::DEF, &[ty])?;
+                let ty = op.result_type();
+                structure_function(cx, body.nested_mut(id), gpu::Yield::DEF, &[ty])?;
+            }
+            _ if op.only_wraps_region() => {
+                let region = op.region(0).id;
+                let types: TypeList = op.result_types().collect();
+                let results = structure(&mut Builder::before(cx, body, id), region, &types)?;
+                body.replace_op(id, &results);
             }
             _ => {}
         }
@@ -68,45 +68,53 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
     Ok(())
 }
 
+/// The lower bound, upper bound and step of each dimension of a parallel loop.
+fn range_values(b: &mut Builder, op: Op) -> Vec<[Value; 3]> {
+    let ranges = b.op(op).as_loop().and_then(|it| it.ranges()).expect("the loop has plain bounds");
+    let entries = ranges.into_iter().map(|range| [range.lower, range.upper, range.step]);
+    entries.map(|entries| entries.map(|entry| entry.to_value(b))).collect()
+}
+
 /// Within one thread, a parallel loop runs in order.
 fn serialize_parallel(b: &mut Builder, op: Op) {
+    let ranges = range_values(b, op);
     let parallel = scf::Parallel(b.op(op));
-    let bounds = parallel.lower_bound().iter().zip(parallel.upper_bound()).zip(parallel.step());
-    let ranges: Vec<_> = bounds.map(|((&lower, &upper), &step)| [lower, upper, step]).collect();
     let block = parallel.contents().block().id;
     let reduce = parallel.reduce_op().id;
     let inits = Values::from_slice(parallel.init_vals());
-    let results = b.loop_nest(&ranges, &inits, |b, counters, carried| {
-        b.body.inline_block(block, b.position, counters);
-        let combine = |(at, &so_far)| {
-            let combiner = b.op(reduce).region(at).block();
-            let value = b.op(reduce).operand(at);
-            let end = combiner.last().expect("a block has a terminator").id;
-            let combiner = combiner.id;
-            b.body.inline_block(combiner, b.position, &[so_far, value]);
-            let combined = b.op(end).operand(0);
-            b.erase(end);
-            combined
-        };
-        let combined = carried.iter().enumerate().map(combine).collect();
+    let results = b.loop_nest(&ranges, &inits, |b, induction_vars, carried| {
+        b.body.inline_block(block, b.position, induction_vars);
+        let reductions = carried.iter().enumerate();
+        let combined =
+            reductions.map(|(index, &so_far)| inline_reduction(b, reduce, index, so_far)).collect();
         b.erase(reduce);
         combined
     });
     b.replace_op(op, &results);
 }
 
+/// Combines one value of an `scf.reduce` with `so_far`, by the ops of its region.
+fn inline_reduction(b: &mut Builder, reduce: Op, index: usize, so_far: Value) -> Value {
+    let reduce = scf::Reduce(b.op(reduce));
+    let value = reduce.values()[index];
+    let combiner = reduce.region(index).block();
+    let terminator = combiner.last().expect("a block has a terminator").id;
+    let combiner = combiner.id;
+    b.body.inline_block(combiner, b.position, &[so_far, value]);
+    // Read only now, as it may have been one of the arguments.
+    let combined = scf::ReduceReturn(b.op(terminator)).value();
+    b.erase(terminator);
+    combined
+}
+
 fn serialize_forall(b: &mut Builder, op: Op) {
-    let forall = scf::Forall(b.op(op));
-    let bounds = forall.bounds();
-    let block = forall.contents().block();
-    let end = block.last().expect("a block has a terminator").id;
+    let ranges = range_values(b, op);
+    let block = scf::Forall(b.op(op)).contents().block();
+    let terminator = block.last().expect("a block has a terminator").id;
     let block = block.id;
-    let ranges: Vec<_> = (0..bounds[0].len())
-        .map(|dim| bounds.each_ref().map(|list| list[dim].to_value(b)))
-        .collect();
-    b.erase(end);
-    b.loop_nest(&ranges, &[], |b, counters, _| {
-        b.body.inline_block(block, b.position, counters);
+    b.erase(terminator);
+    b.loop_nest(&ranges, &[], |b, induction_vars, _| {
+        b.body.inline_block(block, b.position, induction_vars);
         Values::new()
     });
     b.erase(op);

@@ -8,7 +8,7 @@ mod globals;
 mod plan;
 mod strided;
 
-use spirel_dialects::{gpu, memref};
+use spirel_dialects::gpu;
 use spirel_ir::{Attr, Body, Context, Module, OpRef, Type, Value};
 use spirel_words::reflect::{ArgumentKind, Place};
 
@@ -69,7 +69,7 @@ pub(crate) fn record_writes(kernel: &mut Module) {
 
 /// Whether an op may write to `buffer`, of which there is no view.
 fn is_written(body: &Body, buffer: Value) -> bool {
-    let only_reads =
-        |op: OpRef| matches!(op.kind(), memref::Load::KIND | gpu::SubgroupMmaLoadMatrix::KIND);
+    // Any user but an access may hand the buffer to an op that writes.
+    let only_reads = |op: OpRef| op.as_access().is_some() && !op.may_write();
     body.ty(buffer).is_memref(body.cx()) && !body.users(buffer).all(only_reads)
 }

@@ -1,7 +1,6 @@
 //! Vectors that control flow hands from one block or region to another.
 
 use smallvec::SmallVec;
-use spirel_dialects::cf;
 use spirel_ir::prelude::*;
 use spirel_ir::types::{Shape, TypeList};
 
@@ -70,13 +69,15 @@ impl Scalarizer<'_> {
         let old = self.b.op(op);
         let mut state = OpState::of(old);
         state.results = old.result_types().flat_map(|ty| self.parts(ty)).collect::<TypeList>();
-        if old.kind() == cf::Switch::KIND {
+        // A switch keeps the operands of all its cases in one group, and their lengths beside it.
+        if let Some(index) = old.def().prop_index("case_operand_segments") {
             let passed = |case| {
                 old.types_of(old.successor_operands(case)).flat_map(|ty| self.parts(ty)).count()
             };
+            // Its first successor is the default, which has a group of its own.
             let lengths: Shape =
                 (1..old.successors().len()).map(|case| passed(case) as i64).collect();
-            state.set(cx, cf::Switch::PROPS.case_operand_segments, &lengths);
+            state.props[index] = Some(cx.dense_array(Type::I32, &lengths));
         }
         let regions: SmallVec<[_; 2]> = old.regions().map(|region| region.id).collect();
         state.operands.clear();

@@ -24,7 +24,9 @@ impl Scalarizer<'_> {
     }
 
     pub(super) fn step(&mut self, op: Op) -> Lanes {
-        (0..self.shape(self.b.op(op).result(0))[0]).map(|number| self.index(number)).collect()
+        (0..self.shape(vector::Step(self.b.op(op)).result())[0])
+            .map(|number| self.index(number))
+            .collect()
     }
 
     /// Repeats `op` for each lane. A scalar operand is shared, and a scalar result is the first
@@ -38,8 +40,8 @@ impl Scalarizer<'_> {
         };
         state.results = old.result_types().map(|ty| ty.scalar(cx)).collect();
         let counts: SmallVec<[_; 2]> = old.result_types().map(|ty| self.lane_count(ty)).collect();
-        let operands: Vec<_> =
-            (0..old.operands().len()).map(|index| self.operand_lanes(op, index)).collect();
+        let operands = Lanes::from_slice(old.operands());
+        let operands: Vec<_> = operands.into_iter().map(|operand| self.lanes(operand)).collect();
         let copy = |lane: usize| {
             state.operands = operands.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
             self.b.insert(&mut state)
@@ -55,9 +57,10 @@ impl Scalarizer<'_> {
     /// them.
     pub(super) fn bitcast(&mut self, op: Op) -> Result<Lanes> {
         let cx = self.b.cx;
-        let this = self.b.op(op);
-        let from = self.scalar_type(this.operand(0));
-        let to = self.scalar_type(this.result(0));
+        let this = vector::BitCast(self.b.op(op));
+        let source = this.source();
+        let from = self.scalar_type(source);
+        let to = self.scalar_type(this.result());
         ensure!(
             from != Type::INDEX && to != Type::INDEX,
             this,
@@ -67,11 +70,8 @@ impl Scalarizer<'_> {
             [from, to].map(|ty| ty.bit_width(cx).unwrap_or(0).max(1) as usize);
         let count = self.lane_count(this.result_type());
         let [from_bits, to_bits] = [from_width, to_width].map(|width| cx.int_type(width as u32));
-        let source: Lanes = self
-            .operand_lanes(op, 0)
-            .into_iter()
-            .map(|lane| self.same_bits(lane, from_bits))
-            .collect();
+        let source: Lanes =
+            self.lanes(source).into_iter().map(|lane| self.same_bits(lane, from_bits)).collect();
         let lane = |at: usize| {
             let start = at * to_width;
             let mut joined = None;

@@ -1,8 +1,7 @@
 //! Conditions on single lanes, which cost nothing where they are known.
 
-use spirel_dialects::ToValue;
 use spirel_dialects::arith::{self, CmpIPredicate};
-use spirel_dialects::{Mixed, scf, vector};
+use spirel_dialects::{Mixed, ToValue, scf, vector};
 use spirel_ir::prelude::*;
 
 use super::lanes::{Lanes, Scalarizer, points};

@@ -115,14 +115,10 @@ impl<'a> Scalarizer<'a> {
         }
     }
 
-    pub fn operand_lanes(&mut self, op: Op, index: usize) -> Lanes {
-        self.lanes(self.b.op(op).operand(index))
-    }
-
+    /// The lanes of all operands of `op`, end to end.
     pub fn all_operand_lanes(&mut self, op: Op) -> Lanes {
-        (0..self.b.op(op).operands().len())
-            .flat_map(|index| self.operand_lanes(op, index))
-            .collect()
+        let operands = Lanes::from_slice(self.b.op(op).operands());
+        operands.into_iter().flat_map(|operand| self.lanes(operand)).collect()
     }
 
     /// A scalar or a native vector of the type `ty`, from its lanes.

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Mixed, memref, vector};
+use spirel_ir::interfaces::Footprint;
 use spirel_ir::prelude::*;
 use spirel_ir::types::{MemRefType, Shape};
 
@@ -171,12 +172,10 @@ impl<'a> Scalarizer<'a> {
     pub(super) fn unmasked_access(&mut self, op: Op) -> Result<Lanes> {
         let this = self.b.op(op);
         let stored = this.cast::<vector::Store>().map(vector::Store::value_to_store);
-        let (vector, rest) = match stored {
-            Some(stored) => (stored, &this.operands()[1..]),
-            None => (this.result(0), this.operands()),
-        };
-        let window =
-            self.window(op, rest[0], Indices::from_slice(&rest[1..]), self.b.ty(vector), None)?;
+        let vector_type = stored.map_or_else(|| this.result_type(), |stored| this.ty(stored));
+        let access = this.as_access().expect("the op is an access");
+        let origin = Indices::from_slice(access.indices());
+        let window = self.window(op, access.memref(), origin, vector_type, None)?;
         Ok(self.access_window(&window, stored, None, |_, _| Guard::ALWAYS))
     }
 
@@ -206,7 +205,8 @@ impl<'a> Scalarizer<'a> {
         let this = self.b.op(op);
         let transfer = vector::Transfer::of(this).expect("the op is a transfer");
         let padding = this.cast::<vector::TransferRead>().map(vector::TransferRead::padding);
-        let stored = padding.is_none().then(|| this.operand(0));
+        let stored =
+            this.cast::<vector::TransferWrite>().map(vector::TransferWrite::value_to_store);
         let dims: Vec<_> = transfer.map.results.iter().map(|result| result.as_dim(cx)).collect();
         let mask_dims = transfer.mask_dims(cx);
         let origin = Indices::from_slice(transfer.indices);
@@ -232,14 +232,14 @@ impl<'a> Scalarizer<'a> {
         points(shape).map(|point| mask[mask_position(shape, &dims, &point)]).collect()
     }
 
-    /// The ops whose operands are a base, its indices, and at the end a mask and a vector.
+    /// The accesses whose last operands are a mask, and a vector to store or to fall back on.
     pub(super) fn masked_access(&mut self, op: Op, outer_mask: Option<&[Value]>) -> Result<Lanes> {
         let this = self.b.op(op);
-        let &[base, .., mask, vector] = this.operands() else {
-            unreachable!("the op is well formed")
-        };
+        let &[.., mask, vector] = this.operands() else { unreachable!("the op is well formed") };
+        let access = this.as_access().expect("the op is an access");
+        let base = access.memref();
         let is_read = this.has(Reads);
-        let origin = Indices::from_slice(this.operand_group(1));
+        let origin = Indices::from_slice(access.indices());
         let same_shape = self.shape(mask) == self.shape(vector) && !origin.is_empty();
         ensure!(
             same_shape,
@@ -266,17 +266,20 @@ impl<'a> Scalarizer<'a> {
     fn lane_addresses(&mut self, op: Op, origin: Indices, mask: &[Value]) -> Result<Vec<Indices>> {
         let this = self.b.op(op);
         let last = origin.len() - 1;
-        let distances: Lanes = match this.kind() {
-            vector::MaskedLoad::KIND | vector::MaskedStore::KIND => {
-                let ty = this.ty(this.operand_group(3)[0]);
-                let window = self.window(op, this.operand(0), origin, ty, None)?;
-                return Ok(points(&window.shape).map(|point| window.indices_at(&point)).collect());
-            }
-            vector::Gather::KIND | vector::Scatter::KIND => {
-                let distances = self.lanes(this.operand_group(2)[0]);
-                distances.into_iter().map(|distance| self.as_index(distance)).collect()
-            }
-            _ => self.counts_before(mask),
+        let access = this.as_access().expect("the op is an access");
+        if let Footprint::Vector(vector_type) = access.def.footprint {
+            let window = self.window(op, access.memref(), origin, vector_type(this), None)?;
+            return Ok(points(&window.shape).map(|point| window.indices_at(&point)).collect());
+        }
+        let stated = match this.kind() {
+            vector::Gather::KIND => Some(vector::Gather(this).indices()),
+            vector::Scatter::KIND => Some(vector::Scatter(this).indices()),
+            _ => None,
+        };
+        let distances: Lanes = match stated {
+            Some(stated) => self.lanes(stated).into_iter().map(|it| self.as_index(it)).collect(),
+            // An expanding load or a compressing store moves on only past lanes that are set.
+            None => self.counts_before(mask),
         };
         let address = |distance| {
             let mut indices = origin.clone();

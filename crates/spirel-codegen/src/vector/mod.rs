@@ -11,7 +11,7 @@ mod memory;
 mod rearrange;
 mod reduce;
 
-use spirel_dialects::{arith, cf, gpu, memref, scf, ub, vector};
+use spirel_dialects::{arith, gpu, ub, vector};
 use spirel_ir::ValueRange;
 use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
@@ -34,7 +34,7 @@ pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
     let mut work = Vec::new();
     body.walk(&mut |op| {
         if needs_work(op) {
-            work.push(op.id)
+            work.push(op.id);
         }
     });
     let Some(&first) = work.first() else { return Ok(()) };
@@ -53,6 +53,7 @@ pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
             );
         }
     }
+    // The old ops stay until here, as a block that comes earlier may still name their results.
     for op in work.into_iter().rev() {
         s.b.erase(op);
     }
@@ -70,9 +71,11 @@ fn needs_work(op: OpRef) -> bool {
     let is_simple = match op.kind() {
         vector::Extract::KIND => is_plain(vector::Extract(op).static_position()),
         vector::Insert::KIND => is_plain(vector::Insert(op).static_position()),
-        vector::Broadcast::KIND => !op.operand_type(0).is_vector(cx),
+        vector::Broadcast::KIND => !op.ty(vector::Broadcast(op).source()).is_vector(cx),
         vector::BitCast::KIND => {
-            [op.operand_type(0), op.result_type()].iter().all(|ty| ty.scalar(cx) != Type::I1)
+            // SPIR-V's booleans have no bits.
+            let source_type = op.ty(vector::BitCast(op).source());
+            [source_type, op.result_type()].iter().all(|ty| ty.scalar(cx) != Type::I1)
         }
         vector::Shuffle::KIND
         | vector::FromElements::KIND
@@ -85,6 +88,11 @@ fn needs_work(op: OpRef) -> bool {
         _ => op.def().dialect() != "vector",
     };
     !is_simple
+}
+
+/// Whether `op` hands its vectors to a block, a region or its results, and does nothing else to them.
+fn only_passes_on(op: OpRef) -> bool {
+    op.branches_between_regions() || op.def().successor_operands.is_some()
 }
 
 impl Scalarizer<'_> {
@@ -123,23 +131,12 @@ impl Scalarizer<'_> {
             | vector::Gather::KIND
             | vector::Scatter::KIND => self.masked_access(op, mask)?,
             vector::Mask::KIND => self.masked(op)?,
-            scf::For::KIND
-            | scf::While::KIND
-            | scf::If::KIND
-            | scf::IndexSwitch::KIND
-            | scf::ExecuteRegion::KIND
-            | scf::Yield::KIND
-            | scf::Condition::KIND
-            | memref::AllocaScope::KIND
-            | memref::AllocaScopeReturn::KIND
-            | cf::Branch::KIND
-            | cf::CondBranch::KIND
-            | cf::Switch::KIND => {
-                self.carry(op);
-                return Ok(());
-            }
             gpu::Shuffle::KIND | gpu::Rotate::KIND | gpu::SubgroupReduce::KIND => {
                 self.elementwise(op)
+            }
+            _ if only_passes_on(self.b.op(op)) => {
+                self.carry(op);
+                return Ok(());
             }
             _ if self.b.op(op).has(Elementwise) => self.elementwise(op),
             _ => {

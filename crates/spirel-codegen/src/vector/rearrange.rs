@@ -12,38 +12,43 @@ use super::guard::Guard;
 use super::lanes::{Lanes, Scalarizer, points, position_of};
 
 impl Scalarizer<'_> {
-    /// The lanes of the result, each from the index into the first operand that `source_of` gives.
-    fn gather_lanes(&mut self, op: Op, source_of: impl Fn(Shape) -> Shape) -> Lanes {
-        let from = self.shape(self.b.op(op).operand(0));
+    /// The lanes of the result of `op`, each from the index into `source` that `source_of` gives.
+    fn gather_lanes(&mut self, op: Op, source: Value, source_of: impl Fn(Shape) -> Shape) -> Lanes {
+        let from = self.shape(source);
         let to = self.shape(self.b.op(op).result(0));
-        let source = self.operand_lanes(op, 0);
-        points(to).map(|point| source[position_of(from, source_of(point))]).collect()
+        let lanes = self.lanes(source);
+        points(to).map(|point| lanes[position_of(from, source_of(point))]).collect()
     }
 
     pub(super) fn broadcast(&mut self, op: Op) -> Lanes {
-        let from = self.shape(self.b.op(op).operand(0));
-        self.gather_lanes(op, |point| {
-            point[point.len() - from.len()..]
-                .iter()
-                .zip(from)
-                .map(|(index, size)| index % size)
-                .collect()
+        let source = vector::Broadcast(self.b.op(op)).source();
+        let from = self.shape(source);
+        self.gather_lanes(op, source, |point| {
+            // A dimension of the source is as long as the result's, or has one element.
+            let trailing = &point[point.len() - from.len()..];
+            trailing.iter().zip(from).map(|(index, size)| index % size).collect()
         })
     }
 
     pub(super) fn transpose(&mut self, op: Op) -> Lanes {
-        let order = Shape::from_slice(vector::Transpose(self.b.op(op)).permutation());
-        self.gather_lanes(op, |point| {
+        let this = vector::Transpose(self.b.op(op));
+        let order = Shape::from_slice(this.permutation());
+        self.gather_lanes(op, this.vector(), |point| {
             let mut source = point.clone();
-            order.iter().zip(point).for_each(|(&dim, index)| source[dim as usize] = index);
+            for (&dim, index) in order.iter().zip(point) {
+                source[dim as usize] = index;
+            }
             source
         })
     }
 
     pub(super) fn extract_slice(&mut self, op: Op) -> Lanes {
-        let offsets = vector::ExtractStridedSlice(self.b.op(op)).offsets();
-        self.gather_lanes(op, |mut point| {
-            point.iter_mut().zip(&offsets).for_each(|(index, offset)| *index += offset);
+        let this = vector::ExtractStridedSlice(self.b.op(op));
+        let offsets = this.offsets();
+        self.gather_lanes(op, this.source(), |mut point| {
+            for (index, offset) in point.iter_mut().zip(&offsets) {
+                *index += offset;
+            }
             point
         })
     }
@@ -51,26 +56,33 @@ impl Scalarizer<'_> {
     pub(super) fn insert_slice(&mut self, op: Op) -> Lanes {
         let this = vector::InsertStridedSlice(self.b.op(op));
         let offsets = this.offsets();
-        let part = self.shape(this.value_to_store());
-        let whole = self.shape(this.dest());
-        let mut lanes = self.operand_lanes(op, 1);
-        for (point, lane) in points(part).zip(self.operand_lanes(op, 0)) {
-            let point = repeat_n(0, whole.len() - part.len()).chain(point);
-            lanes[position_of(whole, point.zip(&offsets).map(|(index, offset)| index + offset))] =
-                lane;
+        let part = this.value_to_store();
+        let dest = this.dest();
+        let part_shape = self.shape(part);
+        let dest_shape = self.shape(dest);
+        let mut lanes = self.lanes(dest);
+        for (point, lane) in points(part_shape).zip(self.lanes(part)) {
+            // The part lies along the trailing dimensions.
+            let point = repeat_n(0, dest_shape.len() - part_shape.len()).chain(point);
+            let point = point.zip(&offsets).map(|(index, offset)| index + offset);
+            lanes[position_of(dest_shape, point)] = lane;
         }
         lanes
     }
 
     pub(super) fn interleave(&mut self, op: Op) -> Lanes {
-        let even = self.operand_lanes(op, 0);
-        let odd = self.operand_lanes(op, 1);
-        even.into_iter().zip(odd).flat_map(<[Value; 2]>::from).collect()
+        let this = vector::Interleave(self.b.op(op));
+        let even = this.lhs();
+        let odd = this.rhs();
+        let pairs = self.lanes(even).into_iter().zip(self.lanes(odd));
+        pairs.flat_map(<[Value; 2]>::from).collect()
     }
 
     pub(super) fn deinterleave(&mut self, op: Op) -> Lanes {
-        let lanes = self.operand_lanes(op, 0);
-        lanes.iter().step_by(2).chain(lanes[1..].iter().step_by(2)).copied().collect()
+        let lanes = self.lanes(vector::Deinterleave(self.b.op(op)).source());
+        let even = lanes.iter().step_by(2);
+        let odd = lanes[1..].iter().step_by(2);
+        even.chain(odd).copied().collect()
     }
 
     pub(super) fn shuffle(&mut self, op: Op) -> Lanes {
@@ -116,6 +128,7 @@ impl Scalarizer<'_> {
         let ty = this.result_type();
         let whole = self.lanes(source);
         let mut candidates = self.candidates(source, position);
+        // A position out of bounds gives poison, so the last candidate needs no test.
         let Some((last, _)) = candidates.pop() else { return self.poison(ty) };
         let mut lanes = Lanes::from_slice(&whole[last..][..self.lane_count(ty)]);
         for (start, guard) in candidates {
@@ -130,7 +143,7 @@ impl Scalarizer<'_> {
         let this = vector::Insert(self.b.op(op));
         let dest = this.dest();
         let position = this.position();
-        let part = self.operand_lanes(op, 0);
+        let part = self.lanes(this.value_to_store());
         let mut lanes = self.lanes(dest);
         for (start, guard) in self.candidates(dest, position) {
             for (lane, &new) in lanes[start..].iter_mut().zip(&part) {

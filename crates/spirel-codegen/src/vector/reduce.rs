@@ -65,7 +65,8 @@ impl Scalarizer<'_> {
         let kind = this.kind();
         let acc = this.acc();
         let ty = this.result_type();
-        let lanes = self.operand_lanes(op, 0);
+        let lanes = self.lanes(this.vector());
+        // Under a mask even the first lane may be off, so it cannot be the start.
         let (mut acc, first) = match (acc, mask) {
             (Some(acc), _) => (acc, 0),
             (None, Some(_)) => (self.neutral(kind, ty), 0),
@@ -83,8 +84,9 @@ impl Scalarizer<'_> {
         let reduced = Shape::from_slice(this.reduction_dims());
         let from = self.shape(this.source());
         let to = self.shape(this.dest());
-        let source = self.operand_lanes(op, 0);
-        let mut acc = self.operand_lanes(op, 1);
+        let acc = this.acc();
+        let source = self.lanes(this.source());
+        let mut acc = self.lanes(acc);
         for (at, point) in points(from).enumerate() {
             let target = &mut acc[position_of(to, without(point, &reduced))];
             *target = self.accumulate(kind, self.lane_guard(mask, at), *target, source[at]);
@@ -101,13 +103,15 @@ impl Scalarizer<'_> {
         let is_inclusive = this.inclusive();
         let shape = self.shape(this.source());
         let rest = self.shape(this.initial_value());
+        // An exclusive scan adds the lane that is one step back along `dim`.
         let lag = if is_inclusive {
             0
         } else {
             shape[dim as usize + 1..].iter().product::<i64>() as usize
         };
-        let source = self.operand_lanes(op, 0);
-        let mut running = self.operand_lanes(op, 1);
+        let initial_value = this.initial_value();
+        let source = self.lanes(this.source());
+        let mut running = self.lanes(initial_value);
         let mut lanes = Lanes::new();
         for (at, point) in points(shape).enumerate() {
             let is_first = point[dim as usize] == 0;
@@ -127,8 +131,9 @@ impl Scalarizer<'_> {
         let this = vector::OuterProduct(self.b.op(op));
         let kind = this.kind();
         let acc = this.acc();
-        let lhs = self.operand_lanes(op, 0);
-        let rhs = self.operand_lanes(op, 1);
+        let rhs = this.rhs();
+        let lhs = self.lanes(this.lhs());
+        let rhs = self.lanes(rhs);
         let acc = acc.map(|acc| self.lanes(acc));
         let lane = |at: usize| {
             let factors = [lhs[at / rhs.len()], rhs[at % rhs.len()]];
@@ -157,11 +162,13 @@ impl Scalarizer<'_> {
         let dims = this.indexing_maps().map(|map| -> Shape {
             map.results.iter().filter_map(|result| result.as_dim(cx)).map(i64::from).collect()
         });
-        let shapes = [this.lhs(), this.rhs(), this.acc()].map(|operand| self.shape(operand));
-        let [lhs, rhs] = [0, 1].map(|index| -> Lanes {
-            self.operand_lanes(op, index).into_iter().map(|lane| self.converted(lane, ty)).collect()
+        let acc = this.acc();
+        let factors = [this.lhs(), this.rhs()];
+        let shapes = [this.lhs(), this.rhs(), acc].map(|operand| self.shape(operand));
+        let [lhs, rhs] = factors.map(|factor| -> Lanes {
+            self.lanes(factor).into_iter().map(|lane| self.converted(lane, ty)).collect()
         });
-        let mut acc = self.operand_lanes(op, 2);
+        let mut acc = self.lanes(acc);
         for (at, point) in points(&space).enumerate() {
             let [left, right, target] = [0, 1, 2].map(|operand| {
                 position_of(shapes[operand], dims[operand].iter().map(|&dim| point[dim as usize]))
@@ -180,6 +187,7 @@ impl Scalarizer<'_> {
         let widens = from.bit_width(cx) < to.bit_width(cx);
         let cast = match (from.is_float(cx), to.is_float(cx)) {
             _ if from == to => return lane,
+            // No op converts between f16 and bf16, and f32 holds both exactly.
             (true, true) if from.bit_width(cx) == to.bit_width(cx) => {
                 let wide = self.converted(lane, Type::F32);
                 return self.converted(wide, to);

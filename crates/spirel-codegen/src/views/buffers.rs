@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirel_dialects::{Mixed, arith, gpu, memref, scf};
+use spirel_dialects::{Mixed, arith, gpu, memref};
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::grammar::StorageClass;
-use spirel_ir::{
-    Attr, Body, Builder, Context, DYNAMIC, Op, OpRef, Result, Trait, Type, Value, ensure,
-};
+use spirel_ir::types::MemRefType;
+use spirel_ir::{Attr, Builder, Context, DYNAMIC, Op, OpRef, Result, Type, Value, ensure};
 
 use super::descriptor::{Descriptor, extent, static_layout};
 use super::lanes::odd_shape;
@@ -14,6 +14,7 @@ use super::lanes::odd_shape;
 /// The storage class that a memory space stands for; none for ordinary memory.
 pub fn storage_class(cx: &Context, space: Option<Attr>) -> Option<StorageClass> {
     let space = space?;
+    // The numbers are the address spaces of LLVM's GPU targets.
     match (space.as_enum::<gpu::AddressSpace>(cx), space.as_int(cx)) {
         (Some(gpu::AddressSpace::Workgroup), _) | (_, Some(3)) => Some(StorageClass::Workgroup),
         (Some(gpu::AddressSpace::Private), _) | (_, Some(5 | 6)) => Some(StorageClass::Function),
@@ -28,20 +29,24 @@ pub fn flat_type(cx: &Context, ty: Type, class: StorageClass) -> Result<Type, St
     let layout =
         static_layout(cx, memref).ok_or("its layout is neither strided nor a permutation")?;
     let length = extent(&memref.shape, &layout);
-    let bytes =
-        memref.element.element_count(cx).unwrap_or(1).saturating_mul(
-            memref.element.scalar(cx).bit_width(cx).unwrap_or(128).div_ceil(8).into(),
-        );
+    let scalar = memref.element.scalar(cx);
+    let lanes = memref.element.element_count(cx).unwrap_or(1);
+    // No element whose width is not known here, such as `index` or `complex<f64>`, has more bits.
+    let scalar_bytes = scalar.bit_width(cx).unwrap_or(128).div_ceil(8);
+    let element_bytes = lanes.saturating_mul(scalar_bytes.into());
     if length != DYNAMIC
-        && (length > i32::MAX.into() || length.saturating_mul(bytes) > u32::MAX.into())
+        && (length > i32::MAX.into() || length.saturating_mul(element_bytes) > u32::MAX.into())
     {
         return Err("it is larger than a 32-bit index can address".to_owned());
     }
-    let (lanes, element) = match odd_shape(cx, memref.element) {
-        Some(_) => (memref.element.element_count(cx).unwrap_or(1), memref.element.scalar(cx)),
-        None => (1, memref.element),
+    let holds_scalars = odd_shape(cx, memref.element).is_some();
+    let element = if holds_scalars { scalar } else { memref.element };
+    // SPIR-V has no empty arrays.
+    let length = match length {
+        DYNAMIC => DYNAMIC,
+        _ if holds_scalars => length.saturating_mul(lanes).max(1),
+        _ => length.max(1),
     };
-    let length = if length == DYNAMIC { length } else { length.saturating_mul(lanes).max(1) };
     Ok(cx.memref_type(&[length], element, None, Some(cx.enum_attr(class))))
 }
 
@@ -53,135 +58,126 @@ pub fn global_class(cx: &Context, ty: Type) -> StorageClass {
     }
 }
 
-/// Memrefs that views or control flow connect form a family, which lists its buffers.
+/// The sets of memrefs that views or control flow connect, each with the buffers that it has.
 #[derive(Default)]
-pub(super) struct Families {
+pub(super) struct AliasSets {
+    /// A union-find forest. A value that is absent is a root.
     parents: FxHashMap<Value, Value>,
     buffers: FxHashMap<Value, SmallVec<[Value; 2]>>,
 }
 
-impl Families {
-    fn head(&mut self, value: Value) -> Value {
-        let head = std::iter::successors(Some(value), |member| self.parents.get(member).copied())
-            .last()
-            .unwrap_or(value);
-        let mut member = value;
-        while member != head {
-            member = self.parents.insert(member, head).unwrap_or(head);
+impl AliasSets {
+    fn root(&mut self, value: Value) -> Value {
+        let mut root = value;
+        while let Some(&parent) = self.parents.get(&root) {
+            root = parent;
         }
-        head
+        // Compressing the path keeps long chains of views linear.
+        let mut member = value;
+        while member != root {
+            member = self.parents.insert(member, root).expect("only a root has no parent");
+        }
+        root
     }
 
     fn join(&mut self, member: Value, other: Value) {
-        let member = self.head(member);
-        let other = self.head(other);
+        let member = self.root(member);
+        let other = self.root(other);
         if member != other {
             self.parents.insert(member, other);
         }
     }
 
-    fn join_all(
-        &mut self,
-        body: &Body,
-        members: impl IntoIterator<Item = Value>,
-        others: &[Value],
-    ) {
-        let pairs = members
-            .into_iter()
-            .zip(others)
-            .filter(|&(member, _)| body.ty(member).is_memref(body.cx()));
-        pairs.for_each(|(member, &other)| self.join(member, other));
-    }
-
     /// Joins the memrefs that `op` defines or passes on with those that they come from.
     pub fn connect(&mut self, op: OpRef) {
-        let body = op.body;
-        let operands = op.operands();
-        match (op.kind(), op.parent()) {
-            (arith::Select::KIND, _) => {
-                (1..3).for_each(|at| self.join_all(body, op.results(), &operands[at..]))
+        let mut flow = |from: Value, to: Value| {
+            if op.ty(to).is_memref(op.cx()) {
+                self.join(to, from);
             }
-            (scf::For::KIND, _) => {
-                self.join_all(body, op.results(), &operands[3..]);
-                self.join_all(body, op.results(), scf::For(op).iter_args());
+        };
+        if let Some(select) = op.cast::<arith::Select>() {
+            flow(select.true_value(), select.result());
+            flow(select.false_value(), select.result());
+        } else if op.kind() == UnrealizedCast::KIND {
+            for (&source, result) in op.operands().iter().zip(op.results()) {
+                flow(source, result);
             }
-            (scf::While::KIND, _) => {
-                self.join_all(body, operands.iter().copied(), op.region(0).arguments());
-                self.join_all(body, op.results(), op.region(1).arguments());
+        } else if op.def().view_like.is_some() {
+            for result in op.results() {
+                if let Some(alias) = op.body.alias(result) {
+                    flow(alias.source, result);
+                }
             }
-            (scf::Condition::KIND, Some(parent)) => {
-                self.join_all(body, parent.results(), &operands[1..])
-            }
-            (scf::Yield::KIND, Some(parent)) if parent.kind() == scf::While::KIND => {
-                self.join_all(body, operands.iter().copied(), parent.operands());
-            }
-            (scf::Yield::KIND, Some(parent)) => self.join_all(body, parent.results(), operands),
-            _ if !op.has_regions() && !op.has(Trait::Allocates) => {
-                self.join_all(body, op.results(), operands)
-            }
-            _ => {}
+        } else {
+            op.for_each_flow(flow);
         }
     }
 
-    /// Notes that `flat` holds the memref `value`, and returns its number in their family.
+    /// Notes that `flat` holds the memref `value`, and returns its number in their set.
     pub fn add_buffer(&mut self, value: Value, flat: Value) -> Mixed {
-        let head = self.head(value);
-        let buffers = self.buffers.entry(head).or_default();
+        let root = self.root(value);
+        let buffers = self.buffers.entry(root).or_default();
         buffers.push(flat);
         Mixed::Static(buffers.len() as i64 - 1)
     }
 
     pub fn buffers(&mut self, value: Value) -> &[Value] {
-        let head = self.head(value);
-        self.buffers.get(&head).map_or(&[], |buffers| buffers)
+        let root = self.root(value);
+        self.buffers.get(&root).map_or(&[], |buffers| buffers)
     }
+}
+
+/// Whether `op` is one that [`flatten_definition`] lowers.
+pub(super) fn defines_buffer(op: OpRef) -> bool {
+    matches!(op.kind(), memref::Alloc::KIND | memref::Alloca::KIND | memref::GetGlobal::KIND)
+}
+
+/// The type that `definition` gives, with the constants among its operands for its open sizes.
+fn static_type(definition: OpRef) -> Result<MemRefType> {
+    const DYNAMIC_SIZE: &str = "has a size that is known only at run time, but a GPU sets all \
+                                memory of a kernel aside before it starts";
+    let mut memref = memref::memref_of(definition, definition.result(0)).clone();
+    let open_sizes = memref.shape.iter_mut().filter(|size| **size == DYNAMIC);
+    for (size, &operand) in open_sizes.zip(definition.operands()) {
+        let constant = definition.body.constant_int(operand).filter(|&size| size >= 0);
+        *size = constant.ok_or_else(|| definition.error(DYNAMIC_SIZE))?;
+    }
+    Ok(memref)
 }
 
 /// Builds the flat form of an allocation or a global, and describes the original within it.
 pub(super) fn flatten_definition(b: &mut Builder, op: Op) -> Result<(Value, Descriptor)> {
     let cx = b.cx;
     let original = b.op(op);
-    let mut memref = memref::memref_of(original, original.result(0)).clone();
-    let mut operands = original.operands().iter();
-    for size in memref.shape.iter_mut().filter(|size| **size == DYNAMIC) {
-        let constant =
-            operands.next().and_then(|&size| b.constant_int(size)).filter(|&size| size >= 0);
-        *size = constant.ok_or_else(|| original.error("has a size that is known only at run time, but a GPU sets all memory of a kernel aside before it starts"))?;
-    }
+    let global = original.global_name();
+    let memref = static_type(original)?;
     let ty = cx.memref_type(&memref.shape, memref.element, memref.layout, memref.space);
-    let class = match (original.kind(), storage_class(cx, memref.space)) {
-        (memref::GetGlobal::KIND, _) => global_class(cx, ty),
-        (_, None | Some(StorageClass::Private | StorageClass::Function)) => StorageClass::Function,
-        (_, Some(StorageClass::Workgroup)) => StorageClass::Workgroup,
-        (_, Some(other)) => {
+    let class = match storage_class(cx, memref.space) {
+        _ if global.is_some() => global_class(cx, ty),
+        None | Some(StorageClass::Private | StorageClass::Function) => StorageClass::Function,
+        Some(StorageClass::Workgroup) => StorageClass::Workgroup,
+        Some(other) => {
             return Err(original.error(format!("cannot allocate in the storage class {other:?}")));
         }
     };
     let flat = flat_type(cx, ty, class)
         .map_err(|why| original.error(format!("cannot be compiled: {why}")))?;
-    let layout =
-        static_layout(cx, &memref).filter(|layout| extent(&memref.shape, layout) != DYNAMIC);
-    let Some(layout) = layout else {
-        return Err(original.error("has a layout that is known only at run time"));
-    };
+    let layout = static_layout(cx, &memref)
+        .filter(|layout| extent(&memref.shape, layout) != DYNAMIC)
+        .ok_or_else(|| original.error("has a layout that is known only at run time"))?;
     ensure!(layout.offset >= 0, original, "has a negative offset");
 
-    let name = original.cast::<memref::GetGlobal>().map(memref::GetGlobal::name);
     b.loc = original.loc();
-    let flat = match name {
+    let flat = match global {
         Some(name) => memref::GetGlobal::build(b, flat, name),
         None if class == StorageClass::Workgroup => memref::Alloc::build(b, flat, &[], &[]),
         None => memref::Alloca::build(b, flat, &[], &[]),
     };
-    let sizes = Mixed::list(&memref.shape, &[]);
-    let strides = Mixed::list(&layout.strides, &[]);
-    Ok((
-        flat,
-        Descriptor {
-            buffer: Mixed::Static(0),
-            offset: Mixed::Static(layout.offset),
-            sizes,
-            strides,
-        },
-    ))
+    let descriptor = Descriptor {
+        buffer: Mixed::Static(0),
+        offset: Mixed::Static(layout.offset),
+        sizes: Mixed::list(&memref.shape, &[]),
+        strides: Mixed::list(&layout.strides, &[]),
+    };
+    Ok((flat, descriptor))
 }

@@ -1,163 +1,167 @@
 //! Memrefs that control flow carries, as the numbers that their types leave open.
 
-use smallvec::SmallVec;
-use spirel_dialects::ToValue;
-use spirel_dialects::{Emit, Values};
-use spirel_dialects::{Mixed, arith};
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
+use spirel_dialects::{Emit, Mixed, ToValue, Values, arith};
 use spirel_ir::types::TypeList;
 use spirel_ir::{Block, DYNAMIC, Op, OpState, Result, Type, Value};
 
 use super::Flattener;
 use super::descriptor::{Descriptor, static_layout};
 
-/// The buffer, the offset, the sizes and the strides, with [`DYNAMIC`] for those that are carried.
-type Template = SmallVec<[i64; 10]>;
+/// The [`Descriptor::fields`] that a type fixes, with [`DYNAMIC`] for those that are carried.
+type StaticFields = SmallVec<[i64; 10]>;
+
+impl Descriptor {
+    fn fields(&self) -> impl Iterator<Item = Mixed> {
+        let lists = self.sizes.iter().chain(&self.strides).copied();
+        [self.buffer, self.offset].into_iter().chain(lists)
+    }
+
+    fn from_fields(fields: &[Mixed]) -> Self {
+        let &[buffer, offset, ref lists @ ..] = fields else {
+            unreachable!("each descriptor has a buffer and an offset")
+        };
+        let (sizes, strides) = lists.split_at(lists.len() / 2);
+        Self { buffer, offset, sizes: sizes.into(), strides: strides.into() }
+    }
+}
+
+fn carried_count(fields: &[i64]) -> usize {
+    fields.iter().filter(|&&field| field == DYNAMIC).count()
+}
 
 impl Flattener<'_> {
-    fn template(&mut self, value: Value) -> Result<Template> {
+    fn static_fields(&mut self, value: Value) -> Result<StaticFields> {
         let cx = self.b.cx;
         let ty = self.b.ty(value);
-        let known = ty.as_memref(cx).and_then(|memref| Some((memref, static_layout(cx, memref)?)));
-        let Some((memref, layout)) = known else {
-            return Err(self.b.loc.error(format!(
-                "control flow cannot carry {}, which has no strides",
-                cx.show(ty)
-            )));
+        let no_strides = || {
+            let ty = cx.show(ty);
+            self.b.loc.error(format!("control flow cannot carry {ty}, which has no strides"))
         };
-        let buffer = if self.families.buffers(value).len() > 1 { DYNAMIC } else { 0 };
-        Ok([buffer, layout.offset]
-            .into_iter()
-            .chain(memref.shape.iter().copied())
-            .chain(layout.strides)
-            .collect())
+        let memref = ty.as_memref(cx).ok_or_else(no_strides)?;
+        let layout = static_layout(cx, memref).ok_or_else(no_strides)?;
+        let buffer = if self.alias_sets.buffers(value).len() > 1 { DYNAMIC } else { 0 };
+        let mut fields: StaticFields = smallvec![buffer, layout.offset];
+        fields.extend_from_slice(&memref.shape);
+        fields.extend_from_slice(&layout.strides);
+        Ok(fields)
     }
 
-    /// `values`, with each memref replaced by its numbers.
-    fn spread(&mut self, values: &[Value]) -> Result<Values> {
-        let mut spread = Values::new();
+    /// `values`, with each memref replaced by its carried numbers.
+    fn unpack(&mut self, values: &[Value]) -> Result<Values> {
+        let mut unpacked = Values::new();
         for &value in values {
             if !self.is_memref(value) {
-                spread.push(value);
+                unpacked.push(value);
                 continue;
             }
-            let template = self.template(value)?;
-            let whole = self.descriptor(value)?;
-            let Descriptor { buffer, offset, sizes, strides } = &*whole;
-            let fields =
-                [buffer, offset].into_iter().chain(sizes).chain(strides).copied().zip(template);
-            spread.extend(
-                fields
-                    .filter(|&(_, fixed)| fixed == DYNAMIC)
-                    .map(|(field, _)| field.to_value(&mut self.b)),
-            );
+            let fixed = self.static_fields(value)?;
+            for (field, fixed) in self.descriptor(value)?.fields().zip(fixed) {
+                if fixed == DYNAMIC {
+                    unpacked.push(field.to_value(&mut self.b));
+                }
+            }
         }
-        Ok(spread)
+        Ok(unpacked)
     }
 
-    fn spread_types(&mut self, values: &[Value]) -> Result<TypeList> {
+    fn unpacked_types(&mut self, values: &[Value]) -> Result<TypeList> {
         let mut types = TypeList::new();
         for &value in values {
             if self.is_memref(value) {
-                types.extend(
-                    self.template(value)?
-                        .into_iter()
-                        .filter(|&fixed| fixed == DYNAMIC)
-                        .map(|_| Type::INDEX),
-                )
+                let count = carried_count(&self.static_fields(value)?);
+                types.extend(std::iter::repeat_n(Type::INDEX, count));
             } else {
-                types.push(self.b.ty(value))
+                types.push(self.b.ty(value));
             }
         }
         Ok(types)
     }
 
-    /// The inverse of `spread`: has `spread` stand for `values` from here on.
-    pub(super) fn gather(&mut self, values: &[Value], mut spread: &[Value]) -> Result {
+    /// The inverse of `unpack`: has `unpacked` stand for `values` from here on.
+    fn pack(&mut self, values: &[Value], mut unpacked: &[Value]) -> Result {
         for &value in values {
-            if !self.is_memref(value) {
-                self.b
-                    .replace_uses(value, *spread.split_off_first().expect("each value is spread"));
-                continue;
+            if self.is_memref(value) {
+                let fixed = self.static_fields(value)?;
+                let carried =
+                    unpacked.split_off(..carried_count(&fixed)).expect("each field is unpacked");
+                let descriptor = Descriptor::from_fields(&Mixed::list(&fixed, carried));
+                self.descriptors.insert(value, Rc::new(descriptor));
+            } else {
+                let new = unpacked.split_off_first().expect("each value is unpacked");
+                self.b.replace_uses(value, *new);
             }
-            let template = self.template(value)?;
-            let fields = Mixed::list(&template, spread);
-            spread = &spread[fields.iter().filter(|field| field.as_dynamic().is_some()).count()..];
-            let (sizes, strides) = fields[2..].split_at(fields.len() / 2 - 1);
-            self.descriptors.insert(
-                value,
-                Descriptor {
-                    buffer: fields[0],
-                    offset: fields[1],
-                    sizes: sizes.into(),
-                    strides: strides.into(),
-                }
-                .into(),
-            );
         }
         Ok(())
     }
 
-    pub(super) fn spread_operands(&mut self, op: Op) -> Result {
-        let operands = self.spread(&Values::from_slice(self.b.op(op).operands()))?;
-        self.b.set_operands(op, &operands);
+    pub(super) fn unpack_operands(&mut self, op: Op) -> Result {
+        for group in 0..self.b.op(op).def().operands.len() {
+            let old = Values::from_slice(self.b.op(op).operand_group(group));
+            let new = self.unpack(&old)?;
+            if new != old {
+                self.b.set_operand_group(op, group, &new);
+            }
+        }
         Ok(())
     }
 
-    /// Rebuilds an `scf` op with numbers in place of its memrefs. Its terminators follow in turn.
-    pub(super) fn spread_holder(&mut self, op: Op) -> Result {
+    /// Rebuilds a region-branch op with numbers in place of its memrefs, as the results of an op
+    /// cannot change. Its terminators come later in the walk.
+    pub(super) fn carry_through_regions(&mut self, op: Op) -> Result {
+        self.unpack_operands(op)?;
         let mut state = OpState::of(self.b.op(op));
         let results = self.b.results_of(op);
-        state.operands = self.spread(&state.operands)?.into_iter().collect();
-        state.results = self.spread_types(&results)?;
-        for at in 0..self.b.op(op).region_count() {
-            let old = self.b.op(op).region(at).id;
+        state.results = self.unpacked_types(&results)?;
+        for index in 0..self.b.op(op).region_count() {
+            let old = self.b.op(op).region(index).id;
             let new = self.b.new_region();
             self.b.move_blocks(old, new, None);
-            self.b
-                .region(new)
-                .entry()
-                .map(|entry| entry.id)
-                .map_or(Ok(()), |entry| self.spread_arguments(entry))?;
+            if let Some(entry) = self.b.region(new).entry() {
+                self.unpack_arguments(entry.id)?;
+            }
             state.regions.push(new);
         }
         let new = self.b.insert(&mut state);
-        self.gather(&results, &self.b.results_of(new))?;
+        self.pack(&results, &self.b.results_of(new))?;
         self.b.erase(op);
         Ok(())
     }
 
-    fn spread_arguments(&mut self, block: Block) -> Result {
+    fn unpack_arguments(&mut self, block: Block) -> Result {
         let old = Values::from_slice(self.b.block(block).arguments());
         let loc = self.b.loc;
-        let new: Values = self
-            .spread_types(&old)?
-            .into_iter()
-            .map(|ty| self.b.add_argument(block, ty, loc))
-            .collect();
-        self.gather(&old, &new)?;
-        (0..old.len()).rev().for_each(|at| self.b.remove_argument(block, at));
+        let types = self.unpacked_types(&old)?;
+        let new: Values = types.into_iter().map(|ty| self.b.add_argument(block, ty, loc)).collect();
+        self.pack(&old, &new)?;
+        for index in (0..old.len()).rev() {
+            self.b.remove_argument(block, index);
+        }
         Ok(())
     }
 
-    pub(super) fn spread_select(&mut self, op: Op) -> Result {
+    pub(super) fn carry_through_select(&mut self, op: Op) -> Result {
         let select = arith::Select(self.b.op(op));
         let condition = select.condition();
         let if_true = select.true_value();
         let if_false = select.false_value();
         let result = select.result();
-        let pairs = self.spread(&[if_true])?.into_iter().zip(self.spread(&[if_false])?);
+        let pairs = self.unpack(&[if_true])?.into_iter().zip(self.unpack(&[if_false])?);
         let chosen: Values = pairs
             .map(|(if_true, if_false)| arith::select(&mut self.b, condition, if_true, if_false))
             .collect();
         self.b.erase(op);
-        self.gather(&[result], &chosen)
+        self.pack(&[result], &chosen)
     }
 
     /// Any numbers will do for a memref that is never touched.
-    pub(super) fn spread_poison(&mut self, op: Op) -> Result {
-        let result = self.b.op(op).result(0);
-        let zeros: Values = self.spread_types(&[result])?.iter().map(|_| self.b.index(0)).collect();
+    pub(super) fn carry_poison(&mut self, op: Op) -> Result {
+        let results = self.b.results_of(op);
+        let zeros: Values =
+            self.unpacked_types(&results)?.iter().map(|_| self.b.index(0)).collect();
         self.b.erase(op);
-        self.gather(&[result], &zeros)
+        self.pack(&results, &zeros)
     }
 }

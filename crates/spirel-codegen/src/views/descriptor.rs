@@ -1,15 +1,11 @@
 //! What a memref is once views are folded: a stretch of a flat buffer.
 
 use smallvec::smallvec;
-use spirel_dialects::Emit;
-use spirel_dialects::ToValue;
 use spirel_dialects::arith::{self, CmpIPredicate};
-use spirel_dialects::{Mixed, MixedList, memref};
-use spirel_ir::builtin::UnrealizedCast;
-use spirel_ir::types::{MemRefType, Strides};
-use spirel_ir::{Builder, Context, DYNAMIC, Op, OpRef, Value};
-
-use super::lanes::odd_shape;
+use spirel_dialects::{Emit, Mixed, MixedList, ToValue};
+use spirel_ir::interfaces::{DimList, IndexMap};
+use spirel_ir::types::{MemRefType, Shape, Strides, row_major_strides};
+use spirel_ir::{Body, Builder, Context, DYNAMIC, Value};
 
 /// Element `i` is number `offset + sum(i[k] * strides[k])` of the buffer.
 #[derive(Clone)]
@@ -33,44 +29,38 @@ pub fn packed_strides(b: &mut Builder, sizes: &[Mixed], innermost: Mixed) -> Mix
 /// The layout of a memref as strides. A map that permutes the dimensions stores them packed in
 /// that order.
 pub fn static_layout(cx: &Context, memref: &MemRefType) -> Option<Strides> {
-    memref.strides(cx).or_else(|| {
-        let map = memref.layout?.as_map(cx).filter(|map| map.results.len() == memref.rank())?;
-        let order: Vec<_> = map
-            .results
-            .iter()
-            .map(|result| Some(result.as_dim(cx)? as usize))
-            .collect::<Option<_>>()?;
-        let packed = spirel_ir::types::row_major_strides(
-            &order.iter().map(|&dim| memref.shape[dim]).collect::<Vec<_>>(),
-        );
-        let strides = (0..memref.rank())
-            .map(|dim| Some(packed[order.iter().position(|&other| other == dim)?]));
-        Some(Strides { offset: 0, strides: strides.collect::<Option<_>>()? })
-    })
+    memref.strides(cx).or_else(|| permuted_layout(cx, memref))
+}
+
+fn permuted_layout(cx: &Context, memref: &MemRefType) -> Option<Strides> {
+    let map = memref.layout?.as_map(cx).filter(|map| map.results.len() == memref.rank())?;
+    let dims = map.results.iter().map(|result| Some(result.as_dim(cx)? as usize));
+    let order: DimList = dims.collect::<Option<_>>()?;
+    let stored_shape: Shape = order.iter().map(|&dim| memref.shape[dim]).collect();
+    let packed = row_major_strides(&stored_shape);
+    let stride = |dim| Some(packed[order.iter().position(|&other| other == dim)?]);
+    Some(Strides { offset: 0, strides: (0..memref.rank()).map(stride).collect::<Option<_>>()? })
 }
 
 /// How many elements a buffer needs to hold a memref; [`DYNAMIC`] if only the run can tell.
 pub fn extent(shape: &[i64], layout: &Strides) -> i64 {
-    let known = |number: i64| Some(number).filter(|&number| number != DYNAMIC);
-    let reach = |last: i64, (&size, &stride): (&i64, &i64)| {
-        last.checked_add((known(size)? - 1).checked_mul(known(stride)?.max(0))?)
-    };
     if shape.contains(&0) {
-        0
-    } else if shape
-        .iter()
-        .chain(&layout.strides)
-        .chain([&layout.offset])
-        .any(|&number| number == DYNAMIC)
-    {
-        DYNAMIC
-    } else {
-        shape
-            .iter()
-            .zip(&layout.strides)
-            .try_fold(layout.offset, reach)
-            .map_or(i64::MAX, |last| last.saturating_add(1))
+        return 0;
     }
+    if shape.contains(&DYNAMIC) || layout.strides.contains(&DYNAMIC) || layout.offset == DYNAMIC {
+        return DYNAMIC;
+    }
+    // A negative stride leads back towards the start, so it needs no more room.
+    let advance = |last: i64, (&size, &stride): (&i64, &i64)| {
+        last.checked_add((size - 1).checked_mul(stride.max(0))?)
+    };
+    let last = shape.iter().zip(&layout.strides).try_fold(layout.offset, advance);
+    last.map_or(i64::MAX, |last| last.saturating_add(1))
+}
+
+/// `list`, with a number for each value that is a constant.
+pub(super) fn folded(body: &Body, list: &[Mixed]) -> MixedList {
+    list.iter().map(|entry| entry.folded(body)).collect()
 }
 
 impl Descriptor {
@@ -93,86 +83,35 @@ impl Descriptor {
         b.add(sum, Mixed::Static(constant))
     }
 
-    /// The result of the view `op` of this memref; none if `op` is no such view.
-    pub fn viewed(&self, b: &mut Builder, op: Op) -> Option<Self> {
-        let view = b.op(op);
-        let folded = |list: MixedList| {
-            list.iter().map(|entry| entry.folded(view.body)).collect::<MixedList>()
-        };
-        Some(match view.kind() {
-            memref::Cast::KIND | memref::MemorySpaceCast::KIND | memref::AssumeAlignment::KIND => {
-                self.clone()
+    /// A view of this memref. Its [`IndexMap`] is applied to the strides, for all points at once,
+    /// so an access through a collapse needs no division.
+    pub fn viewed(&self, b: &mut Builder, map: &IndexMap) -> Self {
+        let units: MixedList = smallvec![Mixed::Static(1); map.rank()];
+        let mut sizes = map.sizes.as_ref().map_or_else(|| units.clone(), |sizes| folded(b, sizes));
+        let mut strides = units;
+        let mut origin: MixedList = smallvec![Mixed::Static(0); self.sizes.len()];
+        for group in &map.groups {
+            let source = group.source.clone();
+            let view = group.view.clone();
+            if let Some(part) = group.part {
+                origin[source.start] = part.offset;
             }
-            memref::SubView::KIND => {
-                let view = memref::SubView(view);
-                let offsets = view.mixed_offsets();
-                let mut sizes = folded(view.mixed_sizes());
-                let steps = folded(view.mixed_strides());
-                let dropped = view.dropped_dims();
-                let kept = || {
-                    dropped.iter().enumerate().filter(|(_, dropped)| !**dropped).map(|(dim, _)| dim)
-                };
-                sizes = kept().map(|dim| sizes[dim]).collect();
-                let strides = kept().map(|dim| b.mul(self.strides[dim], steps[dim])).collect();
-                Self { buffer: self.buffer, offset: self.position(b, &offsets), sizes, strides }
+            if view.is_empty() {
+                continue;
             }
-            memref::ReinterpretCast::KIND => {
-                let view = memref::ReinterpretCast(view);
-                let sizes = folded(view.mixed_sizes());
-                let strides = folded(view.mixed_strides());
-                Self { buffer: self.buffer, offset: *view.mixed_offsets().first()?, sizes, strides }
+            let (length, stride) = collapse(b, &self.sizes[source.clone()], &self.strides[source]);
+            if map.sizes.is_none() {
+                sizes[view.start] = length;
             }
-            memref::Transpose::KIND => {
-                let permuted = |list: &[Mixed]| {
-                    memref::Transpose(view).source_dims().map(|dim| list[dim]).collect()
-                };
-                Self { sizes: permuted(&self.sizes), strides: permuted(&self.strides), ..*self }
-            }
-            memref::ExpandShape::KIND => {
-                let sizes = folded(memref::ExpandShape(view).mixed_output_shape());
-                let groups = memref::ExpandShape(view).reassociation();
-                let mut strides: MixedList = groups
-                    .into_iter()
-                    .zip(&self.strides)
-                    .flat_map(|(group, &stride)| packed_strides(b, &sizes[group], stride))
-                    .collect();
-                strides.resize(sizes.len(), Mixed::Static(1));
-                Self { sizes, strides, ..*self }
-            }
-            memref::CollapseShape::KIND => {
-                let groups = memref::CollapseShape(view).reassociation();
-                let (sizes, strides) = groups
-                    .into_iter()
-                    .map(|group| collapse(b, &self.sizes[group.clone()], &self.strides[group]))
-                    .unzip();
-                Self { sizes, strides, ..*self }
-            }
-            // A kernel's argument gets its own type back this way, where no other cast can give it.
-            UnrealizedCast::KIND if keeps_elements(view) => self.clone(),
-            UnrealizedCast::KIND => {
-                let element = view.operand_type(0).element(b.cx)?;
-                let lanes = Mixed::list(odd_shape(b.cx, element)?, &[]);
-                let count = Mixed::Static(element.element_count(b.cx)?);
-                let mut strides: MixedList =
-                    self.strides.iter().map(|&stride| b.mul(stride, count)).collect();
-                strides.extend(packed_strides(b, &lanes, Mixed::Static(1)));
-                let sizes = self.sizes.iter().copied().chain(lanes).collect();
-                Self { buffer: self.buffer, offset: b.mul(self.offset, count), sizes, strides }
-            }
-            _ => return None,
-        })
+            let step = group.part.map_or(Mixed::Static(1), |part| part.step.folded(b));
+            let innermost = b.mul(stride, step);
+            let packed = packed_strides(b, &sizes[view.clone()], innermost);
+            strides[view].copy_from_slice(&packed);
+        }
+        let keeps_offset = origin.iter().all(|&index| index == Mixed::Static(0));
+        let offset = if keeps_offset { self.offset } else { self.position(b, &origin) };
+        Self { buffer: self.buffer, offset, sizes, strides }
     }
-}
-
-/// Whether a cast is between two ways to write the same shape, strides and scalar type.
-fn keeps_elements(cast: OpRef) -> bool {
-    let cx = cast.cx();
-    let describe = |ty: spirel_ir::Type| {
-        let memref = ty.as_memref(cx)?;
-        Some((&memref.shape, static_layout(cx, memref)?, memref.element.scalar(cx)))
-    };
-    describe(cast.operand_type(0))
-        .is_some_and(|source| Some(source) == describe(cast.result_type()))
 }
 
 /// An index as a variable part and a constant that is added to it.
@@ -198,6 +137,7 @@ fn collapse(b: &mut Builder, sizes: &[Mixed], strides: &[Mixed]) -> (Mixed, Mixe
         stride = match size {
             Mixed::Static(1) => stride,
             Mixed::Dynamic(size) if !is_packed_over(b, stride, size, inner) => {
+                // Only the run can tell whether this dimension has several elements.
                 let one = b.index(1);
                 let outer = stride.to_value(b);
                 let inner = inner.to_value(b);

@@ -1,5 +1,8 @@
 //! Folds all views into the accesses through them, which then index flat buffers.
+//!
+//! One walk gives each memref a [`Descriptor`], from that of its source, and erases its op.
 
+mod access;
 mod buffers;
 mod carry;
 mod descriptor;
@@ -8,78 +11,89 @@ mod lanes;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use spirel_dialects::ToValue;
+use smallvec::smallvec;
 use spirel_dialects::arith::{self, CmpIPredicate};
-use spirel_dialects::{Emit, Values};
-use spirel_dialects::{Mixed, MixedList, gpu, memref, scf, ub};
+use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, element_of, memref, ub};
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::grammar::StorageClass;
+use spirel_ir::interfaces::ViewMap;
 use spirel_ir::{
-    Body, Builder, Context, DYNAMIC, Mapping, Op, OpRef, Position, Result, Type, Value, ensure,
+    Block, Body, Builder, Context, DYNAMIC, Diagnostic, Op, OpRef, Position, Result, Type, Value,
+    ensure,
 };
 
-use self::buffers::{Families, flatten_definition};
+use self::buffers::{AliasSets, defines_buffer, flatten_definition};
 pub use self::buffers::{flat_type, global_class, storage_class};
-use self::descriptor::Descriptor;
+use self::descriptor::{Descriptor, folded};
 pub use self::descriptor::{packed_strides, static_layout};
 pub(crate) use self::lanes::expose_lanes;
 
-/// Each more buffer that an access may go to is another branch around it.
-const MOST_CHOICES: usize = 64;
-
 struct Flattener<'a> {
     b: Builder<'a>,
-    families: Families,
+    alias_sets: AliasSets,
     descriptors: FxHashMap<Value, Rc<Descriptor>>,
 }
 
 /// The memrefs among the arguments must be flat buffers or images. The only view of an image must be
 /// one of all of it, which gives its sizes.
 pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
-    let Some(start) = body.entry().map(|entry| Position::start(body, entry.id)) else {
-        return Ok(());
-    };
+    let Some(entry) = body.entry().map(|entry| entry.id) else { return Ok(()) };
     let is_memref = |value| !body.ty(value).is_fixed() && body.ty(value).is_memref(cx);
     let mut ops = Vec::new();
+    let mut definitions = Vec::new();
+    let mut alias_sets = AliasSets::default();
     body.walk(&mut |op| {
-        if op.operands().iter().copied().any(is_memref) || op.results().any(is_memref) {
+        if !op.operands().iter().copied().chain(op.results()).any(is_memref) {
+            return;
+        }
+        if defines_buffer(op) {
+            definitions.push(op.id);
+        } else {
+            alias_sets.connect(op);
             ops.push(op.id);
         }
     });
-    let b = Builder { position: start, ..Builder::at_end(cx, body, start.block) };
-    let mut flattener =
-        Flattener { b, families: Families::default(), descriptors: FxHashMap::default() };
-    ops.iter().for_each(|&op| flattener.families.connect(flattener.b.op(op)));
 
-    for argument in Values::from_slice(flattener.b.block(start.block).arguments()) {
-        if flattener.is_memref(argument) {
-            let zero = Mixed::Static(0);
-            let one = MixedList::from_slice(&[Mixed::Static(1)]);
-            flattener.add_buffer(
-                argument,
-                argument,
-                Descriptor { buffer: zero, offset: zero, sizes: one.clone(), strides: one },
-            );
-        }
-    }
+    let position = Position::start(body, entry);
+    let b = Builder { position, ..Builder::at_end(cx, body, entry) };
+    let mut flattener = Flattener { b, alias_sets, descriptors: FxHashMap::default() };
+    flattener.add_arguments(entry);
     // Any access may choose among buffers that are defined anywhere, so they all come first.
-    let is_definition = |op: OpRef| {
-        matches!(op.kind(), memref::Alloc::KIND | memref::Alloca::KIND | memref::GetGlobal::KIND)
-    };
-    let definitions: Vec<_> = ops.extract_if(.., |op| is_definition(flattener.b.op(*op))).collect();
     for &op in &definitions {
         let (flat, descriptor) = flatten_definition(&mut flattener.b, op)?;
         flattener.add_buffer(flattener.b.op(op).result(0), flat, descriptor);
     }
-    definitions.into_iter().for_each(|op| flattener.b.erase(op));
+    // Only now, as the builder may have stood before one of them.
+    for op in definitions {
+        flattener.b.erase(op);
+    }
     ops.into_iter().try_for_each(|op| flattener.rewrite(op))
 }
 
+fn unsupported(op: OpRef) -> Diagnostic {
+    op.error("cannot be compiled: it is no view or access that can be folded into an index")
+}
+
 impl Flattener<'_> {
+    fn add_arguments(&mut self, entry: Block) {
+        for argument in Values::from_slice(self.b.block(entry).arguments()) {
+            if self.is_memref(argument) {
+                // Its length plays no part: the kernel sees it through a view that states sizes.
+                let whole = Descriptor {
+                    buffer: Mixed::Static(0),
+                    offset: Mixed::Static(0),
+                    sizes: smallvec![Mixed::Static(1)],
+                    strides: smallvec![Mixed::Static(1)],
+                };
+                self.add_buffer(argument, argument, whole);
+            }
+        }
+    }
+
+    /// Notes that the buffer `flat` holds the memref `value`, at the place that `descriptor` gives.
     fn add_buffer(&mut self, value: Value, flat: Value, descriptor: Descriptor) {
-        self.descriptors.insert(
-            value,
-            Descriptor { buffer: self.families.add_buffer(value, flat), ..descriptor }.into(),
-        );
+        let buffer = self.alias_sets.add_buffer(value, flat);
+        self.descriptors.insert(value, Rc::new(Descriptor { buffer, ..descriptor }));
     }
 
     fn is_memref(&self, value: Value) -> bool {
@@ -87,266 +101,186 @@ impl Flattener<'_> {
     }
 
     fn is_image(&self, value: Value) -> bool {
-        storage_class(self.b.cx, memref::space_of(self.b.cx, self.b.ty(value)))
-            == Some(StorageClass::Image)
+        let space = memref::space_of(self.b.cx, self.b.ty(value));
+        storage_class(self.b.cx, space) == Some(StorageClass::Image)
     }
 
     fn descriptor(&self, value: Value) -> Result<Rc<Descriptor>> {
-        let unknown = || {
-            self.b
-                .loc
-                .error("this memref comes from no argument, allocation or global of the kernel")
-        };
-        self.descriptors.get(&value).cloned().ok_or_else(unknown)
+        const UNKNOWN: &str =
+            "this memref comes from no argument, allocation or global of the kernel";
+        self.descriptors.get(&value).cloned().ok_or_else(|| self.b.loc.error(UNKNOWN))
     }
 
     fn rewrite(&mut self, id: Op) -> Result {
         self.b.go_before(id);
         let op = self.b.op(id);
         match op.kind() {
-            memref::Load::KIND if self.is_memref(op.result(0)) => {
-                Err(op.error("loads a memref, but a kernel has no pointers in memory"))
-            }
-            memref::Load::KIND
-            | memref::GenericAtomicRMW::KIND
-            | gpu::SubgroupMmaLoadMatrix::KIND => self.access(id, 0),
-            memref::Store::KIND | memref::AtomicRMW::KIND | gpu::SubgroupMmaStoreMatrix::KIND => {
-                self.access(id, 1)
-            }
             memref::CopyOp::KIND => self.copy(id),
-            memref::Reshape::KIND => self.reshape(id),
-            memref::Dim::KIND | memref::Rank::KIND | memref::ExtractStridedMetadata::KIND => {
-                self.metadata(id)
-            }
+            memref::Dim::KIND => self.dim(id),
+            memref::Rank::KIND => self.rank(id),
+            memref::ExtractStridedMetadata::KIND => self.metadata(id),
+            // A kernel's memory lives as long as the kernel, and a prefetch is only a hint.
             memref::Dealloc::KIND | memref::Prefetch::KIND => {
                 self.b.erase(id);
                 Ok(())
             }
-            scf::If::KIND | scf::For::KIND | scf::While::KIND | scf::IndexSwitch::KIND => {
-                self.spread_holder(id)
-            }
-            scf::Yield::KIND | scf::Condition::KIND => self.spread_operands(id),
-            arith::Select::KIND => self.spread_select(id),
-            ub::Poison::KIND => self.spread_poison(id),
-            _ => self.view(id),
+            arith::Select::KIND => self.carry_through_select(id),
+            ub::Poison::KIND => self.carry_poison(id),
+            UnrealizedCast::KIND => self.unrealized_cast(id),
+            _ if op.as_access().is_some() => self.flatten_access(id).map(drop),
+            _ if op.def().region_branch.is_some() => self.carry_through_regions(id),
+            _ if op.forwarded_operands().is_some() => self.unpack_operands(id),
+            _ if op.def().view_like.is_some() => self.view(id),
+            _ => Err(unsupported(op)),
         }
     }
 
     fn view(&mut self, id: Op) -> Result {
-        let sources = Values::from_slice(self.b.op(id).operands());
-        let results = self.b.results_of(id);
-        let unsupported = |b: &Builder| {
-            b.op(id).error(
-                "cannot be compiled: it is no view or access that can be folded into an index",
-            )
-        };
-        if sources.is_empty() || results.is_empty() {
-            return Err(unsupported(&self.b));
-        }
-        for (source, result) in sources.into_iter().zip(results) {
-            let whole = self.descriptors.get(&source).ok_or_else(|| unsupported(&self.b))?;
-            let viewed = match self.b.op(id).kind() {
-                memref::DistinctObjects::KIND => Some(whole.clone()),
-                _ => whole.viewed(&mut self.b, id).map(Rc::new),
-            };
-            let viewed = viewed.ok_or_else(|| unsupported(&self.b))?;
-            let rank = self.b.ty(result).rank(self.b.cx).unwrap_or(viewed.sizes.len());
-            ensure!(
-                rank == viewed.sizes.len(),
-                self.b.op(id),
-                "gives rank {rank} to a memref of rank {}",
-                viewed.sizes.len()
-            );
-            if self.is_image(source) && self.families.buffers(source).contains(&source) {
-                self.descriptors.insert(source, viewed.clone());
-            }
-            self.descriptors.insert(result, viewed);
+        for result in self.b.op(id).results() {
+            self.describe_view(id, result)?;
         }
         self.b.erase(id);
         Ok(())
     }
 
-    fn metadata(&mut self, id: Op) -> Result {
-        let source = self.descriptor(self.b.op(id).operand(0))?;
-        let results = self.b.results_of(id);
-        let numbers = match self.b.op(id).kind() {
-            memref::Rank::KIND => {
-                MixedList::from_slice(&[Mixed::Static(source.sizes.len() as i64)])
+    /// Gives a result of the view-like op `id` its descriptor.
+    fn describe_view(&mut self, id: Op, result: Value) -> Result {
+        let alias = self.b.alias(result).ok_or_else(|| unsupported(self.b.op(id)))?;
+        let source = alias.source;
+        let map = alias.map();
+        let whole = self.descriptor(source)?;
+        let view = match map {
+            ViewMap::Identity => whole,
+            ViewMap::Reinterpret { offset, sizes, strides } => {
+                let sizes = folded(&self.b, &sizes);
+                let strides = folded(&self.b, &strides);
+                Rc::new(Descriptor { buffer: whole.buffer, offset, sizes, strides })
             }
-            memref::Dim::KIND => MixedList::from_slice(&[
-                self.size(&source.sizes, Mixed::of(&self.b, self.b.op(id).operand(1)))
-            ]),
+            ViewMap::Reshape { shape } => {
+                // Its source is packed, so only the sizes change.
+                let sizes = self.load_sizes(id, result, shape)?;
+                let strides = packed_strides(&mut self.b, &sizes, Mixed::Static(1));
+                Rc::new(Descriptor { sizes, strides, ..*whole })
+            }
             _ => {
-                let base = Descriptor {
-                    offset: Mixed::Static(0),
-                    sizes: MixedList::new(),
-                    strides: MixedList::new(),
-                    ..*source
-                };
-                self.descriptors.insert(results[0], base.into());
-                [source.offset]
-                    .iter()
-                    .chain(&source.sizes)
-                    .chain(&source.strides)
-                    .copied()
-                    .collect()
+                let map = map.index_map().ok_or_else(|| unsupported(self.b.op(id)))?;
+                Rc::new(whole.viewed(&mut self.b, &map))
             }
         };
-        for (&result, number) in results.iter().rev().zip(numbers.into_iter().rev()) {
-            let value = number.to_value(&mut self.b);
-            self.b.replace_uses(result, value);
+        self.define_view(id, source, result, view)
+    }
+
+    fn define_view(
+        &mut self,
+        id: Op,
+        source: Value,
+        result: Value,
+        view: Rc<Descriptor>,
+    ) -> Result {
+        // A cast from a memref of unknown rank may claim a rank that is not the real one.
+        let actual = view.sizes.len();
+        let rank = self.b.ty(result).rank(self.b.cx).unwrap_or(actual);
+        ensure!(rank == actual, self.b.op(id), "gives rank {rank} to a memref of rank {actual}");
+        // The view of all of an image is where its sizes are first stated.
+        if self.is_image(source) && self.alias_sets.buffers(source).contains(&source) {
+            self.descriptors.insert(source, view.clone());
         }
+        self.descriptors.insert(result, view);
+        Ok(())
+    }
+
+    fn unrealized_cast(&mut self, id: Op) -> Result {
+        let op = self.b.op(id);
+        let source = match *op.operands() {
+            [source] if op.results().len() == 1 && self.is_memref(source) => source,
+            _ => return Err(unsupported(op)),
+        };
+        let result = op.result(0);
+        let from = op.ty(source);
+        let to = op.ty(result);
+        let view = self.descriptor(source)?.cast(&mut self.b, from, to);
+        let view = view.ok_or_else(|| unsupported(self.b.op(id)))?;
+        self.define_view(id, source, result, Rc::new(view))?;
         self.b.erase(id);
         Ok(())
     }
 
-    /// The size of a dimension. That of one that does not exist is undefined.
-    fn size(&mut self, sizes: &[Mixed], dim: Mixed) -> Mixed {
-        let b = &mut self.b;
-        let zero = Mixed::Static(0);
-        let Mixed::Dynamic(dim) = dim else {
-            return dim
-                .as_static()
-                .and_then(|dim| sizes.get(usize::try_from(dim).ok()?))
-                .copied()
-                .unwrap_or(zero);
-        };
-        (0..).zip(sizes).fold(zero, |otherwise, (at, size)| {
-            let at = b.index(at);
-            let size = size.to_value(b);
-            let otherwise = otherwise.to_value(b);
-            let is_meant = arith::cmpi(b, CmpIPredicate::Eq, dim, at);
-            Mixed::Dynamic(arith::select(b, is_meant, size, otherwise))
-        })
-    }
-
-    /// Its source is packed, so only the sizes change. Those that its type lacks are in memory.
-    fn reshape(&mut self, id: Op) -> Result {
-        let cx = self.b.cx;
-        let op = memref::Reshape(self.b.op(id));
-        let source = self.descriptor(op.source())?;
-        let shape = op.shape();
-        let result = op.result();
-        let known =
-            op.result_type().shape(cx).ok_or_else(|| op.error("needs a rank that is known"))?;
-        let number = spirel_dialects::element_of(op.0, shape);
+    /// The sizes of `result`. Those that its type lacks are read from the memref `shape`.
+    fn load_sizes(&mut self, id: Op, result: Value, shape: Value) -> Result<MixedList> {
+        let op = self.b.op(id);
+        let known = op.ty(result).shape(self.b.cx);
+        let known = known.ok_or_else(|| op.error("needs a rank that is known"))?;
+        let number_type = element_of(op, shape);
         let mut sizes = MixedList::new();
         for (dim, &size) in (0..).zip(known) {
             if size != DYNAMIC {
                 sizes.push(Mixed::Static(size));
                 continue;
             }
-            self.b.go_before(id);
             let dim = self.b.index(dim);
-            let mut size = memref::Load::build(&mut self.b, number, shape, &[dim]);
-            let load = self.b.defining_op(size).expect("it was just built").id;
-            if number != Type::INDEX {
-                size = self.b.simple(arith::IndexCast::DEF, Type::INDEX, &[size]);
+            let loaded = memref::Load::build(&mut self.b, number_type, shape, &[dim]);
+            let load = self.b.defining_op(loaded).expect("it was just built").id;
+            // Where `shape` may be one of several buffers, branches take the place of the load.
+            let load = self.flatten_access(load)?;
+            self.b.go_before(id);
+            let mut size = self.b.op(load).result(0);
+            if number_type != Type::INDEX {
+                size = arith::IndexCast::build(&mut self.b, Type::INDEX, size);
             }
-            self.rewrite(load)?;
             sizes.push(Mixed::Dynamic(size));
         }
-        self.b.go_before(id);
-        let strides = packed_strides(&mut self.b, &sizes, Mixed::Static(1));
-        self.descriptors.insert(result, Descriptor { sizes, strides, ..*source }.into());
+        Ok(sizes)
+    }
+
+    fn metadata(&mut self, id: Op) -> Result {
+        let op = memref::ExtractStridedMetadata(self.b.op(id));
+        let source = self.descriptor(op.source())?;
+        let base_buffer = op.base_buffer();
+        let results: Values =
+            [op.offset()].into_iter().chain(op.sizes()).chain(op.strides()).collect();
+        let numbers = [&source.offset].into_iter().chain(&source.sizes).chain(&source.strides);
+        for (result, number) in results.into_iter().zip(numbers) {
+            let value = number.to_value(&mut self.b);
+            self.b.replace_uses(result, value);
+        }
+        self.describe_view(id, base_buffer)?;
         self.b.erase(id);
         Ok(())
     }
 
-    fn copy(&mut self, id: Op) -> Result {
-        let source = self.b.op(id).operand(0);
-        let target = self.b.op(id).operand(1);
-        let whole = self.descriptor(source)?;
-        let b = &mut self.b;
-        let ranges: Vec<_> =
-            whole.sizes.iter().map(|size| [b.index(0), size.to_value(b), b.index(1)]).collect();
-        let element = spirel_dialects::element_of(b.op(id), source);
-        let mut accesses = Vec::new();
-        b.loop_nest(&ranges, &[], |b, indices, _| {
-            let value = memref::Load::build(b, element, source, indices);
-            accesses.extend(b.defining_op(value).map(|load| load.id));
-            accesses.push(memref::Store::build(b, value, target, indices));
-            Values::new()
-        });
-        b.erase(id);
-        accesses.into_iter().try_for_each(|access| self.rewrite(access))
-    }
-
-    /// Points an access at the flat buffer. Its operand `at` is the memref, and the rest are indices.
-    fn access(&mut self, id: Op, at: usize) -> Result {
-        let op = self.b.op(id);
-        let memref = self.b.op(id).operand(at);
-        let indices: MixedList =
-            op.operands()[at + 1..].iter().copied().map(Mixed::Dynamic).collect();
-        let descriptor = self.descriptor(memref)?;
-        let buffers = self.families.buffers(memref);
-        ensure!(
-            (1..=MOST_CHOICES).contains(&buffers.len()),
-            op,
-            "may touch any of {} buffers, but must have 1 to {MOST_CHOICES}",
-            buffers.len()
-        );
-        match descriptor.buffer {
-            Mixed::Static(number) => {
-                let buffer = buffers[number as usize];
-                self.point(id, at, buffer, &descriptor, &indices)
-            }
-            Mixed::Dynamic(number) => {
-                let buffers = Values::from_slice(buffers);
-                let types = self.b.types_of(&self.b.results_of(id));
-                let mut next = id;
-                for (candidate, &buffer) in (1..).zip(&buffers[1..]) {
-                    self.b.go_before(next);
-                    let candidate = self.b.index(candidate);
-                    let is_chosen = arith::cmpi(&mut self.b, CmpIPredicate::Eq, number, candidate);
-                    let mut copies = [next; 2];
-                    let results = self.b.if_else(is_chosen, &types, |b, is_chosen| {
-                        copies[usize::from(is_chosen)] =
-                            b.body.copy_op(None, next, b.position, &mut Mapping::default());
-                        b.results_of(copies[usize::from(is_chosen)])
-                    });
-                    self.b.replace_op(next, &results);
-                    self.point(copies[1], at, buffer, &descriptor, &indices);
-                    next = copies[0];
-                }
-                self.point(next, at, buffers[0], &descriptor, &indices);
-            }
-        }
+    fn rank(&mut self, id: Op) -> Result {
+        let source = self.descriptor(memref::Rank(self.b.op(id)).memref())?;
+        let rank = self.b.index(source.sizes.len() as i64);
+        self.b.replace_op(id, &[rank]);
         Ok(())
     }
 
-    fn point(
-        &mut self,
-        id: Op,
-        at: usize,
-        buffer: Value,
-        descriptor: &Descriptor,
-        indices: &[Mixed],
-    ) {
-        self.b.go_before(id);
-        let mut operands = Values::from_slice(&self.b.op(id).operands()[..at]);
-        operands.push(buffer);
-        if self.is_image(buffer) {
-            operands.extend(self.coordinates(buffer, descriptor, indices));
-        } else {
-            operands.push(descriptor.position(&mut self.b, indices).to_value(&mut self.b));
-        }
-        self.b.set_operands(id, &operands);
+    fn dim(&mut self, id: Op) -> Result {
+        let op = memref::Dim(self.b.op(id));
+        let source = self.descriptor(op.source())?;
+        let dim = Mixed::of(&self.b, op.index());
+        let size = select_size(&mut self.b, &source.sizes, dim);
+        self.b.replace_op(id, &[size]);
+        Ok(())
     }
+}
 
-    fn coordinates(&mut self, image: Value, view: &Descriptor, indices: &[Mixed]) -> Values {
-        let b = &mut self.b;
-        let whole = &self.descriptors[&image];
-        if view.offset == whole.offset && view.strides == whole.strides {
-            return indices.iter().map(|index| index.to_value(b)).collect();
+/// The size of a dimension. That of one that does not exist is undefined, so 0 will do.
+fn select_size(b: &mut Builder, sizes: &[Mixed], dim: Mixed) -> Value {
+    match dim {
+        Mixed::Static(dim) => {
+            let size = usize::try_from(dim).ok().and_then(|dim| sizes.get(dim));
+            size.copied().unwrap_or(Mixed::Static(0)).to_value(b)
         }
-        let mut rest = view.position(b, indices).to_value(b);
-        let mut coordinates = Values::new();
-        for size in whole.sizes.iter().skip(1).rev() {
-            let size = size.to_value(b);
-            coordinates.push(b.binary(arith::RemUI::DEF, rest, size));
-            rest = b.binary(arith::DivUI::DEF, rest, size);
+        Mixed::Dynamic(dim) => {
+            let mut selected = b.index(0);
+            for (candidate, size) in (0..).zip(sizes) {
+                let candidate = b.index(candidate);
+                let size = size.to_value(b);
+                let is_meant = arith::cmpi(b, CmpIPredicate::Eq, dim, candidate);
+                selected = arith::select(b, is_meant, size, selected);
+            }
+            selected
         }
-        coordinates.into_iter().chain([rest]).rev().collect()
     }
 }

@@ -7,8 +7,7 @@ use spirel_ir::types::Shape;
 
 use super::scope::is_only_dimension;
 use super::{Apply, DelinearizeIndex, LinearizeIndex, Max, Min};
-use crate::ToValue;
-use crate::mixed::{Mixed, MixedList};
+use crate::mixed::{Mixed, MixedList, ToValue};
 
 /// An `affine.apply` of a larger expression is not merged into its users, which could double it.
 const MOST_MERGED_NODES: usize = 64;

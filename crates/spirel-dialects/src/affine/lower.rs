@@ -1,8 +1,7 @@
 //! The affine dialect in terms of `scf`, `arith`, `memref` and `vector`.
 
-use crate::ToValue;
 use crate::arith::{self, AtomicRMWKind, CmpIPredicate, Overflow};
-use crate::{Mixed, affine, memref, scf, vector};
+use crate::{Mixed, ToValue, affine, memref, scf, vector};
 use spirel_ir::affine::{AffineExpr, AffineMap, BinaryOp, ExprData};
 use spirel_ir::pass::Pass;
 use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Result, Type, Value, ensure};

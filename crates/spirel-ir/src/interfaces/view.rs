@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::{Body, Mixed, MixedList, OpRef, Value};
+use crate::{Attr, Body, Mixed, MixedList, OpRef, Value};
 
 /// Some dimensions, by their numbers.
 pub type DimList = SmallVec<[usize; 4]>;
@@ -104,6 +104,14 @@ impl Alias<'_> {
     #[inline]
     pub fn map(self) -> ViewMap {
         (self.interface.map)(self.op)
+    }
+}
+
+impl OpRef<'_> {
+    /// The name of the global whose memory its result is, if it is such an op.
+    #[inline]
+    pub fn global_name(self) -> Option<Attr> {
+        self.def().global.map(|name| name(self))
     }
 }
 

@@ -43,7 +43,9 @@ fn folding_views_keeps_the_elements() {
 fn every_view_folds_into_scalar_accesses() {
     for seed in SEEDS {
         let after = rewritten(&views::program(seed, false), "fold-memref-alias-ops");
-        assert!(!after.contains("subview") && !after.contains("_shape"), "{after}");
+        for view in ["subview", "_shape", "transpose"] {
+            assert!(!after.contains(view), "{after}");
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub fn program(seed: u64, with_vectors: bool) -> String {
     let cast = format!("memref.cast {buffer} : memref<{}> to", shaped(&SHAPE, "i32"));
     let mut view = View::derive(p, &cast, SHAPE.into_iter().zip([48, 8, 1]).collect());
     for _ in 0..p.rng.usize(1..6) {
-        view = [subview, expand, collapse][p.rng.usize(..3)](p, &view).unwrap_or(view);
+        view = [subview, expand, collapse, transpose][p.rng.usize(..4)](p, &view).unwrap_or(view);
         access_element(p, &view);
         if with_vectors {
             transfer(p, &view);
@@ -106,6 +106,15 @@ fn collapse(p: &mut Program, source: &View) -> Option<View> {
         groups(dims.len(), dim),
         source.ty()
     );
+    Some(View::derive(p, &op, dims))
+}
+
+fn transpose(p: &mut Program, source: &View) -> Option<View> {
+    let order = p.permutation(source.dims.len());
+    let dims = order.iter().map(|&dim| source.dims[dim]).collect();
+    let from = list((0..order.len()).map(|dim| format!("d{dim}")));
+    let to = list(order.iter().map(|dim| format!("d{dim}")));
+    let op = format!("memref.transpose {} ({from}) -> ({to}) : {} to", source.name, source.ty());
     Some(View::derive(p, &op, dims))
 }
 
