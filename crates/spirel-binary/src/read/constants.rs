@@ -118,14 +118,11 @@ impl<'a> Reader<'a> {
         Ok(self.forms.get(&self.binary.definition(user, id)?).copied())
     }
 
-    /// The null of a tensor or a cooperative matrix is a splat of zero.
+    /// The writer gives a tensor of zeros as `OpConstantNull`, as MLIR does.
     fn null_form(&mut self, inst: &Inst) -> Result<Option<Form>> {
         let cx = self.cx;
         let ty = self.ty(inst, inst.ty)?;
-        let element = match ty.data(cx) {
-            TypeData::CoopMatrix(matrix) => Some(matrix.element),
-            _ => arm_tensor(cx, ty).map(|(element, _)| element),
-        };
+        let element = arm_tensor(cx, ty).map(|(element, _)| element);
         Ok(element.map(|element| Form::Plain(cx.dense(ty, [cx.scalar_from_bits(element, 0)]), 1)))
     }
 

@@ -1,6 +1,6 @@
 //! The ops in a block. One encoder serves all that are regular.
 
-use spirel_ir::grammar::{MemoryAccess, Opcode, Version};
+use spirel_ir::grammar::{MemoryAccess, Opcode};
 use spirel_ir::prelude::*;
 use spirel_spirv as spirv;
 use spirel_spirv::extended::{Alias, AnyOp, Exit};
@@ -46,7 +46,6 @@ impl<'a> Writer<'a> {
             spirv::FunctionCall::KIND => self.call(op)?,
             spirv::SpecConstantOperation::KIND => self.spec_operation(op)?,
             spirv::GraphConstantARM::KIND => self.graph_constant(op)?,
-            spirv::Select::KIND if self.version < Version::V1_4 => self.select_by_component(op)?,
             AnyOp::KIND | Exit::KIND => self.any_op(op)?,
             Alias::KIND => Some(self.value(op.operand(0))?),
             _ => self.regular(op)?,
@@ -234,27 +233,6 @@ impl<'a> Writer<'a> {
         let (start, id) = self.begin_typed(Opcode::FunctionCall, ty)?;
         self.function.code.push(callee);
         self.push_values(op.operands())?;
-        self.function.code.end(start, self.loc).map(|()| id)
-    }
-
-    /// Before SPIR-V 1.4, a choice between vectors needs a condition for each component.
-    fn select_by_component(&mut self, op: OpRef) -> Result<Option<u32>> {
-        let cx = self.cx;
-        let select = spirv::Select(op);
-        let ty = op.result_type();
-        if !ty.is_vector(cx) || op.ty(select.condition()) != Type::I1 {
-            return self.regular(op);
-        }
-        let conditions = ty.with_element(cx, Type::I1);
-        let (start, splat) = self.begin_typed(Opcode::CompositeConstruct, conditions)?;
-        for _ in 0..spirv::types::component_count(cx, ty) {
-            self.push_values(&[select.condition()])?;
-        }
-        self.function.code.end(start, self.loc)?;
-
-        let (start, id) = self.begin_typed(Opcode::Select, ty)?;
-        self.function.code.extend(splat);
-        self.push_values(&[select.true_value(), select.false_value()])?;
         self.function.code.end(start, self.loc).map(|()| id)
     }
 

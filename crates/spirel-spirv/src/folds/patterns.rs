@@ -111,11 +111,17 @@ fn two_stores(selection: OpRef<'_>) -> Option<(Value, [spirv::Store<'_>; 2])> {
 
 /// Replaces such a selection by one store of a `spirv.Select`.
 pub(crate) fn select_stored_value(b: &mut Builder, op: Op) -> bool {
-    let Some((condition, [yes, no])) = two_stores(b.op(op)) else { return false };
+    let Some((mut condition, [yes, no])) = two_stores(b.op(op)) else { return false };
     let mut store = OpState::of(yes.0);
     let ty = yes.operand_type(1);
     let yes = yes.value();
     let no = no.value();
+    // One condition for a whole vector takes SPIR-V 1.4, and the module's version is not in sight.
+    if ty.is_vector(b.cx) {
+        let count = spirv::types::component_count(b.cx, ty) as usize;
+        let copies = SmallVec::<[Value; 4]>::from_elem(condition, count);
+        condition = spirv::CompositeConstruct::build(b, ty.with_element(b.cx, Type::I1), &copies);
+    }
     store.operands[1] = spirv::Select::build(b, ty, condition, yes, no);
     b.insert(&mut store);
     b.erase(op);

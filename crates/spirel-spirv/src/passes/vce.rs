@@ -207,10 +207,6 @@ impl<'a> Deduction<'a> {
 
     fn visit_op(&mut self, op: OpRef) -> Result<(), Lack> {
         let cx = self.cx;
-        // The writer gives an older version the condition once for each component.
-        if self.chosen.target.version < Version::V1_4 && selects_vectors_at_run_time(op) {
-            return Ok(());
-        }
         let is_declared_entry =
             InstructionId::of(op) == Some(InstructionId::core(Opcode::EntryPoint));
         self.has_entry_point |= is_declared_entry
@@ -366,13 +362,6 @@ impl<'a> Deduction<'a> {
         );
         Ok((version, Vce::of(self.cx, version, chosen.capabilities, chosen.extensions)))
     }
-}
-
-fn selects_vectors_at_run_time(op: OpRef) -> bool {
-    let is_wrapped = |parent: OpRef| parent.kind() == spirv::SpecConstantOperation::KIND;
-    op.kind() == spirv::Select::KIND
-        && op.result_type().is_vector(op.cx())
-        && !op.parent().is_some_and(is_wrapped)
 }
 
 /// Whether `op` treats a pointer that it takes as a value: passes it on, or compares it.
