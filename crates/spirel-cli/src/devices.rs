@@ -3,7 +3,33 @@
 use crate::failure::{Failure, say};
 use crate::output;
 
-pub fn list() -> Result<(), Failure> {
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  spirel devices
+  spirel devices --json 0 > device.json && spirel compile kernel.mlir --target device.json -o kernel.spv")]
+pub struct Devices {
+    /// Write the features and limits of device N, as a file for `--target`
+    #[arg(long, value_name = "N")]
+    json: Option<usize>,
+}
+
+impl Devices {
+    pub fn run(self) -> Result<(), Failure> {
+        self.json.map_or_else(list, describe)
+    }
+}
+
+fn describe(number: usize) -> Result<(), Failure> {
+    let devices = spirel::run::devices()?;
+    let device = devices.get(number).ok_or_else(|| {
+        let last = devices.len() - 1;
+        Failure::input(format!("there is no Vulkan device {number}; the last one is {last}"))
+    })?;
+    output::write(None, device.target.to_json().as_bytes())
+}
+
+fn list() -> Result<(), Failure> {
     let devices = spirel::run::devices().unwrap_or_else(|error| {
         say(&format!("note: {}\n", error.message()));
         Vec::new()

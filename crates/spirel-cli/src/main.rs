@@ -43,7 +43,7 @@ enum Command {
     /// Runs a kernel or a whole program, on a Vulkan device or in the interpreter
     Run(run::Run),
     /// Lists the devices that `run` can use
-    Devices,
+    Devices(devices::Devices),
     /// Reads MLIR, runs passes on it and prints it, as `mlir-opt` does
     Opt(opt::Opt),
     /// Writes and reads SPIR-V binaries, as `mlir-translate` does
@@ -92,7 +92,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     match command {
         Command::Compile(compile) => compile.run(),
         Command::Run(run) => run.run(),
-        Command::Devices => devices::list(),
+        Command::Devices(devices) => devices.run(),
         Command::Opt(opt) => opt.run(pipeline),
         Command::Translate(translate) => translate.run(),
         Command::Completions { shell } => {

@@ -89,9 +89,14 @@ impl Run {
             .compiler(self.flags.compiler())
             .device(self.device.unwrap_or_default())
             .check(self.check)
+            .time_launches(self.repeat.is_some())
             .print_to(output);
-        runner = self.repeat.into_iter().fold(runner, Runner::repeat);
-        runner = self.spec.iter().fold(runner, |runner, (id, value)| runner.specialize(*id, value));
+        if let Some(times) = self.repeat {
+            runner = runner.repeat(times);
+        }
+        for (id, value) in &self.spec {
+            runner = runner.specialize(*id, value);
+        }
         let parse = |text| self.flags.parse(self.file.as_deref(), text);
         Ok(match (words(&input), self.groups) {
             (Some(words), Some(groups)) => runner.launch_binary(&words, groups, arguments)?,

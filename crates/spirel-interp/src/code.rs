@@ -10,7 +10,7 @@ use spirel_ir::{Diagnostic, Loc, OpRef, Result};
 use crate::memory::Reach;
 use crate::shadow::{Access, Hazard, Touch};
 use crate::view::Place;
-use crate::{BufferId, Memory, Number, View};
+use crate::{BufferId, Element, Memory, Number, View};
 
 /// A position in a frame.
 pub(crate) type Slot = usize;
@@ -29,8 +29,8 @@ pub(crate) struct Code<'a> {
     pub slots: usize,
 }
 
-pub(crate) type Action<'a> = Box<dyn Fn(&mut Env) -> Result + 'a>;
-pub(crate) type Exchange<'a> = Box<dyn Fn(&mut [Member]) + 'a>;
+pub(crate) type Action<'a> = Box<dyn Fn(&mut Env) -> Result + Send + Sync + 'a>;
+pub(crate) type Exchange<'a> = Box<dyn Fn(&mut [Member]) + Send + Sync + 'a>;
 
 pub(crate) enum Step<'a> {
     Do(Action<'a>),
@@ -43,12 +43,18 @@ pub(crate) enum Step<'a> {
         results: Vec<Slot>,
     },
     Return(Vec<Slot>),
-    /// `sizes` are those of the grid, then those of a workgroup.
     Launch {
         kernel: OpRef<'a>,
-        sizes: [Slot; 6],
+        groups: [Slot; 3],
+        workgroup_size: [Slot; 3],
         shared_bytes: Option<Slot>,
         arguments: Vec<Slots>,
+    },
+    /// A copy between two memrefs on the host.
+    Copy {
+        target: Slots,
+        source: Slots,
+        element: Element,
     },
     /// Waits for the other threads of the scope, and exchanges values with them.
     Meet(Scope, Exchange<'a>),
@@ -158,17 +164,16 @@ impl Env<'_> {
 
     #[inline]
     fn peek(&mut self, place: Place, number: Number) -> Result<i64> {
-        let bytes = self.memory.get(place.buffer).and_then(|buffer| buffer.current());
-        let bits =
-            bytes.and_then(|bytes| Ok(number.read(&bytes[place.span(number, bytes.len())?])));
+        let bits = self
+            .memory
+            .read(place.buffer, |bytes| Ok(number.read(&bytes[place.span(number, bytes.len())?])));
         bits.map_err(|message| self.fault(message))
     }
 
     /// Writes unobserved, and returns what was there.
     #[inline]
     pub fn poke(&mut self, place: Place, number: Number, bits: i64) -> Result<i64> {
-        let bytes = self.memory.get(place.buffer).and_then(|buffer| buffer.current_mut());
-        let old = bytes.and_then(|bytes| {
+        let old = self.memory.write(place.buffer, |bytes| {
             let span = place.span(number, bytes.len())?;
             let old = number.read(&bytes[span.clone()]);
             number.write(bits, &mut bytes[span]);

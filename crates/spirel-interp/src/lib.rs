@@ -5,9 +5,12 @@
 //!
 //! A function is translated on its first call to a flat list of steps over a frame of 64-bit
 //! slots, in which each value has a fixed run. A thread is then only a position and a stack of
-//! frames, so it can wait at a barrier while the others catch up.
+//! frames, so it can wait at a barrier while the others catch up. For the same reason a host
+//! function can stop at each launch and each copy, and leave those to whoever runs it.
 
 mod code;
+mod global;
+mod host;
 mod machine;
 mod memory;
 mod number;
@@ -18,7 +21,10 @@ mod translate;
 mod view;
 mod workgroup;
 
-pub use machine::{Launch, Machine};
-pub use memory::{Buffer, BufferId, Memory, Mirror};
+pub use global::{InitialBytes, InitialValue};
+pub use host::{HostCall, Launch, Stop, Transfer};
+pub use machine::Machine;
+pub use memory::{Buffer, BufferId, Cause, Contents, Memory, Storage, StorageError, try_zeros};
 pub use number::{Element, Number, Side};
+pub use translate::OpKey;
 pub use view::{Descriptor, View};

@@ -1,38 +1,25 @@
-//! Running threads: the steps of one function, calls, and launches from the host.
+//! Running threads: the steps of one function, and calls.
 
 use std::io::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use spirel_ir::{Diagnostic, Loc, OpRef, Result};
+use spirel_ir::{Loc, OpRef, Result};
 
 use crate::code::{Code, Env, Slot, Step, Workgroup};
 use crate::translate::Program;
-use crate::{BufferId, Memory, Side};
+use crate::{BufferId, Contents, Element, Memory, Side, Storage};
 
-/// The state of one run of a module.
+/// Runs the functions of a module, one call at a time. It keeps what it has translated.
 pub struct Machine<'a> {
     pub memory: Memory,
-    /// Where the program prints.
-    pub output: Box<dyn Write + 'a>,
     /// Whether kernels are watched for races, reads of unwritten memory and divergent barriers.
     pub checks: bool,
     pub subgroup_size: u32,
     pub(crate) program: Program<'a>,
 }
 
-/// A kernel with its arguments, each as the slots of a value.
-pub struct Launch<'a> {
-    pub kernel: OpRef<'a>,
-    pub groups: [u32; 3],
-    pub workgroup_size: [u32; 3],
-    /// The size of `gpu.dynamic_shared_memory`.
-    pub dynamic_bytes: i64,
-    pub arguments: Vec<Vec<i64>>,
-    pub loc: Loc,
-}
-
 pub(crate) struct Frame<'a> {
-    pub code: Rc<Code<'a>>,
+    pub code: Arc<Code<'a>>,
     /// The step that is running or comes next.
     pub at: usize,
     /// Where its slots and its buffers start in those of the thread.
@@ -53,7 +40,7 @@ impl<'a> Thread<'a> {
     /// Bounds the memory that runaway recursion takes.
     const MAX_SLOTS: usize = 1 << 25;
 
-    pub fn enter(&mut self, code: Rc<Code<'a>>, arguments: &[i64]) {
+    pub fn enter(&mut self, code: Arc<Code<'a>>, arguments: &[i64]) {
         let base = self.slots.len();
         self.slots.extend(arguments);
         self.slots.resize(base + code.slots, 0);
@@ -63,6 +50,11 @@ impl<'a> Thread<'a> {
     /// The slots of the running function.
     pub fn slots(&mut self) -> &mut [i64] {
         &mut self.slots[self.frames.last().map_or(0, |frame| frame.base)..]
+    }
+
+    /// The slots of `frame`, and of all that it has called.
+    pub fn slots_of(&self, frame: &Frame) -> &[i64] {
+        &self.slots[frame.base..]
     }
 
     /// Moves past the step at which it waits.
@@ -87,46 +79,41 @@ impl<'a> Thread<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(module: OpRef<'a>, output: Box<dyn Write + 'a>) -> Self {
-        let memory = Memory::default();
-        let program = Program::new(module);
-        Self { memory, output, checks: false, subgroup_size: 32, program }
-    }
+    /// The threads in a subgroup, unless the caller says otherwise.
+    pub const SUBGROUP_SIZE: u32 = 32;
 
-    /// Runs a host function. Each argument and result is the slots of a value, and `launch`
-    /// decides where each kernel runs.
-    pub fn call<E: From<Diagnostic>>(
-        &mut self,
-        function: OpRef<'a>,
-        arguments: &[Vec<i64>],
-        mut launch: impl FnMut(&mut Self, Launch<'a>) -> Result<(), E>,
-    ) -> Result<Vec<Vec<i64>>, E> {
-        let mut thread = Thread::default();
-        thread.enter(self.code_of(function, Side::Host)?, &arguments.concat());
-        loop {
-            self.resume(&mut thread, &mut Workgroup::default())?;
-            let Some(frame) = thread.frames.last() else { break };
-            launch(self, pending_launch(frame, &thread.slots[frame.base..])?)?;
-            thread.advance();
+    pub fn new(module: OpRef<'a>) -> Self {
+        Self {
+            memory: Memory::default(),
+            checks: false,
+            subgroup_size: Self::SUBGROUP_SIZE,
+            program: Program::new(module),
         }
-        let mut slots = thread.slots.into_iter();
-        let types = function.signature().map_or(&[][..], |signature| &signature.results);
-        let sizes = types.iter().map(|&ty| crate::translate::slot_count(function, ty));
-        sizes.map(|size| Ok(slots.by_ref().take(size?).collect())).collect()
     }
 
-    pub(crate) fn code_of(&mut self, function: OpRef<'a>, side: Side) -> Result<Rc<Code<'a>>> {
+    /// Has a `memref.global` live in `storage`, so that several machines can share it.
+    pub fn define_global(&mut self, global: OpRef, element: Element, storage: Arc<dyn Storage>) {
+        let buffer = self.memory.insert(element, Contents::External(storage), true);
+        self.program.define_global(global, buffer);
+    }
+
+    pub(crate) fn code_of(&mut self, function: OpRef<'a>, side: Side) -> Result<Arc<Code<'a>>> {
         let number = self.program.number(function, side);
         self.program.code(number, &mut self.memory, function.loc())
     }
 
-    /// Runs a thread until it ends, launches a kernel or has to meet other threads.
-    pub(crate) fn resume(&mut self, thread: &mut Thread<'a>, workgroup: &mut Workgroup) -> Result {
+    /// Runs a thread until it ends, has to meet other threads, or stops the host.
+    pub(crate) fn resume(
+        &mut self,
+        thread: &mut Thread<'a>,
+        workgroup: &mut Workgroup,
+        output: &mut dyn Write,
+    ) -> Result {
         while let Some(frame) = thread.frames.last_mut() {
             let mut env = Env {
                 slots: &mut thread.slots[frame.base..],
                 memory: &mut self.memory,
-                output: &mut *self.output,
+                output: &mut *output,
                 stack: &mut thread.stack,
                 workgroup,
                 thread: thread.id,
@@ -170,23 +157,4 @@ fn run_steps<'c, 'a>(code: &'c Code<'a>, at: &mut usize, env: &mut Env) -> Resul
 
 fn gather(slots: &[i64], which: &[Slot]) -> smallvec::SmallVec<[i64; 16]> {
     which.iter().map(|&slot| slots[slot]).collect()
-}
-
-fn pending_launch<'a>(frame: &Frame<'a>, slots: &[i64]) -> Result<Launch<'a>> {
-    let (step, loc) = &frame.code.steps[frame.at];
-    let Step::Launch { kernel, sizes, shared_bytes, arguments } = step else {
-        return Err(loc.error("only the threads of a kernel can wait for each other"));
-    };
-    let size = |at: usize| {
-        let size = slots[sizes[at]];
-        u32::try_from(size).map_err(|_| loc.error(format!("a launch cannot have a size of {size}")))
-    };
-    Ok(Launch {
-        kernel: *kernel,
-        groups: [size(0)?, size(1)?, size(2)?],
-        workgroup_size: [size(3)?, size(4)?, size(5)?],
-        dynamic_bytes: shared_bytes.map_or(0, |slot| slots[slot]),
-        arguments: arguments.iter().map(|argument| slots[argument.clone()].to_vec()).collect(),
-        loc: *loc,
-    })
 }

@@ -1,6 +1,8 @@
-//! The buffers of a run, and their copies on a device.
+//! The buffers of a machine.
 
 use std::any::Any;
+use std::error::Error;
+use std::sync::Arc;
 
 use crate::shadow::Shadow;
 use crate::{Element, View};
@@ -9,10 +11,28 @@ use crate::{Element, View};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferId(pub(crate) i64);
 
-/// A copy of a buffer on a device. It lasts until the host writes to the buffer.
-pub trait Mirror: Any {
-    /// Brings into `bytes` what kernels have written since the last call.
-    fn fetch(&mut self, bytes: &mut [u8]) -> Result<(), String>;
+pub type StorageError = Box<dyn Error + Send + Sync>;
+
+/// Bytes that the owner of a machine keeps, and lends for one access at a time.
+pub trait Storage: Any + Send + Sync {
+    fn read(&self, reader: &mut dyn FnMut(&[u8])) -> Result<(), StorageError>;
+    fn write(&self, writer: &mut dyn FnMut(&mut [u8])) -> Result<(), StorageError>;
+}
+
+/// Where the bytes of a buffer are.
+pub enum Contents {
+    /// So many zeros. They take memory only once they are touched.
+    Zeros(usize),
+    Bytes(Vec<u8>),
+    External(Arc<dyn Storage>),
+}
+
+/// Why a machine has failed, where the running program is not at fault.
+pub enum Cause {
+    /// It has an op or a type that the interpreter lacks.
+    Unsupported,
+    OutOfMemory,
+    Storage(StorageError),
 }
 
 /// Which threads of a kernel can reach a buffer.
@@ -24,13 +44,13 @@ pub(crate) enum Reach {
 }
 
 pub struct Buffer {
-    /// Out of date while `mirror` holds writes; see [`Buffer::current`].
-    pub bytes: Vec<u8>,
+    pub contents: Contents,
     /// What it was allocated to hold.
     pub element: Element,
-    pub mirror: Option<Box<dyn Mirror>>,
     pub(crate) reach: Reach,
     pub(crate) shadow: Shadow,
+    /// Whether it is a `memref.global`, which outlasts a call.
+    is_static: bool,
     id: BufferId,
 }
 
@@ -39,52 +59,55 @@ pub struct Memory {
     buffers: Vec<Option<Buffer>>,
     vacant: Vec<usize>,
     serial: u32,
+    pub(crate) cause: Option<Cause>,
 }
 
-impl Buffer {
-    /// The bytes, for the host to read.
-    #[inline]
-    pub fn current(&mut self) -> Result<&[u8], String> {
-        if let Some(mirror) = &mut self.mirror {
-            mirror.fetch(&mut self.bytes)?;
-        }
-        Ok(&self.bytes)
-    }
+/// `count` zeros, unless there is no memory for them.
+pub fn try_zeros(count: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(count).ok()?;
+    bytes.resize(count, 0);
+    Some(bytes)
+}
 
-    /// The bytes, for the host to change.
-    #[inline]
-    pub fn current_mut(&mut self) -> Result<&mut [u8], String> {
-        if let Some(mut mirror) = self.mirror.take() {
-            mirror.fetch(&mut self.bytes)?;
-        }
-        Ok(&mut self.bytes)
+impl BufferId {
+    fn position(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+impl Contents {
+    /// Kernels index with 32 bits, so none could reach all of a larger buffer.
+    const MAX_BYTES: usize = u32::MAX as usize;
+
+    /// `count` elements, all zero.
+    pub(crate) fn zeros(element: Element, count: i64) -> Result<Self, String> {
+        let size = usize::try_from(count).ok().and_then(|count| count.checked_mul(element.bytes()));
+        size.filter(|&size| size <= Self::MAX_BYTES)
+            .map(Self::Zeros)
+            .ok_or_else(|| format!("cannot allocate {count} elements of {} bytes", element.bytes()))
     }
 }
 
 impl Memory {
-    /// No Vulkan device can bind a larger buffer.
-    const MAX_BYTES: usize = u32::MAX as usize;
-
     /// A buffer of `count` elements, all zero.
     pub fn allocate(&mut self, element: Element, count: i64) -> Result<BufferId, String> {
-        let size = usize::try_from(count).ok().and_then(|count| count.checked_mul(element.bytes()));
-        let mut bytes = Vec::new();
-        match size {
-            Some(size) if size <= Self::MAX_BYTES && bytes.try_reserve_exact(size).is_ok() => {
-                bytes.resize(size, 0)
-            }
-            _ => {
-                return Err(format!(
-                    "cannot allocate {count} elements of {} bytes",
-                    element.bytes()
-                ));
-            }
-        }
-        Ok(self.adopt(element, bytes))
+        let zeros = Contents::zeros(element, count)
+            .inspect_err(|_| self.cause = Some(Cause::OutOfMemory))?;
+        Ok(self.adopt(element, zeros))
     }
 
-    /// A buffer that holds `bytes`.
-    pub fn adopt(&mut self, element: Element, bytes: Vec<u8>) -> BufferId {
+    /// A buffer that holds `contents`.
+    pub fn adopt(&mut self, element: Element, contents: Contents) -> BufferId {
+        self.insert(element, contents, false)
+    }
+
+    pub(crate) fn insert(
+        &mut self,
+        element: Element,
+        contents: Contents,
+        is_static: bool,
+    ) -> BufferId {
         let position = self.vacant.pop().unwrap_or_else(|| {
             self.buffers.push(None);
             self.buffers.len() - 1
@@ -92,15 +115,15 @@ impl Memory {
         // Never 0, so that slots that were never set name no buffer.
         self.serial = self.serial.wrapping_add(1).max(1);
         let id = BufferId(i64::from(self.serial) << 32 | position as i64);
-        let reach = Reach::Global;
         let shadow = Shadow::default();
-        self.buffers[position] = Some(Buffer { bytes, element, mirror: None, reach, shadow, id });
+        self.buffers[position] =
+            Some(Buffer { contents, element, reach: Reach::Global, shadow, is_static, id });
         id
     }
 
     #[inline]
     pub fn get(&mut self, id: BufferId) -> Result<&mut Buffer, String> {
-        let buffer = self.buffers.get_mut(id.0 as u32 as usize).and_then(Option::as_mut);
+        let buffer = self.buffers.get_mut(id.position()).and_then(Option::as_mut);
         buffer
             .filter(|buffer| buffer.id == id)
             .ok_or_else(|| "use of a buffer that has been freed".into())
@@ -108,18 +131,104 @@ impl Memory {
 
     pub(crate) fn free(&mut self, id: BufferId) -> Result<(), String> {
         self.get(id)?;
-        self.vacant.push(id.0 as u32 as usize);
-        self.buffers[id.0 as u32 as usize] = None;
+        self.vacant.push(id.position());
+        self.buffers[id.position()] = None;
         Ok(())
+    }
+
+    /// Frees all that a call has left but for the globals.
+    pub fn clear(&mut self) {
+        for (position, slot) in self.buffers.iter_mut().enumerate() {
+            if slot.take_if(|buffer| !buffer.is_static).is_some() {
+                self.vacant.push(position);
+            }
+        }
+        // A kernel that has failed leaves its accesses behind.
+        self.forget_accesses();
+        self.cause = None;
+    }
+
+    /// What lay behind the last error, unless that was the program's own fault.
+    pub fn take_cause(&mut self) -> Option<Cause> {
+        self.cause.take()
+    }
+
+    /// Shows `reader` the bytes of a buffer.
+    #[inline]
+    pub(crate) fn read<T>(
+        &mut self,
+        id: BufferId,
+        reader: impl FnOnce(&[u8]) -> Result<T, String>,
+    ) -> Result<T, String> {
+        if let Contents::Bytes(bytes) = &self.get(id)?.contents {
+            return reader(bytes);
+        }
+        let mut reader = Some(reader);
+        let mut result = None;
+        self.read_slowly(id, &mut |bytes| result = reader.take().map(|reader| reader(bytes)))?;
+        result.expect("a storage calls its reader")
+    }
+
+    /// Lets `writer` change the bytes of a buffer.
+    #[inline]
+    pub(crate) fn write<T>(
+        &mut self,
+        id: BufferId,
+        writer: impl FnOnce(&mut [u8]) -> Result<T, String>,
+    ) -> Result<T, String> {
+        if let Contents::Bytes(bytes) = &mut self.get(id)?.contents {
+            return writer(bytes);
+        }
+        let mut writer = Some(writer);
+        let mut result = None;
+        self.write_slowly(id, &mut |bytes| result = writer.take().map(|writer| writer(bytes)))?;
+        result.expect("a storage calls its writer")
+    }
+
+    fn read_slowly(&mut self, id: BufferId, reader: &mut dyn FnMut(&[u8])) -> Result<(), String> {
+        match &self.get(id)?.contents {
+            Contents::External(storage) => storage.read(reader).map_err(|error| self.fail(error)),
+            _ => self.write_slowly(id, &mut |bytes| reader(bytes)),
+        }
+    }
+
+    fn write_slowly(
+        &mut self,
+        id: BufferId,
+        writer: &mut dyn FnMut(&mut [u8]),
+    ) -> Result<(), String> {
+        let contents = &mut self.get(id)?.contents;
+        match contents {
+            Contents::External(storage) => {
+                storage.write(writer).map_err(|error| self.fail(error))?
+            }
+            Contents::Bytes(bytes) => writer(bytes),
+            &mut Contents::Zeros(size) => {
+                let Some(mut bytes) = try_zeros(size) else {
+                    self.cause = Some(Cause::OutOfMemory);
+                    return Err(format!("cannot allocate {size} bytes"));
+                };
+                writer(&mut bytes);
+                *contents = Contents::Bytes(bytes);
+            }
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, error: StorageError) -> String {
+        let message = error.to_string();
+        self.cause = Some(Cause::Storage(error));
+        message
     }
 
     /// The numbers of `view`, in row-major order.
     pub fn gather(&mut self, view: View, element: Element) -> Result<Vec<i64>, String> {
-        let bytes = self.get(view.buffer())?.current()?;
         let number = element.number;
-        view.places(element)
-            .map(|place| Ok(number.read(&bytes[place.span(number, bytes.len())?])))
-            .collect()
+        self.read(view.buffer(), |bytes| {
+            view.places(element)
+                .map(|place| Ok(number.read(&bytes[place.span(number, bytes.len())?])))
+                .collect()
+        })
     }
 
     /// Sets the numbers of `view` in row-major order, as far as `numbers` goes.
@@ -129,13 +238,24 @@ impl Memory {
         element: Element,
         numbers: impl IntoIterator<Item = i64>,
     ) -> Result<(), String> {
-        let bytes = self.get(view.buffer())?.current_mut()?;
-        let number = element.number;
-        for (place, bits) in view.places(element).zip(numbers) {
-            let span = place.span(number, bytes.len())?;
-            number.write(bits, &mut bytes[span]);
+        self.write(view.buffer(), |bytes| view.store(element, numbers, bytes))
+    }
+
+    /// Copies between two views of one shape.
+    pub fn copy(&mut self, target: View, source: View, element: Element) -> Result<(), String> {
+        if let Some(to) = target.contiguous_bytes(element)
+            && let Some(from) = source.contiguous_bytes(element)
+        {
+            let outside = || "out-of-bounds access: a copy reaches outside its buffer".to_owned();
+            let copied = self
+                .read(source.buffer(), |bytes| Ok(bytes.get(from).ok_or_else(outside)?.to_vec()))?;
+            return self.write(target.buffer(), |bytes| {
+                bytes.get_mut(to).ok_or_else(outside)?.copy_from_slice(&copied);
+                Ok(())
+            });
         }
-        Ok(())
+        let numbers = self.gather(source, element)?;
+        self.scatter(target, element, numbers)
     }
 
     /// Accesses before the end of a launch cannot race with those after it.

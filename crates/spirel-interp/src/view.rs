@@ -84,6 +84,43 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Sets its numbers in `bytes`, which are its buffer's, in row-major order and as far as
+    /// `numbers` goes.
+    pub(crate) fn store(
+        self,
+        element: Element,
+        numbers: impl IntoIterator<Item = i64>,
+        bytes: &mut [u8],
+    ) -> Result<(), String> {
+        for (place, bits) in self.places(element).zip(numbers) {
+            let span = place.span(element.number, bytes.len())?;
+            element.number.write(bits, &mut bytes[span]);
+        }
+        Ok(())
+    }
+
+    /// The bytes of its buffer that it sees, if it has elements and they are in row-major order
+    /// with no gaps. They may lie outside the buffer.
+    pub fn contiguous_bytes(self, element: Element) -> Option<Range<usize>> {
+        let packed = packed_strides(self.sizes());
+        // Nothing ever steps along a dimension of size 1.
+        let is_packed = |dim: usize| self.sizes()[dim] == 1 || self.strides()[dim] == packed[dim];
+        if self.count() == 0 || !(0..packed.len()).all(is_packed) {
+            return None;
+        }
+        let start = usize::try_from(Place::new(self, element, self.offset()).byte).ok()?;
+        let size = usize::try_from(self.count()).ok()?.checked_mul(element.bytes())?;
+        Some(start..start.checked_add(size)?)
+    }
+
+    /// Fails unless `source` can be copied to it.
+    pub(crate) fn check_same_shape(self, source: View) -> Result<(), String> {
+        if self.sizes() == source.sizes() {
+            return Ok(());
+        }
+        Err(format!("cannot copy the shape {:?} to the shape {:?}", source.sizes(), self.sizes()))
+    }
+
     pub fn descriptor(self) -> Descriptor {
         let sizes = self.sizes().into();
         let strides = self.strides().into();

@@ -1,6 +1,7 @@
 //! Running a kernel: workgroups in turn, and in each the threads in turn from one meeting to the next.
 
-use std::rc::Rc;
+use std::io::Write;
+use std::sync::Arc;
 
 use spirel_ir::{Diagnostic, Loc, Result};
 
@@ -14,7 +15,7 @@ pub(crate) const MAX_THREADS: u32 = 1024;
 
 impl<'a> Machine<'a> {
     /// Runs a kernel in the interpreter.
-    pub fn interpret(&mut self, launch: &Launch<'a>) -> Result {
+    pub fn interpret(&mut self, launch: &Launch<'a>, output: &mut dyn Write) -> Result {
         let count = launch.workgroup_size.into_iter().fold(1, u32::saturating_mul);
         if count > MAX_THREADS {
             let message = format!(
@@ -38,21 +39,31 @@ impl<'a> Machine<'a> {
             let start = |id| {
                 let mut thread = Thread::default();
                 thread.id = Some(id);
-                thread.enter(Rc::clone(&code), &arguments);
+                thread.enter(Arc::clone(&code), &arguments);
                 thread
             };
-            self.run_workgroup(&mut (0..count).map(start).collect::<Vec<_>>(), &mut workgroup)?;
+            let mut threads: Vec<_> = (0..count).map(start).collect();
+            self.run_workgroup(&mut threads, &mut workgroup, output)?;
             workgroup.buffers.drain().for_each(|(_, id)| _ = self.memory.free(id));
         }
-        self.memory.forget_accesses();
+        if self.checks {
+            self.memory.forget_accesses();
+        }
         Ok(())
     }
 
-    fn run_workgroup(&mut self, threads: &mut [Thread<'a>], workgroup: &mut Workgroup) -> Result {
+    fn run_workgroup(
+        &mut self,
+        threads: &mut [Thread<'a>],
+        workgroup: &mut Workgroup,
+        output: &mut dyn Write,
+    ) -> Result {
         loop {
             for subgroup in threads.chunks_mut(self.subgroup_size as usize) {
                 loop {
-                    subgroup.iter_mut().try_for_each(|thread| self.resume(thread, workgroup))?;
+                    subgroup
+                        .iter_mut()
+                        .try_for_each(|thread| self.resume(thread, workgroup, output))?;
                     let Some(meeting) = Meeting::earliest(subgroup, Scope::Subgroup) else { break };
                     meeting.hold(subgroup);
                 }
@@ -76,7 +87,7 @@ impl<'a> Machine<'a> {
 
 /// A step at which threads wait for each other.
 struct Meeting<'a> {
-    code: Rc<Code<'a>>,
+    code: Arc<Code<'a>>,
     /// The position in each function on the way to it.
     path: Vec<usize>,
     first: u32,
@@ -99,7 +110,7 @@ impl<'a> Meeting<'a> {
             matches!(step, Some(Step::Meet(its, _)) if *its == scope)
         };
         let thread = threads.iter().filter(waits).min_by(|a, b| path(a).cmp(path(b)))?;
-        let code = Rc::clone(&thread.frames.last()?.code);
+        let code = Arc::clone(&thread.frames.last()?.code);
         Some(Self { code, path: path(thread).collect(), first: thread.id? })
     }
 
@@ -109,7 +120,7 @@ impl<'a> Meeting<'a> {
 
     fn includes(&self, thread: &Thread<'a>) -> bool {
         path(thread).eq(self.path.iter().copied())
-            && thread.frames.last().is_some_and(|frame| Rc::ptr_eq(&frame.code, &self.code))
+            && thread.frames.last().is_some_and(|frame| Arc::ptr_eq(&frame.code, &self.code))
     }
 
     fn hold(&self, threads: &mut [Thread<'a>]) {

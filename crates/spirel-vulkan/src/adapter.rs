@@ -1,30 +1,39 @@
 //! The physical devices of this machine, and their limits.
 
 use ash::vk;
+use spirel_target::Description;
+use spirel_words::shader::Requirements;
 
+use crate::description::describe;
+use crate::features::Features;
 use crate::instance::Instance;
 use crate::{Error, Result};
 
 /// A device that can run compute shaders.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Adapter {
-    pub name: String,
     /// "discrete GPU", "integrated GPU", "virtual GPU", "CPU" or "other".
     pub kind: &'static str,
     /// The major and minor number of the Vulkan version.
     pub version: (u32, u32),
     pub subgroup_size: u32,
-    pub(crate) subgroup_operations: vk::SubgroupFeatureFlags,
+    /// What the compiler may assume of it.
+    pub description: Description,
+    pub(crate) physical: vk::PhysicalDevice,
+    pub(crate) features: Features,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) queue_family: u32,
+    /// 0 if it keeps no time.
     pub(crate) timestamp_bits: u32,
 }
 
-/// The usable devices, the most capable kind first. A device's number is its position here.
+/// The usable devices, the most capable kind first; at least one. A device's number is its
+/// position here.
 pub fn adapters() -> Result<Vec<Adapter>> {
-    Ok(enumerate(&*Instance::get(false)?)?.into_iter().map(|(_, adapter)| adapter).collect())
+    enumerate(&*Instance::get(false)?)
 }
 
+/// In order of preference.
 const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
     (vk::PhysicalDeviceType::DISCRETE_GPU, "discrete GPU"),
     (vk::PhysicalDeviceType::INTEGRATED_GPU, "integrated GPU"),
@@ -32,46 +41,57 @@ const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
     (vk::PhysicalDeviceType::CPU, "CPU"),
 ];
 
-pub(crate) fn enumerate(instance: &Instance) -> Result<Vec<(vk::PhysicalDevice, Adapter)>> {
+pub(crate) fn enumerate(instance: &Instance) -> Result<Vec<Adapter>> {
     // SAFETY: the instance is alive.
     let physical = unsafe { instance.raw.enumerate_physical_devices() }
         .map_err(|error| Error::NoDriver(error.to_string()))?;
     let mut all: Vec<_> =
-        physical.into_iter().filter_map(|p| Some((p, Adapter::new(&instance.raw, p)?))).collect();
-    all.sort_by_key(|(_, adapter)| KINDS.iter().take_while(|kind| kind.1 != adapter.kind).count());
-    Ok(all)
+        physical.into_iter().filter_map(|physical| Adapter::new(instance, physical)).collect();
+    all.sort_by_key(|adapter| KINDS.iter().take_while(|&&(_, kind)| kind != adapter.kind).count());
+    if all.is_empty() { Err(Error::NoDevices) } else { Ok(all) }
 }
 
 impl Adapter {
-    /// `None` for a device with no compute queue, or older than Vulkan 1.1.
-    fn new(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Option<Self> {
-        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-        // SAFETY: `physical` belongs to `instance`, and has Vulkan 1.1 where the call needs it.
-        let (properties, families) = unsafe {
-            let properties = instance.get_physical_device_properties(physical);
-            if properties.api_version < vk::API_VERSION_1_1 {
-                return None;
-            }
-            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
-            instance.get_physical_device_properties2(physical, &mut chain);
-            (properties, instance.get_physical_device_queue_family_properties(physical))
-        };
-        let (queue_family, family) =
-            (0..).zip(families).find(|(_, f)| f.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
-        let version = properties.api_version;
+    /// `None` for a device that has no compute queue, is older than Vulkan 1.1, or does not answer.
+    fn new(instance: &Instance, physical: vk::PhysicalDevice) -> Option<Self> {
+        // SAFETY: `physical` belongs to `instance`.
+        let properties = unsafe { instance.raw.get_physical_device_properties(physical) };
+        if properties.api_version < vk::API_VERSION_1_1 {
+            return None;
+        }
+        // SAFETY: as above.
+        let families =
+            unsafe { instance.raw.get_physical_device_queue_family_properties(physical) };
+        let (queue_family, family) = (0..)
+            .zip(families)
+            .find(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
+
+        let major = vk::api_version_major(properties.api_version);
+        let minor = vk::api_version_minor(properties.api_version);
+        let subgroups: vk::PhysicalDeviceSubgroupProperties = instance.properties(physical);
+        let features =
+            Features::query(&instance.raw, physical, minor, subgroups.supported_operations).ok()?;
+        let kind = KINDS.iter().find(|&&(ty, _)| ty == properties.device_type);
         Some(Self {
-            name: properties.device_name_as_c_str().ok()?.to_string_lossy().into(),
-            kind: KINDS
-                .iter()
-                .find(|kind| kind.0 == properties.device_type)
-                .map_or("other", |k| k.1),
-            version: (vk::api_version_major(version), vk::api_version_minor(version)),
+            kind: kind.map_or("other", |&(_, kind)| kind),
+            version: (major, minor),
             subgroup_size: subgroups.subgroup_size,
-            subgroup_operations: subgroups.supported_operations,
+            description: describe(instance, physical, &properties, &features)?,
+            physical,
+            features,
             limits: properties.limits,
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
         })
+    }
+
+    /// Fails, naming all that the device lacks, unless it can run a binary.
+    pub(crate) fn check_requirements(&self, required: &Requirements) -> Result<()> {
+        let mut missing = self.features.missing(required);
+        if required.version > self.description.spirv_version {
+            missing.push(format!("SPIR-V {}", required.version));
+        }
+        if missing.is_empty() { Ok(()) } else { Err(self.lacks(missing)) }
     }
 
     /// Fails, naming `what`, if `found` is over `limit`.
@@ -80,17 +100,19 @@ impl Adapter {
         if found <= limit {
             return Ok(());
         }
-        Err(Error::Limit { device: self.name.clone(), what: what.to_string(), found, limit })
+        let device = self.description.name.clone();
+        Err(Error::Limit { device, what: what.to_string(), found, limit })
     }
 
     /// Checks a size in three dimensions, as [`Self::within`] does.
     pub(crate) fn each_within(&self, what: &str, found: [u32; 3], limit: [u32; 3]) -> Result<()> {
-        ["x", "y", "z"].iter().zip(found).zip(limit).try_for_each(|((axis, found), limit)| {
-            self.within(format_args!("{what} along {axis}"), found.into(), limit)
-        })
+        for (dim, axis) in ["x", "y", "z"].into_iter().enumerate() {
+            self.within(format_args!("{what} along {axis}"), found[dim].into(), limit[dim])?;
+        }
+        Ok(())
     }
 
     pub(crate) fn lacks(&self, missing: Vec<String>) -> Error {
-        Error::Unsupported { device: self.name.clone(), missing }
+        Error::Unsupported { device: self.description.name.clone(), missing }
     }
 }

@@ -1,160 +1,248 @@
-//! An open device: its queue, its memory and the running of commands.
+//! An open device, as the rest of spirel sees it.
 
-use std::rc::Rc;
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
-use ash::vk;
+use gpu_allocator::MemoryLocation;
+use spirel_words::shader::{Descriptor, EntryPoint, Shader};
 
-use crate::features::{Offer, Selection};
+use crate::context::Context;
 use crate::instance::Instance;
-use crate::{Adapter, Error, Result, Shader, adapter};
+use crate::queue::Queue;
+use crate::{Adapter, Dispatch, Error, Pipeline, Region, Resource, Result, Texel, adapter, lock};
 
-/// A device, opened with the features that one binary needs. Clones share it.
-#[derive(Clone)]
-pub struct Device(Rc<Open>);
+/// How to open a [`Device`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Collects what shaders print, if the validation layer is installed. That slows all work.
+    pub prints: bool,
+    /// Copies through staging buffers even where the host can reach the device's memory, so that
+    /// tests on a CPU take the path of a discrete GPU.
+    pub always_stage: bool,
+}
 
-struct Open {
-    raw: ash::Device,
-    physical: vk::PhysicalDevice,
-    adapter: Adapter,
-    enabled: Selection,
-    asked_to_print: bool,
-    pool: vk::CommandPool,
-    commands: vk::CommandBuffer,
-    instance: Arc<Instance>,
+/// An open device. Its commands take effect in the order in which they are given, and only
+/// [`Self::read`] and [`Self::wait`] wait for them.
+pub struct Device {
+    context: Arc<Context>,
+    queue: Mutex<Queue>,
+    always_stage: bool,
 }
 
 impl Device {
     /// Opens the device at position `number` of [`adapters`](crate::adapters).
-    pub fn open(number: usize, shader: &Shader) -> Result<Self> {
-        let instance = Instance::get(shader.prints)?;
-        let (physical, adapter) = adapter::enumerate(&instance)?
-            .into_iter()
-            .nth(number)
-            .ok_or_else(|| Error::Mismatch(format!("there is no Vulkan device {number}")))?;
-        let enabled = Selection::new(&Offer::new(&instance.raw, physical, &adapter)?, shader)?;
-
-        let family = adapter.queue_family;
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(family)
-            .queue_priorities(&[1.0])];
-        let extensions: Vec<_> = enabled.extensions.iter().map(|name| name.as_ptr()).collect();
-        let chain = enabled.chain();
-        let info = vk::DeviceCreateInfo { p_next: chain.as_ptr().cast(), ..Default::default() }
-            .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions);
-        // SAFETY: all that `info` points to is alive, and it asks only for what the device offers.
-        let raw = unsafe { instance.raw.create_device(physical, &info, None) }?;
-
-        let (pool, commands) = Default::default();
-        let asked_to_print = shader.prints;
-        let mut open =
-            Open { raw, physical, adapter, enabled, asked_to_print, pool, commands, instance };
-        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(family);
-        // SAFETY: the device is alive, and `Open` destroys the pool with its command buffer.
-        unsafe {
-            open.pool = open.raw.create_command_pool(&pool, None)?;
-            let one = vk::CommandBufferAllocateInfo::default()
-                .command_pool(open.pool)
-                .command_buffer_count(1);
-            open.commands = open.raw.allocate_command_buffers(&one)?[0];
-        }
-        Ok(Self(Rc::new(open)))
+    pub fn open(number: usize, options: Options) -> Result<Self> {
+        let instance = Instance::get(options.prints)?;
+        let adapters = adapter::enumerate(&instance)?;
+        let last = adapters.len() - 1;
+        let adapter =
+            adapters.into_iter().nth(number).ok_or(Error::NoSuchDevice { number, last })?;
+        let context = Arc::new(Context::new(instance, adapter)?);
+        let queue = Mutex::new(Queue::new(&context));
+        Ok(Self { context, queue, always_stage: options.always_stage })
     }
 
     pub fn adapter(&self) -> &Adapter {
-        &self.0.adapter
+        &self.context.adapter
     }
 
-    /// Whether `shader` needs nothing that was left off when the device was opened.
-    pub fn suits(&self, shader: &Shader) -> Result<bool> {
-        let Open { instance, physical, adapter, enabled, asked_to_print, .. } = &*self.0;
-        let needed = Selection::new(&Offer::new(&instance.raw, *physical, adapter)?, shader)?;
-        Ok(enabled.includes(&needed) && (*asked_to_print || !shader.prints))
+    /// `specialization` holds the bits of specialization constants by id.
+    pub fn pipeline(
+        &self,
+        shader: &Shader,
+        entry: &EntryPoint,
+        specialization: &BTreeMap<u32, u64>,
+    ) -> Result<Arc<Pipeline>> {
+        Pipeline::new(&self.context, shader, entry, specialization).map(Arc::new)
     }
 
-    /// What shaders have printed since the last call. `None` unless the device was opened for a
-    /// shader that prints and the Khronos validation layer, which does the printing, is installed.
+    /// A buffer in the device's own memory that holds `contents`.
+    pub fn buffer(&self, contents: &[u8]) -> Result<Arc<Resource>> {
+        let mut buffer = self.bindable_buffer(contents.len(), MemoryLocation::GpuOnly)?;
+        if self.always_stage || !buffer.is_mapped() {
+            return self.fill_through_staging(buffer, contents);
+        }
+        buffer.write_mapped(contents);
+        Ok(Arc::new(buffer))
+    }
+
+    /// A buffer in the device's own memory that holds zeros.
+    pub fn zeroed_buffer(&self, bytes: usize) -> Result<Arc<Resource>> {
+        let mut buffer = self.bindable_buffer(bytes, MemoryLocation::GpuOnly)?;
+        if self.always_stage || !buffer.is_mapped() {
+            let buffer = Arc::new(buffer);
+            lock(&self.queue).batch()?.fill_with_zeros(&buffer);
+            return Ok(buffer);
+        }
+        buffer.write_mapped(&[]);
+        Ok(Arc::new(buffer))
+    }
+
+    /// A buffer for a few bytes that one dispatch reads. It lies where the host can write to it,
+    /// and so costs no copy and no barrier.
+    pub fn transient_buffer(&self, contents: &[u8]) -> Result<Arc<Resource>> {
+        let mut buffer = self.bindable_buffer(contents.len(), MemoryLocation::CpuToGpu)?;
+        buffer.write_mapped(contents);
+        Ok(Arc::new(buffer))
+    }
+
+    /// An image for `descriptor` that holds `contents`, row by row. `extent` has x first.
+    pub fn image(
+        &self,
+        descriptor: &Descriptor,
+        texel: Texel,
+        extent: [u32; 3],
+        contents: &[u8],
+    ) -> Result<Arc<Resource>> {
+        let create = || Resource::image(&self.context, descriptor, texel, extent);
+        let image = self.allocate(contents.len(), create)?;
+        check_size(&image, contents.len())?;
+        self.fill_through_staging(image, contents)
+    }
+
+    pub fn dispatch(&self, dispatch: &Dispatch) -> Result<()> {
+        let adapter = self.adapter();
+        let limit = adapter.limits.max_compute_work_group_count;
+        adapter.each_within("the number of workgroups", dispatch.groups, limit)?;
+        lock(&self.queue).batch()?.dispatch(dispatch)
+    }
+
+    /// Copies between two buffers.
+    pub fn copy(&self, to: Region, from: Region, bytes: usize) -> Result<()> {
+        let fits = |Region { buffer, offset }: Region| {
+            !buffer.is_image() && offset.checked_add(bytes).is_some_and(|end| end <= buffer.size())
+        };
+        if !fits(to) || !fits(from) || Arc::ptr_eq(to.buffer, from.buffer) {
+            return Err(Error::Mismatch(format!("a copy needs two buffers of {bytes} bytes")));
+        }
+        if bytes > 0 {
+            lock(&self.queue).batch()?.copy(to, from, bytes as u64);
+        }
+        Ok(())
+    }
+
+    /// Waits for the commands that write to `resource`, and reads all of it.
+    pub fn read(&self, resource: &Arc<Resource>, contents: &mut [u8]) -> Result<()> {
+        check_size(resource, contents.len())?;
+        let mut readable = Arc::clone(resource);
+        if self.always_stage || !resource.is_cached() {
+            readable = Arc::new(self.any_buffer(contents.len(), MemoryLocation::GpuToCpu)?);
+            lock(&self.queue).batch()?.download(&readable, resource);
+        }
+        let writer = {
+            let _queue = lock(&self.queue);
+            readable.last_use.write_batch()
+        };
+        self.wait_for(writer)?;
+        readable.read_mapped(contents);
+        Ok(())
+    }
+
+    /// Starts all commands so far.
+    pub fn submit(&self) -> Result<()> {
+        lock(&self.queue).submit()
+    }
+
+    /// Waits for all commands so far.
+    pub fn wait(&self) -> Result<()> {
+        self.wait_for(u64::MAX)
+    }
+
+    /// What finished shaders have printed since the last call. `None` unless the device was opened
+    /// with [`Options::prints`] and the validation layer is installed.
     pub fn take_printed(&self) -> Option<String> {
-        self.0.instance.take_printed()
+        self.context.instance.take_printed()
     }
 
-    pub(crate) fn raw(&self) -> &ash::Device {
-        &self.0.raw
+    fn wait_for(&self, batch: u64) -> Result<()> {
+        let Some(fence) = lock(&self.queue).fence_for(batch)? else { return Ok(()) };
+        // Other threads go on recording meanwhile.
+        let waited = fence.wait();
+        lock(&self.queue).after_wait(waited)
     }
 
-    pub(crate) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
-        let Open { instance, physical, .. } = &*self.0;
-        // SAFETY: `physical` belongs to `instance`.
-        unsafe { instance.raw.get_physical_device_format_properties(*physical, format) }
-            .optimal_tiling_features
+    fn fill_through_staging(&self, resource: Resource, contents: &[u8]) -> Result<Arc<Resource>> {
+        let mut staging = self.any_buffer(contents.len(), MemoryLocation::CpuToGpu)?;
+        staging.write_mapped(contents);
+        let resource = Arc::new(resource);
+        lock(&self.queue).batch()?.upload(&resource, &Arc::new(staging));
+        Ok(resource)
     }
 
-    /// The caller frees the memory.
-    pub(crate) fn allocate(
-        &self,
-        needs: vk::MemoryRequirements,
-        flags: vk::MemoryPropertyFlags,
-    ) -> Result<vk::DeviceMemory> {
-        let Open { instance, physical, raw, adapter, .. } = &*self.0;
-        // SAFETY: `physical` belongs to `instance`.
-        let properties = unsafe { instance.raw.get_physical_device_memory_properties(*physical) };
-        let (index, _) = (0u32..)
-            .zip(properties.memory_types_as_slice())
-            .find(|(at, ty)| {
-                needs.memory_type_bits >> at & 1 == 1 && ty.property_flags.contains(flags)
-            })
-            .ok_or_else(|| adapter.lacks(vec![format!("memory that is {flags:?}")]))?;
-        let info =
-            vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
-        // SAFETY: the memory type is one of the device's.
-        Ok(unsafe { raw.allocate_memory(&info, None) }?)
+    fn bindable_buffer(&self, bytes: usize, location: MemoryLocation) -> Result<Resource> {
+        let adapter = self.adapter();
+        let limit = adapter.limits.max_storage_buffer_range;
+        adapter.within("the buffer's size in bytes", bytes as u64, limit)?;
+        self.any_buffer(bytes, location)
     }
 
-    /// Runs the commands that `record` records, waits for them, and makes their writes visible to
-    /// the host and to later commands.
-    pub(crate) fn submit(
-        &self,
-        record: impl FnOnce(&ash::Device, vk::CommandBuffer),
-    ) -> Result<()> {
-        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let Open { raw, pool, commands, adapter, .. } = &*self.0;
-        let barrier = vk::MemoryBarrier::default()
-            .src_access_mask(Access::MEMORY_WRITE)
-            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ);
-        let before = Stage::ALL_COMMANDS;
-        let after = Stage::ALL_COMMANDS | Stage::HOST;
-        // SAFETY: the command buffer is idle, as every submission is waited for, and a `Device`
-        // cannot be shared between threads.
-        unsafe {
-            raw.reset_command_pool(*pool, Default::default())?;
-            raw.begin_command_buffer(*commands, &Default::default())?;
-            record(raw, *commands);
-            raw.cmd_pipeline_barrier(
-                *commands,
-                before,
-                after,
-                Default::default(),
-                &[barrier],
-                &[],
-                &[],
-            );
-            raw.end_command_buffer(*commands)?;
-            let queue = raw.get_device_queue(adapter.queue_family, 0);
-            let submission =
-                vk::SubmitInfo::default().command_buffers(std::slice::from_ref(commands));
-            raw.queue_submit(queue, &[submission], vk::Fence::null())?;
-            Ok(raw.queue_wait_idle(queue)?)
+    fn any_buffer(&self, bytes: usize, location: MemoryLocation) -> Result<Resource> {
+        self.allocate(bytes, || Resource::buffer(&self.context, bytes, location))
+    }
+
+    fn allocate(&self, bytes: usize, create: impl Fn() -> Result<Resource>) -> Result<Resource> {
+        lock(&self.queue).make_room(bytes)?;
+        match create() {
+            // Batches that have yet to run may hold buffers that their owners have freed.
+            Err(Error::OutOfMemory(_)) => self.wait().and_then(|()| create()),
+            created => created,
         }
     }
 }
 
-impl Drop for Open {
-    fn drop(&mut self) {
-        // SAFETY: each child object holds a `Device`, so none is left; a null pool is ignored.
-        unsafe {
-            self.raw.destroy_command_pool(self.pool, None);
-            self.raw.destroy_device(None);
+fn check_size(resource: &Resource, bytes: usize) -> Result<()> {
+    if bytes == resource.size() {
+        return Ok(());
+    }
+    Err(Error::Mismatch(format!("expected {} bytes, found {bytes}", resource.size())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first device, with and without staging; none on a machine that has none, except in CI.
+    fn devices() -> Vec<Device> {
+        let opened = [false, true]
+            .map(|always_stage| Device::open(0, Options { always_stage, ..Options::default() }));
+        let is_wanted =
+            |opened: &Result<Device>| opened.is_ok() || std::env::var_os("CI").is_some();
+        opened.into_iter().filter(is_wanted).map(Result::unwrap).collect()
+    }
+
+    fn at(buffer: &Arc<Resource>, offset: usize) -> Region<'_> {
+        Region { buffer, offset }
+    }
+
+    #[test]
+    fn a_chain_of_freed_buffers_passes_its_bytes_on_across_batches() {
+        for device in devices() {
+            let mut last = device.buffer(&[1, 2, 3, 4, 5]).unwrap();
+            for _ in 0..3000 {
+                let next = device.zeroed_buffer(5).unwrap();
+                device.copy(at(&next, 1), at(&last, 1), 3).unwrap();
+                last = next;
+            }
+            let mut bytes = [9; 5];
+            device.read(&last, &mut bytes).unwrap();
+            assert_eq!(bytes, [0, 2, 3, 4, 0]);
+        }
+    }
+
+    #[test]
+    fn a_long_loop_holds_only_a_few_freed_buffers() {
+        for device in devices() {
+            let source = device.buffer(&[7; 4]).unwrap();
+            let mut freed = Vec::new();
+            for _ in 0..24 {
+                let buffer = device.zeroed_buffer(17 << 20).unwrap();
+                device.copy(at(&buffer, 0), at(&source, 0), 4).unwrap();
+                freed.push(Arc::downgrade(&buffer));
+            }
+            let held = || freed.iter().filter(|buffer| buffer.strong_count() > 0).count();
+            assert!((1..=6).contains(&held()), "{} are held", held());
+            device.wait().unwrap();
+            assert_eq!(held(), 0);
         }
     }
 }

@@ -1,13 +1,18 @@
-//! The features and extensions that a binary needs, after the specification's appendix
-//! "Vulkan Environment for SPIR-V".
+//! The features and extensions of a device, and which of them a binary needs, after the
+//! specification's appendix "Vulkan Environment for SPIR-V".
+//!
+//! Buffers outlive the binaries that use them, and a logical device cannot gain a feature later.
+//! So a device is opened with all of these that it has, and each binary is checked against them.
 
 use std::ffi::{CStr, c_void};
 use std::mem::offset_of;
 
 use ash::vk::{self, SubgroupFeatureFlags as Subgroup};
 use spirel_grammar::Capability as C;
+use spirel_words::shader::Requirements;
 
-use crate::{Adapter, Result, Shader};
+use crate::Result;
+use crate::instance::VALIDATION_LAYER;
 
 /// One flag of a feature structure.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,18 +46,32 @@ const NON_SEMANTIC: Extension = Extension(c"VK_KHR_shader_non_semantic_info", 3)
 const RECONVERGENCE: Extension = Extension(c"VK_KHR_shader_maximal_reconvergence", NEVER);
 const REPLICATED: Extension = Extension(c"VK_EXT_shader_replicated_composites", NEVER);
 const ROTATE: Extension = Extension(c"VK_KHR_shader_subgroup_rotate", 4);
+const SIZE_CONTROL: Extension = Extension(c"VK_EXT_subgroup_size_control", 3);
 const STORAGE8: Extension = Extension(c"VK_KHR_8bit_storage", 2);
 const UNTYPED_POINTERS: Extension = Extension(c"VK_KHR_shader_untyped_pointers", NEVER);
+
+/// The recent extensions, each with the revision of Vulkan's headers that brought it.
+const RECENT: [(Extension, u32); 9] = [
+    (COOPERATIVE_MATRIX, 255),
+    (EXPECT_ASSUME, 276),
+    (FLOAT_CONTROLS2, 276),
+    (RECONVERGENCE, 276),
+    (ROTATE, 276),
+    (REPLICATED, 286),
+    (BFLOAT16, 311),
+    (FLOAT8, 317),
+    (UNTYPED_POINTERS, 325),
+];
 
 /// The named flags of a feature structure; by number where the structure is newer than `ash`.
 macro_rules! flags {
     ($structure:literal, $extension:ident: $flag:literal) => {
-        Need::AnyOf(&[const {
+        Need::Features(&[const {
             Feature { structure: vk::StructureType::from_raw($structure), flag: $flag, extension: Some($extension) }
         }])
     };
     ($structure:ident, $extension:expr => $($($field:ident).+),+) => {
-        Need::AnyOf(const { &[$(Feature {
+        Need::Features(const { &[$(Feature {
             structure: <vk::$structure as vk::TaggedStructure>::STRUCTURE_TYPE,
             flag: (offset_of!(vk::$structure, $($field).+) - offset_of!(Flags, flags)) / size_of::<vk::Bool32>(),
             extension: $extension,
@@ -63,12 +82,10 @@ macro_rules! flags {
 
 #[derive(Clone, Copy)]
 enum Need {
-    /// At least one of these; which, depends on storage classes, so all that exist are enabled.
-    AnyOf(&'static [Feature]),
+    /// The first of these. The others extend it to more storage classes, and are enabled if offered.
+    Features(&'static [Feature]),
     Extension(Extension),
     Subgroup(Subgroup),
-    /// Something that only OpenCL has.
-    Impossible,
 }
 
 const FLOAT_ATOMICS: Need = flags!(PhysicalDeviceShaderAtomicFloatFeaturesEXT, Some(ATOMIC_FLOAT) =>
@@ -78,91 +95,102 @@ const LOCAL_SIZE_ID: Need =
     flags!(PhysicalDeviceMaintenance4Features, Some(MAINTENANCE4) => maintenance4);
 const SUBGROUP_TYPES: Need = flags!(PhysicalDeviceShaderSubgroupExtendedTypesFeatures, Some(EXTENDED_TYPES) => shader_subgroup_extended_types);
 const MAXIMAL_RECONVERGENCE: Need = flags!(PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR, Some(RECONVERGENCE) => shader_maximal_reconvergence);
+const DOT_PRODUCTS: Need = flags!(PhysicalDeviceShaderIntegerDotProductFeatures, Some(DOT_PRODUCT) => shader_integer_dot_product);
+/// Once the model is enabled, no shader may use the `Device` scope without that flag too.
+const MEMORY_MODELS: Need = flags!(PhysicalDeviceVulkanMemoryModelFeatures, Some(MEMORY_MODEL) =>
+    vulkan_memory_model_device_scope, vulkan_memory_model);
+const NON_SEMANTIC_INFO: Need = Need::Extension(NON_SEMANTIC);
+
+/// What no capability stands for.
+const WITHOUT_CAPABILITY: [Need; 7] = [
+    FLOAT_ATOMICS,
+    LOCAL_SIZE_ID,
+    SUBGROUP_TYPES,
+    MAXIMAL_RECONVERGENCE,
+    NON_SEMANTIC_INFO,
+    // The validation layer turns each print into atomics on a buffer of its own.
+    flags!(vertex_pipeline_stores_and_atomics),
+    flags!(fragment_stores_and_atomics),
+];
+
+/// What every device has.
+const CORE_CAPABILITIES: [C; 8] = [
+    C::Matrix,
+    C::Shader,
+    C::Sampled1D,
+    C::Image1D,
+    C::SampledBuffer,
+    C::ImageBuffer,
+    C::ImageQuery,
+    C::DerivativeControl,
+];
+
+/// What only OpenCL has.
+const FOREIGN_CAPABILITIES: [C; 3] = [C::Kernel, C::Addresses, C::Linkage];
+
+/// The SPIR-V extensions that bring no capability.
+const SPIRV_EXTENSIONS: [(&str, Need); 2] = [
+    ("SPV_KHR_non_semantic_info", NON_SEMANTIC_INFO),
+    ("SPV_KHR_maximal_reconvergence", MAXIMAL_RECONVERGENCE),
+];
 
 #[rustfmt::skip]
-fn need(capability: C) -> Option<Need> {
-    Some(match capability {
-        C::Kernel | C::Addresses | C::Linkage => Need::Impossible,
-        C::Int16 => flags!(shader_int16),
-        C::Int64 => flags!(shader_int64),
-        C::Float64 => flags!(shader_float64),
-        C::ImageGatherExtended => flags!(shader_image_gather_extended),
-        C::StorageImageExtendedFormats => flags!(shader_storage_image_extended_formats),
-        C::StorageImageReadWithoutFormat => flags!(shader_storage_image_read_without_format),
-        C::StorageImageWriteWithoutFormat => flags!(shader_storage_image_write_without_format),
-        C::Int8 => flags!(PhysicalDeviceShaderFloat16Int8Features, Some(FLOAT16_INT8) => shader_int8),
-        C::Float16 => flags!(PhysicalDeviceShaderFloat16Int8Features, Some(FLOAT16_INT8) => shader_float16),
-        C::StorageBuffer8BitAccess => flags!(PhysicalDevice8BitStorageFeatures, Some(STORAGE8) => storage_buffer8_bit_access),
-        C::UniformAndStorageBuffer8BitAccess => flags!(PhysicalDevice8BitStorageFeatures, Some(STORAGE8) => uniform_and_storage_buffer8_bit_access),
-        C::StoragePushConstant8 => flags!(PhysicalDevice8BitStorageFeatures, Some(STORAGE8) => storage_push_constant8),
-        C::StorageBuffer16BitAccess => flags!(PhysicalDevice16BitStorageFeatures, None => storage_buffer16_bit_access),
-        C::UniformAndStorageBuffer16BitAccess => flags!(PhysicalDevice16BitStorageFeatures, None => uniform_and_storage_buffer16_bit_access),
-        C::StoragePushConstant16 => flags!(PhysicalDevice16BitStorageFeatures, None => storage_push_constant16),
-        C::VariablePointers => flags!(PhysicalDeviceVariablePointersFeatures, None => variable_pointers, variable_pointers_storage_buffer),
-        C::VariablePointersStorageBuffer => flags!(PhysicalDeviceVariablePointersFeatures, None => variable_pointers_storage_buffer),
-        C::VulkanMemoryModel => flags!(PhysicalDeviceVulkanMemoryModelFeatures, Some(MEMORY_MODEL) => vulkan_memory_model),
-        C::VulkanMemoryModelDeviceScope => flags!(PhysicalDeviceVulkanMemoryModelFeatures, Some(MEMORY_MODEL) => vulkan_memory_model_device_scope),
-        C::Int64Atomics => flags!(PhysicalDeviceShaderAtomicInt64Features, Some(ATOMIC_INT64) => shader_buffer_int64_atomics, shader_shared_int64_atomics),
-        C::AtomicFloat16AddEXT => flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float16_atomic_add, shader_shared_float16_atomic_add),
-        C::AtomicFloat32AddEXT => flags!(PhysicalDeviceShaderAtomicFloatFeaturesEXT, Some(ATOMIC_FLOAT) => shader_buffer_float32_atomic_add, shader_shared_float32_atomic_add, shader_image_float32_atomic_add),
-        C::AtomicFloat64AddEXT => flags!(PhysicalDeviceShaderAtomicFloatFeaturesEXT, Some(ATOMIC_FLOAT) => shader_buffer_float64_atomic_add, shader_shared_float64_atomic_add),
-        C::AtomicFloat16MinMaxEXT => flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float16_atomic_min_max, shader_shared_float16_atomic_min_max),
-        C::AtomicFloat32MinMaxEXT => flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float32_atomic_min_max, shader_shared_float32_atomic_min_max, shader_image_float32_atomic_min_max),
-        C::AtomicFloat64MinMaxEXT => flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float64_atomic_min_max, shader_shared_float64_atomic_min_max),
-        C::CooperativeMatrixKHR => flags!(PhysicalDeviceCooperativeMatrixFeaturesKHR, Some(COOPERATIVE_MATRIX) => cooperative_matrix),
-        C::DotProduct => flags!(PhysicalDeviceShaderIntegerDotProductFeatures, Some(DOT_PRODUCT) => shader_integer_dot_product),
-        C::ExpectAssumeKHR => flags!(PhysicalDeviceShaderExpectAssumeFeaturesKHR, Some(EXPECT_ASSUME) => shader_expect_assume),
-        C::FloatControls2 => flags!(PhysicalDeviceShaderFloatControls2FeaturesKHR, Some(FLOAT_CONTROLS2) => shader_float_controls2),
-        C::GroupNonUniformRotateKHR => flags!(PhysicalDeviceShaderSubgroupRotateFeaturesKHR, Some(ROTATE) => shader_subgroup_rotate, shader_subgroup_rotate_clustered),
-        C::WorkgroupMemoryExplicitLayoutKHR => flags!(PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR, Some(EXPLICIT_LAYOUT) => workgroup_memory_explicit_layout),
-        C::BFloat16TypeKHR => flags!(1000141000, BFLOAT16: 0),
-        C::BFloat16DotProductKHR => flags!(1000141000, BFLOAT16: 1),
-        C::BFloat16CooperativeMatrixKHR => flags!(1000141000, BFLOAT16: 2),
-        C::Float8EXT => flags!(1000567000, FLOAT8: 0),
-        C::ReplicatedCompositesEXT => flags!(1000564000, REPLICATED: 0),
-        C::UntypedPointersKHR => flags!(1000387000, UNTYPED_POINTERS: 0),
-        C::DenormPreserve | C::DenormFlushToZero | C::SignedZeroInfNanPreserve
-        | C::RoundingModeRTE | C::RoundingModeRTZ => Need::Extension(FLOAT_CONTROLS),
-        C::GroupNonUniformVote => Need::Subgroup(Subgroup::VOTE),
-        C::GroupNonUniformArithmetic => Need::Subgroup(Subgroup::ARITHMETIC),
-        C::GroupNonUniformBallot => Need::Subgroup(Subgroup::BALLOT),
-        C::GroupNonUniformShuffle => Need::Subgroup(Subgroup::SHUFFLE),
-        C::GroupNonUniformShuffleRelative => Need::Subgroup(Subgroup::SHUFFLE_RELATIVE),
-        C::GroupNonUniformClustered => Need::Subgroup(Subgroup::CLUSTERED),
-        C::GroupNonUniformQuad => Need::Subgroup(Subgroup::QUAD),
-        _ => return None,
-    })
-}
-
-/// Each need of a shader, with its reason.
-fn needs(shader: &Shader) -> Vec<(Need, String)> {
-    let capabilities = shader.capabilities.iter();
-    let extension = |name: &str| shader.extensions.iter().any(|declared| declared == name);
-    let uses_subgroups =
-        capabilities.clone().any(|c| format!("{c:?}").starts_with("GroupNonUniform"));
-    let has_other_widths =
-        capabilities.clone().any(|&c| matches!(c, C::Int8 | C::Int16 | C::Int64 | C::Float16));
-    let undeclared = [
-        (shader.uses_float_atomics, FLOAT_ATOMICS, "atomics on floats"),
-        (shader.uses_local_size_id, LOCAL_SIZE_ID, "the execution mode LocalSizeId"),
-        (uses_subgroups && has_other_widths, SUBGROUP_TYPES, "subgroup operations on all widths"),
-        (
-            extension("SPV_KHR_non_semantic_info"),
-            Need::Extension(NON_SEMANTIC),
-            "non-semantic instructions",
-        ),
-        (
-            extension("SPV_KHR_maximal_reconvergence"),
-            MAXIMAL_RECONVERGENCE,
-            "maximal reconvergence",
-        ),
-    ];
-    let undeclared = undeclared.into_iter().filter(|row| row.0).map(|row| (row.1, row.2.into()));
-    capabilities
-        .filter_map(|&c| Some((need(c)?, format!("the capability {c:?}"))))
-        .chain(undeclared)
-        .collect()
-}
+const OPTIONAL_CAPABILITIES: &[(C, Need)] = &[
+    (C::Int16, flags!(shader_int16)),
+    (C::Int64, flags!(shader_int64)),
+    (C::Float64, flags!(shader_float64)),
+    (C::ImageGatherExtended, flags!(shader_image_gather_extended)),
+    (C::StorageImageExtendedFormats, flags!(shader_storage_image_extended_formats)),
+    (C::StorageImageReadWithoutFormat, flags!(shader_storage_image_read_without_format)),
+    (C::StorageImageWriteWithoutFormat, flags!(shader_storage_image_write_without_format)),
+    (C::Int8, flags!(PhysicalDeviceShaderFloat16Int8Features, Some(FLOAT16_INT8) => shader_int8)),
+    (C::Float16, flags!(PhysicalDeviceShaderFloat16Int8Features, Some(FLOAT16_INT8) => shader_float16)),
+    (C::StorageBuffer8BitAccess, flags!(PhysicalDevice8BitStorageFeatures, Some(STORAGE8) => storage_buffer8_bit_access)),
+    (C::UniformAndStorageBuffer8BitAccess, flags!(PhysicalDevice8BitStorageFeatures, Some(STORAGE8) => uniform_and_storage_buffer8_bit_access)),
+    (C::StoragePushConstant8, flags!(PhysicalDevice8BitStorageFeatures, Some(STORAGE8) => storage_push_constant8)),
+    (C::StorageBuffer16BitAccess, flags!(PhysicalDevice16BitStorageFeatures, None => storage_buffer16_bit_access)),
+    (C::UniformAndStorageBuffer16BitAccess, flags!(PhysicalDevice16BitStorageFeatures, None => uniform_and_storage_buffer16_bit_access)),
+    (C::StoragePushConstant16, flags!(PhysicalDevice16BitStorageFeatures, None => storage_push_constant16)),
+    (C::VariablePointers, flags!(PhysicalDeviceVariablePointersFeatures, None => variable_pointers, variable_pointers_storage_buffer)),
+    (C::VariablePointersStorageBuffer, flags!(PhysicalDeviceVariablePointersFeatures, None => variable_pointers_storage_buffer)),
+    (C::VulkanMemoryModel, MEMORY_MODELS),
+    (C::VulkanMemoryModelDeviceScope, MEMORY_MODELS),
+    (C::Int64Atomics, flags!(PhysicalDeviceShaderAtomicInt64Features, Some(ATOMIC_INT64) => shader_buffer_int64_atomics, shader_shared_int64_atomics)),
+    (C::AtomicFloat16AddEXT, flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float16_atomic_add, shader_shared_float16_atomic_add)),
+    (C::AtomicFloat32AddEXT, flags!(PhysicalDeviceShaderAtomicFloatFeaturesEXT, Some(ATOMIC_FLOAT) => shader_buffer_float32_atomic_add, shader_shared_float32_atomic_add, shader_image_float32_atomic_add)),
+    (C::AtomicFloat64AddEXT, flags!(PhysicalDeviceShaderAtomicFloatFeaturesEXT, Some(ATOMIC_FLOAT) => shader_buffer_float64_atomic_add, shader_shared_float64_atomic_add)),
+    (C::AtomicFloat16MinMaxEXT, flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float16_atomic_min_max, shader_shared_float16_atomic_min_max)),
+    (C::AtomicFloat32MinMaxEXT, flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float32_atomic_min_max, shader_shared_float32_atomic_min_max, shader_image_float32_atomic_min_max)),
+    (C::AtomicFloat64MinMaxEXT, flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float64_atomic_min_max, shader_shared_float64_atomic_min_max)),
+    (C::CooperativeMatrixKHR, flags!(PhysicalDeviceCooperativeMatrixFeaturesKHR, Some(COOPERATIVE_MATRIX) => cooperative_matrix)),
+    (C::DotProduct, DOT_PRODUCTS),
+    (C::DotProductInputAll, DOT_PRODUCTS),
+    (C::DotProductInput4x8Bit, DOT_PRODUCTS),
+    (C::DotProductInput4x8BitPacked, DOT_PRODUCTS),
+    (C::ExpectAssumeKHR, flags!(PhysicalDeviceShaderExpectAssumeFeaturesKHR, Some(EXPECT_ASSUME) => shader_expect_assume)),
+    (C::FloatControls2, flags!(PhysicalDeviceShaderFloatControls2FeaturesKHR, Some(FLOAT_CONTROLS2) => shader_float_controls2)),
+    (C::GroupNonUniformRotateKHR, flags!(PhysicalDeviceShaderSubgroupRotateFeaturesKHR, Some(ROTATE) => shader_subgroup_rotate, shader_subgroup_rotate_clustered)),
+    (C::WorkgroupMemoryExplicitLayoutKHR, flags!(PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR, Some(EXPLICIT_LAYOUT) => workgroup_memory_explicit_layout)),
+    (C::BFloat16TypeKHR, flags!(1000141000, BFLOAT16: 0)),
+    (C::BFloat16DotProductKHR, flags!(1000141000, BFLOAT16: 1)),
+    (C::BFloat16CooperativeMatrixKHR, flags!(1000141000, BFLOAT16: 2)),
+    (C::Float8EXT, flags!(1000567000, FLOAT8: 0)),
+    (C::ReplicatedCompositesEXT, flags!(1000564000, REPLICATED: 0)),
+    (C::UntypedPointersKHR, flags!(1000387000, UNTYPED_POINTERS: 0)),
+    (C::DenormPreserve, Need::Extension(FLOAT_CONTROLS)),
+    (C::DenormFlushToZero, Need::Extension(FLOAT_CONTROLS)),
+    (C::SignedZeroInfNanPreserve, Need::Extension(FLOAT_CONTROLS)),
+    (C::RoundingModeRTE, Need::Extension(FLOAT_CONTROLS)),
+    (C::RoundingModeRTZ, Need::Extension(FLOAT_CONTROLS)),
+    (C::GroupNonUniform, Need::Subgroup(Subgroup::BASIC)),
+    (C::GroupNonUniformVote, Need::Subgroup(Subgroup::VOTE)),
+    (C::GroupNonUniformArithmetic, Need::Subgroup(Subgroup::ARITHMETIC)),
+    (C::GroupNonUniformBallot, Need::Subgroup(Subgroup::BALLOT)),
+    (C::GroupNonUniformShuffle, Need::Subgroup(Subgroup::SHUFFLE)),
+    (C::GroupNonUniformShuffleRelative, Need::Subgroup(Subgroup::SHUFFLE_RELATIVE)),
+    (C::GroupNonUniformClustered, Need::Subgroup(Subgroup::CLUSTERED)),
+    (C::GroupNonUniformQuad, Need::Subgroup(Subgroup::QUAD)),
+];
 
 /// The shape of every feature structure: a header, and fewer flags than this has.
 #[repr(C)]
@@ -178,76 +206,145 @@ impl Flags {
     }
 }
 
-/// What to enable on a device.
-#[derive(Default)]
-pub(crate) struct Selection {
-    features: Vec<Feature>,
-    pub extensions: Vec<&'static CStr>,
+/// All that a device has of the tables above.
+#[derive(Clone)]
+pub(crate) struct Features {
+    minor_version: u32,
+    flags: Vec<Feature>,
+    extensions: Vec<Extension>,
+    subgroup_operations: Subgroup,
+    /// Whether it can say which subgroup sizes it has.
+    pub has_size_control: bool,
 }
 
-impl Selection {
-    /// Selects what `shader` needs, or names all that the device lacks.
-    pub fn new(offer: &Offer, shader: &Shader) -> Result<Self> {
-        let mut selection = Self::default();
-        let unmet = needs(shader).into_iter().filter(|(need, _)| !selection.add(offer, *need));
-        let mut missing: Vec<_> = unmet.map(|(_, reason)| reason).collect();
-        let newest = match offer.adapter.version {
-            (1, 1) => 3,
-            (1, 2) => 5,
-            _ => 6,
+impl Features {
+    pub fn query(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        minor_version: u32,
+        subgroup_operations: Subgroup,
+    ) -> Result<Self> {
+        let offer = Offer::new(instance, physical, minor_version)?;
+        let mut this = Self {
+            minor_version,
+            flags: Vec::new(),
+            extensions: Vec::new(),
+            subgroup_operations,
+            has_size_control: offer.has_extension(SIZE_CONTROL),
         };
-        if shader.version.0 > newest {
-            missing.push(format!("SPIR-V {}", shader.version));
-        }
-        if shader.prints {
-            // The layer turns each print into atomics on a buffer of its own.
-            selection.add(offer, flags!(vertex_pipeline_stores_and_atomics));
-            selection.add(offer, flags!(fragment_stores_and_atomics));
-        }
-        if missing.is_empty() { Ok(selection) } else { Err(offer.adapter.lacks(missing)) }
-    }
-
-    /// Returns whether the device meets the need.
-    fn add(&mut self, offer: &Offer, need: Need) -> bool {
-        match need {
-            Need::Impossible => false,
-            Need::Subgroup(operations) => offer.adapter.subgroup_operations.contains(operations),
-            Need::Extension(extension) => self.add_extension(offer, extension),
-            Need::AnyOf(features) => {
-                let before = self.features.len();
-                for &feature in features {
-                    if feature.extension.is_none_or(|e| self.add_extension(offer, e))
-                        && offer.has(feature)
-                    {
-                        self.features.push(feature);
+        let needs = OPTIONAL_CAPABILITIES.iter().map(|&(_, need)| need).chain(WITHOUT_CAPABILITY);
+        for need in needs {
+            match need {
+                Need::Extension(extension) if offer.has_extension(extension) => {
+                    this.add_extension(extension);
+                }
+                Need::Features(features) if offer.has(features[0]) => {
+                    for &feature in features.iter().filter(|&&feature| offer.has(feature)) {
+                        this.add(feature);
                     }
                 }
-                self.features.len() > before
+                _ => {}
             }
         }
+        Ok(this)
     }
 
-    fn add_extension(&mut self, offer: &Offer, extension: Extension) -> bool {
-        let Extension(name, absorbed) = extension;
-        if offer.adapter.version >= (1, absorbed) || self.extensions.contains(&name) {
-            return true;
+    fn add(&mut self, feature: Feature) {
+        self.flags.push(feature);
+        if let Some(extension) = feature.extension {
+            self.add_extension(extension);
         }
-        let offered = offer.extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
-        self.extensions.extend(offered.then_some(name));
-        offered && (extension != ATOMIC_FLOAT2 || self.add_extension(offer, ATOMIC_FLOAT))
     }
 
-    pub fn includes(&self, other: &Self) -> bool {
-        other.features.iter().all(|feature| self.features.contains(feature))
-            && other.extensions.iter().all(|name| self.extensions.contains(name))
+    fn add_extension(&mut self, extension: Extension) {
+        if self.extensions.contains(&extension) {
+            return;
+        }
+        self.extensions.push(extension);
+        // An extension must be enabled with those that it depends on.
+        if extension == ATOMIC_FLOAT2 {
+            self.add_extension(ATOMIC_FLOAT);
+        }
+    }
+
+    fn meets(&self, need: Need) -> bool {
+        match need {
+            Need::Features(features) => self.flags.contains(&features[0]),
+            Need::Extension(extension) => self.extensions.contains(&extension),
+            Need::Subgroup(operations) => self.subgroup_operations.contains(operations),
+        }
+    }
+
+    pub fn has_float_controls(&self) -> bool {
+        self.extensions.contains(&FLOAT_CONTROLS)
+    }
+
+    /// The SPIR-V capabilities that a binary may declare.
+    pub fn capabilities(&self) -> Vec<C> {
+        let optional = OPTIONAL_CAPABILITIES.iter().filter(|&&(_, need)| self.meets(need));
+        CORE_CAPABILITIES.into_iter().chain(optional.map(|&(capability, _)| capability)).collect()
+    }
+
+    /// The SPIR-V extensions that a binary may declare, besides those that bring its capabilities.
+    pub fn spirv_extensions(&self) -> impl Iterator<Item = &'static str> {
+        let optional = SPIRV_EXTENSIONS.into_iter().filter(|&(_, need)| self.meets(need));
+        optional.map(|(name, _)| name).chain(["SPV_KHR_storage_buffer_storage_class"])
+    }
+
+    /// Names all that a binary needs and the device lacks. The driver judges a capability that
+    /// is in no table here.
+    pub fn missing(&self, required: &Requirements) -> Vec<String> {
+        let mut missing = Vec::new();
+        for capability in &required.capabilities {
+            let row = OPTIONAL_CAPABILITIES.iter().find(|(known, _)| known == capability);
+            let is_unmet = row.is_some_and(|&(_, need)| !self.meets(need));
+            if is_unmet || FOREIGN_CAPABILITIES.contains(capability) {
+                missing.push(format!("the capability {capability:?}"));
+            }
+        }
+        for (name, need) in SPIRV_EXTENSIONS {
+            if required.extensions.iter().any(|declared| declared == name) && !self.meets(need) {
+                missing.push(format!("the extension {name}"));
+            }
+        }
+
+        let capabilities = || required.capabilities.iter();
+        let uses_subgroups =
+            capabilities().any(|c| format!("{c:?}").starts_with("GroupNonUniform"));
+        let has_other_widths =
+            capabilities().any(|&c| matches!(c, C::Int8 | C::Int16 | C::Int64 | C::Float16));
+        let undeclared = [
+            (required.float_atomics, FLOAT_ATOMICS, "atomics on floats"),
+            (required.local_size_id, LOCAL_SIZE_ID, "the execution mode LocalSizeId"),
+            (
+                uses_subgroups && has_other_widths,
+                SUBGROUP_TYPES,
+                "subgroup operations on all widths",
+            ),
+        ];
+        for (is_used, need, name) in undeclared {
+            if is_used && !self.meets(need) {
+                missing.push(name.to_owned());
+            }
+        }
+        missing
+    }
+
+    /// The extensions to enable by name: those that the device's version has not absorbed.
+    pub fn extension_names(&self) -> impl Iterator<Item = &'static CStr> {
+        let separate =
+            self.extensions.iter().filter(|extension| !extension.is_in(self.minor_version));
+        separate.map(|&Extension(name, _)| name)
     }
 
     /// The feature structures, linked from the first. The links hold until the vector changes.
     pub fn chain(&self) -> Vec<Flags> {
         let mut chain = vec![Flags::new(vk::StructureType::PHYSICAL_DEVICE_FEATURES_2)];
-        for feature in &self.features {
+        for feature in &self.flags {
             let at = chain.iter().take_while(|flags| flags.structure != feature.structure).count();
-            chain.extend((at == chain.len()).then(|| Flags::new(feature.structure)));
+            if at == chain.len() {
+                chain.push(Flags::new(feature.structure));
+            }
             chain[at].flags[feature.flag] = vk::TRUE;
         }
         for at in 1..chain.len() {
@@ -257,26 +354,54 @@ impl Selection {
     }
 }
 
-/// What a physical device has.
-pub(crate) struct Offer<'a> {
+impl Extension {
+    /// Whether it is a part of this minor version of Vulkan.
+    fn is_in(self, minor_version: u32) -> bool {
+        let Self(_, absorbed) = self;
+        minor_version >= absorbed
+    }
+}
+
+/// Asks a physical device what it has.
+struct Offer<'a> {
     instance: &'a ash::Instance,
     physical: vk::PhysicalDevice,
-    adapter: &'a Adapter,
+    minor_version: u32,
     extensions: Vec<vk::ExtensionProperties>,
+    /// The revision of the headers that the validation layer was built with, if it is active.
+    layer_revision: Option<u32>,
 }
 
 impl<'a> Offer<'a> {
-    pub fn new(
+    fn new(
         instance: &'a ash::Instance,
         physical: vk::PhysicalDevice,
-        adapter: &'a Adapter,
+        minor_version: u32,
     ) -> Result<Self> {
         // SAFETY: `physical` belongs to `instance`.
         let extensions = unsafe { instance.enumerate_device_extension_properties(physical) }?;
-        Ok(Self { instance, physical, adapter, extensions })
+        // SAFETY: as above. This lists the layers that are active, whoever has asked for them.
+        let layers = unsafe { instance.enumerate_device_layer_properties(physical) }?;
+        let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
+        let layer_revision = layer.map(|layer| vk::api_version_patch(layer.spec_version));
+        Ok(Self { instance, physical, minor_version, extensions, layer_revision })
+    }
+
+    fn has_extension(&self, extension: Extension) -> bool {
+        // The layer drops the structures that are newer than itself, so the driver would never
+        // hear that their features are wanted.
+        let is_hidden = RECENT.iter().any(|&(recent, revision)| {
+            recent == extension && self.layer_revision.is_some_and(|known| known < revision)
+        });
+        let Extension(name, _) = extension;
+        let is_listed = || self.extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+        !is_hidden && (extension.is_in(self.minor_version) || is_listed())
     }
 
     fn has(&self, feature: Feature) -> bool {
+        if !feature.extension.is_none_or(|extension| self.has_extension(extension)) {
+            return false;
+        }
         let mut head = Flags::new(vk::StructureType::PHYSICAL_DEVICE_FEATURES_2);
         let mut tail = Flags::new(feature.structure);
         let is_core = feature.structure == head.structure;

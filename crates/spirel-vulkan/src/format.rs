@@ -2,9 +2,10 @@
 
 use ash::vk::Format as Vk;
 use spirel_grammar::ImageFormat as Spv;
+use spirel_words::shader::Image;
+use spirel_words::shader::ScalarKind::{self, Float, Signed, Unsigned};
 
-use crate::ScalarKind::{self, Float, Signed, Unsigned};
-use crate::{Error, Image, Result};
+use crate::{Error, Result};
 
 /// How one texel lies in the host's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +34,12 @@ const FORMATS: &[(ScalarKind, u32, [Spv; 3], [Vk; 3])] = &[
 
 const CHANNELS: [u32; 3] = [1, 2, 4];
 
-impl Image {
-    /// The texel of its declared format, if it declares one.
-    pub fn texel(&self) -> Option<Texel> {
+impl Texel {
+    /// The texel of the format that `image` declares, if it declares one.
+    pub fn of(image: &Image) -> Option<Self> {
         FORMATS.iter().find_map(|&(_, bits, declared, _)| {
-            let column = declared.iter().position(|&format| format == self.format)?;
-            Some(Texel { channels: CHANNELS[column], bits })
+            let column = declared.iter().position(|&format| format == image.format)?;
+            Some(Self { channels: CHANNELS[column], bits })
         })
     }
 }

@@ -1,19 +1,20 @@
 //! The Vulkan loader and an instance, which can collect what shaders print.
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::{Entry, ext, vk};
 
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 
-/// The layer that implements `NonSemantic.DebugPrintf`; drivers ignore those instructions.
-const PRINTF_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+/// It implements `NonSemantic.DebugPrintf`; drivers ignore those instructions.
+pub(crate) const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 /// The newest version whose rules this crate follows.
 pub(crate) const API_VERSION: u32 = vk::make_api_version(0, 1, 4, 0);
 
 pub(crate) struct Instance {
+    pub entry: &'static Entry,
     pub raw: ash::Instance,
     printer: Option<Printer>,
 }
@@ -55,7 +56,7 @@ impl Instance {
         if prints {
             return Self::new(true).map(Arc::new);
         }
-        match &mut *SHARED.lock().unwrap_or_else(PoisonError::into_inner) {
+        match &mut *lock(&SHARED) {
             Some(shared) => Ok(Arc::clone(shared)),
             empty => Ok(Arc::clone(empty.insert(Arc::new(Self::new(false)?)))),
         }
@@ -65,7 +66,7 @@ impl Instance {
         let entry = entry()?;
         let prints = prints && has_printf_layer(entry)?;
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);
-        let layers = [PRINTF_LAYER.as_ptr()];
+        let layers = [VALIDATION_LAYER.as_ptr()];
         let extensions = [ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()];
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF])
@@ -80,17 +81,29 @@ impl Instance {
         // SAFETY: everything that `info` points to outlives the call.
         let raw = unsafe { entry.create_instance(&info, None) }
             .map_err(|error| Error::NoDriver(error.to_string()))?;
-        let mut instance = Self { raw, printer: None };
+        let mut instance = Self { entry, raw, printer: None };
         if prints {
             instance.printer = Some(Printer::new(entry, &instance.raw)?);
         }
         Ok(instance)
     }
 
+    /// One structure of the properties of `physical`, whose version or extensions must have it.
+    pub fn properties<T>(&self, physical: vk::PhysicalDevice) -> T
+    where
+        T: Default + vk::ExtendsPhysicalDeviceProperties2,
+    {
+        let mut properties = T::default();
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut properties);
+        // SAFETY: `physical` belongs to this instance, and has Vulkan 1.1.
+        unsafe { self.raw.get_physical_device_properties2(physical, &mut chain) };
+        properties
+    }
+
     /// What shaders have printed since the last call, or `None` if it is not collected.
     pub fn take_printed(&self) -> Option<String> {
         let text = &self.printer.as_ref()?.text;
-        Some(std::mem::take(&mut text.lock().unwrap_or_else(PoisonError::into_inner)))
+        Some(std::mem::take(&mut lock(text)))
     }
 }
 
@@ -109,7 +122,7 @@ impl Drop for Instance {
 fn has_printf_layer(entry: &Entry) -> Result<bool> {
     // SAFETY: the call has no preconditions.
     let layers = unsafe { entry.enumerate_instance_layer_properties() }?;
-    Ok(layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(PRINTF_LAYER)))
+    Ok(layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)))
 }
 
 impl Printer {
@@ -144,7 +157,7 @@ unsafe extern "system" fn collect(
     if let (Some(id), Some(message)) = (id, message)
         && id.to_bytes().ends_with(b"DEBUG-PRINTF")
     {
-        let mut text = text.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut text = lock(text);
         text.push_str(without_preamble(&message.to_string_lossy()));
     }
     vk::FALSE

@@ -1,22 +1,32 @@
-//! Buffers and images in the device's own memory, filled and read through a staging buffer.
+//! Buffers and images, each in a part of one of a few large allocations.
+
+use std::sync::Arc;
 
 use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::Allocation;
+use spirel_words::shader::Descriptor;
 
+use crate::context::Context;
 use crate::format::{Texel, format};
-use crate::{Descriptor, Device, Error, Result};
+use crate::hazards::LastUse;
+use crate::{Error, Result};
 
 /// A buffer or an image. The handles of the other kind are null.
+///
+/// A batch holds each resource that it uses, so dropping one frees it only once that has run.
 pub struct Resource {
-    device: Device,
+    context: Arc<Context>,
     bytes: usize,
-    memory: vk::DeviceMemory,
+    memory: Allocation,
     pub(crate) buffer: vk::Buffer,
-    image: vk::Image,
+    pub(crate) image: vk::Image,
     pub(crate) view: vk::ImageView,
-    extent: vk::Extent3D,
+    pub(crate) extent: vk::Extent3D,
+    pub(crate) last_use: LastUse,
 }
 
-const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
+pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
     base_mip_level: 0,
     level_count: 1,
@@ -24,55 +34,71 @@ const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     layer_count: 1,
 };
 
-#[derive(Clone, Copy)]
-enum Direction {
-    ToDevice,
-    ToHost,
-}
-
 impl Resource {
-    /// A storage or uniform buffer that holds `contents`.
-    pub fn buffer(device: &Device, contents: &[u8]) -> Result<Self> {
-        let adapter = device.adapter();
-        let limit = adapter.limits.max_storage_buffer_range;
-        adapter.within("the buffer's size in bytes", contents.len() as u64, limit)?;
-        let buffer =
-            Self::blank_buffer(device, contents.len(), vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
-        buffer.write(contents)?;
-        Ok(buffer)
+    /// A buffer for any use, whose contents are undefined.
+    pub(crate) fn buffer(
+        context: &Arc<Context>,
+        bytes: usize,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST
+            | Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER;
+        let mut this = Self::empty(context, bytes);
+        let info = vk::BufferCreateInfo::default().size(this.padded_size()).usage(usage);
+        let raw = &context.raw;
+        // SAFETY: the size is not zero. Each handle goes into `this` at once, which destroys it.
+        unsafe {
+            this.buffer = raw.create_buffer(&info, None)?;
+            let requirements = raw.get_buffer_memory_requirements(this.buffer);
+            this.memory = context.allocate(requirements, location, vk::ImageTiling::LINEAR)?;
+            raw.bind_buffer_memory(this.buffer, this.memory.memory(), this.memory.offset())?;
+        }
+        Ok(this)
     }
 
-    /// An image for `descriptor` that holds `contents`, row by row. `extent` has x first.
-    pub fn image(
-        device: &Device,
+    /// An image for `descriptor`, whose layout and contents are undefined. `extent` has x first.
+    pub(crate) fn image(
+        context: &Arc<Context>,
         descriptor: &Descriptor,
         texel: Texel,
         extent: [u32; 3],
-        contents: &[u8],
     ) -> Result<Self> {
-        let info = image_info(device, descriptor, texel, extent)?;
+        let info = image_info(context, descriptor, texel, extent)?;
         let texels = extent.iter().map(|&size| size as usize).product::<usize>();
-        let bytes = texels * (texel.channels * texel.bits / 8) as usize;
-        let mut image = Self::empty(device, bytes);
-        image.extent = info.extent;
-        let raw = device.raw();
+        let mut this = Self::empty(context, texels * (texel.channels * texel.bits / 8) as usize);
+        this.extent = info.extent;
+        let raw = &context.raw;
         // SAFETY: `image_info` has checked the format and the extent against the device. Each handle
-        // goes into `image` at once, which destroys it.
+        // goes into `this` at once, which destroys it.
         unsafe {
-            image.image = raw.create_image(&info, None)?;
-            let needs = raw.get_image_memory_requirements(image.image);
-            image.memory = device.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
-            raw.bind_image_memory(image.image, image.memory, 0)?;
+            this.image = raw.create_image(&info, None)?;
+            let requirements = raw.get_image_memory_requirements(this.image);
+            this.memory = context.allocate(requirements, MemoryLocation::GpuOnly, info.tiling)?;
+            raw.bind_image_memory(this.image, this.memory.memory(), this.memory.offset())?;
             let view = vk::ImageViewCreateInfo::default()
-                .image(image.image)
+                .image(this.image)
                 .view_type(vk::ImageViewType::from_raw(info.image_type.as_raw()))
                 .format(info.format)
                 .subresource_range(WHOLE_IMAGE);
-            image.view = raw.create_image_view(&view, None)?;
+            this.view = raw.create_image_view(&view, None)?;
         }
-        image.enter_general_layout()?;
-        image.write(contents)?;
-        Ok(image)
+        Ok(this)
+    }
+
+    fn empty(context: &Arc<Context>, bytes: usize) -> Self {
+        Self {
+            context: Arc::clone(context),
+            bytes,
+            memory: Allocation::default(),
+            buffer: vk::Buffer::null(),
+            image: vk::Image::null(),
+            view: vk::ImageView::null(),
+            extent: vk::Extent3D::default(),
+            last_use: LastUse::default(),
+        }
     }
 
     /// The size of its contents in bytes.
@@ -80,133 +106,71 @@ impl Resource {
         self.bytes
     }
 
-    /// Replaces all its contents.
-    pub fn write(&self, contents: &[u8]) -> Result<()> {
-        let (staging, mapped) = self.staging(contents.len())?;
-        // SAFETY: `mapped` is a fresh mapping of at least that many bytes.
-        unsafe { mapped.copy_from_nonoverlapping(contents.as_ptr(), contents.len()) };
-        self.copy(&staging, Direction::ToDevice)
-    }
-
-    /// Reads all its contents.
-    pub fn read(&self, contents: &mut [u8]) -> Result<()> {
-        let (staging, mapped) = self.staging(contents.len())?;
-        self.copy(&staging, Direction::ToHost)?;
-        // SAFETY: the device has finished writing that many bytes to the mapping.
-        unsafe { mapped.copy_to_nonoverlapping(contents.as_mut_ptr(), contents.len()) };
-        Ok(())
-    }
-
-    fn empty(device: &Device, bytes: usize) -> Self {
-        let (memory, buffer, image, view, extent) = Default::default();
-        Self { device: device.clone(), bytes, memory, buffer, image, view, extent }
-    }
-
-    fn blank_buffer(device: &Device, bytes: usize, flags: vk::MemoryPropertyFlags) -> Result<Self> {
-        use vk::BufferUsageFlags as Usage;
-        let usage = Usage::TRANSFER_SRC
-            | Usage::TRANSFER_DST
-            | Usage::STORAGE_BUFFER
-            | Usage::UNIFORM_BUFFER;
-        let mut buffer = Self::empty(device, bytes);
-        let info = vk::BufferCreateInfo::default().size(buffer.padded_size()).usage(usage);
-        let raw = device.raw();
-        // SAFETY: the size is not zero. Each handle goes into `buffer` at once, which destroys it.
-        unsafe {
-            buffer.buffer = raw.create_buffer(&info, None)?;
-            buffer.memory =
-                device.allocate(raw.get_buffer_memory_requirements(buffer.buffer), flags)?;
-            raw.bind_buffer_memory(buffer.buffer, buffer.memory, 0)?;
-        }
-        Ok(buffer)
-    }
-
     /// A shader without 8-bit storage reaches the last bytes through a whole word.
     pub(crate) fn padded_size(&self) -> u64 {
         self.bytes.max(1).next_multiple_of(4) as u64
     }
 
-    /// A buffer of the same size, and where it is mapped until it is dropped.
-    fn staging(&self, bytes: usize) -> Result<(Self, *mut u8)> {
-        if bytes != self.bytes {
-            return Err(Error::Mismatch(format!("expected {} bytes, found {bytes}", self.bytes)));
-        }
-        let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        let staging = Self::blank_buffer(&self.device, bytes, flags)?;
-        // SAFETY: the memory is host-visible and not yet mapped.
-        let mapped = unsafe {
-            self.device.raw().map_memory(staging.memory, 0, vk::WHOLE_SIZE, Default::default())
-        }?;
-        Ok((staging, mapped.cast()))
+    pub(crate) fn is_image(&self) -> bool {
+        self.image != vk::Image::null()
     }
 
-    fn copy(&self, staging: &Self, direction: Direction) -> Result<()> {
-        let bytes = [vk::BufferCopy::default().size(self.padded_size())];
-        let layers = vk::ImageSubresourceLayers::default()
-            .aspect_mask(WHOLE_IMAGE.aspect_mask)
-            .layer_count(1);
-        let texels =
-            [vk::BufferImageCopy::default().image_subresource(layers).image_extent(self.extent)];
-        let host = staging.buffer;
-        let layout = vk::ImageLayout::GENERAL;
-        // SAFETY: both sides have the same size, and an image stays in the general layout.
-        self.device.submit(|raw, commands| unsafe {
-            match (direction, self.image == vk::Image::null()) {
-                (Direction::ToDevice, true) => {
-                    raw.cmd_copy_buffer(commands, host, self.buffer, &bytes)
-                }
-                (Direction::ToHost, true) => {
-                    raw.cmd_copy_buffer(commands, self.buffer, host, &bytes)
-                }
-                (Direction::ToDevice, false) => {
-                    raw.cmd_copy_buffer_to_image(commands, host, self.image, layout, &texels)
-                }
-                (Direction::ToHost, false) => {
-                    raw.cmd_copy_image_to_buffer(commands, self.image, layout, host, &texels)
-                }
-            }
-        })
+    pub(crate) fn belongs_to(&self, context: &Arc<Context>) -> bool {
+        Arc::ptr_eq(&self.context, context)
     }
 
-    fn enter_general_layout(&self) -> Result<()> {
-        let barrier = vk::ImageMemoryBarrier::default()
-            .dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)
-            .new_layout(vk::ImageLayout::GENERAL)
-            .image(self.image)
-            .subresource_range(WHOLE_IMAGE);
-        let before = vk::PipelineStageFlags::TOP_OF_PIPE;
-        let after = vk::PipelineStageFlags::TRANSFER;
-        // SAFETY: the image is bound to memory, and has no contents to lose.
-        self.device.submit(|raw, commands| unsafe {
-            raw.cmd_pipeline_barrier(
-                commands,
-                before,
-                after,
-                Default::default(),
-                &[],
-                &[],
-                &[barrier],
-            );
-        })
+    /// Whether the host can write to it where it lies.
+    pub(crate) fn is_mapped(&self) -> bool {
+        use vk::MemoryPropertyFlags as Memory;
+        !self.is_image()
+            && self
+                .memory
+                .memory_properties()
+                .contains(Memory::HOST_VISIBLE | Memory::HOST_COHERENT)
+    }
+
+    /// Whether the host should read it where it lies. Reading uncached memory is very slow.
+    pub(crate) fn is_cached(&self) -> bool {
+        let properties = self.memory.memory_properties();
+        self.is_mapped() && properties.contains(vk::MemoryPropertyFlags::HOST_CACHED)
+    }
+
+    /// Puts `contents` at the start of a mapped buffer, and zeros after them. No batch can be
+    /// using it, since a batch would hold a reference.
+    pub(crate) fn write_mapped(&mut self, contents: &[u8]) {
+        let size = self.padded_size() as usize;
+        let mapped = self.memory.mapped_slice_mut().expect("the buffer is mapped");
+        let (start, rest) = mapped[..size].split_at_mut(contents.len());
+        start.copy_from_slice(contents);
+        rest.fill(0);
+    }
+
+    /// Reads a mapped buffer. The bytes mean something only once its writers have run.
+    pub(crate) fn read_mapped(&self, contents: &mut [u8]) {
+        assert_eq!(contents.len(), self.bytes);
+        let mapped = self.memory.mapped_ptr().expect("the buffer is mapped").cast::<u8>();
+        // SAFETY: the mapping has that many bytes. No reference to them is made, because another
+        // thread may have the device write to them at any time.
+        unsafe { mapped.as_ptr().copy_to_nonoverlapping(contents.as_mut_ptr(), self.bytes) };
     }
 }
 
 impl Drop for Resource {
     fn drop(&mut self) {
-        let raw = self.device.raw();
-        // SAFETY: the device is idle between calls, and null handles are ignored.
+        let raw = &self.context.raw;
+        // SAFETY: no batch holds it, so the device has finished with it. Null handles are ignored.
         unsafe {
             raw.destroy_image_view(self.view, None);
             raw.destroy_image(self.image, None);
             raw.destroy_buffer(self.buffer, None);
-            raw.free_memory(self.memory, None);
         }
+        self.context.free(std::mem::take(&mut self.memory));
     }
 }
 
 /// Describes an image that the device is known to support.
 fn image_info(
-    device: &Device,
+    context: &Context,
     descriptor: &Descriptor,
     texel: Texel,
     extent: [u32; 3],
@@ -215,13 +179,13 @@ fn image_info(
     let declared = descriptor
         .image()
         .ok_or_else(|| Error::Mismatch("expected a buffer, found an image".into()))?;
-    let adapter = device.adapter();
+    let adapter = &context.adapter;
     let format = format(declared, texel)?;
     let (feature, usage, purpose) = match descriptor {
         Descriptor::StorageImage(_) => (Feature::STORAGE_IMAGE, Usage::STORAGE, "storage"),
         _ => (Feature::SAMPLED_IMAGE, Usage::SAMPLED, "sampled"),
     };
-    if !device.format_features(format).contains(feature) {
+    if !context.format_features(format).contains(feature) {
         return Err(adapter.lacks(vec![format!("{purpose} images of format {format:?}")]));
     }
     if extent.contains(&0) {

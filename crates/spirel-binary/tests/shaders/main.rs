@@ -13,7 +13,8 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use spirel_binary::{ReadOptions, WriteOptions};
 use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
 use spirel_ir::{Context, Diagnostic, Registry, Source};
-use spirel_vulkan::{Device, Dispatch, Pipeline, Resource, Shader};
+use spirel_vulkan::{Bound, Device, Dispatch, Options};
+use spirel_words::shader::Shader;
 
 static REGISTRY: Registry = Registry::new(&[&[&spirel_spirv::DIALECT]]);
 
@@ -78,19 +79,21 @@ fn round_trip(binary: &[u8]) -> Result<Vec<u8>, Diagnostic> {
 }
 
 /// The buffer after a launch.
-fn results(binary: &[u8]) -> Result<Vec<u8>, spirel_vulkan::Error> {
+fn results(binary: &[u8]) -> Result<Vec<u8>, Failed> {
     let words: Vec<_> = binary.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    let shader = Shader::new(&words)?;
-    let device = Device::open(0, &shader)?;
+    let shader = Shader::decode(&words)?;
+    // Every buffer goes the way that it would on a discrete GPU.
+    let device = Device::open(0, Options { always_stage: true, ..Options::default() })?;
     let inputs: Vec<_> = (0..INVOCATIONS).map(|at| at.wrapping_mul(2_654_435_761) >> 12).collect();
     let mut bytes = spirel_binary::to_bytes(&inputs);
-    let buffer = Resource::buffer(&device, &bytes)?;
-    let pipeline = Pipeline::new(&device, &shader, &shader.entry_points[0], &Default::default())?;
-    let launch = Dispatch {
+    let buffer = device.buffer(&bytes)?;
+    device.dispatch(&Dispatch {
+        pipeline: &device.pipeline(&shader, &shader.entry_points[0], &Default::default())?,
         groups: [INVOCATIONS / 64, 1, 1],
-        resources: &[((0, 0), &buffer)],
+        resources: &[Bound { set: 0, binding: 0, resource: buffer.clone(), is_written: true }],
         push_constants: &[],
-    };
-    pipeline.dispatch(&launch)?;
-    buffer.read(&mut bytes).map(|()| bytes)
+        times: None,
+    })?;
+    device.read(&buffer, &mut bytes)?;
+    Ok(bytes)
 }

@@ -4,10 +4,10 @@ use spirel_dialects::memref;
 use spirel_ir::{Diagnostic, Result, Value};
 
 use super::scalar::Binary;
-use crate::code::{Env, Slot, Slots};
+use crate::code::{Env, Slot, Slots, Step};
 use crate::translate::Translator;
 use crate::view::Place;
-use crate::{Descriptor, Element, View};
+use crate::{Descriptor, Element, Side, View};
 
 /// An element of a memref, by the slots that hold the memref and the indices.
 #[derive(Clone)]
@@ -118,18 +118,16 @@ pub(super) fn copy(t: &mut Translator, target: Value, source: Value) -> Result {
     let element = t.element(target)?;
     let target = t.slots(target);
     let source = t.slots(source);
+    if t.side == Side::Host {
+        t.push(Step::Copy { target, source, element });
+        return Ok(());
+    }
     t.act(move |env| {
         let target = env.slots[target.clone()].to_vec();
         let source = env.slots[source.clone()].to_vec();
         let target = View(&target);
         let source = View(&source);
-        if target.sizes() != source.sizes() {
-            return Err(env.fault(format!(
-                "cannot copy the shape {:?} to the shape {:?}",
-                source.sizes(),
-                target.sizes()
-            )));
-        }
+        target.check_same_shape(source).map_err(|message| env.fault(message))?;
         target.places(element).zip(source.places(element)).try_for_each(|(to, from)| {
             let bits = env.read(from, element.number)?;
             env.write(to, element.number, bits)

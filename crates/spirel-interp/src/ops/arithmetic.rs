@@ -35,7 +35,7 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
 }
 
 /// The numbers of a constant scalar, complex number or vector.
-pub(super) fn constant(cx: &Context, value: Attr, element: Element) -> Option<Vec<i64>> {
+pub(crate) fn constant(cx: &Context, value: Attr, element: Element) -> Option<Vec<i64>> {
     let Element { number, lanes } = element;
     let scalar = |value: Attr| {
         Some(number.wrap(value.as_int(cx).or(value.as_bits(cx).map(u64::cast_signed))?))

@@ -68,7 +68,11 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
     Ok(())
 }
 
-fn meet<'a>(t: &mut Translator<'a, '_>, scope: Scope, exchange: impl Fn(&mut [Member]) + 'a) {
+fn meet<'a>(
+    t: &mut Translator<'a, '_>,
+    scope: Scope,
+    exchange: impl Fn(&mut [Member]) + Send + Sync + 'a,
+) {
     t.push(Step::Meet(scope, Box::new(exchange)));
 }
 
@@ -99,7 +103,7 @@ pub(super) fn elect(t: &mut Translator) -> Slot {
 fn exchange<'a>(
     t: &mut Translator<'a, '_>,
     op: OpRef,
-    source: impl Fn(&Member) -> Option<i64> + 'a,
+    source: impl Fn(&Member) -> Option<i64> + Send + Sync + 'a,
 ) {
     let value = t.slots(op.operand(0));
     let result = t.slot(op.result(0));
@@ -127,7 +131,7 @@ fn reduce<'a>(
     op: OpRef,
     scope: Scope,
     kind: gpu::AllReduceOperation,
-    cluster: impl Fn(usize) -> usize + 'a,
+    cluster: impl Fn(usize) -> usize + Send + Sync + 'a,
 ) -> Result {
     let combiner = Combiner::new(op, kind.combining_kind(), t.number(op.operand(0))?)?;
     let values = t.slots(op.operand(0));

@@ -93,8 +93,6 @@ fn id(kind: OpKind) -> Option<fn(&Workgroup, u32, usize) -> u32> {
 
 fn launch<'a>(t: &mut Translator<'a, '_>, this: gpu::LaunchFunc<'a>) -> Result {
     let op = this.0;
-    let [x, y, z] = this.grid_size();
-    let [i, j, k] = this.block_size();
     let takes_operands = |kernel: &OpRef| {
         kernel
             .signature()
@@ -104,7 +102,8 @@ fn launch<'a>(t: &mut Translator<'a, '_>, this: gpu::LaunchFunc<'a>) -> Result {
     t.push(Step::Launch {
         kernel: kernel
             .ok_or_else(|| op.error("names no kernel in the source that takes these arguments"))?,
-        sizes: [x, y, z, i, j, k].map(|size| t.slot(size)),
+        groups: this.grid_size().map(|size| t.slot(size)),
+        workgroup_size: this.block_size().map(|size| t.slot(size)),
         shared_bytes: this.dynamic_shared_memory_size().map(|size| t.slot(size)),
         arguments: this.kernel_operands().iter().map(|&argument| t.slots(argument)).collect(),
     });

@@ -18,6 +18,7 @@ mod views;
 
 use spirel_ir::{OpRef, Result};
 
+pub(crate) use self::arithmetic::constant;
 pub(crate) use self::control::{Flow, terminator};
 pub(crate) use self::gpu::prologue;
 pub(crate) use self::matrix::matrix_element;

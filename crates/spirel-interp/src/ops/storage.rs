@@ -3,13 +3,13 @@
 use spirel_dialects::{Mixed, gpu, memref};
 use spirel_ir::grammar::StorageClass;
 use spirel_ir::types::Strides;
-use spirel_ir::{Attr, OpRef, Result, Value};
+use spirel_ir::{OpRef, Result, Value, ensure};
 
 use super::access::{self, Address};
 use crate::code::{Env, Slot};
 use crate::memory::Reach;
 use crate::translate::{Translator, unsupported};
-use crate::{BufferId, Descriptor, Element, Side, View};
+use crate::{BufferId, Contents, Descriptor, Element, InitialBytes, InitialValue, Side, View};
 
 /// How long a buffer lasts.
 #[derive(Clone, Copy)]
@@ -154,28 +154,24 @@ fn get_global<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
         let site = t.program.site(global.0, 0);
         return allocate(t, op, result, &[], Lifetime::Workgroup(site));
     }
-    let cx = t.cx;
-    let element = t.element(result)?;
     let mut descriptor = Descriptor::with_layout(t.shape(result), &layout(t, op, result)?);
-    let value = global
-        .initial_value()
-        .ok_or_else(|| op.error("names a global that is defined elsewhere"))?;
-    descriptor.buffer = t.program.global(global.0, || {
-        let id = t
-            .memory
-            .allocate(element, View(&descriptor.slots()).end())
-            .map_err(|message| op.loc().error(message))?;
-        if value != Attr::UNIT {
-            let slots = Descriptor { buffer: id, ..descriptor.clone() }.slots();
-            let whole = Element { lanes: View(&slots).count() as usize * element.lanes, ..element };
-            let numbers = super::arithmetic::constant(cx, value, whole)
-                .ok_or_else(|| unsupported(global.0))?;
-            t.memory
-                .scatter(View(&slots), element, numbers)
-                .map_err(|message| op.loc().error(message))?;
+    ensure!(global.initial_value().is_some(), op, "names a global that is defined elsewhere");
+    descriptor.buffer = match t.program.global(global.0) {
+        Some(buffer) => buffer,
+        None => {
+            let InitialValue { element, bytes } = InitialValue::of(global)?;
+            let contents = match bytes {
+                InitialBytes::Computed(contents) => contents,
+                InitialBytes::Dense(value) => {
+                    let dense = value.as_dense(t.cx).expect("the value is dense");
+                    Contents::Bytes(dense.bytes().to_vec())
+                }
+            };
+            let buffer = t.memory.insert(element, contents, true);
+            t.program.define_global(global.0, buffer);
+            buffer
         }
-        Ok(id)
-    })?;
+    };
     t.set(t.slot(result), descriptor.slots().to_vec());
     Ok(())
 }

@@ -78,7 +78,7 @@ fn values(env: &Env, slots: &[Slot]) -> Numbers {
 pub(super) fn derive<'a>(
     t: &mut Translator<'a, '_>,
     op: OpRef,
-    make: impl Fn(&mut Env, Descriptor) -> Result<Descriptor> + 'a,
+    make: impl Fn(&mut Env, Descriptor) -> Result<Descriptor> + Send + Sync + 'a,
 ) {
     let source = t.slot(op.operand(0));
     let result = t.slots(op.result(0));

@@ -7,6 +7,7 @@ use spirel_dialects::{Mixed, gpu};
 use spirel_ir::{Body, Context, Diagnostic, Loc, OpRef, Result, Type, TypeData, Value};
 
 pub(crate) use self::flow::Count;
+pub use self::program::OpKey;
 pub(crate) use self::program::Program;
 use crate::code::{Code, Env, Label, Slot, Slots, Step};
 use crate::{Element, Memory, Number, Side, View};
@@ -176,12 +177,12 @@ impl<'a, 't> Translator<'a, 't> {
     }
 
     /// Emits a step that may fail, or needs more than the frame.
-    pub fn act(&mut self, action: impl Fn(&mut Env) -> Result + 'a) {
+    pub fn act(&mut self, action: impl Fn(&mut Env) -> Result + Send + Sync + 'a) {
         self.push(Step::Do(Box::new(action)));
     }
 
     /// Emits a step that only works on the frame.
-    pub fn compute(&mut self, compute: impl Fn(&mut [i64]) + 'a) {
+    pub fn compute(&mut self, compute: impl Fn(&mut [i64]) + Send + Sync + 'a) {
         self.act(move |env| {
             compute(env.slots);
             Ok(())
@@ -210,7 +211,7 @@ impl<'a, 't> Translator<'a, 't> {
         &mut self,
         result: Value,
         operands: [Value; N],
-        function: impl Fn([i64; N]) -> i64 + 'a,
+        function: impl Fn([i64; N]) -> i64 + Send + Sync + 'a,
     ) {
         let result = self.slots(result);
         let operands =

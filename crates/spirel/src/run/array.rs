@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use spirel_interp::Number;
-use spirel_ir::FloatKind;
+use spirel_runtime as runtime;
 
-use crate::{Error, Result};
+use super::errors::unplaced;
+use crate::{Error, ErrorKind, Result};
 
 /// The type of the numbers in an [`Array`].
 ///
@@ -91,51 +91,41 @@ primitives! {
 impl Scalar {
     /// The size of one number in bytes.
     pub fn bytes(self) -> usize {
+        self.to_runtime().bytes()
+    }
+
+    fn to_runtime(self) -> runtime::Scalar {
         match self {
-            Self::Bool => 1,
-            Self::Signed(bits) | Self::Unsigned(bits) | Self::Float(bits) => bits as usize / 8,
+            Self::Bool => runtime::Scalar::Bool,
+            Self::Signed(bits) => runtime::Scalar::Signed(bits),
+            Self::Unsigned(bits) => runtime::Scalar::Unsigned(bits),
+            Self::Float(bits) => runtime::Scalar::Float(bits),
         }
     }
 
-    pub(super) fn number(self) -> Option<Number> {
-        Some(match self {
-            Self::Bool => Number::int(1),
-            Self::Signed(bits @ (8 | 16 | 32 | 64)) | Self::Unsigned(bits @ (8 | 16 | 32 | 64)) => {
-                Number::int(bits)
-            }
-            Self::Float(16) => Number::float(FloatKind::F16),
-            Self::Float(32) => Number::float(FloatKind::F32),
-            Self::Float(64) => Number::float(FloatKind::F64),
-            _ => return None,
-        })
+    pub(super) fn from_runtime(scalar: runtime::Scalar) -> Self {
+        match scalar {
+            runtime::Scalar::Bool => Self::Bool,
+            runtime::Scalar::Signed(bits) => Self::Signed(bits),
+            runtime::Scalar::Unsigned(bits) => Self::Unsigned(bits),
+            runtime::Scalar::Float(bits) => Self::Float(bits),
+        }
     }
 }
 
 /// NumPy's name, such as `float32`.
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Bool => f.write_str("bool"),
-            Self::Signed(bits) => write!(f, "int{bits}"),
-            Self::Unsigned(bits) => write!(f, "uint{bits}"),
-            Self::Float(bits) => write!(f, "float{bits}"),
-        }
+        self.to_runtime().fmt(f)
     }
 }
 
 impl Array {
     /// An array of little-endian `bytes`, which must be as many as `shape` calls for.
     pub fn new(scalar: Scalar, shape: &[usize], bytes: Vec<u8>) -> Result<Self> {
-        scalar.number().ok_or_else(|| Error::new(format!("an array cannot hold {scalar}")))?;
-        if shape.iter().try_fold(scalar.bytes(), |size, &length| size.checked_mul(length))
-            != Some(bytes.len())
-        {
-            return Err(Error::new(format!(
-                "{} bytes are no {scalar} array of shape {shape:?}",
-                bytes.len()
-            )));
-        }
-        Ok(Self { scalar, shape: shape.to_vec(), bytes })
+        runtime::Array::new(scalar.to_runtime(), shape, bytes)
+            .map(Self::from_runtime)
+            .map_err(unplaced)
     }
 
     /// An array of `numbers`, which must be as many as `shape` calls for.
@@ -150,7 +140,8 @@ impl Array {
         if self.scalar == T::SCALAR {
             Ok(T::all_of(&self.bytes))
         } else {
-            Err(Error::new(format!("the array holds {}, not {}", self.scalar, T::SCALAR)))
+            let message = format!("the array holds {}, not {}", self.scalar, T::SCALAR);
+            Err(Error::new(message).with_kind(ErrorKind::Argument))
         }
     }
 
@@ -174,33 +165,26 @@ impl Array {
         self.bytes
     }
 
-    /// How the interpreter holds its numbers.
-    pub(super) fn number(&self) -> Number {
-        self.scalar.number().unwrap_or(Number::int(8))
+    /// The array as rows, columns and 1 to 4 channels of `uint8`, or of `uint16` if it holds
+    /// 16-bit integers. Floats run from 0 to 1; what is out of range is clamped.
+    pub fn to_picture(&self) -> Result<Self> {
+        self.to_runtime().to_picture().map(Self::from_runtime).map_err(unplaced)
     }
 
-    /// The bits of each number, extended as its sign asks.
-    pub(super) fn numbers(&self) -> impl ExactSizeIterator<Item = i64> {
-        let number = self.number();
-        let is_unsigned = matches!(self.scalar, Scalar::Unsigned(_));
-        let signed = self.bytes.chunks_exact(number.bytes()).map(move |bytes| number.read(bytes));
-        signed.map(move |bits| if is_unsigned { number.unsigned(bits) as i64 } else { bits })
+    pub(super) fn to_runtime(&self) -> runtime::Array<'_> {
+        runtime::Array {
+            scalar: self.scalar.to_runtime(),
+            shape: self.shape().into(),
+            bytes: self.bytes().into(),
+        }
     }
 
-    pub(super) fn from_numbers(
-        scalar: Scalar,
-        shape: &[usize],
-        numbers: impl IntoIterator<Item = i64>,
-    ) -> Result<Self> {
-        let mask = if scalar == Scalar::Bool { 1 } else { -1 };
-        let bytes = numbers
-            .into_iter()
-            .flat_map(|bits| (bits & mask).to_le_bytes().into_iter().take(scalar.bytes()));
-        Self::new(scalar, shape, bytes.collect())
-    }
-
-    pub(super) fn describe(&self) -> String {
-        format!("an array of {} with shape {:?}", self.scalar, self.shape)
+    pub(super) fn from_runtime(array: runtime::Array) -> Self {
+        Self {
+            scalar: Scalar::from_runtime(array.scalar),
+            shape: array.shape.into_owned(),
+            bytes: array.bytes.into_owned(),
+        }
     }
 }
 
@@ -223,33 +207,12 @@ impl From<bool> for Argument {
 }
 
 impl Argument {
-    pub(super) fn describe(&self) -> String {
+    pub(super) fn to_runtime(&self) -> runtime::Argument<'_> {
         match self {
-            Self::Array(array) => array.describe(),
-            Self::Picture(array) => format!("a picture of shape {:?}", array.shape),
-            Self::Literal(text) => format!("`{text}`"),
-            Self::Zeros => "zeros, which need a static shape of less than 4 GiB".to_owned(),
+            Self::Array(array) => runtime::Argument::Array(array.to_runtime()),
+            Self::Picture(array) => runtime::Argument::Picture(array.to_runtime()),
+            Self::Literal(text) => runtime::Argument::Literal(text.into()),
+            Self::Zeros => runtime::Argument::Zeros,
         }
     }
-}
-
-/// The bits of `text` as a `number`. An integer may be in the signed or in the unsigned range.
-pub(super) fn parse_literal(text: &str, number: Number) -> Option<i64> {
-    if let Some(kind) = number.float {
-        // Rounding twice could be off by one bit.
-        let value = if kind == FloatKind::F32 {
-            text.parse::<f32>().ok()?.into()
-        } else {
-            text.parse().ok()?
-        };
-        return Some(number.encode(value));
-    }
-    let value = match (text, text.strip_prefix("0x")) {
-        ("true" | "false", _) if number.width == 1 => (text == "true").into(),
-        (_, Some(digits)) => i128::from_str_radix(digits, 16).ok()?,
-        _ => text.parse().ok()?,
-    };
-    (-1 << (number.width - 1)..1 << number.width)
-        .contains(&value)
-        .then(|| number.wrap(value as i64))
 }

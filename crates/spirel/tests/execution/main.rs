@@ -7,6 +7,7 @@ mod differential;
 mod edges;
 mod generator;
 mod number;
+mod programs;
 mod references;
 
 use std::env;
@@ -14,8 +15,9 @@ use std::env;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
-    let trials =
-        [edges::trials(), accuracy::trials(), differential::trials()].into_iter().flatten();
+    let trials = [edges::trials(), accuracy::trials(), differential::trials(), programs::trials()]
+        .into_iter()
+        .flatten();
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
 

@@ -5,8 +5,9 @@ use spirel_grammar::{Decoration, Dim, ImageFormat, Opcode, StorageClass};
 use super::index::{Index, Instruction};
 use super::{Block, Descriptor, Image, Scalar, ScalarKind};
 
+/// The size of a type, and the type of its numbers if they have just one.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Layout {
+pub(super) struct Footprint {
     bytes: u64,
     element: Option<Scalar>,
 }
@@ -26,25 +27,25 @@ impl<'a> Index<'a> {
         matches!(bits, 8 | 16 | 32 | 64).then_some(Scalar { kind, bits })
     }
 
-    /// The layout of the type that `i` declares, from those of earlier types.
-    pub(super) fn layout(&self, i: &Instruction) -> Option<Layout> {
+    /// The footprint of the type that `i` declares, from those of earlier types.
+    pub(super) fn footprint(&self, i: &Instruction) -> Option<Footprint> {
         let id = i.word(0);
-        let of = |ty| self.layouts.get(&ty).copied().unwrap_or_default();
+        let of = |ty| self.footprints.get(&ty).copied().unwrap_or_default();
         let repeated = |count: u32| {
-            let Layout { bytes, element } = of(i.word(1));
+            let Footprint { bytes, element } = of(i.word(1));
             let stride = self.decoration(id, Decoration::ArrayStride).map_or(bytes, u64::from);
-            Layout { bytes: stride.saturating_mul(count.into()), element }
+            Footprint { bytes: stride.saturating_mul(count.into()), element }
         };
         Some(match i.opcode {
             Opcode::TypeBool | Opcode::TypeInt | Opcode::TypeFloat => {
                 let scalar = self.scalar(id)?;
-                Layout { bytes: (scalar.bits / 8).into(), element: Some(scalar) }
+                Footprint { bytes: (scalar.bits / 8).into(), element: Some(scalar) }
             }
             Opcode::TypeVector | Opcode::TypeMatrix => repeated(i.word(2)),
             Opcode::TypeArray => repeated(self.constant(i.word(2)).unwrap_or(0)),
             Opcode::TypeRuntimeArray => repeated(0),
             Opcode::TypeStruct => {
-                let mut whole = Layout { bytes: 0, element: of(i.word(1)).element };
+                let mut whole = Footprint { bytes: 0, element: of(i.word(1)).element };
                 for (member, &ty) in (0..).zip(i.operands.iter().skip(1)) {
                     let offset = self.member_offset(id, member).map_or(whole.bytes, u64::from);
                     whole.bytes = whole.bytes.max(offset.saturating_add(of(ty).bytes));
@@ -65,7 +66,7 @@ impl<'a> Index<'a> {
     }
 
     pub(super) fn block(&self, ty: u32) -> Block {
-        let Layout { bytes, element } = self.layouts.get(&ty).copied().unwrap_or_default();
+        let Footprint { bytes, element } = self.footprints.get(&ty).copied().unwrap_or_default();
         let members = self.globals.get(&ty).filter(|i| i.opcode == Opcode::TypeStruct);
         let scalars = members.and_then(|i| {
             let member = |(at, &member)| Some((self.member_offset(ty, at)?, self.scalar(member)?));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_grammar::{Category, Decoration, Kind, MAGIC, Opcode, Quantifier};
 
-use super::layout::Layout;
-use crate::{Error, Result};
+use super::DecodeError;
+use super::layout::Footprint;
 
 const HEADER_WORDS: usize = 5;
 
@@ -48,16 +48,16 @@ pub(super) struct Index<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// What is declared before the first function.
     pub globals: FxHashMap<u32, Instruction<'a>>,
-    pub layouts: FxHashMap<u32, Layout>,
+    pub footprints: FxHashMap<u32, Footprint>,
     /// The first parameter of each decoration, by target and member.
     decorations: FxHashMap<(u32, Option<u32>, Decoration), u32>,
     functions: FxHashMap<u32, Range<usize>>,
 }
 
 impl<'a> Index<'a> {
-    pub fn new(words: &'a [u32]) -> Result<Self> {
+    pub fn new(words: &'a [u32]) -> Result<Self, DecodeError> {
         let Some(([MAGIC, ..], mut rest)) = words.split_first_chunk::<HEADER_WORDS>() else {
-            return Err(Error::Malformed("it does not open with SPIR-V's header".into()));
+            return Err(DecodeError::Malformed("it does not open with SPIR-V's header".into()));
         };
         let mut index = Self::default();
         let mut function = None;
@@ -65,13 +65,15 @@ impl<'a> Index<'a> {
             let length = (first >> 16) as usize;
             let Some(operands) = rest.get(1..length) else {
                 let at = words.len() - rest.len();
-                return Err(Error::Malformed(format!("the instruction at word {at} is cut short")));
+                return Err(DecodeError::Malformed(format!(
+                    "the instruction at word {at} is cut short"
+                )));
             };
             index.add(Instruction { opcode: Opcode(first as u16), operands }, &mut function);
             rest = &rest[length..];
         }
         match function {
-            Some(_) => Err(Error::Malformed("it ends inside a function".into())),
+            Some(_) => Err(DecodeError::Malformed("it ends inside a function".into())),
             None => Ok(index),
         }
     }
@@ -96,12 +98,18 @@ impl<'a> Index<'a> {
                 let declared = i.opcode.info().map_or(&[][..], |info| info.operands);
                 if let Some(at) = declared.iter().position(|o| o.kind == Kind::IdResult) {
                     self.globals.insert(i.word(at), i);
-                    let layout = self.layout(&i);
-                    self.layouts.extend(layout.map(|layout| (i.word(at), layout)));
+                    if let Some(footprint) = self.footprint(&i) {
+                        self.footprints.insert(i.word(at), footprint);
+                    }
                 }
             }
             _ => {}
         }
+    }
+
+    /// The instructions that have this opcode.
+    pub fn all(&self, opcode: Opcode) -> impl Iterator<Item = &Instruction<'a>> {
+        self.instructions.iter().filter(move |i| i.opcode == opcode)
     }
 
     pub fn decoration(&self, id: u32, decoration: Decoration) -> Option<u32> {

@@ -1,0 +1,71 @@
+//! The globals of host code. All calls of a program share them, so weights are uploaded once.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use spirel_dialects::memref;
+use spirel_interp::{Element, InitialBytes, InitialValue, Machine};
+use spirel_ir::OpRef;
+
+use crate::buffer::HostBytes;
+use crate::{SharedBuffer, lock};
+
+pub(crate) struct Globals<'a> {
+    all: Vec<Global<'a>>,
+    /// There is one only if a global can change.
+    turn: Option<Mutex<()>>,
+}
+
+struct Global<'a> {
+    op: memref::Global<'a>,
+    element: Element,
+    buffer: Arc<SharedBuffer>,
+}
+
+impl<'a> Globals<'a> {
+    pub fn of(module: OpRef<'a>) -> Self {
+        let members =
+            module.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
+        // A global that cannot be held is an error only if it is used, and the machine reports that.
+        let define = |op: memref::Global<'a>| {
+            let (element, size, bytes) = initial_value(op)?;
+            Some(Global { op, element, buffer: Arc::new(SharedBuffer::new(size, bytes)) })
+        };
+        let all: Vec<_> = members.filter_map(OpRef::cast).filter_map(define).collect();
+        let has_state = all.iter().any(|global| !global.op.constant());
+        Self { all, turn: has_state.then(Mutex::default) }
+    }
+
+    pub fn define_in(&self, machine: &mut Machine) {
+        for Global { op, element, buffer } in &self.all {
+            machine.define_global(op.0, *element, buffer.clone());
+        }
+    }
+
+    /// Calls that can change a global take turns, so that each sees all of the one before it.
+    pub fn take_turn(&self) -> Option<MutexGuard<'_, ()>> {
+        self.turn.as_ref().map(lock)
+    }
+
+    /// Gives those that can change their initial values again.
+    pub fn reset(&self) {
+        let _turn = self.take_turn();
+        for global in self.all.iter().filter(|global| !global.op.constant()) {
+            if let Some((_, _, bytes)) = initial_value(global.op) {
+                global.buffer.replace(bytes);
+            }
+        }
+    }
+}
+
+/// Its element, its size in bytes, and those bytes.
+fn initial_value(global: memref::Global) -> Option<(Element, usize, HostBytes)> {
+    let cx = global.0.cx();
+    let InitialValue { element, bytes } = InitialValue::of(global).ok()?;
+    let (size, bytes) = match bytes {
+        InitialBytes::Computed(mut contents) => HostBytes::take_from(&mut contents),
+        InitialBytes::Dense(value) => {
+            (value.as_dense(cx)?.bytes().len(), HostBytes::Dense(cx.clone(), value))
+        }
+    };
+    Some((element, size, bytes))
+}

@@ -1,0 +1,194 @@
+//! A program on a device: loaded once, and called many times.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use spirel_dialects::func;
+use spirel_interp::{Launch, Machine, Side};
+use spirel_ir::{Module, OpRef, nearest_name};
+
+use crate::executor::Executor;
+use crate::globals::Globals;
+use crate::kernels::Kernels;
+use crate::marshal::{Arguments, take_results};
+use crate::{Argument, Compile, Device, DeviceArray, Error, Monitor, Result, lock, name_of};
+
+/// Host functions, their kernels and their globals. Any number of threads may call it at once.
+pub struct Program {
+    device: Arc<dyn Device>,
+    workgroup_size: Option<[u32; 3]>,
+    module: IndexedModule,
+}
+
+/// What a call has left. The device may still be working on it.
+pub struct Outputs {
+    pub results: Vec<DeviceArray>,
+    /// Each memref argument that was copied and has not been freed, by its position.
+    pub arguments: BTreeMap<usize, DeviceArray>,
+}
+
+self_cell::self_cell!(
+    struct IndexedModule {
+        owner: Module,
+        #[not_covariant]
+        dependent: Parts,
+    }
+);
+
+/// All that points into the module.
+struct Parts<'a> {
+    module: OpRef<'a>,
+    functions: FxHashMap<&'a str, OpRef<'a>>,
+    kernels: Kernels<'a>,
+    globals: Globals<'a>,
+    /// A call takes one and puts it back, so host code is translated once for each thread.
+    idle_machines: Mutex<Vec<Machine<'a>>>,
+}
+
+impl Program {
+    /// `module` must have no tensors, linalg or `gpu.launch` left. A `workgroup_size` overrides
+    /// that of every launch. Kernels are compiled when they are first needed.
+    pub fn new(
+        module: Module,
+        device: Arc<dyn Device>,
+        compiler: Box<dyn Compile>,
+        workgroup_size: Option<[u32; 3]>,
+    ) -> Self {
+        let module = IndexedModule::new(module, |module| Parts::new(module, compiler));
+        Self { device, workgroup_size, module }
+    }
+
+    /// Compiles the kernels now, if the device takes binaries.
+    pub fn compile_kernels(&self) -> Result<()> {
+        match self.device.target() {
+            Some(_) => self.module.with_dependent(|_, parts| parts.kernels.compile_all()),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives the globals their initial values again. Constants stay on the device.
+    pub fn reset_globals(&self) {
+        self.module.with_dependent(|_, parts| parts.globals.reset());
+    }
+
+    /// Runs the host function `name`.
+    pub fn call(
+        &self,
+        name: &str,
+        arguments: &[Argument],
+        monitor: &mut Monitor,
+    ) -> Result<Outputs> {
+        self.module.with_dependent(|_, parts| {
+            let function = parts.function(name)?;
+            self.execute(parts, monitor, |executor| {
+                let passed =
+                    Arguments::pass(function, Side::Host, arguments, &mut executor.machine.memory)?;
+                let values = executor.call(function, &passed.values)?;
+                let memory = &mut executor.machine.memory;
+                let results = take_results(function, values, memory, executor.device)?;
+                Ok(Outputs { results, arguments: passed.take_back(memory)? })
+            })
+        })
+    }
+
+    /// Launches the kernel `name` or `module::name`, or without a name the only one.
+    pub fn launch(
+        &self,
+        name: Option<&str>,
+        groups: [u32; 3],
+        arguments: &[Argument],
+        monitor: &mut Monitor,
+    ) -> Result<Outputs> {
+        self.module.with_dependent(|_, parts| {
+            let kernel = parts.kernel(name)?;
+            let workgroup_size =
+                self.workgroup_size.map_or_else(|| parts.kernels.own_workgroup_size(kernel), Ok)?;
+            self.execute(parts, monitor, |executor| {
+                let passed =
+                    Arguments::pass(kernel, Side::Kernel, arguments, &mut executor.machine.memory)?;
+                executor.launch(Launch {
+                    kernel,
+                    groups,
+                    workgroup_size,
+                    dynamic_bytes: 0,
+                    arguments: passed.values.clone(),
+                    loc: kernel.loc(),
+                })?;
+                let arguments = passed.take_back(&mut executor.machine.memory)?;
+                Ok(Outputs { results: Vec::new(), arguments })
+            })
+        })
+    }
+
+    /// Does `work` in a machine of its own, and submits what that has recorded.
+    fn execute<'a>(
+        &self,
+        parts: &Parts<'a>,
+        monitor: &mut Monitor,
+        work: impl FnOnce(&mut Executor<'_, 'a, '_>) -> Result<Outputs>,
+    ) -> Result<Outputs> {
+        let _turn = parts.globals.take_turn();
+        let mut machine = parts.take_machine();
+        let subgroup_size = self.device.target().and_then(|target| target.subgroups.size);
+        machine.subgroup_size = subgroup_size.unwrap_or(Machine::SUBGROUP_SIZE);
+        machine.checks = monitor.checks;
+
+        let outputs = work(&mut Executor {
+            device: &*self.device,
+            kernels: &parts.kernels,
+            workgroup_size: self.workgroup_size,
+            machine: &mut machine,
+            monitor,
+        });
+
+        machine.memory.clear();
+        lock(&parts.idle_machines).push(machine);
+        let submitted = self.device.submit();
+        outputs.and_then(|outputs| submitted.map(|()| outputs))
+    }
+}
+
+impl<'a> Parts<'a> {
+    fn new(module: &'a Module, compiler: Box<dyn Compile>) -> Self {
+        let top = module.op();
+        let members =
+            top.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
+        let functions = members.filter(|op| op.kind() == func::Func::KIND);
+        Self {
+            module: top,
+            functions: functions.map(|function| (name_of(function), function)).collect(),
+            kernels: Kernels::new(module, compiler),
+            globals: Globals::of(top),
+            idle_machines: Mutex::default(),
+        }
+    }
+
+    fn function(&self, name: &str) -> Result<OpRef<'a>> {
+        if let Some(&function) = self.functions.get(name) {
+            return Ok(function);
+        }
+        let hint = match nearest_name(name, self.functions.keys().copied()) {
+            Some(near) => format!("; did you mean @{near}?"),
+            None if self.kernels.sources.is_empty() => String::new(),
+            None => "; to launch a kernel, give its number of workgroups (--groups)".to_owned(),
+        };
+        Err(Error::argument(format!("there is no host function @{name}{hint}")))
+    }
+
+    fn kernel(&self, name: Option<&str>) -> Result<OpRef<'a>> {
+        self.kernels.sources.find(name)?.ok_or_else(|| match name {
+            Some(name) => Error::argument(format!("there is no kernel `{name}`")),
+            None => Error::argument("there is no kernel"),
+        })
+    }
+
+    fn take_machine(&self) -> Machine<'a> {
+        let idle = lock(&self.idle_machines).pop();
+        idle.unwrap_or_else(|| {
+            let mut machine = Machine::new(self.module);
+            self.globals.define_in(&mut machine);
+            machine
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Reading the declarations of a binary.
+
+use std::collections::BTreeMap;
+
+use spirel_grammar::{
+    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass, Version,
+};
+
+use super::index::{Index, Instruction};
+use super::{
+    Binding, DEBUG_PRINTF, DecodeError, EntryPoint, Requirements, Scalar, ScalarKind, Shader,
+    Specializable,
+};
+
+impl Shader {
+    /// Reads the declarations of a binary. It does not validate the functions.
+    pub fn decode(words: &[u32]) -> Result<Self, DecodeError> {
+        let index = Index::new(words)?;
+        let version = Version((words[1] >> 8) as u8);
+        let binding_bound = index
+            .all(Opcode::Decorate)
+            .filter(|i| i.word(1) == Decoration::Binding.0)
+            .fold(0, |bound, i| bound.max(i.word(2) as usize + 1));
+        let entry_points = index
+            .all(Opcode::EntryPoint)
+            .filter(|i| i.word(0) == ExecutionModel::GLCompute.0)
+            .map(|i| entry_point(&index, i))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            words: words.to_vec(),
+            requirements: requirements(&index, version),
+            spec_constants: spec_constants(&index),
+            binding_bound,
+            entry_points,
+        })
+    }
+}
+
+fn requirements(index: &Index, version: Version) -> Requirements {
+    let is_float = |ty| index.scalar(ty).is_some_and(|scalar| scalar.kind == ScalarKind::Float);
+    let is_atomic = |i: &Instruction| i.opcode.info().is_some_and(|info| info.class == "Atomic");
+    Requirements {
+        version,
+        capabilities: index.all(Opcode::Capability).map(|i| Capability(i.word(0))).collect(),
+        extensions: index.all(Opcode::Extension).map(|i| i.string(0)).collect(),
+        float_atomics: index.instructions.iter().any(|i| is_float(i.word(0)) && is_atomic(i)),
+        local_size_id: index.all(Opcode::ExecutionModeId).next().is_some(),
+        prints: index.all(Opcode::ExtInstImport).any(|i| i.string(1) == DEBUG_PRINTF),
+    }
+}
+
+fn spec_constants(index: &Index) -> BTreeMap<u32, Scalar> {
+    let opcodes = [Opcode::SpecConstant, Opcode::SpecConstantTrue, Opcode::SpecConstantFalse];
+    let id_and_type = |i: &Instruction| {
+        let spec_id = index.decoration(i.word(1), Decoration::SpecId)?;
+        Some((spec_id, index.scalar(i.word(0))?))
+    };
+    opcodes.into_iter().flat_map(|opcode| index.all(opcode)).filter_map(id_and_type).collect()
+}
+
+fn entry_point(index: &Index, declaration: &Instruction) -> Result<EntryPoint, DecodeError> {
+    let function = declaration.word(1);
+    let name = declaration.string(2);
+    let workgroup_size = workgroup_size(index, function).ok_or_else(|| {
+        DecodeError::Malformed(format!("the entry point '{name}' has no workgroup size"))
+    })?;
+    let mut bindings = Vec::new();
+    let mut push_constants = None;
+    let mut workgroup_bytes = 0u64;
+    for variable in index.variables_reached_from(function) {
+        let id = variable.word(1);
+        let class = StorageClass(variable.word(2));
+        let pointee = index.pointee(variable);
+        if class == StorageClass::PushConstant {
+            push_constants = Some(index.block(pointee));
+        } else if class == StorageClass::Workgroup {
+            workgroup_bytes = workgroup_bytes.saturating_add(index.block(pointee).bytes);
+        } else if let Some(binding) = index.decoration(id, Decoration::Binding) {
+            let set = index.decoration(id, Decoration::DescriptorSet).unwrap_or(0);
+            let descriptor = index
+                .descriptor(pointee, class)
+                .ok_or_else(|| DecodeError::Unbindable { entry_point: name.clone(), binding })?;
+            bindings.push(Binding { set, binding, descriptor });
+        }
+    }
+    bindings.sort_by_key(|b| (b.set, b.binding));
+    // Variables that alias one buffer share its descriptor.
+    bindings.dedup_by_key(|b| (b.set, b.binding));
+    Ok(EntryPoint { name, bindings, push_constants, workgroup_size, workgroup_bytes })
+}
+
+fn workgroup_size(index: &Index, function: u32) -> Option<[Specializable; 3]> {
+    let constant = |id| Specializable {
+        default: index.constant(id).unwrap_or(1),
+        spec_id: index.decoration(id, Decoration::SpecId),
+    };
+    let is_built_in = |i: &&Instruction| {
+        matches!(i.opcode, Opcode::ConstantComposite | Opcode::SpecConstantComposite)
+            && index.decoration(i.word(1), Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0)
+    };
+    let last_three = |i: &Instruction| [2, 3, 4].map(|at| i.word(at));
+    // The built-in constant overrides the execution modes.
+    if let Some(composite) = index.instructions.iter().find(is_built_in) {
+        return Some(last_three(composite).map(constant));
+    }
+    index.instructions.iter().filter(|i| i.word(0) == function).find_map(|i| {
+        match (i.opcode, ExecutionMode(i.word(1))) {
+            (Opcode::ExecutionMode, ExecutionMode::LocalSize) => {
+                Some(last_three(i).map(Specializable::fixed))
+            }
+            (Opcode::ExecutionModeId, ExecutionMode::LocalSizeId) => {
+                Some(last_three(i).map(constant))
+            }
+            _ => None,
+        }
+    })
+}

@@ -1,0 +1,158 @@
+//! What a SPIR-V binary asks of the program that runs it.
+//!
+//! The runtime fills these types in from what the compiler knows. [`Shader::decode`] is for
+//! binaries that somebody else has written.
+
+mod decode;
+mod index;
+mod layout;
+
+use std::collections::BTreeMap;
+
+use spirel_grammar::{Capability, ImageFormat, Version};
+
+/// Why a binary cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    #[error("not a usable SPIR-V binary: {0}")]
+    Malformed(String),
+    #[error(
+        "binding {binding} of '{entry_point}' is neither one buffer nor one plain image of 1 to 3 dimensions"
+    )]
+    Unbindable { entry_point: String, binding: u32 },
+}
+
+/// A binary, with what it declares.
+#[derive(Debug)]
+pub struct Shader {
+    pub words: Vec<u32>,
+    pub requirements: Requirements,
+    /// The type of each specialization constant, by its id.
+    pub spec_constants: BTreeMap<u32, Scalar>,
+    /// One more than the highest number of a binding, used or not.
+    pub binding_bound: usize,
+    /// Its compute entry points.
+    pub entry_points: Vec<EntryPoint>,
+}
+
+/// What a device must have to run a binary.
+#[derive(Debug, Default)]
+pub struct Requirements {
+    pub version: Version,
+    pub capabilities: Vec<Capability>,
+    pub extensions: Vec<String>,
+    /// Loads, stores and exchanges of floats need a feature, but no capability.
+    pub float_atomics: bool,
+    /// So does the execution mode `LocalSizeId`.
+    pub local_size_id: bool,
+    /// Whether it calls [`DEBUG_PRINTF`].
+    pub prints: bool,
+}
+
+/// The name of the instruction set that prints on Vulkan.
+pub const DEBUG_PRINTF: &str = "NonSemantic.DebugPrintf";
+
+/// A compute entry point, with the resources that it reaches.
+#[derive(Debug)]
+pub struct EntryPoint {
+    pub name: String,
+    /// In order of set, then of binding.
+    pub bindings: Vec<Binding>,
+    pub push_constants: Option<Block>,
+    pub workgroup_size: [Specializable; 3],
+    pub workgroup_bytes: u64,
+}
+
+/// A number that a specialization constant may override.
+#[derive(Clone, Copy, Debug)]
+pub struct Specializable {
+    pub default: u32,
+    pub spec_id: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub descriptor: Descriptor,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Descriptor {
+    StorageBuffer(Block),
+    UniformBuffer(Block),
+    StorageImage(Image),
+    SampledImage(Image),
+    CombinedImageSampler(Image),
+    Sampler,
+}
+
+/// The contents of a buffer or of the push constants.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block {
+    /// The size without a trailing runtime array.
+    pub bytes: u64,
+    /// The type of all its numbers, if they have one type.
+    pub element: Option<Scalar>,
+    /// The offset and type of each member, if all are scalars.
+    pub scalars: Vec<(u32, Scalar)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Image {
+    pub rank: usize,
+    pub sampled: ScalarKind,
+    pub format: ImageFormat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    pub kind: ScalarKind,
+    pub bits: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScalarKind {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    BFloat,
+}
+
+impl Descriptor {
+    pub fn image(&self) -> Option<&Image> {
+        match self {
+            Self::StorageImage(image)
+            | Self::SampledImage(image)
+            | Self::CombinedImageSampler(image) => Some(image),
+            _ => None,
+        }
+    }
+
+    pub fn block(&self) -> Option<&Block> {
+        match self {
+            Self::StorageBuffer(block) | Self::UniformBuffer(block) => Some(block),
+            _ => None,
+        }
+    }
+}
+
+impl Image {
+    /// Whether a shader reads its texels as floats.
+    pub fn is_float(&self) -> bool {
+        self.sampled == ScalarKind::Float
+    }
+}
+
+impl Shader {
+    pub fn entry_point(&self, name: &str) -> Option<&EntryPoint> {
+        self.entry_points.iter().find(|entry| entry.name == name)
+    }
+}
+
+impl Specializable {
+    pub fn fixed(default: u32) -> Self {
+        Self { default, spec_id: None }
+    }
+}

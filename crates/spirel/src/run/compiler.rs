@@ -1,0 +1,95 @@
+//! Where the runtime meets the compiler. Neither knows the other.
+
+use std::sync::Arc;
+
+use spirel_runtime as runtime;
+
+use super::OpenDevice;
+use super::errors::Origin;
+use crate::{Compiler, ErrorKind, Module, Result};
+
+/// How kernels get their scalar arguments.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scalars {
+    /// As the compiler's settings say.
+    AsAsked,
+    /// In push constants if they fit. A launch then needs no buffer for each, so a loop can use the
+    /// same descriptor sets throughout.
+    Pushed,
+}
+
+/// Compiles the kernels of one program.
+struct KernelCompiler {
+    compiler: Compiler,
+    source: Arc<spirel_ir::Source>,
+    /// The bytes of push constants that scalars may fill; `None` leaves them as asked.
+    push_constant_limit: Option<u32>,
+}
+
+/// Leaves host code on buffers, and kernels.
+pub(super) fn prepare(mut module: Module) -> Result<Module> {
+    spirel_compiler::prepare_host(&mut module.ir)
+        .map_err(|error| module.error(&error).with_kind(ErrorKind::Compile))?;
+    Ok(module)
+}
+
+pub(super) fn chosen_kernel(compiler: &Compiler) -> Option<&str> {
+    compiler.kernel.as_deref()
+}
+
+/// `compiler`, for `device` unless it or the module names a target.
+pub(super) fn for_device(compiler: &Compiler, device: &OpenDevice) -> Compiler {
+    let mut compiler = compiler.clone();
+    compiler.default_target = device.target();
+    compiler
+}
+
+/// A [prepared](prepare) module on a device.
+pub(super) fn program(
+    module: Module,
+    compiler: &Compiler,
+    device: &OpenDevice,
+    scalars: Scalars,
+) -> (runtime::Program, Origin) {
+    let Module { ir, source } = module;
+    let origin = Origin { cx: ir.cx().clone(), source: Arc::clone(&source) };
+    let limit = device.inner.target().and_then(|target| target.limits.push_constant_bytes);
+    let kernels = KernelCompiler {
+        compiler: for_device(compiler, device),
+        source,
+        push_constant_limit: limit.filter(|_| scalars == Scalars::Pushed),
+    };
+    let device = Arc::clone(&device.inner);
+    (runtime::Program::new(ir, device, Box::new(kernels), compiler.workgroup_size), origin)
+}
+
+impl runtime::Compile for KernelCompiler {
+    fn compile(
+        &self,
+        module: &spirel_ir::Module,
+        selection: runtime::Selection,
+    ) -> Result<runtime::Binary, Box<dyn std::error::Error + Send + Sync>> {
+        let mut compiler = self.compiler.clone();
+        if let Some(kernel) = selection.kernel {
+            compiler = compiler.kernel(kernel);
+        }
+        if let Some(size) = selection.workgroup_size {
+            compiler = compiler.workgroup_size(size);
+        }
+        if let Some(limit) = self.push_constant_limit
+            && let Ok(binary) = self.binary(&compiler.clone().push_constants(true), module)
+            && binary.push_constant_bytes() <= limit
+        {
+            return Ok(binary);
+        }
+        Ok(self.binary(&compiler, module)?)
+    }
+}
+
+impl KernelCompiler {
+    fn binary(&self, compiler: &Compiler, module: &spirel_ir::Module) -> Result<runtime::Binary> {
+        let module = Module { ir: module.clone(), source: Arc::clone(&self.source) };
+        let (lowered, reflection) = compiler.lower(module)?;
+        Ok(runtime::Binary::new(lowered.ir.op(), lowered.serialize()?, reflection.kernels))
+    }
+}
