@@ -2,6 +2,7 @@
 
 mod chart;
 mod commands;
+mod launches;
 mod phases;
 mod shapes;
 mod timing;
@@ -23,6 +24,15 @@ enum Benchmark {
         #[arg(long, value_name = "FILE")]
         chart: Option<PathBuf>,
     },
+    /// Times host loops of small launches, in whole commands
+    Launches {
+        /// The binaries to time, each in a column
+        #[arg(default_value = "target/release/spirel")]
+        spirel: Vec<PathBuf>,
+        /// The launches in each loop
+        #[arg(long, value_name = "N", default_value_t = 100_000)]
+        count: u32,
+    },
     /// Times each phase through the library
     Phases,
     /// Times inputs of the shapes that make compilers quadratic, at two sizes
@@ -35,6 +45,7 @@ fn main() -> anyhow::Result<()> {
             let rows = commands::run(&spirel)?;
             Ok(chart.map_or(Ok(()), |path| std::fs::write(path, chart::draw(&rows)))?)
         }
+        Benchmark::Launches { spirel, count } => launches::run(&spirel, count),
         Benchmark::Phases => phases::run(),
         Benchmark::Shapes => shapes::run(),
     }
