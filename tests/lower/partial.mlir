@@ -23,8 +23,10 @@ func.func @byte(%byte: i8) -> f32 {
 // A loop that may make no iteration gives its initial value.
 // SCF-LABEL: spirv.func @double
 // SCF: %[[RESULT:.*]] = spirv.Variable
-// SCF-NEXT: spirv.Store "Function" %[[RESULT]], %arg1
 // SCF-NEXT: spirv.mlir.loop
+// SCF-NEXT: spirv.Branch ^bb1(%{{.*}}, %arg1 : i32, f32)
+// SCF-NEXT: ^bb1(%{{.*}}: i32, %[[CARRIED:.*]]: f32)
+// SCF-NEXT: spirv.Store "Function" %[[RESULT]], %[[CARRIED]]
 func.func @double(%count: index, %start: f32) -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

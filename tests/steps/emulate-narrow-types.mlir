@@ -1,11 +1,10 @@
-// bf16 is computed in f32, and an integer that the target lacks in i32.
+// bf16 is computed in f32 and stored as its bits. Integers are left to the conversion.
 // RUN: spirel opt %s --spirel-emulate-narrow-types | FileCheck %s
-// RUN: spirel opt %s --spirel-set-target --spirel-emulate-narrow-types | FileCheck %s --check-prefix=NATIVE
 
+// CHECK: memref.load %{{.*}} : memref<i16>
 // CHECK: arith.addf %{{.*}} : f32
-// CHECK: arith.muli %{{.*}} : i32
-// NATIVE: arith.addf %{{.*}} : f32
-// NATIVE: arith.muli %{{.*}} : i8
+// CHECK: memref.store %{{.*}} : memref<i16>
+// CHECK: arith.muli %{{.*}} : i8
 gpu.module @m {
   gpu.func @k(%floats: memref<bf16>, %bytes: memref<i8>) kernel {
     %x = memref.load %floats[] : memref<bf16>

@@ -160,7 +160,7 @@ pub static EXPAND_MATH: Pass = on_kernel(
 
 pub static EMULATE_NARROW_TYPES: Pass = on_kernel(
     "spirel-emulate-narrow-types",
-    "Computes bf16, and the integer types that the target lacks, exactly in wider types.",
+    "Computes bf16 in f32, rounded after each op. The conversion emulates narrow integers.",
     |run| {
         let target = TargetEnv::of(run);
         let widths = NativeWidths {

@@ -7,7 +7,7 @@ pub type Lowered<T = Value> = Result<T, Refusal>;
 #[derive(Debug)]
 pub enum Refusal {
     NoRule,
-    /// There is a rule, but it does not apply here. A partial conversion keeps the op.
+    /// There is a rule, but it does not apply here, and it has built nothing.
     Because(String),
     /// An op in one of its regions has ended the conversion.
     Inner(Diagnostic),

@@ -111,9 +111,9 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: func @isfinite(
-  // PASS: spirv.IsFinite %arg0 : f32
-  // OPENCL-DAG: spirv.CL.fabs {{.*}} : f32
-  // OPENCL-DAG: spirv.FOrdLessThan {{.*}} : f32
+  // PASS-DAG: spirv.GL.FAbs %arg0 : f32
+  // PASS-DAG: spirv.FOrdLessThan {{.*}} : f32
+  // OPENCL: spirv.IsFinite {{.*}} : f32
   gpu.func @isfinite(%a: f32, %out: memref<i1>) kernel {
     %r = math.isfinite %a : f32
     memref.store %r, %out[] : memref<i1>

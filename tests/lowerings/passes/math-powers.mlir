@@ -42,8 +42,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: func @log2(
-  // PASS-DAG: %[[LOG:.*]] = spirv.GL.Log %arg0 : f32
-  // PASS-DAG: spirv.FMul %[[LOG]], %{{.*}} : f32
+  // PASS: spirv.GL.Log2 %arg0 : f32
   // OPENCL-DAG: spirv.CL.log {{.*}} : f32
   // OPENCL-DAG: spirv.FMul {{.*}} : f32
   gpu.func @log2(%a: f32, %out: memref<f32>) kernel {
@@ -64,7 +63,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: func @log1p(
-  // PASS-DAG: %[[FADD:.*]] = spirv.FAdd %{{.*}}, %arg0 : f32
+  // PASS-DAG: %[[FADD:.*]] = spirv.FAdd %arg0, %{{.*}} : f32
   // PASS-DAG: spirv.GL.Log %[[FADD]] : f32
   // OPENCL-DAG: spirv.FAdd {{.*}} : f32
   // OPENCL-DAG: spirv.CL.log {{.*}} : f32

@@ -5,8 +5,9 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use spirel_dialects::Values;
 use spirel_dialects::{arith, complex, math, vector};
 use spirel_ir::{Body, Builder, Context, Op, OpDef, OpKind, Type, TypeData, Value};
+use spirel_math::{Num, SharedBuilder};
 
-use super::num::{Num, Shared};
+use super::retype::retype;
 
 #[derive(Clone, Copy)]
 struct Complex<'a, 'b> {
@@ -15,7 +16,7 @@ struct Complex<'a, 'b> {
 }
 
 /// `ty`, with a vector of two in place of a complex number, in a memref too.
-pub(super) fn without_complex(cx: &Context, ty: Type) -> Type {
+fn without_complex(cx: &Context, ty: Type) -> Type {
     let element = ty.as_memref(cx).map_or(ty, |memref| memref.element);
     match element.data(cx) {
         TypeData::Complex(part) => ty.with_element(cx, cx.vector_type(&[2], *part)),
@@ -24,11 +25,13 @@ pub(super) fn without_complex(cx: &Context, ty: Type) -> Type {
 }
 
 pub(crate) fn expand_complex(cx: &Context, body: &mut Body) {
-    if super::retype(body, |ty| without_complex(cx, ty)).is_some() {
-        let is_complex = |body: &Body, op: Op| body.op(op).def().dialect() == "complex";
-        body.all_ops()
-            .into_iter()
-            .for_each(|op| _ = is_complex(body, op).then(|| replace(cx, body, op)));
+    if retype(body, |ty| without_complex(cx, ty)).is_none() {
+        return;
+    }
+    for op in body.all_ops() {
+        if body.op(op).def().dialect() == "complex" {
+            replace(cx, body, op);
+        }
     }
 }
 
@@ -40,7 +43,7 @@ fn replace(cx: &Context, body: &mut Body, id: Op) {
     let parts = op
         .cast::<complex::Constant>()
         .map(|constant| cx.dense(ty, constant.value().iter().copied()));
-    let b = Shared::new(Builder::before(cx, body, id));
+    let b = SharedBuilder::new(Builder::before(cx, body, id));
     let number = |at: usize| Num { b: &b, value: operands[at] };
     let operand = |at| {
         let whole = number(at);
@@ -137,6 +140,7 @@ impl<'a, 'b> Complex<'a, 'b> {
             complex::Sin::KIND => Self { re: sin(re) * cosh(im), im: cos(re) * sinh(im) },
             complex::Cos::KIND => Self { re: cos(re) * cosh(im), im: -(sin(re) * sinh(im)) },
             complex::Tan::KIND => -self.times_i().function(complex::Tanh::KIND, other).times_i(),
+            // `tanh`, by its addition formula, which stays finite for a large real part.
             _ => {
                 let h = real(math::Tanh::DEF, re);
                 let t = real(math::Tan::DEF, im);
@@ -174,6 +178,7 @@ impl<'a, 'b> Complex<'a, 'b> {
         self.im.with(math::Atan2::DEF, self.re)
     }
 
+    /// Computes the larger part first, and the other from it, so that nothing cancels.
     fn sqrt(self) -> Self {
         let large = (self.abs() * 0.5 + self.re.abs() * 0.5).sqrt();
         let small = (self.im.abs() * 0.5 / large).unless(large.equals(0.0), 0.0);

@@ -1,24 +1,26 @@
 //! Arithmetic that SPIR-V or the target lacks, in terms of what it has.
+//!
+//! Integers of any width need nothing here: the conversion to SPIR-V emulates them.
 
+mod bfloat;
 mod complex;
 mod expand;
-mod functions;
-mod loops;
-mod narrow;
-mod num;
+mod retype;
 
-use spirel_ir::{Body, Type};
+use spirel_ir::{Body, Context};
 
 pub(crate) use self::complex::expand_complex;
 pub(crate) use self::expand::expand_math;
-pub use self::narrow::NativeWidths;
-pub(crate) use self::narrow::widen;
 
-/// Gives each value the type that `convert` makes of its own. Returns the old types, if any differs.
-fn retype(body: &mut Body, convert: impl Fn(Type) -> Type) -> Option<Vec<Type>> {
-    let is_common = |ty| matches!(ty, Type::INDEX | Type::F32 | Type::I32 | Type::I1);
-    body.values().map(|value| body.ty(value)).find(|&ty| !is_common(ty) && convert(ty) != ty)?;
-    let original: Vec<_> = body.values().map(|value| body.ty(value)).collect();
-    body.values().zip(&original).for_each(|(value, &ty)| body.set_type(value, convert(ty)));
-    Some(original)
+/// The narrow integer types that a target can compute in.
+#[expect(dead_code, reason = "the conversion reads these from the target itself")]
+#[derive(Clone, Copy, Debug)]
+pub struct NativeWidths {
+    pub int8: bool,
+    pub int16: bool,
+}
+
+/// Computes in `f32` what is written in `bf16`.
+pub(crate) fn widen(cx: &Context, body: &mut Body, _: NativeWidths) {
+    bfloat::emulate(cx, body);
 }

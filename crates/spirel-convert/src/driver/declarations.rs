@@ -21,20 +21,26 @@ pub enum Global {
 pub struct Request {
     global: Global,
     /// The `spirv.mlir.addressof` that waits for the variable's name.
-    pub(super) user: Op,
+    pub user: Op,
 }
 
 impl Lowering<'_> {
-    /// The address of a variable of the pointer type `ty`, which the module will declare.
-    pub fn address_of(&mut self, global: Global, ty: Type) -> Lowered {
+    /// Refuses unless `address_of` can be used.
+    pub fn require_module(&self) -> Lowered<()> {
         if self.module.is_none() {
             refuse!("it needs a global variable, and no module is around its function");
         }
+        Ok(())
+    }
+
+    /// The address of a variable of the pointer type `ty`, which the module will declare.
+    pub fn address_of(&mut self, global: Global, ty: Type) -> Value {
+        debug_assert!(self.module.is_some(), "a rule calls `require_module` first");
         let unnamed = self.cx.string("");
         let address = spirv::AddressOf::build(self, ty, unnamed);
         let user = self.definition(address);
         self.requests.push(Request { global, user });
-        Ok(address)
+        address
     }
 
     /// The op that gives the new value `result`.
@@ -72,8 +78,7 @@ impl<'a> Declarations<'a> {
         for Request { global, user } in function.requests {
             let address = b.nested_mut(op).op(user);
             let ty = address.result_type();
-            let loc = address.loc();
-            b.loc = loc;
+            b.loc = address.loc();
             let start = Position::start(b, b.position.block);
             let name = b.at(start, |b| self.declare(b, global, ty));
             b.nested_mut(op).set_prop(user, spirv::AddressOf::PROPS.variable, name);
@@ -120,8 +125,8 @@ impl<'a> Declarations<'a> {
     /// The dialect lets only specialization constants initialize a variable.
     fn declare_bytes(&self, b: &mut Builder, variable: Attr, text: Attr, pointer: Type) -> Attr {
         let cx = b.cx;
-        let stem = variable.as_str(b.cx).unwrap_or_default();
-        let bytes = text.as_bytes(cx).unwrap_or_default().iter().chain(&[0]);
+        let stem = variable.as_str(cx).expect("the name was made from text");
+        let bytes = text.as_bytes(cx).expect("a format is a string").iter().chain(&[0]);
         let declare_byte = |(index, &byte): (usize, &u8)| {
             let name = self.unused_name(b, format!("{stem}_sc{index}"));
             spirv::SpecConstant::build(b, name, cx.int(Type::I8, byte.into()));
@@ -129,7 +134,8 @@ impl<'a> Declarations<'a> {
         };
         let parts = bytes.enumerate().map(declare_byte).collect();
         let name = self.unused_name(b, format!("{stem}_scc"));
-        spirv::SpecConstantComposite::build(b, pointer.pointee(cx).unwrap_or(pointer), name, parts);
+        let array = pointer.pointee(cx).expect("a variable has a pointer type");
+        spirv::SpecConstantComposite::build(b, array, name, parts);
         name
     }
 }

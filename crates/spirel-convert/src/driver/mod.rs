@@ -2,33 +2,36 @@
 
 mod declarations;
 mod isolated;
+mod prologue;
+mod table;
+mod types;
 mod values;
 
+use std::mem::{replace, take};
 use std::ops::{Deref, DerefMut};
 
-use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
-use spirel_ir::builtin::UnrealizedCast;
+use smallvec::SmallVec;
+use spirel_dialects::cf;
+use spirel_ir::types::TypeList;
 use spirel_ir::{
-    Block, BlockRef, Body, Builder, Folded, Op, OpRef, OpState, Position, Region, RegionRef,
-    Result, SymbolTable, Trait, Type, Value,
+    Block, BlockRef, Body, Builder, Op, OpKind, OpRef, OpState, Position, Region, RegionRef,
+    Result, SymbolTable, Type, Value,
 };
 
 pub use self::declarations::{Declarations, Global, Request};
-pub use self::isolated::{convert_isolated, module_state};
+pub use self::isolated::{Converted, convert_isolated, module_state, own_target};
+pub use self::prologue::Invariant;
+use self::prologue::Prologue;
+pub(crate) use self::table::rules;
+pub use self::table::{Replacement, Table};
+use self::types::TypeCache;
 use self::values::ValueMap;
-use crate::emit::Shared;
+use crate::conversion::Conversion;
 use crate::refusal::{Lowered, Refusal};
-use crate::rules::{self, Dialect};
-use crate::settings::{Mode, Settings};
-use crate::types::{Layout, Survey, Usage};
+use crate::types::MemoryUsage;
 
 /// What an op's results have become.
 pub type Values = SmallVec<[Value; 4]>;
-
-pub fn one(value: Value) -> Values {
-    smallvec![value]
-}
 
 /// The old module around a function.
 pub struct Symbols<'a> {
@@ -39,97 +42,47 @@ pub struct Symbols<'a> {
 /// The conversion of one body. It is a builder for the new body, too.
 pub struct Lowering<'a> {
     builder: Builder<'a>,
-    pub settings: &'a Settings<'a>,
+    pub conversion: &'a Conversion<'a>,
     pub old: &'a Body,
     pub module: Option<&'a Symbols<'a>>,
     pub workgroup_size: Option<[i64; 3]>,
-    /// Empty unless the conversion is exact.
-    pub survey: Survey,
-    pub shared: Shared,
-    pub requests: Vec<Request>,
+    /// What the caller knows of how the old memrefs are used.
+    pub usage: MemoryUsage,
+    /// The new float ops whose source lets none of them be fused or reordered.
+    pub strict_ops: Vec<Op>,
+    requests: Vec<Request>,
+    prologue: Prologue,
     map: ValueMap,
     blocks: Vec<Option<Block>>,
-    types: FxHashMap<Type, Type>,
-    layouts: FxHashMap<(Type, Usage), Layout>,
+    cache: TypeCache,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(
-        settings: &'a Settings<'a>,
-        module: Option<&'a Symbols<'a>>,
-        old: &'a Body,
-        new: &'a mut Body,
-    ) -> Self {
-        let nowhere = new.new_block();
+    fn new(conversion: &'a Conversion<'a>, old: &'a Body, builder: Builder<'a>) -> Self {
         Self {
-            builder: Builder::at_end(old.cx(), new, nowhere),
-            settings,
+            builder,
+            conversion,
             old,
-            module,
+            module: None,
             workgroup_size: None,
-            survey: if settings.is_exact() { Survey::of(old, module) } else { Survey::default() },
-            shared: Shared::with_capacity(if settings.is_exact() {
-                old.op_bound().min(1 << 12) / 4
-            } else {
-                0
-            }),
+            usage: MemoryUsage::default(),
+            strict_ops: Vec::new(),
             requests: Vec::new(),
+            prologue: Prologue::default(),
             map: ValueMap::new(old),
             blocks: vec![None; old.block_bound()],
-            types: FxHashMap::default(),
-            layouts: FxHashMap::default(),
+            cache: TypeCache::default(),
         }
-    }
-
-    pub fn is_exact(&self) -> bool {
-        self.settings.is_exact()
-    }
-
-    /// Guards a rule that MLIR lacks: its partial passes keep the op, so ours do.
-    pub fn beyond_mlir(&self) -> Lowered<()> {
-        if self.settings.mode == Mode::Partial { Err(Refusal::NoRule) } else { Ok(()) }
     }
 
     #[inline]
-    pub fn convert_type(&mut self, ty: Type) -> Lowered<Type> {
-        match ty {
-            Type::I1 | Type::I32 | Type::F32 => Ok(ty),
-            Type::INDEX if self.settings.index == Type::I32 => Ok(Type::I32),
-            _ => self.convert_other_type(ty),
-        }
+    pub fn is_opencl(&self) -> bool {
+        self.conversion.is_opencl
     }
 
-    fn convert_other_type(&mut self, ty: Type) -> Lowered<Type> {
-        if let Some(&converted) = self.types.get(&ty) {
-            return Ok(converted);
-        }
-        let converted = self.settings.convert_type(self.cx, ty)?;
-        self.types.insert(ty, converted);
-        Ok(converted)
-    }
-
-    /// The converted type of the first result.
-    pub fn result_type(&mut self, op: OpRef) -> Lowered<Type> {
-        self.convert_type(op.result_type())
-    }
-
-    /// The converted type of an old value; that of a memref can depend on its uses.
-    pub fn converted_type_of(&mut self, old: Value) -> Lowered<Type> {
-        match self.old.ty(old) {
-            ty if ty.as_memref(self.cx).is_some() => Ok(self.layout(old)?.variable),
-            ty => self.convert_type(ty),
-        }
-    }
-
-    /// How the old ranked memref `memref` lies in memory.
-    pub fn layout(&mut self, memref: Value) -> Lowered<Layout> {
-        let key = (self.old.ty(memref), self.survey.usage(memref));
-        if let Some(&layout) = self.layouts.get(&key) {
-            return Ok(layout);
-        }
-        let layout = self.settings.layout(self.cx, key.0, key.1)?;
-        self.layouts.insert(key, layout);
-        Ok(layout)
+    /// Whether a table has the driver convert this kind of function, module or branch.
+    fn converts(&self, kind: OpKind) -> bool {
+        self.conversion.tables.iter().any(|table| table.structure.contains(&kind))
     }
 
     /// What an old block has become.
@@ -137,8 +90,8 @@ impl<'a> Lowering<'a> {
         self.blocks[old.index()].expect("a region's blocks are made before its ops")
     }
 
-    /// Converts the ops of a block but for the last, here, and returns that terminator.
-    pub fn inline<'b>(&mut self, block: BlockRef<'b>, arguments: &[Value]) -> Result<OpRef<'b>> {
+    /// Converts the ops of `block` here, and returns what its terminator passes on.
+    pub fn inline(&mut self, block: BlockRef, arguments: &[Value]) -> Result<Values> {
         let loc = self.loc;
         self.define(block.arguments().iter().copied(), arguments);
         let terminator = block.last().expect("the block has a terminator");
@@ -146,29 +99,55 @@ impl<'a> Lowering<'a> {
             self.convert_op(op)?;
         }
         self.loc = loc;
-        Ok(terminator)
+        self.check_types(terminator).map_err(|refusal| refusal.at(terminator))?;
+        Ok(self.operands(terminator.operands()))
     }
 
-    /// Makes a block in `new` for each of `old`. `entry` has the types of the first's arguments.
-    fn declare_blocks(&mut self, old: RegionRef, new: Region, entry: &[Type]) {
-        let converts_branches = self.settings.dialects.contains(&Dialect::Cf);
+    /// Like `inline`, for the only block of another body, and by the rules of `tables`.
+    pub fn inline_body(
+        &mut self,
+        body: &Body,
+        tables: &[&'static Table],
+        arguments: &[Value],
+    ) -> Result<Values> {
+        let conversion = Conversion { tables, ..*self.conversion };
+        let builder = Builder { body: &mut *self.builder.body, ..self.builder };
+        let mut inner = Lowering::new(&conversion, body, builder);
+        inner.prologue = take(&mut self.prologue);
+        let results = inner.inline(body.entry().expect("the body has a block"), arguments);
+        self.prologue = inner.prologue;
+        self.strict_ops.append(&mut inner.strict_ops);
+        results
+    }
+
+    /// Makes a block in `new` for each of `old`, and starts a prologue in the first, whose
+    /// arguments get the types `entry`. Returns the prologue of the region around it.
+    fn open_region(&mut self, old: RegionRef, new: Region, entry: &[Type]) -> Prologue {
         for (position, block) in old.blocks().enumerate() {
             let copy = self.add_block(new);
             self.blocks[block.id.index()] = Some(copy);
-            let types: SmallVec<[Type; 4]> = match position {
-                0 => entry.into(),
-                _ => {
-                    let converted = block.argument_types().map(|ty| self.convert_type(ty).ok());
-                    let converted = converts_branches.then(|| converted.collect()).flatten();
-                    converted.unwrap_or_else(|| block.argument_types().collect())
-                }
-            };
+            let types = if position == 0 { entry.into() } else { self.argument_types(block) };
             for (&argument, ty) in block.arguments().iter().zip(types) {
                 let loc = self.old.value_loc(argument);
                 let value = self.add_argument(copy, ty, loc);
                 self.define([argument], &[value]);
             }
         }
+        // Room for a constant in every four ops, so that the table seldom grows.
+        let is_root = old.parent().is_none();
+        let capacity = if is_root { self.old.op_bound().min(1 << 12) / 4 } else { 0 };
+        let first = self.region(new).entry().map(|block| block.id);
+        replace(&mut self.prologue, Prologue::new(first, capacity))
+    }
+
+    /// The types for a block that is branched to: converted, if all are and the branches will be.
+    fn argument_types(&mut self, block: BlockRef) -> TypeList {
+        if self.converts(cf::Branch::KIND)
+            && let Ok(types) = block.argument_types().map(|ty| self.convert_type(ty)).collect()
+        {
+            return types;
+        }
+        block.argument_types().collect()
     }
 
     fn convert_blocks(&mut self, old: RegionRef) -> Result {
@@ -181,65 +160,49 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Converts the ops in a region of an op that itself stays as it is.
+    /// Converts the ops in a region of an op that itself stays. It gets a prologue of its own,
+    /// since what may leave the region is for that op to say.
     fn copy_region(&mut self, old: RegionRef, new: Region) -> Result {
-        let entry: SmallVec<[Type; 4]> = old.arguments().iter().map(|&v| self.old.ty(v)).collect();
-        self.declare_blocks(old, new, &entry);
-        self.convert_blocks(old)
+        let entry: TypeList = old.arguments().iter().map(|&value| self.old.ty(value)).collect();
+        let outer = self.open_region(old, new, &entry);
+        self.convert_blocks(old)?;
+        self.prologue = outer;
+        Ok(())
     }
 
     fn convert_op(&mut self, op: OpRef) -> Result {
         self.loc = op.loc();
-        let first_new = self.op_bound();
-        let lowered = match self.fold(op) {
-            Some(value) => Ok(one(value)),
-            None => rules::lower(self, op),
-        };
-        match lowered {
+        let ops_before = self.op_bound();
+        match self.apply_rule(op) {
             Ok(values) => self.define(op.results(), &values),
             Err(Refusal::Inner(error)) => return Err(error),
-            Err(refusal) if !self.may_keep(op) => return Err(refusal.at(op)),
-            Err(_) => {
-                self.discard_since(first_new);
+            Err(refusal) => {
+                debug_assert_eq!(self.op_bound(), ops_before, "`{}`: refused late", op.name());
+                if !self.conversion.legality.allows(op) {
+                    return Err(refusal.at(op));
+                }
                 self.copy(op)?;
             }
         }
         Ok(())
     }
 
-    /// MLIR folds an op before it tries to convert it. An exact conversion gets folded input.
-    fn fold(&mut self, op: OpRef) -> Option<Value> {
-        let is_final = || op.has(Trait::ConstantLike) || op.def().dialect() == "spirv";
-        if self.is_exact() || op.kind() == UnrealizedCast::KIND || is_final() {
-            return None;
-        }
-        match op.def().fold?(op)? {
-            Folded::Value(value) => Some(self.latest(value)),
-            Folded::Constant(value) => rules::folded_constant(self, op, value),
-        }
-    }
-
-    fn may_keep(&self, op: OpRef) -> bool {
-        let dialect = op.def().dialect();
-        match self.settings.mode {
-            Mode::Partial => !self.settings.mandatory.contains(&dialect),
-            Mode::Complete | Mode::Exact => dialect == "spirv",
-        }
-    }
-
-    /// Drops the ops that a rule built before it refused. Casts stay, since others may use them.
-    fn discard_since(&mut self, first: usize) {
-        for op in (first..self.op_bound()).rev().map(|index| Op::from_u32(index as u32)) {
-            if self.op(op).is_attached() && self.op(op).kind() != UnrealizedCast::KIND {
-                self.erase(op);
+    #[inline]
+    fn apply_rule(&mut self, op: OpRef) -> Lowered<Values> {
+        for table in self.conversion.tables {
+            match (table.lower)(self, op) {
+                Err(Refusal::NoRule) => {}
+                lowered => return lowered,
             }
         }
+        Err(Refusal::NoRule)
     }
 
     fn copy(&mut self, op: OpRef) -> Result {
         let mut state = OpState::of(op);
         if let Some(nested) = op.nested() {
-            state = convert_isolated(self.settings, None, op, nested)?.state;
+            let usage = MemoryUsage::default();
+            state = convert_isolated(self.conversion, None, op, nested, usage)?.state;
         } else {
             for old in op.regions() {
                 let new = self.new_region();
@@ -254,12 +217,15 @@ impl<'a> Lowering<'a> {
     /// Adds `state`, a copy of `op` that still has its old operands and successors.
     fn insert_copy(&mut self, op: OpRef, state: &mut OpState) {
         self.loc = op.loc();
-        let mut wanted: SmallVec<[Type; 8]> = op.operand_types().collect();
+        // It keeps the types of its operands, but for those that a converted block receives.
+        let mut wanted: TypeList = op.operand_types().collect();
         for (index, successor) in state.successors.iter_mut().enumerate() {
             *successor = self.successor(*successor);
             let passed = op.def().successor_operands.map_or(0..0, |range| range(op, index));
-            let types = self.block(*successor).argument_types();
-            wanted[passed].iter_mut().zip(types).for_each(|(slot, ty)| *slot = ty);
+            let received = self.block(*successor).argument_types();
+            for (slot, ty) in wanted[passed].iter_mut().zip(received) {
+                *slot = ty;
+            }
         }
         for (operand, ty) in state.operands.iter_mut().zip(wanted) {
             *operand = self.value_as(*operand, ty);
@@ -267,22 +233,6 @@ impl<'a> Lowering<'a> {
         let copy = self.insert(state);
         let results: Values = self.op(copy).results().collect();
         self.define(op.results(), &results);
-    }
-
-    /// Completes the new body, and returns what it needs from its module.
-    fn finish(mut self) -> Vec<Request> {
-        self.finish_values();
-        if self.is_exact() {
-            // An op is made after those that it uses, so one sweep backwards finds whole chains.
-            for op in (0..self.op_bound() as u32).rev().map(Op::from_u32) {
-                if self.op(op).is_dead() && self.op(op).is_attached() {
-                    self.erase(op);
-                }
-            }
-        }
-        let mut requests = std::mem::take(&mut self.requests);
-        requests.retain(|request| self.op(request.user).is_attached());
-        requests
     }
 }
 

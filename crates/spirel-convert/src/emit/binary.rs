@@ -69,53 +69,59 @@ impl Binary {
         Self::of_arith(def.kind).ok_or(Refusal::NoRule)
     }
 
-    fn is_float(self) -> bool {
+    pub fn is_float(self) -> bool {
         use Binary::*;
         matches!(self, AddF | SubF | MulF | DivF | RemF | MinNum | MaxNum | Minimum | Maximum)
     }
 
-    /// How it reads its left and its right operand.
-    pub fn readings(self) -> (Reading, Reading) {
+    /// What its left operand needs in the spare bits of an emulated integer.
+    pub fn extension(self) -> Extension {
         use Binary::*;
-        use Reading::*;
         match self {
-            DivS | RemS | CeilDivS | FloorDivS | MinS | MaxS => (Signed, Signed),
-            DivU | RemU | CeilDivU | MinU | MaxU | ShrU => (Unsigned, Unsigned),
-            Shl => (Bits, Unsigned),
-            ShrS => (Signed, Unsigned),
-            _ => (Bits, Bits),
+            DivS | RemS | CeilDivS | FloorDivS | MinS | MaxS | ShrS => Extension::Sign,
+            DivU | RemU | CeilDivU | MinU | MaxU | ShrU => Extension::Zero,
+            _ => Extension::Any,
         }
+    }
+
+    /// The same for its right operand. A shift's distance is unsigned, and all of its bits count.
+    fn right_extension(self) -> Extension {
+        if matches!(self, Self::Shl | Self::ShrS) { Extension::Zero } else { self.extension() }
     }
 }
 
+fn operands_of(op: OpRef) -> [Value; 2] {
+    op.operands().try_into().expect("the op is binary")
+}
+
 impl Lowering<'_> {
-    /// Converts an op that applies `kind` to its two operands.
+    /// Converts an op that applies `kind` to two integers.
     #[inline]
-    pub fn binary(&mut self, op: OpRef, kind: Binary) -> Lowered {
-        self.check_numeric(op.result_type())?;
-        let flags = if kind.is_float() { fast_math(op) } else { FastMath::NONE };
-        let (left, right) = kind.readings();
-        let a = self.read(op.operand(0), left)?;
-        let b = self.read(op.operand(1), right)?;
-        if self.is_exact() && matches!(kind, Binary::MinNum | Binary::MaxNum) {
-            match [0, 1].map(|at| is_never_nan(self.old, op.operand(at))) {
-                [true, _] => return Ok(self.improve_on(kind, a, b)),
-                [_, true] => return Ok(self.improve_on(kind, b, a)),
-                _ => {}
-            }
-        }
-        Ok(self.apply(kind, a, b, flags))
+    pub fn binary(&mut self, op: OpRef, kind: Binary) -> Value {
+        let [left, right] = operands_of(op);
+        let left = self.extended(left, kind.extension());
+        let right = self.extended(right, kind.right_extension());
+        self.apply(kind, left, right, FastMath::NONE)
     }
 
-    /// Tensors become arrays, on which SPIR-V has no arithmetic.
-    pub fn check_numeric(&self, ty: Type) -> Lowered<()> {
-        if ty.is_tensor(self.cx) {
-            refuse!("SPIR-V has no arithmetic on tensors");
-        }
-        Ok(())
+    /// Converts an op that applies `kind` to two floats.
+    pub fn float_binary(&mut self, op: OpRef, kind: Binary) -> Lowered {
+        let [old_left, old_right] = operands_of(op);
+        self.check_float(old_left)?;
+        let left = self.operand(old_left);
+        let right = self.operand(old_right);
+        let skips_nan = matches!(kind, Binary::MinNum | Binary::MaxNum);
+        Ok(if skips_nan && is_never_nan(self.old, old_left) {
+            self.extremum_of_number(kind, left, right)
+        } else if skips_nan && is_never_nan(self.old, old_right) {
+            self.extremum_of_number(kind, right, left)
+        } else {
+            // All of these ops have one shape, and so one place for their flags.
+            self.apply(kind, left, right, arith::AddF(op).fastmath())
+        })
     }
 
-    /// `a` and `b` must have been read as `kind.readings()` says.
+    /// Emulated integers must have been extended as `kind` needs.
     pub fn apply(&mut self, kind: Binary, a: Value, b: Value, flags: FastMath) -> Value {
         use Binary::*;
         if self.is_bool(a) {
@@ -138,14 +144,15 @@ impl Lowering<'_> {
             Shl => spirv::ShiftLeftLogical::DEF,
             ShrS => spirv::ShiftRightArithmetic::DEF,
             ShrU => spirv::ShiftRightLogical::DEF,
+            RemF => spirv::FRem::DEF,
             RemS => return self.signed_remainder(a, b),
             CeilDivU => return self.unsigned_ceiling(a, b),
-            CeilDivS | FloorDivS => return self.rounded_quotient(a, b, kind == CeilDivS),
+            CeilDivS => return self.rounded_quotient(a, b, 1),
+            FloorDivS => return self.rounded_quotient(a, b, -1),
             AddF => return self.rounded(spirv::FAdd::DEF, [a, b], flags),
             SubF => return self.rounded(spirv::FSub::DEF, [a, b], flags),
             MulF => return self.rounded(spirv::FMul::DEF, [a, b], flags),
             DivF => return self.rounded(spirv::FDiv::DEF, [a, b], flags),
-            RemF => return self.float_remainder(a, b, flags),
             MinNum | MaxNum | Minimum | Maximum => return self.extremum(kind, a, b, flags),
         };
         self.emit(def, [a, b])

@@ -3,18 +3,18 @@
 use spirel_ir::attrs::Dense;
 use spirel_ir::{AttrData, TypeData};
 
-use super::Key;
+use crate::driver::Invariant;
 use crate::prelude::*;
 
 impl Lowering<'_> {
     pub fn constant(&mut self, ty: Type, value: Attr) -> Value {
-        self.shared_constant(Key::Constant(ty, value), |lw| spirv::Constant::build(lw, ty, value))
+        self.once(Invariant::Constant(ty, value), |lw| spirv::Constant::build(lw, ty, value))
     }
 
     /// An integer or a boolean, in each lane of `ty`.
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
         // A key of its own saves interning the number each time.
-        self.shared_constant(Key::Int(ty, number), |lw| {
+        self.once(Invariant::Int(ty, number), |lw| {
             let cx = lw.cx;
             lw.constant(ty, cx.splat(ty, cx.int(ty.scalar(cx), number)))
         })
@@ -24,10 +24,6 @@ impl Lowering<'_> {
     pub fn float(&mut self, ty: Type, number: f64) -> Value {
         let cx = self.cx;
         self.constant(ty, cx.splat(ty, cx.float(ty.scalar(cx), number)))
-    }
-
-    fn shared_constant(&mut self, key: Key, build: impl FnOnce(&mut Self) -> Value) -> Value {
-        self.once(key, |lw| Ok(build(lw))).expect("a constant is never refused")
     }
 
     /// The source constant `value`, in the converted type `ty`.
@@ -47,8 +43,9 @@ impl Lowering<'_> {
                 refuse!("{number} does not fit the 32 bits of an index")
             }
             AttrData::Int(_, number) => Ok(cx.int(ty, number)),
+            // An 8-bit float has become its bits.
             AttrData::Float(_, bits) if ty.is_int(cx) => Ok(cx.int(ty, bits as i64)),
-            AttrData::Float(..) => Ok(cx.float(ty, value.as_float(cx).unwrap_or_default())),
+            AttrData::Float(..) => Ok(cx.float(ty, value.as_float(cx).expect("it is a float"))),
             _ => refuse!("only numbers and `dense` elements can be constants"),
         }
     }
@@ -66,7 +63,8 @@ impl Lowering<'_> {
         if dense.ty().element(cx) == Some(element) {
             return Ok(cx.dense_from_bytes(holder, dense.bytes()));
         }
-        let count = if dense.is_splat() { 1 } else { dense.ty().element_count(cx).unwrap_or(0) };
+        let count = dense.ty().element_count(cx).expect("a constant has a static shape");
+        let count = if dense.is_splat() { 1 } else { count };
         let numbers =
             (0..count as usize).map(|index| self.convert_number(element, dense.element(cx, index)));
         Ok(cx.dense(holder, numbers.collect::<Lowered<Vec<Attr>>>()?))

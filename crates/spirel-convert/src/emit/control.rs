@@ -1,6 +1,7 @@
 //! Structured control flow. The builder moves into a construct as it opens, and out as it closes.
 
 use spirel_ir::grammar::{LoopControl, SelectionControl};
+use spirel_ir::types::TypeList;
 use spirel_ir::{Block, OpState, Position, Region};
 
 use crate::prelude::*;
@@ -52,19 +53,17 @@ impl Lowering<'_> {
     /// Opens a loop, in its header, and returns the values that it carries.
     pub fn open_loop(&mut self, initial: &[Value]) -> (Construct, Values) {
         let mut construct = self.open_selection();
-        let (header, carried) = self.block_taking(construct.region, initial);
+        let types: TypeList = initial.iter().map(|&value| self.ty(value)).collect();
+        let header = self.block_with(construct.region, types);
+        let carried = Values::from_slice(self.block(header).arguments());
         spirv::Branch::build(self, initial, header);
-        (construct.header, self.position) = (header, Position::end(header));
+        construct.header = header;
+        self.position = Position::end(header);
         (construct, carried)
     }
 
-    /// Leaves the loop unless `condition` holds. The body receives `passed`, as what is returned.
-    pub fn continue_if(
-        &mut self,
-        construct: &Construct,
-        condition: Value,
-        passed: &[Value],
-    ) -> Values {
+    /// Leaves the loop unless `condition` holds, and moves into its body.
+    pub fn continue_if(&mut self, construct: &Construct, condition: Value) {
         let header = self.block(construct.header);
         // A header must be one block in the binary, so what has control flow moves out of it.
         if header.ops().any(|op| op.has_regions()) {
@@ -74,10 +73,9 @@ impl Lowering<'_> {
             spirv::Branch::build(self, &[], rest);
             self.position = Position::end(rest);
         }
-        let (body, received) = self.block_taking(construct.region, passed);
-        spirv::BranchConditional::build(self, condition, passed, &[], body, construct.merge);
+        let body = self.add_arm(construct);
+        spirv::BranchConditional::build(self, condition, &[], &[], body, construct.merge);
         self.position = Position::end(body);
-        received
     }
 
     /// Ends the body with the `next` carried values. `results` were defined before the test.
@@ -88,25 +86,13 @@ impl Lowering<'_> {
         results: &[Value],
     ) -> Values {
         // The last block is the continue construct. Drivers do best with one that is empty.
-        if self.is_exact() {
-            let latch = self.add_arm(&construct);
-            spirv::Branch::build(self, &[], latch);
-            self.position = Position::end(latch);
-        }
+        let latch = self.add_arm(&construct);
+        spirv::Branch::build(self, &[], latch);
+        self.position = Position::end(latch);
         spirv::Branch::build(self, next, construct.header);
         let mut state = OpState::new(spirv::Loop::DEF, self.loc);
         state.set(self.cx, spirv::Loop::PROPS.loop_control, LoopControl(0));
         self.close(construct, state, results)
-    }
-
-    fn block_taking(&mut self, region: Region, values: &[Value]) -> (Block, Values) {
-        let block = self.add_block(region);
-        let loc = self.loc;
-        let argument = |&value: &Value| {
-            let ty = self.ty(value);
-            self.add_argument(block, ty, loc)
-        };
-        (block, values.iter().map(argument).collect())
     }
 
     fn close(&mut self, construct: Construct, mut state: OpState, results: &[Value]) -> Values {

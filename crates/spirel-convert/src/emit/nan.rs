@@ -4,22 +4,22 @@ use spirel_dialects::{arith, scf};
 use spirel_ir::{Body, OpRef, Value};
 
 /// How many definitions back to look.
-const REACH: u32 = 3;
+const MAX_DEPTH: u32 = 3;
 
 pub fn is_never_nan(body: &Body, value: Value) -> bool {
-    is_number(body, value, REACH)
+    is_number(body, value, MAX_DEPTH)
 }
 
-fn is_number(body: &Body, value: Value, reach: u32) -> bool {
-    let Some(reach) = reach.checked_sub(1) else { return false };
+fn is_number(body: &Body, value: Value, depth: u32) -> bool {
+    let Some(depth) = depth.checked_sub(1) else { return false };
     let Some(op) = body.defining_op(value) else {
         return running_extremum_start(body, value)
-            .is_some_and(|start| is_number(body, start, reach));
+            .is_some_and(|start| is_number(body, start, depth));
     };
     match op.kind() {
         arith::SIToFP::KIND | arith::UIToFP::KIND => true,
         _ if ignores_nan(op) => {
-            op.operands().iter().any(|&operand| is_number(body, operand, reach))
+            op.operands().iter().any(|&operand| is_number(body, operand, depth))
         }
         _ => {
             let number =
@@ -36,7 +36,8 @@ fn ignores_nan(op: OpRef) -> bool {
 /// The first value of `carried`, if each round of its loop takes its `maxnumf` or `minnumf`.
 fn running_extremum_start(body: &Body, carried: Value) -> Option<Value> {
     let owner: scf::For = body.defining_block(carried)?.parent()?.cast()?;
+    // The induction variable comes before the carried values.
     let at = body.position(carried).checked_sub(1)?;
-    let next = body.defining_op(owner.body().last()?.operand(at))?;
+    let next = body.defining_op(scf::Yield(owner.body().last()?).values()[at])?;
     (ignores_nan(next) && next.operands().contains(&carried)).then(|| owner.init_args()[at])
 }

@@ -6,11 +6,14 @@ use spirel_ir::{Attr, Body, Builder, Op, Position, Result, Trait};
 use spirel_spirv::TargetEnv;
 
 use super::storage_class::map_storage_classes;
-use super::{WIDE_INDEX, convert_root, flag, index_type, target};
-use crate::driver::convert_isolated;
-use crate::rules::Dialect::{self, *};
-use crate::rules::gpu::own_target;
-use crate::settings::{Mode, Settings};
+use super::{WIDE_INDEX, conversion_for, convert_root, flag, read_options, target};
+use crate::conversion::{Conversion, Legality, Options};
+use crate::driver::{Table, convert_isolated, own_target};
+use crate::rules::{
+    ARITH, CASTS, CF, COMPLEX, FOLD, FORMULAS, FUNC, GPU, INDEX, MATH, MEMREF, SCF, TENSOR, UB,
+    VECTOR,
+};
+use crate::types::MemoryUsage;
 
 pub const CONVERT_GPU: Pass = Pass {
     anchor: Some("builtin.module"),
@@ -37,7 +40,17 @@ pub const CONVERT_ALL: Pass = Pass {
     )
 };
 
-const ALL_AT_ONCE: &[Dialect] = &[Arith, MemRef, Vector, Scf, Gpu, Index, Ub, Func];
+/// The tables of `--convert-gpu-to-spirv`, the most frequent first.
+static GPU_TABLES: &[&Table] = &[
+    &FOLD, &ARITH, &MEMREF, &FORMULAS, &MATH, &VECTOR, &SCF, &GPU, &INDEX, &UB, &FUNC, &CF,
+    &COMPLEX, &TENSOR, &CASTS,
+];
+
+/// The conversion of `--convert-to-spirv`.
+fn all_at_once(target: &TargetEnv) -> Conversion<'_> {
+    static TABLES: &[&Table] = &[&FOLD, &ARITH, &MEMREF, &VECTOR, &SCF, &GPU, &INDEX, &UB, &FUNC];
+    conversion_for(target, TABLES, Legality::AllBut(&[]), Options::default())
+}
 
 /// Calls `visit` on each `gpu.module`, with the target that holds in it.
 fn for_each_module(
@@ -60,28 +73,30 @@ fn for_each_module(
 }
 
 /// Converts a copy of the `gpu.module` `op`, and puts that before it or in it.
-fn add_converted(body: &mut Body, op: Op, settings: &Settings, is_nested: bool) -> Result {
+fn add_converted(body: &mut Body, op: Op, conversion: &Conversion, is_nested: bool) -> Result {
     let mut contents = body.nested_mut(op).clone();
-    map_storage_classes(&mut contents, settings.opencl)?;
-    let mut state = convert_isolated(settings, None, body.op(op), &contents)?.state;
-    let (position, body) = if is_nested {
+    map_storage_classes(&mut contents, conversion.is_opencl)?;
+    let usage = MemoryUsage::default();
+    let mut state = convert_isolated(conversion, None, body.op(op), &contents, usage)?.state;
+    if is_nested {
         let inner = body.nested_mut(op);
-        (Position::start(inner, inner.region(inner.roots()[0]).block().id), inner)
+        let start = Position::start(inner, inner.entry().expect("a module has a block").id);
+        let module = inner.create(&mut state);
+        inner.place(module, start);
     } else {
-        (Position::before(body.op(op)), body)
-    };
-    let module = body.create(&mut state);
-    body.place(module, position);
+        let module = body.create(&mut state);
+        body.place(module, Position::before(body.op(op)));
+    }
     Ok(())
 }
 
 fn convert_gpu(run: &mut PassRun) -> Result {
     let outer = target(run);
-    let index = index_type(run);
+    let options = read_options(run, CONVERT_GPU.options);
     for_each_module(run.body(), &outer, &|body, op, target| {
-        let settings = Settings { index, ..Settings::new(target, Mode::Complete, Dialect::ALL) };
-        add_converted(body, op, &settings, settings.opencl)?;
-        if settings.opencl {
+        let conversion = conversion_for(target, GPU_TABLES, Legality::OnlySpirv, options);
+        add_converted(body, op, &conversion, conversion.is_opencl)?;
+        if conversion.is_opencl {
             leave_signatures(body.nested_mut(op));
         }
         Ok(())
@@ -103,7 +118,9 @@ fn leave_signatures(kernels: &mut Body) {
         b.erase(op);
         let contents = kernels.nested_mut(function);
         let entry = contents.add_block(contents.roots()[0]);
-        inputs.into_iter().for_each(|ty| _ = contents.add_argument(entry, ty, loc));
+        for ty in inputs {
+            contents.add_argument(entry, ty, loc);
+        }
         func::Return::build(&mut Builder { loc, ..Builder::at_end(&cx, contents, entry) }, &[]);
     }
 }
@@ -116,12 +133,12 @@ fn convert_all(run: &mut PassRun) -> Result {
     if run.options.flag("convert-gpu-modules") {
         let is_nested = run.options.flag("nest-in-gpu-module");
         return for_each_module(run.body(), &outer, &|body, op, target| {
-            add_converted(body, op, &Settings::new(target, Mode::Partial, ALL_AT_ONCE), is_nested)
+            add_converted(body, op, &all_at_once(target), is_nested)
         });
     }
-    let settings = Settings::new(&outer, Mode::Partial, ALL_AT_ONCE);
-    map_storage_classes(&mut run.module.body, settings.opencl)?;
-    convert_root(run.module, &settings)
+    let conversion = all_at_once(&outer);
+    map_storage_classes(&mut run.module.body, conversion.is_opencl)?;
+    convert_root(run.module, &conversion)
 }
 
 fn drop_dead_ops(body: &mut Body) {

@@ -132,7 +132,8 @@ impl Mapper<'_> {
         match &mut data {
             TypeData::MemRef(MemRefType { element, space, .. })
             | TypeData::UnrankedMemRef { element, space } => {
-                (*element, *space) = (self.map_type(*element), self.map_space(*space));
+                *element = self.map_type(*element);
+                *space = self.map_space(*space);
             }
             TypeData::Function(function) => {
                 let parts = function.inputs.iter_mut().chain(&mut function.results);

@@ -1,4 +1,4 @@
-//! The casts of the `arith` dialect.
+//! The casts of the `arith` and `index` dialects. `input` is the old operand of each.
 
 use spirel_dialects::arith::{self, RoundingMode};
 use spirel_ir::grammar::FPRoundingMode;
@@ -6,141 +6,112 @@ use spirel_ir::grammar::FPRoundingMode;
 use crate::prelude::*;
 use crate::types::width;
 
-pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered {
-    use Reading::*;
-    let rule: fn(&mut Lowering, OpRef) -> Lowered = match op.kind() {
-        arith::ExtSI::KIND | arith::IndexCast::KIND => |lw, op| resize(lw, op, Signed),
-        arith::ExtUI::KIND | arith::IndexCastUI::KIND => |lw, op| resize(lw, op, Unsigned),
-        arith::TruncI::KIND => truncate,
-        arith::SIToFP::KIND => |lw, op| to_float(lw, op, spirv::ConvertSToF::DEF, Signed),
-        arith::UIToFP::KIND => |lw, op| to_float(lw, op, spirv::ConvertUToF::DEF, Unsigned),
-        arith::FPToSI::KIND => |lw, op| to_integer(lw, op, spirv::ConvertFToS::DEF),
-        arith::FPToUI::KIND => |lw, op| to_integer(lw, op, spirv::ConvertFToU::DEF),
-        arith::ExtF::KIND => |lw, op| resize_float(lw, op, None),
-        arith::TruncF::KIND => |lw, op| resize_float(lw, op, arith::TruncF(op).roundingmode()),
-        arith::Bitcast::KIND => bitcast,
-        _ => return Err(Refusal::NoRule),
-    };
-    lw.check_numeric(op.result_type())?;
-    if op.result_type().is_memref(lw.cx) {
-        refuse!("SPIR-V casts numbers, not memrefs");
-    }
-    rule(lw, op)
+pub fn resize(lw: &mut Lowering, op: OpRef, input: Value, extension: Extension) -> Value {
+    let ty = lw.result_type(op);
+    let value = lw.extended(input, extension);
+    lw.resize(value, ty, extension)
 }
 
-pub fn resize(lw: &mut Lowering, op: OpRef, reading: Reading) -> Lowered {
-    let ty = lw.result_type(op)?;
-    let value = lw.read(op.operand(0), reading)?;
-    Ok(lw.resize(value, ty, reading))
-}
-
-fn truncate(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let ty = lw.result_type(op)?;
-    let value = lw.operand(op.operand(0))?;
-    let cut = lw.resize(value, ty, Reading::Bits);
-    if lw.is_exact() {
-        Ok(cut)
-    } else if lw.is_bool(cut) {
+/// Code that MLIR has converted may count on the spare bits of the result being clear.
+pub fn truncate(lw: &mut Lowering, op: arith::TruncI) -> Value {
+    let ty = lw.result_type(*op);
+    let truncated = resize(lw, *op, op.input(), Extension::Any);
+    if lw.is_bool(truncated) {
         let no = lw.int(ty, 0);
         let yes = lw.int(ty, 1);
-        Ok(lw.select(cut, yes, no))
-    } else if cut == value {
-        // Code that MLIR has converted may count on the spare bits being clear.
-        Ok(lw.extend(value, op.result_type(), Reading::Unsigned))
+        lw.select(truncated, yes, no)
+    } else if ty == lw.converted_type(op.input()) {
+        lw.extend(truncated, op.result_type(), Extension::Zero)
     } else {
-        Ok(cut)
+        truncated
     }
 }
 
-/// The converted type of a source float; an 8-bit one has become bits, and has no arithmetic.
-fn float_type(lw: &mut Lowering, source: Type) -> Lowered<Type> {
-    let ty = lw.convert_type(source)?;
-    if !ty.scalar(lw.cx).is_float(lw.cx) {
-        refuse!("the target has no arithmetic on {}", lw.cx.show(source));
+pub fn to_float(lw: &mut Lowering, op: OpRef, input: Value, extension: Extension) -> Lowered {
+    lw.check_float(op.result(0))?;
+    let ty = lw.result_type(op);
+    let is_signed = extension == Extension::Sign;
+    let value = lw.extended(input, extension);
+    if lw.is_bool(value) {
+        let zero = lw.float(ty, 0.0);
+        let if_true = lw.float(ty, if is_signed { -1.0 } else { 1.0 });
+        return Ok(lw.select(value, if_true, zero));
     }
-    Ok(ty)
+    let def = if is_signed { spirv::ConvertSToF::DEF } else { spirv::ConvertUToF::DEF };
+    Ok(lw.simple(def, ty, &[value]))
 }
 
-fn to_float(lw: &mut Lowering, op: OpRef, def: &'static OpDef, reading: Reading) -> Lowered {
-    let ty = float_type(lw, op.result_type())?;
-    let value = lw.read(op.operand(0), reading)?;
-    if !lw.is_bool(value) {
-        return Ok(lw.simple(def, ty, &[value]));
-    }
-    let zero = lw.float(ty, 0.0);
-    let one = lw.float(ty, if reading == Reading::Signed { -1.0 } else { 1.0 });
-    Ok(lw.select(value, one, zero))
-}
-
-fn to_integer(lw: &mut Lowering, op: OpRef, def: &'static OpDef) -> Lowered {
-    float_type(lw, op.operand_type(0))?;
-    let ty = lw.result_type(op)?;
-    let value = lw.operand(op.operand(0))?;
-    let through = if ty.scalar(lw.cx) == Type::I1 { lw.like(value, Type::I32) } else { ty };
+pub fn to_integer(lw: &mut Lowering, op: OpRef, input: Value, def: &'static OpDef) -> Lowered {
+    lw.check_float(input)?;
+    let ty = lw.result_type(op);
+    let value = lw.operand(input);
+    // No instruction converts to a boolean.
+    let through = if ty.scalar(lw.cx) == Type::I1 { lw.shaped_like(value, Type::I32) } else { ty };
     let integer = lw.simple(def, through, &[value]);
-    Ok(lw.resize(integer, ty, Reading::Bits))
+    Ok(lw.resize(integer, ty, Extension::Any))
 }
 
-fn resize_float(lw: &mut Lowering, op: OpRef, mode: Option<RoundingMode>) -> Lowered {
-    float_type(lw, op.operand_type(0))?;
-    let ty = float_type(lw, op.result_type())?;
-    let value = lw.operand(op.operand(0))?;
-    let converted = lw.convert(spirv::FConvert::DEF, ty, value);
+fn resize_float(lw: &mut Lowering, op: OpRef, input: Value) -> Lowered {
+    lw.check_float(input)?;
+    lw.check_float(op.result(0))?;
+    let ty = lw.result_type(op);
+    let value = lw.operand(input);
+    Ok(lw.convert(spirv::FConvert::DEF, ty, value))
+}
+
+pub fn extend_float(lw: &mut Lowering, op: arith::ExtF) -> Lowered {
+    resize_float(lw, *op, op.input())
+}
+
+/// `arith.truncf` as the device rounds, whatever mode the op has.
+pub fn narrow_float(lw: &mut Lowering, op: arith::TruncF) -> Lowered {
+    let narrow = resize_float(lw, *op, op.input())?;
     // Mesa drops a narrowing that is widened again, and with it the rounding, unless told not to.
-    let flags = op.attr("fastmath").and_then(|flags| flags.as_enum::<FastMath>(lw.cx));
-    let must_round = op.kind() == arith::TruncF::KIND
-        && !flags.is_some_and(|flags| flags.contains(FastMath::CONTRACT));
-    if must_round && converted != value && lw.is_exact() && !lw.settings.opencl {
-        lw.decorate(converted, "no_contraction", Attr::UNIT);
+    let may_fuse = op.fastmath().is_some_and(|flags| flags.contains(FastMath::CONTRACT));
+    if !may_fuse && lw.ty(narrow) != lw.converted_type(op.input()) {
+        let conversion = lw.definition(narrow);
+        lw.strict_ops.push(conversion);
     }
-    let mode = match mode.filter(|_| converted != value) {
-        None => return Ok(converted),
-        Some(RoundingMode::ToNearestEven) => FPRoundingMode::RTE,
-        Some(RoundingMode::Downward) => FPRoundingMode::RTN,
-        Some(RoundingMode::Upward) => FPRoundingMode::RTP,
-        Some(RoundingMode::TowardZero) => FPRoundingMode::RTZ,
+    Ok(narrow)
+}
+
+pub fn rounding_mode(op: arith::TruncF) -> Lowered<Option<FPRoundingMode>> {
+    Ok(match op.roundingmode() {
+        None => None,
+        Some(RoundingMode::ToNearestEven) => Some(FPRoundingMode::RTE),
+        Some(RoundingMode::Downward) => Some(FPRoundingMode::RTN),
+        Some(RoundingMode::Upward) => Some(FPRoundingMode::RTP),
+        Some(RoundingMode::TowardZero) => Some(FPRoundingMode::RTZ),
         Some(RoundingMode::ToNearestAway) => refuse!("SPIR-V never rounds a tie away from zero"),
-    };
-    // Vulkan allows the decoration only on what is stored straight away.
-    if lw.is_exact() && !lw.settings.opencl {
-        return redirect(lw, value, converted, mode);
+    })
+}
+
+pub fn truncate_float(lw: &mut Lowering, op: arith::TruncF) -> Lowered {
+    // A narrow float that is held in an `f32` is not rounded at all.
+    let rounds = lw.converted_type(op.input()) != lw.result_type(*op);
+    let mode = if rounds { rounding_mode(op)? } else { None };
+    let converted = narrow_float(lw, op)?;
+    if let Some(mode) = mode {
+        lw.decorate(converted, "fp_rounding_mode", lw.cx.enum_attr(mode));
     }
-    let mode = lw.cx.enum_attr(mode);
-    lw.decorate(converted, "fp_rounding_mode", mode);
     Ok(converted)
 }
 
-/// Moves `rounded` to the next float where it lies on the wrong side of `value`.
-fn redirect(lw: &mut Lowering, value: Value, rounded: Value, mode: FPRoundingMode) -> Lowered {
-    let back = lw.convert(spirv::FConvert::DEF, lw.ty(value), rounded);
-    let sizes = [back, value].map(|float| lw.abs(float));
-    let has_grown = lw.test(spirv::FOrdGreaterThan::DEF, sizes);
-    let is_wrong = match mode {
-        FPRoundingMode::RTN => lw.test(spirv::FOrdGreaterThan::DEF, [back, value]),
-        FPRoundingMode::RTP => lw.test(spirv::FOrdLessThan::DEF, [back, value]),
-        FPRoundingMode::RTZ => has_grown,
-        _ => return Ok(rounded),
-    };
-    let bits = lw.float_bits(rounded)?;
-    let [smaller, larger] = [-1, 1].map(|step| lw.emit_with(spirv::IAdd::DEF, bits, step));
-    let neighbour = lw.select(has_grown, smaller, larger);
-    let neighbour = lw.bitcast(lw.ty(rounded), neighbour);
-    Ok(lw.select(is_wrong, neighbour, rounded))
-}
-
-fn bitcast(lw: &mut Lowering, op: OpRef) -> Lowered {
+pub fn bitcast(lw: &mut Lowering, op: arith::Bitcast) -> Lowered {
     let cx = lw.cx;
-    let ty = lw.result_type(op)?;
-    let value = lw.operand(op.operand(0))?;
-    let has_single = [ty, lw.ty(value)].iter().any(|ty| ty.scalar(cx) == Type::F32);
+    let from = lw.converted_type(op.input());
+    let to = lw.result_type(*op);
+    let has_single = from.scalar(cx) == Type::F32 || to.scalar(cx) == Type::F32;
     if has_single && width(cx, op.result_type()) != 32 {
         refuse!("the target lacks the 16-bit float type, so its bits are not at hand");
     }
-    if width(cx, ty) == width(cx, lw.ty(value)) {
-        return Ok(lw.bitcast(ty, value));
+    let value = lw.operand(op.input());
+    if width(cx, from) == width(cx, to) {
+        return Ok(lw.bitcast(to, value));
     }
-    lw.by_lane(ty, |lw, lane| {
+    // The integer side is emulated, and the float side is not.
+    Ok(lw.by_lane(to, |lw, lane| {
         let lane = lw.lane(value, lane);
-        Ok(lw.reinterpret(lane, ty.scalar(cx)))
-    })
+        lw.reinterpret(lane, to.scalar(cx))
+    }))
 }

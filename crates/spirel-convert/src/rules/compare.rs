@@ -2,38 +2,38 @@
 
 use spirel_dialects::arith::{CmpF, CmpFPredicate, CmpIPredicate};
 
-use super::arith::one_to_one;
 use crate::prelude::*;
 
-pub fn integers(lw: &mut Lowering, op: OpRef, predicate: CmpIPredicate) -> Lowered {
+/// Compares the old values `lhs` and `rhs`.
+pub fn integers(lw: &mut Lowering, predicate: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
     use CmpIPredicate::*;
-    use Reading::*;
-    lw.check_numeric(op.result_type())?;
-    let on_bools = op.operand_type(0).scalar(lw.cx) == Type::I1;
-    let (def, reading) = match predicate {
-        Eq if on_bools => return one_to_one(lw, op, spirv::LogicalEqual::DEF),
-        Ne if on_bools => return one_to_one(lw, op, spirv::LogicalNotEqual::DEF),
-        Eq => (spirv::IEqual::DEF, Unsigned),
-        Ne => (spirv::INotEqual::DEF, Unsigned),
-        Slt => (spirv::SLessThan::DEF, Signed),
-        Sle => (spirv::SLessThanEqual::DEF, Signed),
-        Sgt => (spirv::SGreaterThan::DEF, Signed),
-        Sge => (spirv::SGreaterThanEqual::DEF, Signed),
-        Ult => (spirv::ULessThan::DEF, Unsigned),
-        Ule => (spirv::ULessThanEqual::DEF, Unsigned),
-        Ugt => (spirv::UGreaterThan::DEF, Unsigned),
-        Uge => (spirv::UGreaterThanEqual::DEF, Unsigned),
+    use Extension::{Sign, Zero};
+    if matches!(predicate, Eq | Ne) && lw.old.ty(lhs).scalar(lw.cx) == Type::I1 {
+        let def =
+            if predicate == Eq { spirv::LogicalEqual::DEF } else { spirv::LogicalNotEqual::DEF };
+        let operands = [lw.operand(lhs), lw.operand(rhs)];
+        return lw.emit(def, operands);
+    }
+    let (def, extension) = match predicate {
+        Eq => (spirv::IEqual::DEF, Zero),
+        Ne => (spirv::INotEqual::DEF, Zero),
+        Slt => (spirv::SLessThan::DEF, Sign),
+        Sle => (spirv::SLessThanEqual::DEF, Sign),
+        Sgt => (spirv::SGreaterThan::DEF, Sign),
+        Sge => (spirv::SGreaterThanEqual::DEF, Sign),
+        Ult => (spirv::ULessThan::DEF, Zero),
+        Ule => (spirv::ULessThanEqual::DEF, Zero),
+        Ugt => (spirv::UGreaterThan::DEF, Zero),
+        Uge => (spirv::UGreaterThanEqual::DEF, Zero),
     };
-    let operands =
-        [lw.read_number(op.operand(0), reading)?, lw.read_number(op.operand(1), reading)?];
-    Ok(lw.test(def, operands))
+    let operands = [lhs, rhs].map(|operand| lw.extended_number(operand, extension));
+    lw.compare(def, operands)
 }
 
 pub fn floats(lw: &mut Lowering, op: CmpF) -> Lowered {
     use CmpFPredicate::*;
-    lw.check_numeric(op.result_type())?;
-    let ty = lw.result_type(*op)?;
-    let operands = [lw.operand(op.lhs())?, lw.operand(op.rhs())?];
+    lw.check_float(op.lhs())?;
+    let ty = lw.result_type(*op);
     let def = match op.predicate() {
         Oeq => spirv::FOrdEqual::DEF,
         Ogt => spirv::FOrdGreaterThan::DEF,
@@ -47,16 +47,23 @@ pub fn floats(lw: &mut Lowering, op: CmpF) -> Lowered {
         Ult => spirv::FUnordLessThan::DEF,
         Ule => spirv::FUnordLessThanEqual::DEF,
         Une => spirv::FUnordNotEqual::DEF,
-        Ord if lw.settings.opencl => spirv::Ordered::DEF,
-        Uno if lw.settings.opencl => spirv::Unordered::DEF,
-        Ord | Uno if !op.fastmath().contains(FastMath::NNAN) => {
-            let is_nan = operands.map(|operand| lw.test(spirv::IsNan::DEF, [operand]));
-            let either = lw.emit(spirv::LogicalOr::DEF, is_nan);
-            let is_negated = op.predicate() == Ord;
-            return Ok(if is_negated { lw.emit(spirv::LogicalNot::DEF, [either]) } else { either });
-        }
+        // Only OpenCL has these two instructions.
+        Ord if lw.is_opencl() => spirv::Ordered::DEF,
+        Uno if lw.is_opencl() => spirv::Unordered::DEF,
+        Ord | Uno if !op.fastmath().contains(FastMath::NNAN) => return Ok(test_order(lw, op)),
         True | Ord => return Ok(lw.int(ty, 1)),
         False | Uno => return Ok(lw.int(ty, 0)),
     };
-    Ok(lw.simple(def, ty, &operands))
+    Ok(lw.one_to_one(*op, def))
+}
+
+/// Two floats are unordered if either is a NaN.
+fn test_order(lw: &mut Lowering, op: CmpF) -> Value {
+    let operands = [lw.operand(op.lhs()), lw.operand(op.rhs())];
+    let is_nan = operands.map(|operand| lw.is_nan(operand));
+    let is_unordered = lw.emit(spirv::LogicalOr::DEF, is_nan);
+    match op.predicate() {
+        CmpFPredicate::Ord => lw.emit(spirv::LogicalNot::DEF, [is_unordered]),
+        _ => is_unordered,
+    }
 }

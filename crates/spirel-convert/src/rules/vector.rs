@@ -1,82 +1,86 @@
 //! The `vector` dialect, on vectors that SPIR-V has. One of a single element is a scalar there.
 
 use smallvec::SmallVec;
-use spirel_dialects::{arith, vector};
+use spirel_dialects::vector::{self, POISON_INDEX};
 use spirel_ir::DYNAMIC;
 
-use super::arith::one_to_one;
-use super::memref;
+use super::{memref, reduction};
+use crate::driver::Table;
 use crate::prelude::*;
-use crate::types::{lanes, width};
+use crate::types::{lanes, total_bits, width};
 
-/// The position that stands for a poison element.
-const POISON: i64 = -1;
+pub static VECTOR: Table = Table::new(lower);
 
-type Picks = SmallVec<[i64; 4]>;
+/// The lanes that a shuffle takes, from two vectors laid end to end.
+type Mask = SmallVec<[i64; 4]>;
 
-pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
-    let value = match op.kind() {
-        vector::Broadcast::KIND => broadcast(lw, op),
-        vector::ShapeCast::KIND => same_value(lw, op),
-        vector::BitCast::KIND => bitcast(lw, op),
-        vector::FromElements::KIND => from_elements(lw, op),
-        vector::ToElements::KIND => return to_elements(lw, op),
-        vector::Extract::KIND => extract(lw, vector::Extract(op)),
-        vector::Insert::KIND => insert(lw, vector::Insert(op)),
-        vector::ExtractStridedSlice::KIND => extract_slice(lw, op),
-        vector::InsertStridedSlice::KIND => insert_slice(lw, op),
-        vector::Shuffle::KIND => pick(lw, op, op.operands(), vector::Shuffle(op).mask()),
-        vector::Interleave::KIND => interleave(lw, op),
-        vector::Deinterleave::KIND => return deinterleave(lw, op),
-        vector::Step::KIND => step(lw, op),
-        vector::FMA::KIND => one_to_one(lw, op, lw.gl_or_cl(spirv::GLFma::DEF, spirv::CLFma::DEF)),
-        vector::Reduction::KIND => reduce(lw, vector::Reduction(op)),
-        vector::Load::KIND => memref::load(lw, op),
-        vector::Store::KIND => return memref::store(lw, op),
-        _ => Err(Refusal::NoRule),
-    };
-    value.map(one)
-}
-
-/// A cast between two types that convert to the same one.
-pub fn same_value(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let ty = lw.result_type(op)?;
-    let value = lw.operand(op.operand(0))?;
-    if lw.ty(value) != ty {
-        refuse!("its operand and its result convert to different types");
+fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
+    rules! { lw, op,
+        vector::Broadcast => broadcast(lw, op),
+        vector::ShapeCast => lw.same_value(*op, op.source()),
+        vector::BitCast => bitcast(lw, op),
+        vector::FromElements => from_elements(lw, op),
+        vector::ToElements => to_elements(lw, op),
+        vector::Extract => extract(lw, op),
+        vector::Insert => insert(lw, op),
+        vector::ExtractStridedSlice => extract_slice(lw, op),
+        vector::InsertStridedSlice => insert_slice(lw, op),
+        vector::Shuffle => shuffle(lw, op.vector(), [op.v1(), op.v2()], op.mask()),
+        vector::Interleave => interleave(lw, op),
+        vector::Deinterleave => deinterleave(lw, op),
+        vector::Step => step(lw, op),
+        vector::FMA => lw.one_to_one(*op, lw.gl_or_cl(spirv::GLFma::DEF, spirv::CLFma::DEF)),
+        vector::Reduction => reduction::in_any_order(lw, op),
+        // Its alignment is about the first lane only, so that hint is dropped.
+        vector::Load => {
+            let hints = memref::Hints { nontemporal: op.nontemporal(), alignment: None };
+            memref::load(lw, op.base(), op.indices(), op.result(), hints)
+        },
+        vector::Store => {
+            let hints = memref::Hints { nontemporal: op.nontemporal(), alignment: None };
+            memref::store(lw, op.value_to_store(), op.base(), op.indices(), hints)
+        },
     }
-    Ok(value)
 }
 
-fn broadcast(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let ty = lw.result_type(op)?;
-    let value = lw.operand(op.operand(0))?;
-    Ok(lw.splat(ty, value))
+/// The lanes of an old value.
+fn lane_count(lw: &mut Lowering, old: Value) -> i64 {
+    lanes(lw.cx, lw.converted_type(old))
 }
 
-fn bitcast(lw: &mut Lowering, op: OpRef) -> Lowered {
+fn broadcast(lw: &mut Lowering, op: vector::Broadcast) -> Value {
+    let ty = lw.result_type(*op);
+    let value = lw.operand(op.source());
+    lw.splat(ty, value)
+}
+
+fn bitcast(lw: &mut Lowering, op: vector::BitCast) -> Lowered {
     let cx = lw.cx;
-    let ty = lw.result_type(op)?;
-    let value = lw.operand(op.operand(0))?;
-    let bits = |ty: Type| i64::from(width(cx, ty)) * lanes(cx, ty);
-    if bits(ty) != bits(lw.ty(value)) || width(cx, ty) == 1 || lw.is_bool(value) {
+    let from = lw.converted_type(op.source());
+    let to = lw.result_type(*op);
+    // Spare bits would end up in the middle of a lane.
+    let moves_spare_bits =
+        lanes(cx, from) != lanes(cx, to) && lw.emulated_width(op.result_type(), to).is_some();
+    let has_bools = width(cx, from) == 1 || width(cx, to) == 1;
+    if total_bits(cx, from) != total_bits(cx, to) || moves_spare_bits || has_bools {
         refuse!("the target lacks one of the element types, so the sizes no longer match");
     }
-    Ok(lw.bitcast(ty, value))
+    let value = lw.operand(op.source());
+    Ok(lw.bitcast(to, value))
 }
 
-fn from_elements(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let ty = lw.result_type(op)?;
-    let parts = lw.operands(op.operands())?;
-    Ok(lw.construct(ty, &parts))
+fn from_elements(lw: &mut Lowering, op: vector::FromElements) -> Value {
+    let ty = lw.result_type(*op);
+    let parts = lw.operands(op.elements());
+    lw.construct(ty, &parts)
 }
 
-fn to_elements(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
-    let vector = lw.operand(op.operand(0))?;
+fn to_elements(lw: &mut Lowering, op: vector::ToElements) -> Values {
+    let vector = lw.operand(op.source());
     // An unused result is never looked up, so any value will do for it.
     let lane =
         |(index, result)| if op.body.is_used(result) { lw.lane(vector, index) } else { vector };
-    Ok((0..).zip(op.results()).map(lane).collect())
+    (0..).zip(op.elements()).map(lane).collect()
 }
 
 enum Lane {
@@ -87,158 +91,109 @@ enum Lane {
     Dynamic(Value),
 }
 
-fn lane_at(lw: &mut Lowering, vector: Value, fixed: &[i64], dynamic: &[Value]) -> Lowered<Lane> {
-    let count = lanes(lw.cx, lw.ty(vector));
-    let position = match *fixed {
-        _ if fixed.contains(&POISON) => return Ok(Lane::Poison),
-        [DYNAMIC] if count > 1 => lw.old.constant_int(dynamic[0]),
-        [position] if count > 1 => Some(position),
-        _ => return Ok(Lane::All),
-    };
-    if let Some(position) = position {
-        return Ok(if (0..count).contains(&position) {
-            Lane::Static(position)
-        } else {
-            Lane::Poison
-        });
+/// The lane at a position in a vector of `count` lanes. `dynamic` has old values.
+fn lane_at(lw: &mut Lowering, count: i64, fixed: &[i64], dynamic: &[Value]) -> Lane {
+    let known = |lane| if (0..count).contains(&lane) { Lane::Static(lane) } else { Lane::Poison };
+    match (fixed, dynamic) {
+        _ if fixed.contains(&POISON_INDEX) => Lane::Poison,
+        (&[DYNAMIC], &[index]) if count > 1 => match lw.old.constant_int(index) {
+            Some(lane) => known(lane),
+            None => Lane::Dynamic(in_range(lw, index, count)),
+        },
+        (&[lane], _) if count > 1 => known(lane),
+        _ => Lane::All,
     }
-    // A position out of range gives poison in MLIR, but is undefined behaviour in SPIR-V.
-    let index = lw.operand(dynamic[0])?;
-    if count.count_ones() == 1 {
-        return Ok(Lane::Dynamic(lw.emit_with(spirv::BitwiseAnd::DEF, index, count - 1)));
-    }
-    let is_poison = if lw.is_exact() {
-        lw.test_with(spirv::UGreaterThanEqual::DEF, index, count)
-    } else {
-        lw.test_with(spirv::IEqual::DEF, index, POISON)
-    };
-    let zero = lw.int(lw.settings.index, 0);
-    Ok(Lane::Dynamic(lw.select(is_poison, zero, index)))
 }
 
-fn extract(lw: &mut Lowering, op: vector::Extract) -> Lowered {
-    let ty = lw.result_type(*op)?;
-    let vector = lw.operand(op.operand(0))?;
-    Ok(match lane_at(lw, vector, op.static_position(), op.dynamic_position())? {
+/// A position out of range gives poison in MLIR, but is undefined behaviour in SPIR-V.
+fn in_range(lw: &mut Lowering, old_index: Value, count: i64) -> Value {
+    let index = lw.operand(old_index);
+    if count.count_ones() == 1 {
+        return lw.emit_with(spirv::BitwiseAnd::DEF, index, count - 1);
+    }
+    let is_outside = lw.compare_with(spirv::UGreaterThanEqual::DEF, index, count);
+    let zero = lw.int(lw.index_type(), 0);
+    lw.select(is_outside, zero, index)
+}
+
+fn extract(lw: &mut Lowering, op: vector::Extract) -> Value {
+    let ty = lw.result_type(*op);
+    let vector = lw.operand(op.source());
+    let count = lanes(lw.cx, lw.ty(vector));
+    match lane_at(lw, count, op.static_position(), op.dynamic_position()) {
         Lane::All => vector,
         Lane::Poison => lw.undef(ty),
         Lane::Static(index) => lw.lane(vector, index),
         Lane::Dynamic(index) => lw.simple(spirv::VectorExtractDynamic::DEF, ty, &[vector, index]),
-    })
+    }
 }
 
-fn insert(lw: &mut Lowering, op: vector::Insert) -> Lowered {
-    let part = lw.operand(op.operand(0))?;
-    let vector = lw.operand(op.operand(1))?;
-    Ok(match lane_at(lw, vector, op.static_position(), op.dynamic_position())? {
+fn insert(lw: &mut Lowering, op: vector::Insert) -> Value {
+    let part = lw.operand(op.value_to_store());
+    let vector = lw.operand(op.dest());
+    let count = lanes(lw.cx, lw.ty(vector));
+    match lane_at(lw, count, op.static_position(), op.dynamic_position()) {
         Lane::All => part,
         Lane::Poison => lw.undef(lw.ty(vector)),
         Lane::Static(index) => lw.insert_at(part, vector, index),
         Lane::Dynamic(index) => lw.emit(spirv::VectorInsertDynamic::DEF, [vector, part, index]),
-    })
+    }
 }
 
-/// The result whose lanes are `picks` from those of two old vectors, laid end to end.
-fn pick(lw: &mut Lowering, op: OpRef, sources: &[Value], picks: &[i64]) -> Lowered {
+/// What the old value `result` becomes, whose lanes are from the two old `sources`.
+fn shuffle(lw: &mut Lowering, result: Value, sources: [Value; 2], mask: &[i64]) -> Value {
     let cx = lw.cx;
-    let ty = lw.result_type(op)?;
-    let first = lw.operand(sources[0])?;
-    let second = lw.operand(sources[sources.len() - 1])?;
+    let ty = lw.converted_type(result);
+    let [first, second] = sources.map(|source| lw.operand(source));
     if [ty, lw.ty(first), lw.ty(second)].iter().all(|ty| ty.is_vector(cx)) {
-        return Ok(lw.shuffle(ty, first, second, picks));
+        return lw.shuffle(ty, first, second, mask);
     }
+    // `OpVectorShuffle` neither takes nor gives a scalar.
     let boundary = lanes(cx, lw.ty(first));
-    lw.by_lane(ty, |lw, lane| {
-        Ok(match picks[lane as usize] {
-            POISON => lw.undef(ty.scalar(cx)),
-            index if index < boundary => lw.lane(first, index),
-            index => lw.lane(second, index - boundary),
-        })
+    lw.by_lane(ty, |lw, lane| match mask[lane as usize] {
+        POISON_INDEX => lw.undef(ty.scalar(cx)),
+        index if index < boundary => lw.lane(first, index),
+        index => lw.lane(second, index - boundary),
     })
 }
 
-fn first_offset(op: OpRef) -> i64 {
-    let offsets = op.attr("offsets").and_then(|offsets| offsets.as_array(op.cx()));
-    offsets.and_then(|offsets| offsets.first()?.as_int(op.cx())).unwrap_or(0)
+fn extract_slice(lw: &mut Lowering, op: vector::ExtractStridedSlice) -> Value {
+    // With no offset, the slice is the whole vector.
+    let start = op.offsets().first().copied().unwrap_or(0);
+    let mask: Mask = (start..start + lane_count(lw, op.result())).collect();
+    shuffle(lw, op.result(), [op.source(); 2], &mask)
 }
 
-/// The lanes of a source type that SPIR-V has, which bounds their number.
-fn lanes_of(lw: &mut Lowering, source: Type) -> Lowered<i64> {
-    Ok(lanes(lw.cx, lw.convert_type(source)?))
-}
-
-fn extract_slice(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let picks: Picks =
-        (first_offset(op)..).take(lanes_of(lw, op.result_type())? as usize).collect();
-    pick(lw, op, op.operands(), &picks)
-}
-
-fn insert_slice(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let count = lanes_of(lw, op.result_type())?;
-    let start = first_offset(op);
-    let slice = start..start + lanes_of(lw, op.operand_type(0))?;
-    if slice.end - start == 1 && count > 1 {
-        let part = lw.operand(op.operand(0))?;
-        let vector = lw.operand(op.operand(1))?;
-        return Ok(lw.insert_at(part, vector, start));
+fn insert_slice(lw: &mut Lowering, op: vector::InsertStridedSlice) -> Value {
+    let count = lane_count(lw, op.dest());
+    let start = op.offsets()[0];
+    let length = lane_count(lw, op.value_to_store());
+    if length == 1 && count > 1 {
+        let part = lw.operand(op.value_to_store());
+        let vector = lw.operand(op.dest());
+        return lw.insert_at(part, vector, start);
     }
+    let slice = start..start + length;
     let source = |lane| if slice.contains(&lane) { count + lane - start } else { lane };
-    pick(lw, op, &[op.operand(1), op.operand(0)], &(0..count).map(source).collect::<Picks>())
+    let mask: Mask = (0..count).map(source).collect();
+    shuffle(lw, op.result(), [op.dest(), op.value_to_store()], &mask)
 }
 
-fn interleave(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let count = lanes_of(lw, op.result_type())?;
-    let picks: Picks = (0..count).map(|lane| lane / 2 + lane % 2 * count / 2).collect();
-    pick(lw, op, op.operands(), &picks)
+fn interleave(lw: &mut Lowering, op: vector::Interleave) -> Value {
+    let count = lane_count(lw, op.lhs());
+    let mask: Mask = (0..count).flat_map(|lane| [lane, count + lane]).collect();
+    shuffle(lw, op.result(), [op.lhs(), op.rhs()], &mask)
 }
 
-fn deinterleave(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
-    let count = lanes_of(lw, op.operand_type(0))?;
-    let half = |start| pick(lw, op, op.operands(), &(start..count).step_by(2).collect::<Picks>());
-    (0..2).map(half).collect()
+fn deinterleave(lw: &mut Lowering, op: vector::Deinterleave) -> [Value; 2] {
+    let count = lane_count(lw, op.source());
+    [(op.res1(), 0), (op.res2(), 1)].map(|(result, start)| {
+        let mask: Mask = (start..count).step_by(2).collect();
+        shuffle(lw, result, [op.source(); 2], &mask)
+    })
 }
 
-fn step(lw: &mut Lowering, op: OpRef) -> Lowered {
-    let ty = lw.result_type(op)?;
-    lw.by_lane(ty, |lw, lane| Ok(lw.int(lw.settings.index, lane)))
-}
-
-fn reduce(lw: &mut Lowering, op: vector::Reduction) -> Lowered {
-    let kind = Binary::of_combiner(op.kind().combiner(op.result_type().is_float(lw.cx)))?;
-    if matches!(kind, Binary::And | Binary::Or | Binary::Xor) {
-        lw.beyond_mlir()?;
-    }
-    let reading = kind.readings().0;
-    let flags = fast_math(*op);
-    let vector = lw.read(op.vector(), reading)?;
-    let start = op.acc().map(|start| lw.read(start, reading)).transpose()?;
-    let mut terms: Values = if kind == Binary::AddF && may_use_dot(lw, vector, flags) {
-        one(dot(lw, op.vector(), vector)?)
-    } else {
-        (0..lanes(lw.cx, lw.ty(vector))).map(|lane| lw.lane(vector, lane)).collect()
-    };
-    // The accumulator comes first in the op's meaning, but mostly last in MLIR's conversion.
-    let leads = lw.is_exact() || kind == Binary::AddF;
-    terms.insert_many(if leads { 0 } else { terms.len() }, start);
-    Ok(terms[1..].iter().fold(terms[0], |all, &term| lw.apply(kind, all, term, flags)))
-}
-
-/// `OpDot` adds in any order.
-fn may_use_dot(lw: &Lowering, vector: Value, flags: FastMath) -> bool {
-    let element = lw.ty(vector).element(lw.cx);
-    let has_dot = |ty| ty != Type::BF16 || lw.settings.allows(Capability::BFloat16DotProductKHR);
-    element.is_some_and(has_dot) && (!lw.is_exact() || flags.contains(FastMath::REASSOC))
-}
-
-fn dot(lw: &mut Lowering, old: Value, vector: Value) -> Lowered {
-    let ty = lw.ty(vector);
-    let product = lw.old.defined_by::<arith::MulF>(old);
-    let fuses =
-        |product: &arith::MulF| !lw.is_exact() || product.fastmath().contains(FastMath::CONTRACT);
-    let factors = match product.filter(fuses) {
-        Some(product) => lw.operands(product.operands())?,
-        None => smallvec![vector, lw.float(ty, 1.0)],
-    };
-    let scalar = ty.scalar(lw.cx);
-    Ok(lw.simple(spirv::Dot::DEF, scalar, &factors))
+fn step(lw: &mut Lowering, op: vector::Step) -> Value {
+    let ty = lw.result_type(*op);
+    lw.by_lane(ty, |lw, lane| lw.int(lw.index_type(), lane))
 }

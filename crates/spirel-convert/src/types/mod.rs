@@ -2,26 +2,34 @@
 
 mod image;
 mod layout;
-mod survey;
+mod mlir;
+mod usage;
 
 use spirel_dialects::gpu;
 use spirel_ir::grammar::{Capability, CooperativeMatrixUse, Scope, StorageClass};
 use spirel_ir::types::CoopMatrixType;
 use spirel_ir::{Context, Type, TypeData};
 
-pub use self::layout::{Container, Layout, storage_class};
-pub use self::survey::{Survey, Usage};
+pub use self::image::image_type;
+pub use self::layout::{Cells, Container, MemoryLayout, storage_class};
+pub use self::mlir::MLIR_TYPES;
+pub use self::usage::{MemoryUsage, Usage};
+use crate::conversion::Conversion;
 use crate::refusal::{Lowered, refuse};
-use crate::settings::Settings;
 
 /// The number of lanes of a converted vector, or 1 for a scalar.
 pub fn lanes(cx: &Context, ty: Type) -> i64 {
     ty.element_count(cx).unwrap_or(1)
 }
 
-/// The width of a scalar, or of a vector's lanes.
+/// The width of a scalar, or of a vector's lanes; 0 for a type that is no number.
 pub fn width(cx: &Context, ty: Type) -> u32 {
     ty.scalar(cx).bit_width(cx).unwrap_or(0)
+}
+
+/// The bits of a converted scalar or vector.
+pub fn total_bits(cx: &Context, ty: Type) -> i64 {
+    i64::from(width(cx, ty)) * lanes(cx, ty)
 }
 
 pub fn array_type(cx: &Context, element: Type, length: i64, stride: u32) -> Lowered<Type> {
@@ -31,7 +39,7 @@ pub fn array_type(cx: &Context, element: Type, length: i64, stride: u32) -> Lowe
     }
 }
 
-impl Settings<'_> {
+impl Conversion<'_> {
     pub fn convert_type(&self, cx: &Context, ty: Type) -> Lowered<Type> {
         use TypeData::*;
         match *ty.data(cx) {
@@ -39,7 +47,7 @@ impl Settings<'_> {
                 self.convert_element(cx, ty, Option::None)
             }
             Tensor { element, .. } => self.convert_tensor(cx, ty, element),
-            MemRef(_) => Ok(self.layout(cx, ty, Usage::default())?.variable),
+            MemRef(_) => Ok(self.lay_out(cx, ty, Usage::default())?.variable),
             Pointer { .. } | Array { .. } | RuntimeArray { .. } | Struct(_) | NamedStruct(_) => {
                 Ok(ty)
             }
@@ -49,6 +57,13 @@ impl Settings<'_> {
                 Option::None => refuse!("SPIR-V has no type like {}", cx.show(ty)),
             },
         }
+    }
+
+    pub fn lay_out(&self, cx: &Context, ty: Type, usage: Usage) -> Lowered<MemoryLayout> {
+        let Some(memref) = ty.as_memref(cx) else {
+            refuse!("{} has no static rank", cx.show(ty));
+        };
+        (self.type_rules.lay_out)(self, cx, memref, usage)
     }
 
     /// A scalar, vector or complex number: as a value, or else in memory of some class.
@@ -81,51 +96,56 @@ impl Settings<'_> {
 
     fn convert_scalar(&self, cx: &Context, ty: Type, class: Option<StorageClass>) -> Lowered<Type> {
         if ty == Type::INDEX {
-            return self.check_native(cx, self.index, None).map(|()| self.index);
+            self.check_native(cx, self.options.index, None)?;
+            return Ok(self.options.index);
         }
         let Err(missing) = self.check_native(cx, ty, class) else { return Ok(ty) };
-        match *ty.data(cx) {
-            TypeData::Int { width: 2 | 4, sign } => {
-                Ok(cx.intern_type(TypeData::Int { width: 32, sign }))
-            }
-            TypeData::Int { width: 8 | 16, sign } if self.widens_narrow_types => {
-                Ok(cx.intern_type(TypeData::Int { width: 32, sign }))
-            }
-            TypeData::Float(kind) if kind.width() == 8 && self.keeps_floats_as_bits => {
-                self.convert_scalar(cx, Type::I8, class)
-            }
-            // This changes the precision, which an exact conversion never does.
-            TypeData::Float(kind)
-                if kind.width() == 16 && self.widens_narrow_types && !self.is_exact() =>
-            {
-                Ok(Type::F32)
-            }
-            _ => Err(missing),
+        match (self.type_rules.emulate)(self, cx, ty) {
+            Some(holder) => self.convert_scalar(cx, holder, class),
+            None => Err(missing),
         }
     }
 
     /// Whether the target has the scalar type `ty`: for values, or else in memory of some class.
     pub fn check_native(&self, cx: &Context, ty: Type, class: Option<StorageClass>) -> Lowered<()> {
-        let (capability, mut extension) = match (ty, ty.int_width(cx)) {
+        let for_values = match (ty, ty.int_width(cx)) {
             (Type::F32, _) | (_, Some(1 | 32)) => return Ok(()),
-            (Type::F16, _) => (Capability::Float16, None),
-            (Type::BF16, _) => (Capability::BFloat16TypeKHR, Some("SPV_KHR_bfloat16")),
-            (Type::F64, _) => (Capability::Float64, None),
-            (_, Some(8)) => (Capability::Int8, None),
-            (_, Some(16)) => (Capability::Int16, None),
-            (_, Some(64)) => (Capability::Int64, None),
+            (Type::F16, _) => Capability::Float16,
+            (Type::BF16, _) => Capability::BFloat16TypeKHR,
+            (Type::F64, _) => Capability::Float64,
+            (_, Some(8)) => Capability::Int8,
+            (_, Some(16)) => Capability::Int16,
+            (_, Some(64)) => Capability::Int64,
             _ => refuse!("SPIR-V has no type like {}", cx.show(ty)),
         };
-        let storage = class.and_then(|class| narrow_storage(class, width(cx, ty)));
-        let capability = storage.map_or(capability, |(capability, _)| capability);
+        let for_storage = class.and_then(|class| storage_capability(class, width(cx, ty)));
+        let capability = for_storage.unwrap_or(for_values);
         if !self.allows(capability) {
             refuse!("{} needs the capability {capability:?}, which the target lacks", cx.show(ty));
         }
-        extension = extension.or(storage.map(|(_, extension)| extension));
-        match extension.filter(|extension| !self.target.allows_extension(extension)) {
-            Some(name) => refuse!("{} needs {name}, which the target lacks", cx.show(ty)),
-            None => Ok(()),
+        let extension = match (ty, for_storage) {
+            (Type::BF16, _) => "SPV_KHR_bfloat16",
+            (_, None) => return Ok(()),
+            _ if width(cx, ty) == 8 => "SPV_KHR_8bit_storage",
+            _ => "SPV_KHR_16bit_storage",
+        };
+        if !self.target.allows_extension(extension) {
+            refuse!("{} needs {extension}, which the target lacks", cx.show(ty));
         }
+        Ok(())
+    }
+
+    /// Whether the target has an atomic addition for the float type `ty`.
+    pub fn adds_atomically(&self, ty: Type, class: StorageClass) -> bool {
+        let capability = match ty {
+            Type::F32 => Capability::AtomicFloat32AddEXT,
+            Type::F64 => Capability::AtomicFloat64AddEXT,
+            _ => return false,
+        };
+        // For workgroup memory Vulkan has a separate feature, which no capability stands for.
+        class != StorageClass::Workgroup
+            && self.allows(capability)
+            && self.target.allows_extension("SPV_EXT_shader_atomic_float_add")
     }
 
     fn convert_tensor(&self, cx: &Context, ty: Type, element: Type) -> Lowered<Type> {
@@ -155,8 +175,8 @@ impl Settings<'_> {
 }
 
 /// What it takes to keep 8- or 16-bit numbers in memory that the host or another stage sees.
-fn narrow_storage(class: StorageClass, width: u32) -> Option<(Capability, &'static str)> {
-    let capability = match (class, width) {
+fn storage_capability(class: StorageClass, width: u32) -> Option<Capability> {
+    Some(match (class, width) {
         (StorageClass::StorageBuffer, 8) => Capability::StorageBuffer8BitAccess,
         (StorageClass::StorageBuffer, 16) => Capability::StorageBuffer16BitAccess,
         (StorageClass::Uniform, 8) => Capability::UniformAndStorageBuffer8BitAccess,
@@ -165,6 +185,5 @@ fn narrow_storage(class: StorageClass, width: u32) -> Option<(Capability, &'stat
         (StorageClass::PushConstant, 16) => Capability::StoragePushConstant16,
         (StorageClass::Input | StorageClass::Output, 16) => Capability::StorageInputOutput16,
         _ => return None,
-    };
-    Some((capability, if width == 8 { "SPV_KHR_8bit_storage" } else { "SPV_KHR_16bit_storage" }))
+    })
 }

@@ -5,73 +5,82 @@ use spirel_ir::Signedness;
 use spirel_ir::grammar::{CooperativeMatrixLayout, CooperativeMatrixOperands};
 
 use crate::prelude::*;
-use crate::rules::arith::one_to_one;
-use crate::rules::memref::Place;
+use crate::rules::memref::Buffer;
 
-pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
-    let value = match op.kind() {
-        gpu::SubgroupMmaLoadMatrix::KIND => {
-            let ty = lw.result_type(op)?;
-            let (pointer, stride, order) = tile(lw, op, op.operands())?;
-            spirv::KHRCooperativeMatrixLoad::build(lw, ty, pointer, stride, order)
-        }
-        gpu::SubgroupMmaStoreMatrix::KIND => {
-            let matrix = lw.operand(op.operand(0))?;
-            let (pointer, stride, order) = tile(lw, op, &op.operands()[1..])?;
-            spirv::KHRCooperativeMatrixStore::build(lw, pointer, matrix, stride, order);
-            return Ok(Values::new());
-        }
-        gpu::SubgroupMmaCompute::KIND => multiply_add(lw, op)?,
-        gpu::SubgroupMmaConstantMatrix::KIND => one_to_one(lw, op, spirv::CompositeConstruct::DEF)?,
-        gpu::SubgroupMmaElementwise::KIND => elementwise(lw, gpu::SubgroupMmaElementwise(op))?,
-        gpu::SubgroupMmaExtractThreadLocal::KIND => {
-            let ty = lw.result_type(op)?;
-            let matrix = lw.operand(op.operand(0))?;
-            lw.extract(ty, matrix, own_position(op, &op.operands()[1..])?)
-        }
-        gpu::SubgroupMmaInsertThreadLocal::KIND => {
-            let part = lw.operand(op.operand(0))?;
-            let matrix = lw.operand(op.operand(1))?;
-            lw.insert_at(part, matrix, own_position(op, &op.operands()[2..])?)
-        }
-        _ => return Err(Refusal::NoRule),
-    };
-    Ok(one(value))
+/// The part of a memref that a matrix is loaded from or stored to. To make one builds nothing.
+struct Tile {
+    buffer: Buffer,
+    /// The cells from one row to the next.
+    stride: i64,
+    order: CooperativeMatrixLayout,
 }
 
-/// The first cell of a tile, the cells from one row to the next, and which way rows run.
-fn tile(
-    lw: &mut Lowering,
-    op: OpRef,
-    operands: &[Value],
-) -> Lowered<(Value, Value, CooperativeMatrixLayout)> {
-    let place = Place::of(lw, operands[0], &operands[1..])?;
-    let elements = op.attr("leadDimension").and_then(|lead| lead.as_int(lw.cx)).unwrap_or(0);
-    let per_cell = place.numbers_per_cell(lw);
-    if elements % per_cell != 0 || i32::try_from(elements).is_err() || place.layout.splits_lanes {
-        refuse!("its rows, {elements} elements apart, do not start on whole cells of the buffer");
+impl Tile {
+    fn new(lw: &mut Lowering, memref: Value, leading: i64, is_transposed: bool) -> Lowered<Self> {
+        let layout = lw.lay_out(memref)?;
+        let buffer = Buffer::new(lw, memref, layout)?;
+        let per_cell = layout.numbers_per_cell(lw);
+        if leading % per_cell != 0 || i32::try_from(leading).is_err() || layout.splits_lanes {
+            refuse!(
+                "its rows, {leading} elements apart, do not start on whole cells of the buffer"
+            );
+        }
+        if layout.class == StorageClass::Function {
+            refuse!("a matrix moves to and from buffers and workgroup memory only");
+        }
+        let order = if is_transposed {
+            CooperativeMatrixLayout::ColumnMajorKHR
+        } else {
+            CooperativeMatrixLayout::RowMajorKHR
+        };
+        Ok(Self { buffer, stride: leading / per_cell, order })
     }
-    if place.layout.class == StorageClass::Function {
-        refuse!("a matrix moves to and from buffers and workgroup memory only");
-    }
-    let order = match op.attr("transpose") {
-        Some(_) => CooperativeMatrixLayout::ColumnMajorKHR,
-        None => CooperativeMatrixLayout::RowMajorKHR,
-    };
-    Ok((place.pointer(lw), lw.int(Type::I32, elements / per_cell), order))
 }
 
-fn own_position(op: OpRef, indices: &[Value]) -> Lowered<i64> {
-    match indices.first().and_then(|&index| op.body.constant_int(index)) {
+pub fn load(lw: &mut Lowering, op: gpu::SubgroupMmaLoadMatrix) -> Lowered {
+    let tile = Tile::new(lw, op.src_memref(), op.lead_dimension(), op.transpose())?;
+    let ty = lw.result_type(*op);
+    let pointer = tile.buffer.element(lw, op.indices()).pointer(lw);
+    let stride = lw.int(Type::I32, tile.stride);
+    Ok(spirv::KHRCooperativeMatrixLoad::build(lw, ty, pointer, stride, tile.order))
+}
+
+pub fn store(lw: &mut Lowering, op: gpu::SubgroupMmaStoreMatrix) -> Lowered<()> {
+    let tile = Tile::new(lw, op.dst_memref(), op.lead_dimension(), op.transpose())?;
+    let matrix = lw.operand(op.src());
+    let pointer = tile.buffer.element(lw, op.indices()).pointer(lw);
+    let stride = lw.int(Type::I32, tile.stride);
+    spirv::KHRCooperativeMatrixStore::build(lw, pointer, matrix, stride, tile.order);
+    Ok(())
+}
+
+pub fn extract(lw: &mut Lowering, op: gpu::SubgroupMmaExtractThreadLocal) -> Lowered {
+    let position = own_position(lw, op.indices())?;
+    let ty = lw.result_type(*op);
+    let matrix = lw.operand(op.matrix());
+    Ok(lw.extract(ty, matrix, position))
+}
+
+pub fn insert(lw: &mut Lowering, op: gpu::SubgroupMmaInsertThreadLocal) -> Lowered {
+    let position = own_position(lw, op.indices())?;
+    let part = lw.operand(op.value());
+    let matrix = lw.operand(op.matrix());
+    Ok(lw.insert_at(part, matrix, position))
+}
+
+/// The position that the old `indices` name among the elements that a thread holds.
+fn own_position(lw: &Lowering, indices: &[Value]) -> Lowered<i64> {
+    match indices.first().and_then(|&index| lw.old.constant_int(index)) {
         Some(position @ 0..=0x7FFF_FFFF) if indices.len() == 1 => Ok(position),
         _ => refuse!("a thread's share of a matrix takes one constant index"),
     }
 }
 
-fn multiply_add(lw: &mut Lowering, op: OpRef) -> Lowered {
+pub fn multiply_add(lw: &mut Lowering, op: gpu::SubgroupMmaCompute) -> Value {
     use CooperativeMatrixOperands as Operands;
     let cx = lw.cx;
-    let result = one_to_one(lw, op, spirv::KHRCooperativeMatrixMulAdd::DEF)?;
+    let result = lw.one_to_one(*op, spirv::KHRCooperativeMatrixMulAdd::DEF);
+    // The instruction takes integers for unsigned unless told otherwise, whatever their type.
     let signs = [
         Operands::MatrixASignedComponentsKHR,
         Operands::MatrixBSignedComponentsKHR,
@@ -87,13 +96,13 @@ fn multiply_add(lw: &mut Lowering, op: OpRef) -> Lowered {
     if let Some(signed) = signed.reduce(|all, sign| all | sign) {
         lw.decorate(result, "matrix_operands", cx.enum_attr(signed));
     }
-    Ok(result)
+    result
 }
 
-fn elementwise(lw: &mut Lowering, op: gpu::SubgroupMmaElementwise) -> Lowered {
+pub fn elementwise(lw: &mut Lowering, op: gpu::SubgroupMmaElementwise) -> Lowered {
     use MMAElementwiseOp::*;
     let def = match op.op_type() {
-        MulF if let Some(scaled) = scale(lw, *op)? => return Ok(scaled),
+        MulF if let Some(scaled) = scale(lw, op) => return Ok(scaled),
         AddF => spirv::FAdd::DEF,
         SubF => spirv::FSub::DEF,
         MulF => spirv::FMul::DEF,
@@ -111,16 +120,18 @@ fn elementwise(lw: &mut Lowering, op: gpu::SubgroupMmaElementwise) -> Lowered {
     if def.operands.len() != op.operands().len() {
         refuse!("it takes {} matrices, not {}", def.operands.len(), op.operands().len());
     }
-    one_to_one(lw, *op, def)
+    Ok(lw.one_to_one(*op, def))
 }
 
 /// A product with a matrix that holds one number throughout.
-fn scale(lw: &mut Lowering, op: OpRef) -> Lowered<Option<Value>> {
-    let &[a, b] = op.operands() else { return Ok(None) };
-    let number =
-        |matrix| Some(op.body.defined_by::<gpu::SubgroupMmaConstantMatrix>(matrix)?.operand(0));
-    let factors = number(a).map(|a| [b, a]).or(number(b).map(|b| [a, b]));
-    let Some([matrix, number]) = factors else { return Ok(None) };
-    let operands = [lw.operand(matrix)?, lw.operand(number)?];
-    Ok(Some(lw.emit(spirv::MatrixTimesScalar::DEF, operands)))
+fn scale(lw: &mut Lowering, op: gpu::SubgroupMmaElementwise) -> Option<Value> {
+    let &[left, right] = op.args() else { return None };
+    let only_number =
+        |matrix| Some(op.body.defined_by::<gpu::SubgroupMmaConstantMatrix>(matrix)?.value());
+    let factors = match only_number(left) {
+        Some(number) => [right, number],
+        None => [left, only_number(right)?],
+    };
+    let factors = factors.map(|factor| lw.operand(factor));
+    Some(lw.emit(spirv::MatrixTimesScalar::DEF, factors))
 }

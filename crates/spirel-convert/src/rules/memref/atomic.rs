@@ -2,90 +2,158 @@
 
 use spirel_dialects::arith::AtomicRMWKind;
 use spirel_dialects::memref::{AtomicRMW, GenericAtomicRMW};
-use spirel_ir::grammar::MemorySemantics;
+use spirel_ir::Result;
+use spirel_ir::grammar::{MemorySemantics, Scope};
 
-use super::access::{Field, Place, atomic_order, scope};
-use super::image;
+use super::address::{Buffer, Field, atomic_scope};
+use super::image::Image;
 use crate::prelude::*;
-use crate::rules::scf::yielded;
 use crate::types::Container;
 
-/// The cell that is updated.
-struct Target {
-    pointer: Value,
-    cell: Type,
-    class: StorageClass,
-    field: Option<Field>,
-}
-
-pub fn combine(lw: &mut Lowering, op: AtomicRMW) -> Lowered {
+fn instruction(kind: AtomicRMWKind) -> Option<&'static OpDef> {
     use AtomicRMWKind::*;
-    let instruction = match op.kind() {
-        AddI => Some(spirv::AtomicIAdd::DEF),
-        MaxS => Some(spirv::AtomicSMax::DEF),
-        MaxU => Some(spirv::AtomicUMax::DEF),
-        MinS => Some(spirv::AtomicSMin::DEF),
-        MinU => Some(spirv::AtomicUMin::DEF),
-        AndI => Some(spirv::AtomicAnd::DEF),
-        OrI => Some(spirv::AtomicOr::DEF),
-        XOrI => lw.beyond_mlir().map(|()| Some(spirv::AtomicXor::DEF))?,
-        Assign => lw.beyond_mlir().map(|()| Some(spirv::AtomicExchange::DEF))?,
-        AddF => lw.beyond_mlir().map(|()| Some(spirv::EXTAtomicFAdd::DEF))?,
-        _ => lw.beyond_mlir().map(|()| None)?,
-    };
-    let kind = op.kind().combiner().map(Binary::of_combiner).transpose()?;
-    let reading = kind.map_or(Reading::Bits, |kind| kind.readings().0);
-    let ty = lw.result_type(*op)?;
-    let value = lw.read(op.value(), reading)?;
-    let target = Target::of(lw, op.memref(), op.indices())?;
-    let fits = target.field.is_none()
-        && target.class != StorageClass::Function
-        && (op.kind() != AddF
-            || target.cell == ty && lw.settings.adds_atomically(ty, target.class));
-    if let Some(def) = instruction.filter(|_| fits) {
-        let operand = lw.reinterpret(value, target.cell);
-        let before = target.apply(lw, def, operand)?;
-        return Ok(lw.reinterpret(before, ty));
-    }
-    target.update(lw, ty, |lw, current| {
-        let current = lw.extend(current, op.result_type(), reading);
-        Ok(kind.map_or(value, |kind| lw.apply(kind, current, value, FastMath::NONE)))
+    Some(match kind {
+        AddI => spirv::AtomicIAdd::DEF,
+        MaxS => spirv::AtomicSMax::DEF,
+        MaxU => spirv::AtomicUMax::DEF,
+        MinS => spirv::AtomicSMin::DEF,
+        MinU => spirv::AtomicUMin::DEF,
+        AndI => spirv::AtomicAnd::DEF,
+        OrI => spirv::AtomicOr::DEF,
+        XOrI => spirv::AtomicXor::DEF,
+        Assign => spirv::AtomicExchange::DEF,
+        AddF => spirv::EXTAtomicFAdd::DEF,
+        _ => return None,
     })
 }
 
-pub fn generic(lw: &mut Lowering, op: GenericAtomicRMW) -> Lowered {
-    lw.beyond_mlir()?;
-    let ty = lw.result_type(*op)?;
-    let target = Target::of(lw, op.memref(), op.indices())?;
-    target.update(lw, ty, |lw, current| Ok(yielded(lw, op.atomic_body().block(), &[current])?[0]))
-}
-
-impl Target {
-    fn of(lw: &mut Lowering, memref: Value, indices: &[Value]) -> Lowered<Self> {
-        let cx = lw.cx;
-        let layout = lw.layout(memref)?;
-        let (pointer, field) = if layout.container == Container::Image {
-            (image::texel_pointer(lw, memref, indices)?, None)
-        } else {
-            let place = Place::of(lw, memref, indices)?;
-            (place.pointer(lw), place.field(lw))
-        };
-        let cell = lw.ty(pointer).pointee(cx).unwrap_or(layout.cell);
-        if lw.is_exact() && layout.class != StorageClass::Function && cell == Type::I64 {
-            lw.settings.require(Capability::Int64Atomics)?;
-        }
-        Ok(Self { pointer, cell, class: layout.class, field })
+pub fn combine(lw: &mut Lowering, op: AtomicRMW, order: MemorySemantics) -> Lowered {
+    // `assign` combines nothing.
+    let kind = op.kind().combiner().map(Binary::of_combiner).transpose()?;
+    if kind.is_some_and(Binary::is_float) {
+        lw.check_float(op.value())?;
+    }
+    let ty = lw.result_type(*op);
+    let memory = Memory::new(lw, op.memref(), op.result(), order)?;
+    let has_instruction = op.kind() != AtomicRMWKind::AddF
+        || memory.cell == ty && lw.conversion.adds_atomically(ty, memory.class);
+    let instruction = instruction(op.kind())
+        .filter(|_| has_instruction && !memory.is_packed && memory.scope.is_some());
+    if instruction.is_none() {
+        memory.check_update(lw)?;
     }
 
+    let extension = kind.map_or(Extension::Any, Binary::extension);
+    let value = lw.extended(op.value(), extension);
+    let element = memory.element(lw, op.indices());
+    if let Some(def) = instruction {
+        let operand = lw.reinterpret(value, memory.cell);
+        let before = element.apply(lw, def, operand);
+        return Ok(lw.reinterpret(before, ty));
+    }
+    Ok(element.update(lw, ty, |lw, current| {
+        let Some(kind) = kind else { return Ok(value) };
+        let current = lw.extend(current, op.result_type(), extension);
+        Ok(lw.apply(kind, current, value, FastMath::NONE))
+    })?)
+}
+
+pub fn generic(lw: &mut Lowering, op: GenericAtomicRMW, order: MemorySemantics) -> Lowered {
+    let ty = lw.result_type(*op);
+    let memory = Memory::new(lw, op.memref(), op.result(), order)?;
+    memory.check_update(lw)?;
+    let element = memory.element(lw, op.indices());
+    let body = op.atomic_body().block();
+    Ok(element.update(lw, ty, |lw, current| Ok(lw.inline(body, &[current])?[0]))?)
+}
+
+/// A memref that can be updated. To make one builds nothing.
+struct Memory {
+    storage: Storage,
+    cell: Type,
+    class: StorageClass,
+    is_packed: bool,
+    /// None if no other thread can reach it.
+    scope: Option<Scope>,
+    order: MemorySemantics,
+}
+
+enum Storage {
+    Buffer(Buffer),
+    Image(Image),
+}
+
+/// The element that is updated.
+struct Element<'a> {
+    memory: &'a Memory,
+    pointer: Value,
+    field: Option<Field>,
+}
+
+impl Memory {
+    /// For the old `memref`, in an op that gives the old `result`.
+    fn new(
+        lw: &mut Lowering,
+        memref: Value,
+        result: Value,
+        order: MemorySemantics,
+    ) -> Lowered<Self> {
+        let layout = lw.lay_out(memref)?;
+        let element = lw.old.ty(result);
+        if lw.old.ty(memref).element(lw.cx) != Some(element) {
+            refuse!("its elements are emulated in memory, which no atomic update supports");
+        }
+        let storage = if layout.container == Container::Image {
+            if element != Type::I32 {
+                refuse!("only a texel of one 32-bit integer can be updated atomically");
+            }
+            Storage::Image(Image::for_writing(lw, memref)?)
+        } else {
+            Storage::Buffer(Buffer::new(lw, memref, layout)?)
+        };
+        let cell = match &storage {
+            Storage::Image(image) => image.sampled_type,
+            Storage::Buffer(_) => layout.cell,
+        };
+        let is_packed = layout.packed_bits.is_some();
+        let is_private = layout.class == StorageClass::Function && !is_packed;
+        let scope = if is_private { None } else { Some(atomic_scope(layout.class)?) };
+        if !is_private && cell == Type::I64 {
+            lw.conversion.require(Capability::Int64Atomics)?;
+        }
+        Ok(Self { storage, cell, class: layout.class, is_packed, scope, order })
+    }
+
+    /// Refuses unless `Element::update` can be used.
+    fn check_update(&self, lw: &Lowering) -> Lowered<()> {
+        if self.scope.is_some() && self.cell.int_width(lw.cx).is_none_or(|bits| bits < 32) {
+            refuse!("there is no compare-and-swap for {}", lw.cx.show(self.cell));
+        }
+        Ok(())
+    }
+
+    fn element(&self, lw: &mut Lowering, indices: &[Value]) -> Element<'_> {
+        match &self.storage {
+            Storage::Image(image) => {
+                Element { memory: self, pointer: image.texel_pointer(lw, indices), field: None }
+            }
+            Storage::Buffer(buffer) => {
+                let address = buffer.element(lw, indices);
+                Element { memory: self, pointer: address.pointer(lw), field: address.field(lw) }
+            }
+        }
+    }
+}
+
+impl Element<'_> {
     /// The atomic instruction `def`, which gives what the cell held.
-    fn apply(&self, lw: &mut Lowering, def: &'static OpDef, operand: Value) -> Lowered {
+    fn apply(&self, lw: &mut Lowering, def: &'static OpDef, operand: Value) -> Value {
         let cx = lw.cx;
-        let scope = scope(self.class)?;
-        let order = atomic_order(lw);
-        let before = lw.simple(def, self.cell, &[self.pointer, operand]);
+        let scope = self.memory.scope.expect("only shared memory takes atomic instructions");
+        let before = lw.simple(def, self.memory.cell, &[self.pointer, operand]);
         lw.decorate(before, "memory_scope", cx.enum_attr(scope));
-        lw.decorate(before, "semantics", cx.enum_attr(order));
-        Ok(before)
+        lw.decorate(before, "semantics", cx.enum_attr(self.memory.order));
+        before
     }
 
     /// Replaces the element, a `ty`, by what `compute` makes of it, and returns what it was.
@@ -93,61 +161,52 @@ impl Target {
         &self,
         lw: &mut Lowering,
         ty: Type,
-        compute: impl FnOnce(&mut Lowering, Value) -> Lowered,
-    ) -> Lowered {
-        if self.class == StorageClass::Function && self.field.is_none() {
-            let cell = lw.load(self.pointer);
-            let before = lw.reinterpret(cell, ty);
+        compute: impl FnOnce(&mut Lowering, Value) -> Result<Value>,
+    ) -> Result<Value> {
+        let Memory { cell, scope, order, .. } = *self.memory;
+        let guess = self.peek(lw);
+        let Some(scope) = scope else {
+            let before = lw.reinterpret(guess, ty);
             let after = compute(lw, before)?;
-            let after = lw.reinterpret(after, self.cell);
+            let after = lw.reinterpret(after, cell);
             spirv::Store::build(lw, self.pointer, after);
             return Ok(before);
-        }
-        if self.cell.int_width(lw.cx).is_none_or(|bits| bits < 32) {
-            refuse!("there is no compare-and-swap for {}", lw.cx.show(self.cell));
-        }
-        let guess = self.peek(lw)?;
-        let (attempts, carried) = lw.open_loop(&[guess]);
-        let before = Field::extract(lw, self.field, carried[0], ty);
-        let after = compute(lw, before)?;
-        let found = self.swap(lw, carried[0], after)?;
-        let has_failed = lw.test(spirv::INotEqual::DEF, [found, carried[0]]);
-        lw.continue_if(&attempts, has_failed, &[]);
-        Ok(lw.close_loop(attempts, &[found], &[before])[0])
-    }
-
-    /// What the cell holds now. A texel can be reached only by atomic instructions.
-    fn peek(&self, lw: &mut Lowering) -> Lowered {
-        if self.class != StorageClass::Image {
-            return Ok(lw.load(self.pointer));
-        }
-        let zero = lw.int(self.cell, 0);
-        self.apply(lw, spirv::AtomicOr::DEF, zero)
-    }
-
-    /// Stores `element` if the cell holds `expected`, and returns what it held.
-    fn swap(&self, lw: &mut Lowering, expected: Value, element: Value) -> Lowered {
-        let wanted = match self.field {
-            Some(field) => {
-                let others = field.others(lw);
-                let own = field.placed(lw, element);
-                let kept = lw.emit(spirv::BitwiseAnd::DEF, [expected, others]);
-                lw.emit(spirv::BitwiseOr::DEF, [kept, own])
-            }
-            None => lw.reinterpret(element, self.cell),
         };
-        let scope = scope(self.class)?;
-        let order = atomic_order(lw);
-        let relaxed = MemorySemantics(0);
-        Ok(spirv::AtomicCompareExchange::build(
+        // Each attempt that fails has found what the cell holds, which the next one expects.
+        let (attempts, carried) = lw.open_loop(&[guess]);
+        let expected = carried[0];
+        let before = match self.field {
+            Some(field) => field.extract(lw, expected, ty),
+            None => lw.reinterpret(expected, ty),
+        };
+        let after = compute(lw, before)?;
+        let wanted = match self.field {
+            Some(field) => field.insert(lw, expected, after),
+            None => lw.reinterpret(after, cell),
+        };
+        // A failed attempt writes nothing, so it has nothing to release.
+        let on_failure = MemorySemantics(0);
+        let found = spirv::AtomicCompareExchange::build(
             lw,
-            self.cell,
+            cell,
             self.pointer,
             wanted,
             expected,
             scope,
             order,
-            relaxed,
-        ))
+            on_failure,
+        );
+        let has_failed = lw.compare(spirv::INotEqual::DEF, [found, expected]);
+        lw.continue_if(&attempts, has_failed);
+        Ok(lw.close_loop(attempts, &[found], &[before])[0])
+    }
+
+    /// What the cell holds now. A texel can be reached only by atomic instructions.
+    fn peek(&self, lw: &mut Lowering) -> Value {
+        if self.memory.class != StorageClass::Image {
+            return lw.load(self.pointer);
+        }
+        let zero = lw.int(self.memory.cell, 0);
+        self.apply(lw, spirv::AtomicOr::DEF, zero)
     }
 }

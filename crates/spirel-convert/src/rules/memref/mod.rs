@@ -1,137 +1,108 @@
-//! The `memref` dialect: allocations, globals and casts here, accesses in the modules below.
+//! The `memref` dialect: allocations and casts here, accesses in the modules below.
 
 mod access;
-mod atomic;
+mod address;
+pub mod atomic;
 mod image;
 
 use spirel_dialects::memref;
 use spirel_ir::DYNAMIC;
+use spirel_ir::grammar::MemorySemantics;
 
-pub use self::access::{Place, linearize, load, store};
-use super::vector::same_value;
-use crate::driver::Global;
-use crate::emit::Key;
+pub use self::access::{Hints, load, load_with, store, store_with};
+pub use self::address::Buffer;
+use crate::driver::{Replacement, Table};
 use crate::prelude::*;
 use crate::types::Container;
 
-pub fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
-    let value = match op.kind() {
-        memref::Load::KIND => load(lw, op),
-        memref::Store::KIND => return store(lw, op),
-        memref::AtomicRMW::KIND => atomic::combine(lw, memref::AtomicRMW(op)),
-        memref::GenericAtomicRMW::KIND => atomic::generic(lw, memref::GenericAtomicRMW(op)),
-        memref::Alloc::KIND => allocate_in(lw, op.result(0), StorageClass::Workgroup),
-        memref::Alloca::KIND => allocate_in(lw, op.result(0), StorageClass::Function),
-        memref::Dealloc::KIND => {
-            check_class(lw, op.operand(0), StorageClass::Workgroup)?;
-            return check_allocation(lw, op.operand(0)).map(|()| Values::new());
-        }
-        memref::GetGlobal::KIND if lw.is_exact() => global(lw, memref::GetGlobal(op)),
-        memref::Cast::KIND if !lw.is_exact() => same_value(lw, op),
-        memref::MemorySpaceCast::KIND => cast_class(lw, op),
-        memref::ReinterpretCast::KIND if !lw.is_exact() => {
-            offset_pointer(lw, memref::ReinterpretCast(op))
-        }
-        memref::ExtractAlignedPointerAsIndex::KIND if !lw.is_exact() => address(lw, op),
-        memref::Cast::KIND
-        | memref::ReinterpretCast::KIND
-        | memref::SubView::KIND
-        | memref::ExpandShape::KIND
-        | memref::CollapseShape::KIND => {
-            refuse!("SPIR-V has no views, and this one was not folded into the accesses through it")
-        }
-        _ => Err(Refusal::NoRule),
-    };
-    value.map(one)
-}
+pub static MEMREF: Table = Table::new(lower);
 
-/// MLIR ties each kind of allocation to one storage class.
-fn check_class(lw: &mut Lowering, memref: Value, class: StorageClass) -> Lowered<()> {
-    if lw.layout(memref)?.class == class { Ok(()) } else { lw.beyond_mlir() }
-}
+/// The memory order that MLIR's passes give every atomic.
+const ATOMIC_ORDER: MemorySemantics = MemorySemantics::AcquireRelease;
 
-fn allocate_in(lw: &mut Lowering, memref: Value, class: StorageClass) -> Lowered {
-    check_class(lw, memref, class)?;
-    allocate(lw, memref)
-}
+fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
+    rules! { lw, op,
+        memref::Load => {
+            let hints = Hints { nontemporal: op.nontemporal(), alignment: op.alignment() };
+            load(lw, op.memref(), op.indices(), op.result(), hints)
+        },
+        memref::Store => {
+            let hints = Hints { nontemporal: op.nontemporal(), alignment: op.alignment() };
+            store(lw, op.value(), op.memref(), op.indices(), hints)
+        },
+        memref::AtomicRMW => atomic::combine(lw, op, ATOMIC_ORDER),
+        memref::GenericAtomicRMW => atomic::generic(lw, op, ATOMIC_ORDER),
 
-/// Whether a kernel can have a variable for the old value `memref`.
-pub fn check_allocation(lw: &mut Lowering, memref: Value) -> Lowered<()> {
-    if lw.old.ty(memref).element_count(lw.cx).is_none() {
-        refuse!("its size is dynamic, but a variable's size is fixed before the kernel runs");
-    }
-    match lw.layout(memref)?.class {
-        StorageClass::Workgroup | StorageClass::Function => Ok(()),
-        class => refuse!("a kernel allocates in Workgroup or Function memory, not in {class:?}"),
+        memref::Alloc => allocate(lw, op.memref()),
+        memref::Alloca => allocate(lw, op.memref()),
+        // A variable lives as long as its function or its workgroup.
+        memref::Dealloc => lw.check_allocation(op.memref()).map(drop),
+
+        memref::Cast => lw.same_value(*op, op.source()),
+        memref::MemorySpaceCast => cast_class(lw, op),
+        memref::ReinterpretCast => offset_pointer(lw, op),
+        memref::ExtractAlignedPointerAsIndex => pointer_to_index(lw, *op),
+
+        _ => match op.kind() {
+            memref::SubView::KIND | memref::ExpandShape::KIND | memref::CollapseShape::KIND => {
+                refuse_view().into_values()
+            }
+            _ => Err(Refusal::NoRule),
+        },
     }
 }
 
-/// A variable for the old value `memref`.
-pub fn allocate(lw: &mut Lowering, memref: Value) -> Lowered {
-    check_allocation(lw, memref)?;
-    let ty = lw.layout(memref)?.variable;
-    lw.hoisted(|lw| match ty.as_pointer(lw.cx) {
-        Some((pointee, StorageClass::Function)) => Ok(lw.variable(pointee, None)),
-        _ => lw.address_of(Global::Workgroup, ty),
-    })
+pub fn refuse_view() -> Lowered<()> {
+    refuse!("SPIR-V has no views, and this one was not folded into the accesses through it")
 }
 
-/// No two kernels share workgroup or private memory, so each has its own variable for a global.
-fn global(lw: &mut Lowering, op: memref::GetGlobal) -> Lowered {
-    let cx = lw.cx;
-    let root = lw.survey.root(op.0.result(0));
-    let global = lw.module.and_then(|module| module.table.lookup(module.body, op.name()));
-    let contents = global.and_then(|global| global.attr("initial_value"));
-    let Some(contents) = contents.filter(|&contents| contents != Attr::UNIT) else {
-        return lw.once(Key::Root(root), |lw| allocate(lw, root));
-    };
-    let Some((array, StorageClass::Function)) = lw.layout(root)?.variable.as_pointer(cx) else {
-        refuse!("a global with contents must be `constant`, or else be passed as an argument");
-    };
-    lw.once(Key::Root(root), |lw| {
-        let contents = lw.convert_constant(array, contents)?;
-        Ok(lw.variable(array, Some(contents)))
-    })
+fn allocate(lw: &mut Lowering, memref: Value) -> Lowered {
+    let ty = lw.check_allocation(memref)?;
+    Ok(lw.allocate(ty))
 }
 
 /// Casts through the generic address space, which only OpenCL has.
-fn cast_class(lw: &mut Lowering, op: OpRef) -> Lowered {
-    lw.settings.require(Capability::Kernel)?;
+fn cast_class(lw: &mut Lowering, op: memref::MemorySpaceCast) -> Lowered {
+    lw.conversion.require(Capability::Kernel)?;
     let cx = lw.cx;
-    let ty = lw.result_type(op)?;
-    let pointer = lw.operand(op.operand(0))?;
-    let Some(pointee) = ty.pointee(cx).filter(|&to| lw.ty(pointer).pointee(cx) == Some(to)) else {
+    let from = lw.converted_type(op.source());
+    let to = lw.result_type(*op);
+    if from == to {
+        return Ok(lw.operand(op.source()));
+    }
+    let Some(pointee) = to.pointee(cx).filter(|&pointee| from.pointee(cx) == Some(pointee)) else {
         refuse!("the two memory spaces lay the elements out differently");
     };
-    if lw.ty(pointer) == ty {
-        return Ok(pointer);
-    }
-    lw.settings.require(Capability::GenericPointer)?;
+    lw.conversion.require(Capability::GenericPointer)?;
+    let pointer = lw.operand(op.source());
     let generic = cx.pointer_type(pointee, StorageClass::Generic);
     let generic = lw.convert(spirv::PtrCastToGeneric::DEF, generic, pointer);
-    Ok(lw.convert(spirv::GenericCastToPtr::DEF, ty, generic))
+    Ok(lw.convert(spirv::GenericCastToPtr::DEF, to, generic))
 }
 
 fn offset_pointer(lw: &mut Lowering, op: memref::ReinterpretCast) -> Lowered {
-    let pointer = same_value(lw, *op)?;
-    let offset = match op.static_offsets() {
+    let known_offset = match op.static_offsets() {
         [DYNAMIC] => op.body.constant_int(op.offsets()[0]),
         fixed => fixed.first().copied(),
     };
-    let offset = match offset {
-        Some(0) => return Ok(pointer),
-        _ if lw.layout(op.operand(0))?.container != Container::Cell => {
-            refuse!("only OpenCL's pointer to a first element can be moved by an offset")
-        }
-        Some(offset) => lw.int(lw.settings.index, offset),
-        None => lw.operand(op.offsets()[0])?,
+    if known_offset == Some(0) {
+        return lw.same_value(*op, op.source());
+    }
+    if lw.lay_out(op.source())?.container != Container::Cell {
+        refuse!("only OpenCL's pointer to a first element can be moved by an offset");
+    }
+    lw.convert_type(Type::INDEX)?;
+    let pointer = lw.same_value(*op, op.source())?;
+    let offset = match known_offset {
+        Some(offset) => lw.int(lw.index_type(), offset),
+        None => lw.operand(op.offsets()[0]),
     };
     Ok(lw.emit(spirv::InBoundsPtrAccessChain::DEF, [pointer, offset]))
 }
 
-fn address(lw: &mut Lowering, op: OpRef) -> Lowered {
-    if !lw.settings.allows(Capability::PhysicalStorageBufferAddresses) {
-        lw.settings.require(Capability::Addresses)?;
+fn pointer_to_index(lw: &mut Lowering, op: OpRef) -> Lowered {
+    if !lw.conversion.allows(Capability::PhysicalStorageBufferAddresses) {
+        lw.conversion.require(Capability::Addresses)?;
     }
-    super::arith::one_to_one(lw, op, spirv::ConvertPtrToU::DEF)
+    Ok(lw.one_to_one(op, spirv::ConvertPtrToU::DEF))
 }

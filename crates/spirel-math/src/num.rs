@@ -8,13 +8,21 @@ use spirel_dialects::arith::{self, CmpFPredicate, CmpIPredicate};
 use spirel_dialects::math;
 use spirel_ir::{Builder, OpDef, Type, Value};
 
-pub type Shared<'b> = RefCell<Builder<'b>>;
+/// A builder that all the values of a formula can reach.
+pub type SharedBuilder<'b> = RefCell<Builder<'b>>;
 
 /// A float, an integer or a truth value, or a vector of those.
 #[derive(Clone, Copy)]
 pub struct Num<'a, 'b> {
-    pub b: &'a Shared<'b>,
+    pub b: &'a SharedBuilder<'b>,
     pub value: Value,
+}
+
+/// How many terms a series takes in `f32` and in `f64`.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    pub single: i32,
+    pub double: i32,
 }
 
 /// The other operand of an op: a value, or a constant that takes the type of the first.
@@ -46,7 +54,8 @@ macro_rules! operators {
             type Output = Self;
 
             fn $method(self, other: T) -> Self {
-                self.with(if self.is_float() { arith::$float::DEF } else { arith::$int::DEF }, other)
+                let def = if self.is_float() { arith::$float::DEF } else { arith::$int::DEF };
+                self.with(def, other)
             }
         }
     )*};
@@ -76,9 +85,12 @@ macro_rules! comparisons {
             pub fn $method(self, other: impl Operand<'a, 'b>) -> Self {
                 let other = other.beside(self).value;
                 let is_float = self.is_float();
-                self.build(|b| match is_float {
-                    true => arith::cmpf(b, CmpFPredicate::$float, self.value, other),
-                    false => arith::cmpi(b, CmpIPredicate::$int, self.value, other),
+                self.build(|b| {
+                    if is_float {
+                        arith::cmpf(b, CmpFPredicate::$float, self.value, other)
+                    } else {
+                        arith::cmpi(b, CmpIPredicate::$int, self.value, other)
+                    }
                 })
             }
         )*}
@@ -107,11 +119,12 @@ impl<'a, 'b> Num<'a, 'b> {
         self.ty().scalar(self.b.borrow().cx)
     }
 
+    /// The bits of each number; 0 for an `index`, whose width is the target's.
     pub fn width(self) -> u32 {
         self.scalar().bit_width(self.b.borrow().cx).unwrap_or(0)
     }
 
-    fn is_float(self) -> bool {
+    pub fn is_float(self) -> bool {
         self.scalar().is_float(self.b.borrow().cx)
     }
 
@@ -124,10 +137,12 @@ impl<'a, 'b> Num<'a, 'b> {
         value.beside(self)
     }
 
+    /// The op `def` of one operand.
     pub fn apply(self, def: &'static OpDef) -> Self {
         self.build(|b| b.simple(def, b.ty(self.value), &[self.value]))
     }
 
+    /// The op `def` of two operands.
     pub fn with(self, def: &'static OpDef, other: impl Operand<'a, 'b>) -> Self {
         let other = other.beside(self).value;
         self.build(|b| b.binary(def, self.value, other))
@@ -183,9 +198,10 @@ impl<'a, 'b> Num<'a, 'b> {
         })
     }
 
-    /// The sum of `coefficient(k) * self^k`, with as many terms as `f32` and as `f64` need.
-    pub fn series(self, terms: [i32; 2], coefficient: impl Fn(i32) -> f64) -> Self {
-        let last = terms[usize::from(self.is_double())] - 1;
+    /// The sum of `coefficient(k) * self^k`, by Horner's rule.
+    pub(crate) fn series(self, terms: Terms, coefficient: impl Fn(i32) -> f64) -> Self {
+        let count = if self.is_double() { terms.double } else { terms.single };
+        let last = count - 1;
         (0..last)
             .rev()
             .fold(self.constant(coefficient(last)), |sum, k| sum.mul_add(self, coefficient(k)))

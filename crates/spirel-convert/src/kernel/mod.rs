@@ -1,22 +1,43 @@
-//! The conversion that `spirel compile` runs.
+//! The conversion that `spirel compile` runs: nothing may remain, and the result is exact, lean,
+//! and valid for Vulkan or OpenCL.
+
+mod finish;
+mod memory;
+mod phis;
+mod printf;
+mod rounding;
+mod table;
+mod types;
+mod usage;
 
 use spirel_dialects::{gpu, memref};
-use spirel_ir::grammar::ExecutionMode;
+use spirel_ir::grammar::{AddressingModel, Capability, ExecutionMode};
 use spirel_ir::{Body, Builder, Loc, Module, OpRef, OpState, Result, SymbolTable, Trait};
 use spirel_spirv::{self as spirv, TargetEnv};
 
-use crate::driver::{Declarations, Symbols, convert_isolated, module_state};
+use self::table::KERNEL;
+use self::types::KERNEL_TYPES;
+use crate::conversion::{Conversion, Legality, Options};
+use crate::driver::{Converted, Declarations, Symbols, Table, convert_isolated, module_state};
 use crate::refusal::Refusal;
-use crate::rules::Dialect;
-use crate::settings::{Mode, Settings};
+use crate::rules::{
+    ARITH, CASTS, COMPLEX, FUNC, GPU, INDEX, MATH, MEMREF, SCF, TENSOR, UB, VECTOR,
+};
+
+/// After the kernel's own rules, the most frequent dialects first. The input is folded already.
+static TABLES: &[&Table] = &[
+    &KERNEL, &ARITH, &MATH, &VECTOR, &SCF, &GPU, &MEMREF, &INDEX, &UB, &FUNC, &COMPLEX, &TENSOR,
+    &CASTS,
+];
 
 /// Converts the contents of a `gpu.module` to a `spirv.module`, the kernels in parallel.
 ///
 /// Calls must be inlined and control flow structured. Each memref must be an argument, an
-/// allocation or a global, with a storage class, and be used only to access its elements.
+/// allocation or a global, with a storage class, and be used only to access its elements. Math
+/// ops must be ones that the target has an instruction for.
 pub fn lower_kernels(mut kernels: Body, target: &TargetEnv) -> Result<Module> {
     let cx = kernels.cx().clone();
-    let settings = Settings::new(target, Mode::Exact, Dialect::ALL);
+    let conversion = conversion_for(target);
     let weight = kernels.weight();
     let functions = top_level(&kernels).filter(|op| op.kind() == gpu::Func::KIND).map(|op| op.id);
     let functions: Vec<_> = functions.collect();
@@ -25,8 +46,12 @@ pub fn lower_kernels(mut kernels: Body, target: &TargetEnv) -> Result<Module> {
     let bodies = functions.iter().filter_map(|&op| Some((op, kernels.replace_nested(op, None)?)));
     let bodies: Vec<_> = bodies.collect();
     let symbols = Symbols { body: &kernels, table: SymbolTable::of(&kernels) };
-    let converted = cx.map_parallel(bodies, weight, |(op, old)| {
-        convert_isolated(&settings, Some(&symbols), kernels.op(op), &old)
+    let converted = cx.map_parallel(bodies, weight, |(op, old)| -> Result<Converted> {
+        let usage = usage::analyze(&old, &symbols);
+        let mut kernel =
+            convert_isolated(&conversion, Some(&symbols), kernels.op(op), &old, usage)?;
+        finish::finish(&cx, &conversion, &mut kernel);
+        Ok(kernel)
     });
 
     let mut contents = Body::new(&cx);
@@ -38,7 +63,7 @@ pub fn lower_kernels(mut kernels: Body, target: &TargetEnv) -> Result<Module> {
     for function in converted {
         let function = declarations.place(&mut b, function?);
         // OpenCL contracts unless told otherwise, and has no decoration for single ops.
-        if let Some(name) = b.op(function).symbol_name().filter(|_| settings.opencl) {
+        if let Some(name) = b.op(function).symbol_name().filter(|_| conversion.is_opencl) {
             spirv::ExecutionMode::build(
                 &mut b,
                 name,
@@ -48,12 +73,33 @@ pub fn lower_kernels(mut kernels: Body, target: &TargetEnv) -> Result<Module> {
         }
     }
 
-    let mut state = module_state(&cx, &settings, loc).map_err(|_| {
+    let mut state = module_state(&cx, &conversion, loc).map_err(|_| {
         loc.error("the target has neither the capability Shader nor Kernel, so it runs no kernel")
     })?;
     state.set_named(&cx, spirv::TARGET_ENV, target.attr);
     state.nested = Some(Box::new(contents));
     Ok(Module::build(&cx, |b| _ = b.insert(&mut state)))
+}
+
+fn conversion_for(target: &TargetEnv) -> Conversion<'_> {
+    let is_opencl = target.allows(Capability::Kernel);
+    // An OpenCL device takes only its own width of address, whatever the width of `index`.
+    let addressing = if !is_opencl {
+        AddressingModel::Logical
+    } else if target.allows(Capability::Int64) {
+        AddressingModel::Physical64
+    } else {
+        AddressingModel::Physical32
+    };
+    Conversion {
+        target,
+        tables: TABLES,
+        type_rules: &KERNEL_TYPES,
+        legality: Legality::OnlySpirv,
+        options: Options::default(),
+        addressing,
+        is_opencl,
+    }
 }
 
 fn top_level(body: &Body) -> impl Iterator<Item = OpRef<'_>> {

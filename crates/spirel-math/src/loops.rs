@@ -5,7 +5,7 @@ use spirel_dialects::{Emit, Values};
 use spirel_dialects::{arith, math, vector};
 use spirel_ir::{Builder, Type, Value};
 
-use super::num::{Num, Shared};
+use crate::num::{Num, SharedBuilder};
 
 /// Runs `formula` on `values` where `b` stands.
 fn compute<const N: usize>(
@@ -13,7 +13,7 @@ fn compute<const N: usize>(
     values: &[Value],
     formula: impl for<'a, 'b> FnOnce([Num<'a, 'b>; N]) -> SmallVec<[Num<'a, 'b>; 3]>,
 ) -> Values {
-    let shared = Shared::new(Builder { body: &mut *b.body, ..*b });
+    let shared = SharedBuilder::new(Builder { body: &mut *b.body, ..*b });
     formula(std::array::from_fn(|at| Num { b: &shared, value: values[at] }))
         .iter()
         .map(|num| num.value)
@@ -50,6 +50,7 @@ impl Num<'_, '_> {
         Some(b.constant(self.value)?.as_splat(b.cx)?.as_int(b.cx)?.unsigned_abs())
     }
 
+    /// Each squaring doubles the relative error, so that grows with the exponent.
     pub fn float_power(self, exponent: Self) -> Self {
         let power = self.unsigned_power(
             exponent.apply(math::AbsI::DEF),
@@ -90,6 +91,7 @@ impl Num<'_, '_> {
         let x = self.abs().unless(undefined, 0.0).value;
         let y = divisor.abs().unless(undefined, 1.0).value;
         let rest = self.build(|b| {
+            // The largest `y * 2^n` that fits.
             let largest = b.while_loop(
                 &[y],
                 |b, step| {
@@ -97,6 +99,7 @@ impl Num<'_, '_> {
                 },
                 |b, step| compute(b, step, |[step]| smallvec![step * 2.0]),
             );
+            // The step is always over half of the rest, so by Sterbenz's lemma no difference rounds.
             b.while_loop(
                 &[x, largest[0]],
                 |b, state| compute(b, &[state[0], y], |[rest, y]| smallvec![rest.at_least(y)])[0],

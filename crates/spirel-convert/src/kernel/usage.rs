@@ -1,0 +1,98 @@
+//! Finds out how a kernel uses each memref.
+
+use rustc_hash::FxHashMap;
+use spirel_dialects::{arith, gpu, memref};
+use spirel_ir::{Attr, Body, OpRef, Value};
+
+use crate::driver::Symbols;
+use crate::types::{MemoryUsage, Usage};
+
+/// What a memref stands for: every `memref.get_global` of one name is the same memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Memory {
+    Global(Attr),
+    Value(Value),
+}
+
+impl Memory {
+    fn of(kernel: &Body, memref: Value) -> Self {
+        match kernel.defined_by::<memref::GetGlobal>(memref) {
+            Some(global) => Self::Global(global.name()),
+            None => Self::Value(memref),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Analysis {
+    usages: FxHashMap<Memory, Usage>,
+    /// Each result of a `memref.get_global`, with the name.
+    globals: Vec<(Value, Attr)>,
+    has_barrier: bool,
+}
+
+pub fn analyze(kernel: &Body, module: &Symbols) -> MemoryUsage {
+    let mut analysis = Analysis::default();
+    kernel.attached_ops().for_each(|op| analysis.visit(op));
+
+    let finished = |usage: Usage| {
+        let is_exchanged = analysis.has_barrier && usage.is_read && usage.is_written;
+        Usage { is_exchanged, ..usage }
+    };
+    let mut usages = FxHashMap::default();
+    for (&memory, &usage) in &analysis.usages {
+        if let Memory::Value(memref) = memory {
+            usages.insert(memref, finished(usage));
+        }
+    }
+    for &(memref, name) in &analysis.globals {
+        let global = module.table.lookup(module.body, name).and_then(OpRef::cast::<memref::Global>);
+        let is_constant = global.is_some_and(|global| global.constant());
+        let accessed = analysis.usages.get(&Memory::Global(name)).copied();
+        usages.insert(memref, Usage { is_constant, ..accessed.map_or(Usage::default(), finished) });
+    }
+    MemoryUsage(usages)
+}
+
+impl Analysis {
+    fn visit(&mut self, op: OpRef) {
+        match op.kind() {
+            memref::Load::KIND => self.usage(op, memref::Load(op).memref()).is_read = true,
+            memref::Store::KIND => self.usage(op, memref::Store(op).memref()).is_written = true,
+            gpu::SubgroupMmaLoadMatrix::KIND => {
+                self.usage(op, gpu::SubgroupMmaLoadMatrix(op).src_memref()).is_read = true;
+            }
+            gpu::SubgroupMmaStoreMatrix::KIND => {
+                self.usage(op, gpu::SubgroupMmaStoreMatrix(op).dst_memref()).is_written = true;
+            }
+            memref::AtomicRMW::KIND => {
+                let update = memref::AtomicRMW(op);
+                let usage = self.updated(op, update.memref());
+                match update.kind() {
+                    arith::AtomicRMWKind::AddF => usage.has_atomic_float_add = true,
+                    _ => usage.has_other_atomic = true,
+                }
+            }
+            memref::GenericAtomicRMW::KIND => {
+                self.updated(op, memref::GenericAtomicRMW(op).memref()).has_other_atomic = true;
+            }
+            memref::GetGlobal::KIND => {
+                self.globals.push((op.result(0), memref::GetGlobal(op).name()));
+            }
+            gpu::Barrier::KIND => self.has_barrier = true,
+            _ => {}
+        }
+    }
+
+    fn usage(&mut self, user: OpRef, memref: Value) -> &mut Usage {
+        self.usages.entry(Memory::of(user.body, memref)).or_default()
+    }
+
+    /// The usage of a memref that `user` both reads and writes.
+    fn updated(&mut self, user: OpRef, memref: Value) -> &mut Usage {
+        let usage = self.usage(user, memref);
+        usage.is_read = true;
+        usage.is_written = true;
+        usage
+    }
+}

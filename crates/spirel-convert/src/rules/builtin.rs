@@ -1,0 +1,15 @@
+//! The casts that earlier partial conversions have left, which a full one must remove.
+
+use spirel_ir::builtin;
+
+use crate::driver::Table;
+use crate::prelude::*;
+
+pub static CASTS: Table = Table::new(lower);
+
+fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
+    let (&[input], 1) = (op.operands(), op.results().len()) else { return Err(Refusal::NoRule) };
+    rules! { lw, op,
+        builtin::UnrealizedCast => lw.same_value(*op, input),
+    }
+}
