@@ -1,5 +1,7 @@
 //! Constraints, kinds of property and checks that several dialects share.
 
+use smallvec::SmallVec;
+use spirel_ir::affine::AffineMap;
 use spirel_ir::prelude::*;
 use spirel_ir::prop_types;
 use spirel_ir::types::Shape;
@@ -12,6 +14,10 @@ pub(crate) const RANKED_VECTOR: Constraint =
     Constraint::new("a vector of rank 1 or more", |cx, ty| {
         ty.is_vector(cx) && ty.rank(cx) != Some(0)
     });
+pub(crate) const ANY_TENSOR: Constraint = Constraint::new("a tensor", |cx, ty| ty.is_tensor(cx));
+pub(crate) const SHAPED: Constraint = Constraint::new("a ranked tensor or memref", |cx, ty| {
+    ty.shape(cx).is_some() && !ty.is_vector(cx)
+});
 
 prop_types! {
     /// A number of bytes that an address is a multiple of.
@@ -142,6 +148,45 @@ pub(crate) fn is_permutation(order: &[i64], length: usize) -> bool {
     let mut sorted = Shape::from_slice(order);
     sorted.sort_unstable();
     sorted.into_iter().eq(0..length as i64)
+}
+
+/// Whether `dims` are dimensions of a shape of this rank, each at most once.
+pub(crate) fn are_distinct_below(dims: &[i64], rank: usize) -> bool {
+    let is_new =
+        |(at, dim): (usize, &i64)| (0..rank as i64).contains(dim) && !dims[..at].contains(dim);
+    dims.len() <= rank && dims.iter().enumerate().all(is_new)
+}
+
+/// Whether each result of `map` is a dimension that no other is, or else 0 if that is allowed.
+pub(crate) fn is_projected_permutation(cx: &Context, map: &AffineMap, allow_zero: bool) -> bool {
+    let mut is_used = SmallVec::<[bool; 8]>::from_elem(false, map.dims as usize);
+    map.symbols == 0
+        && map.results.iter().all(|result| match result.as_dim(cx) {
+            Some(dim) => !std::mem::replace(&mut is_used[dim as usize], true),
+            None => allow_zero && result.as_constant(cx) == Some(0),
+        })
+}
+
+/// Checks that `dim` is a dimension of `shaped`.
+pub(crate) fn check_dimension(op: OpRef, shaped: Value, dim: i64) -> Result {
+    let rank = shape_of(op, shaped).len();
+    ensure!((0..rank as i64).contains(&dim), op, "names dimension {dim}, but the rank is {rank}");
+    Ok(())
+}
+
+/// Checks that the results of `op` have the types of the tensors among its destinations.
+pub(crate) fn check_updated_tensors(op: OpRef) -> Result {
+    let tensors = op.types_of(op.destinations()).filter(|ty| ty.is_tensor(op.cx()));
+    check_types(op, "its results", op.result_types(), tensors)
+}
+
+/// Checks that `op` does not mix tensors with memrefs.
+pub(crate) fn check_tensors_or_memrefs(op: OpRef) -> Result {
+    let cx = op.cx();
+    let has_tensor = op.operand_types().any(|ty| ty.is_tensor(cx));
+    let has_memref = op.operand_types().any(|ty| ty.is_memref(cx));
+    ensure!(!(has_tensor && has_memref), op, "takes tensors or memrefs, but not both");
+    Ok(())
 }
 
 /// The first operand, if it is the result already.

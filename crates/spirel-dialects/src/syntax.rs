@@ -192,3 +192,45 @@ pub(crate) fn mnemonic(op: OpRef) -> &'static str {
     let name = op.def().name;
     name.split_once('.').map_or(name, |(_, mnemonic)| mnemonic)
 }
+
+/// `<{properties}> {attributes}`, of which each may be absent.
+pub(crate) fn parse_properties(p: &mut Parser, state: &mut OpState) -> Result {
+    if p.at("<") {
+        p.between("<", ">", |p| p.attr_dict(state))?;
+    }
+    p.attr_dict(state)
+}
+
+/// Reads `ins(...) outs(...)` as two groups of operands, and returns how many are in the first.
+pub(crate) fn parse_ins_and_outs(p: &mut Parser, state: &mut OpState) -> Result<usize> {
+    let inputs = parse_typed_values(p, "ins")?;
+    let outputs = parse_typed_values(p, "outs")?;
+    state.add_group(&inputs[..]);
+    state.add_group(&outputs[..]);
+    Ok(inputs.len())
+}
+
+/// `keyword(%a, %b : types)`, if it comes next.
+fn parse_typed_values(p: &mut Parser, keyword: &str) -> Result<Values> {
+    if !p.eat(keyword) {
+        return Ok(Values::new());
+    }
+    let loc = p.loc();
+    p.between("(", ")", |p| {
+        let names = p.operands()?;
+        if names.is_empty() {
+            return Ok(Values::new());
+        }
+        p.expect(":")?;
+        let types = p.types()?;
+        p.resolve_all(&names, &types, loc)
+    })
+}
+
+pub(crate) fn print_ins_and_outs(p: &mut Printer, op: OpRef, inputs: &[Value], outputs: &[Value]) {
+    for (keyword, values) in [(" ins(", inputs), (" outs(", outputs)] {
+        if !values.is_empty() {
+            p.text(keyword).values(values).text(" : ").types(op.types_of(values)).text(")");
+        }
+    }
+}

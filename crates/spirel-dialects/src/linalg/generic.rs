@@ -3,12 +3,10 @@
 use spirel_ir::interfaces::Structured;
 use spirel_ir::prelude::*;
 
-use super::structured::{STRUCTURED, verify_structured};
+use super::structured::STRUCTURED;
 use super::syntax::{name_arguments, parse_compact, parse_generic, print_compact, print_generic};
-
-pub(super) const SHAPED: Constraint = Constraint::new("a ranked tensor or memref", |cx, ty| {
-    ty.shape(cx).is_some() && !ty.is_vector(cx)
-});
+use super::verify::{verify_compact, verify_structured};
+use crate::rules::SHAPED;
 
 ops! {
     family GENERIC;
@@ -38,6 +36,7 @@ ops! {
             parse: parse_compact,
             print: print_compact,
             names: name_arguments,
+            verify: verify_compact,
             verify_regions: verify_structured,
         }
     }
@@ -54,6 +53,7 @@ ops! {
             parse: parse_compact,
             print: print_compact,
             names: name_arguments,
+            verify: verify_compact,
             verify_regions: verify_structured,
         }
     }
@@ -72,6 +72,7 @@ ops! {
             parse: parse_compact,
             print: print_compact,
             names: name_arguments,
+            verify: verify_compact,
             verify_regions: verify_structured,
         }
     }

@@ -1,62 +1,32 @@
 //! The custom forms: `ins(...) outs(...)`, and the regions that are implied or written.
 
+use spirel_ir::interfaces::IndexingMaps;
 use spirel_ir::prelude::*;
-use spirel_ir::types::TypeList;
 use spirel_ir::{Position, RegionRef};
 
 use super::named::description;
+use super::payload::Payload;
 use super::structured::{described_maps, input_count};
 use super::{Broadcast, Generic, IteratorType, Map, Reduce, Transpose, TypeFn, Yield};
 use crate::rules::terminator;
-use crate::syntax::{Arguments, Values};
+use crate::syntax::{
+    Arguments, Values, parse_ins_and_outs, parse_properties, print_ins_and_outs, print_results,
+};
 
-/// What MLIR notes on a named op for itself.
-const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
-
-/// Reads `ins(...) outs(...)` into the operands, and returns how many of those are inputs.
-fn parse_operands(p: &mut Parser, state: &mut OpState) -> Result<usize> {
-    let mut group = |keyword| -> Result<usize> {
-        let mut values = Values::new();
-        if p.eat(keyword) {
-            let loc = p.loc();
-            let names = p.expect("(").and_then(|()| p.operands())?;
-            let types = if names.is_empty() {
-                TypeList::new()
-            } else {
-                p.expect(":").and_then(|()| p.types())?
-            };
-            values = p.resolve_all(&names, &types, loc)?;
-            p.expect(")")?;
-        }
-        state.add_group(&values[..]);
-        Ok(values.len())
-    };
-    let inputs = group("ins")?;
-    group("outs").map(|_| inputs)
-}
+/// Where MLIR keeps the maps of a named op that has a fixed rank, which its generic form shows.
+pub(super) const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
 
 fn print_operands(p: &mut Printer, op: OpRef) {
     let (inputs, outputs) = op.operands().split_at(input_count(op));
-    for (keyword, values) in [(" ins(", inputs), (" outs(", outputs)]
-        .into_iter()
-        .filter(|(_, values)| !values.is_empty())
-    {
-        p.text(keyword).values(values).text(" : ").types(op.types_of(values)).text(")");
-    }
-}
-
-fn print_results(p: &mut Printer, op: OpRef) {
-    if op.results().len() > 0 {
-        p.text(" -> ").result_types(op.result_types());
-    }
+    print_ins_and_outs(p, op, inputs, outputs);
 }
 
 /// Adds the region that the syntax leaves out. `build` makes the result from the elements.
 fn imply_region(
     p: &mut Parser,
     state: &mut OpState,
-    build: impl FnOnce(&mut Builder, &[Value]) -> Value,
-) {
+    build: impl FnOnce(&mut Builder, &[Value]) -> Result<Value>,
+) -> Result {
     let cx = p.cx;
     let region = p.empty_region(state);
     let block = p.body.add_block(region);
@@ -70,8 +40,9 @@ fn imply_region(
         )
     };
     let elements: Values = state.operands.iter().map(element).collect();
-    let result = build(b, &elements);
+    let result = build(b, &elements)?;
     Yield::build(b, &[result]);
+    Ok(())
 }
 
 pub(super) fn name_arguments(namer: &mut Namer, op: OpRef) {
@@ -107,7 +78,7 @@ pub(super) fn parse_generic(p: &mut Parser, state: &mut OpState) -> Result {
             .map(|words| cx.array(words.iter().map(iterator)));
         state.set_named(cx, name, iterators.unwrap_or(entry.value));
     }
-    parse_operands(p, state)?;
+    parse_ins_and_outs(p, state)?;
     if p.eat("attrs") {
         p.expect("=")?;
         p.attr_dict(state)?;
@@ -168,8 +139,8 @@ pub(super) fn parse_compact(p: &mut Parser, state: &mut OpState) -> Result {
         ));
         p.attr_dict(payload).and_then(|()| p.expect("}"))?;
     }
-    p.attr_dict(state)?;
-    let inputs = parse_operands(p, state)?;
+    parse_properties(p, state)?;
+    let inputs = parse_ins_and_outs(p, state)?;
     ensure!(state.operands.len() > inputs, state.loc, "`{}` needs an output", state.def.name);
     if let Some(list) = state.def.props.first() {
         p.expect(list.name).and_then(|()| p.expect("="))?;
@@ -182,7 +153,7 @@ pub(super) fn parse_compact(p: &mut Parser, state: &mut OpState) -> Result {
         .filter(|ty| ty.is_tensor(cx))
         .collect();
     match short {
-        None if moves => imply_region(p, state, |_, elements| elements[0]),
+        None if moves => imply_region(p, state, |_, elements| Ok(elements[0]))?,
         None => {
             let mut arguments = Arguments::new();
             p.list("(", ")", |p| p.argument(false).map(|argument| arguments.push(argument)))?;
@@ -192,8 +163,8 @@ pub(super) fn parse_compact(p: &mut Parser, state: &mut OpState) -> Result {
             payload.results.push(b.ty(elements[elements.len() - 1]));
             payload.operands = short_operands(kind, elements);
             let op = b.insert(&mut payload);
-            b.op(op).result(0)
-        }),
+            Ok(b.op(op).result(0))
+        })?,
     }
     Ok(())
 }
@@ -233,46 +204,76 @@ pub(super) fn print_compact(p: &mut Printer, op: OpRef) {
     }
 }
 
-fn default_maps(cx: &Context, def: &OpDef) -> Attr {
-    let indices = description(def.kind).map_or("", |entry| entry.0);
-    cx.array(described_maps(cx, indices, 0, |_| [1, 1]).into_iter().map(|map| cx.map_attr(map)))
+fn maps_attr(cx: &Context, maps: IndexingMaps) -> Attr {
+    cx.array(maps.into_iter().map(|map| cx.map_attr(map)))
+}
+
+/// `indexing_maps = [...]`, if it comes next.
+pub(super) fn parse_stated_maps(p: &mut Parser, state: &mut OpState) -> Result {
+    if let Some(at) = state.def.prop_index("indexing_maps").filter(|_| p.eat("indexing_maps")) {
+        p.expect("=")?;
+        state.props[at] = Some(p.attr()?);
+    }
+    Ok(())
+}
+
+/// `{attributes} ins(...) outs(...) -> types`. Adds the region, which computes `payload`.
+pub(super) fn parse_named_operands(
+    p: &mut Parser,
+    state: &mut OpState,
+    wanted_inputs: usize,
+    payload: Payload,
+) -> Result {
+    let cx = p.cx;
+    parse_properties(p, state)?;
+    let inputs = parse_ins_and_outs(p, state)?;
+    ensure!(
+        inputs == wanted_inputs && state.operands.len() == inputs + 1,
+        state.loc,
+        "`{}` takes {wanted_inputs} inputs and one output",
+        state.def.name
+    );
+    p.attr_dict(state)?;
+    state.results = p.optional_arrow_types()?;
+    let cast = state.def.prop_index("cast").and_then(|at| state.props[at]?.as_enum(cx));
+    imply_region(p, state, |b, elements| payload.build(b, elements, cast.unwrap_or(TypeFn::Signed)))
 }
 
 pub(super) fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
     let cx = p.cx;
     let def = state.def;
-    let (indices, payload) = description(def.kind).expect("a named op has a description");
+    let description = description(def.kind);
     p.attr_dict(state)?;
-    let maps = def.prop_index("indexing_maps");
-    if let Some(at) = maps.filter(|_| p.eat("indexing_maps")) {
-        state.props[at] = Some(p.expect("=").and_then(|()| p.attr())?);
+    parse_stated_maps(p, state)?;
+    parse_named_operands(p, state, description.indices.input_count(), description.payload)?;
+    let stated = def.prop_index("indexing_maps");
+    if description.indices.is_rank_polymorphic()
+        || stated.is_some_and(|at| state.props[at].is_some())
+    {
+        return Ok(());
     }
-    p.attr_dict(state)?;
-    let inputs = parse_operands(p, state)?;
-    let wanted = indices.split(',').count();
-    ensure!(
-        (inputs, state.operands.len()) == (wanted, wanted + 1),
-        state.loc,
-        "`{}` takes {wanted} inputs and one output",
-        def.name
-    );
-    p.attr_dict(state)?;
-    state.results = p.optional_arrow_types()?;
-    maps.into_iter()
-        .for_each(|at| _ = state.props[at].get_or_insert_with(|| default_maps(cx, def)));
-    let is_unsigned = def.prop_index("cast").and_then(|at| state.props[at]?.as_enum(cx))
-        == Some(TypeFn::Unsigned);
-    imply_region(p, state, |b, elements| payload.build(b, elements, is_unsigned));
+    let maps = described_maps(cx, def, &state.props, 0)
+        .map_err(|fault| state.loc.error(format!("`{}` {fault}", def.name)))?;
+    let name = if stated.is_some() { "indexing_maps" } else { MEMOIZED_MAPS };
+    state.set_named(cx, name, maps_attr(cx, maps));
     Ok(())
 }
 
 pub(super) fn print_named(p: &mut Printer, op: OpRef) {
-    if let Some(maps) =
-        op.attr("indexing_maps").filter(|&maps| maps != default_maps(p.cx, op.def()))
-    {
+    let usual_maps = |_| maps_attr(p.cx, description(op.kind()).indices.maps(p.cx, 0, &[]));
+    let default_maps = op.def().prop_index("indexing_maps").map(usual_maps);
+    print_with_maps(p, op, default_maps);
+}
+
+/// The maps unless they are `default_maps`, and all that follows them.
+pub(super) fn print_with_maps(p: &mut Printer, op: OpRef, default_maps: Option<Attr>) {
+    let stated = op.def().prop_index("indexing_maps").and_then(|at| op.props()[at]);
+    if let Some(maps) = stated.filter(|_| stated != default_maps) {
         p.text(" indexing_maps = ").attr(maps);
     }
-    p.attr_dict(op, &["indexing_maps", MEMOIZED_MAPS]);
+    // Of its properties, `linalg.elementwise` has printed `kind` already.
+    let printed = op.def().prop_index("kind").map_or("", |_| "kind");
+    p.attr_dict(op, &["indexing_maps", MEMOIZED_MAPS, printed]);
     print_operands(p, op);
     print_results(p, op);
 }

@@ -4,8 +4,8 @@ use spirel_ir::prelude::*;
 
 use crate::mixed::check_list;
 use crate::rules::{
-    check_count, check_same_element, check_types, count_dynamic, element_of, may_be_equal,
-    shape_of, terminator,
+    check_count, check_dimension, check_same_element, check_types, count_dynamic, element_of,
+    may_be_equal, shape_of, terminator,
 };
 use crate::syntax::name_after_op;
 use crate::{Mixed, MixedList};
@@ -71,6 +71,15 @@ ops! {
         verify_regions: verify_generator,
     }
 
+    shape { operands { inputs: [TENSOR] } props { dim: prop::I64 } results { result: TENSOR } }
+    /// Tensors one after the other along a dimension.
+    op Concat = "tensor.concat" {
+        traits: [Pure],
+        syntax: "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)",
+        names: name_after_op,
+        verify: verify_concat,
+    }
+
     shape { operands { value: ANY } }
     /// Gives an element of the tensor being made.
     op Yield = "tensor.yield" {
@@ -132,10 +141,41 @@ fn verify_pad(_: &Verifier, op: OpRef) -> Result {
             parts.into_iter().fold(0, i64::saturating_add)
         };
         ensure!(
-            may_be_equal(size, found),
+            size == found || size == DYNAMIC,
             op,
-            "makes dimension {dim} {size} long, but its result has {found}"
+            "makes dimension {dim} {size} long, which its result must state"
         );
+    }
+    Ok(())
+}
+
+fn verify_concat(_: &Verifier, op: OpRef) -> Result {
+    let concat = Concat(op);
+    let result = shape_of(op, concat.result());
+    ensure!(!concat.inputs().is_empty(), op, "needs at least one input");
+    check_dimension(op, concat.result(), concat.dim())?;
+    for &input in concat.inputs() {
+        check_same_element(op, input, concat.result())?;
+        check_count(op, "dimensions in an input", shape_of(op, input).len(), result.len())?;
+    }
+    for (dim, &found) in result.iter().enumerate() {
+        let sizes = concat.inputs().iter().map(|&input| shape_of(op, input)[dim]);
+        if dim as i64 != concat.dim() {
+            let mut known = sizes.chain([found]).filter(|&size| size != DYNAMIC);
+            let first = known.next();
+            ensure!(
+                known.all(|size| Some(size) == first),
+                op,
+                "has different sizes in dimension {dim}"
+            );
+        } else if sizes.clone().all(|size| size != DYNAMIC) {
+            let sum = sizes.fold(0, i64::saturating_add);
+            ensure!(
+                may_be_equal(sum, found),
+                op,
+                "makes dimension {dim} {sum} long, but its result has {found}"
+            );
+        }
     }
     Ok(())
 }

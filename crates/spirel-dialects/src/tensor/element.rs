@@ -2,8 +2,12 @@
 
 use spirel_ir::prelude::*;
 
-use crate::rules::check_indices;
+use crate::rules::{ANY_TENSOR, check_indices};
 use crate::syntax::name_after_op;
+
+const WITH_DIMENSIONS: Constraint = Constraint::new("a tensor whose rank is not 0", |cx, ty| {
+    ty.is_tensor(cx) && ty.rank(cx) != Some(0)
+});
 
 ops! {
     family ELEMENTS;
@@ -29,11 +33,19 @@ ops! {
         verify: |_, op| check_indices(op, Insert(op).dest(), Insert(op).indices()),
     }
 
-    shape { operands { source: TENSOR, index: INDEX } results { result: INDEX } }
+    shape { operands { source: WITH_DIMENSIONS, index: INDEX } results { result: INDEX } }
     /// The size of a dimension.
     op Dim = "tensor.dim" {
         traits: [NoEffect],
         syntax: "attr-dict $source `,` $index `:` type($source)",
+        names: name_after_op,
+    }
+
+    shape { operands { tensor: ANY_TENSOR } results { result: INDEX } }
+    /// The number of dimensions.
+    op Rank = "tensor.rank" {
+        traits: [Pure],
+        syntax: "$tensor attr-dict `:` type($tensor)",
         names: name_after_op,
     }
 }

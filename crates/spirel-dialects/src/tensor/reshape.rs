@@ -1,14 +1,22 @@
 //! The same elements under another shape.
 
-use spirel_ir::interfaces::ViewLike;
+use spirel_ir::interfaces::{ViewLike, ViewMap};
 use spirel_ir::prelude::*;
 
 use crate::memref::{Groups, Reassociation};
 use crate::mixed::check_list;
-use crate::rules::{all_may_be_equal, check_count, check_same_element, may_be_equal, shape_of};
+use crate::rules::{
+    ANY_TENSOR, INT_OR_FLOAT, all_may_be_equal, check_compatible_shapes, check_count,
+    check_same_element, element_of, shape_of,
+};
 use crate::syntax::name_after_op;
 
-const ANY_TENSOR: Constraint = Constraint::new("a tensor", |cx, ty| ty.is_tensor(cx));
+const NUMBERS: Constraint = Constraint::new("a tensor of integers or floats", |cx, ty| {
+    ty.is_tensor(cx) && (INT_OR_FLOAT.accepts)(cx, ty.scalar(cx))
+});
+const SIZES: Constraint = Constraint::new("a tensor of rank 1 that holds integers", |cx, ty| {
+    ty.is_tensor(cx) && ty.rank(cx) == Some(1) && (SIGNLESS_OR_INDEX.accepts)(cx, ty.scalar(cx))
+});
 
 ops! {
     family RESHAPE;
@@ -21,6 +29,24 @@ ops! {
         syntax: "$source attr-dict `:` type($source) `to` type($dest)",
         names: name_after_op,
         verify: verify_cast,
+    }
+
+    shape { operands { source: NUMBERS } results { dest: NUMBERS } }
+    /// Reads the bits of each element as another type of the same width.
+    op Bitcast = "tensor.bitcast" {
+        traits: [Pure],
+        syntax: "$source attr-dict `:` type($source) `to` type($dest)",
+        verify: verify_bitcast,
+    }
+
+    shape { operands { source: ANY_TENSOR, shape: SIZES } results { result: ANY_TENSOR } }
+    /// The same elements in row-major order, with the sizes that `shape` holds.
+    op Reshape = "tensor.reshape" {
+        traits: [Pure],
+        view_like: &ViewLike::new(|op| ViewMap::Reshape { shape: Reshape(op).shape() }),
+        syntax: "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
+        names: name_after_op,
+        verify: verify_reshape,
     }
 
     shape { operands { src: TENSOR } props { reassociation: Reassociation } results { result: TENSOR } }
@@ -63,6 +89,33 @@ fn verify_cast(v: &Verifier, op: OpRef) -> Result {
     Ok(())
 }
 
+fn verify_bitcast(v: &Verifier, op: OpRef) -> Result {
+    let bitcast = Bitcast(op);
+    let width = |tensor| element_of(op, tensor).bit_width(v.cx);
+    ensure!(
+        width(bitcast.source()) == width(bitcast.dest()),
+        op,
+        "must keep the width of an element"
+    );
+    check_compatible_shapes(op, bitcast.source(), bitcast.dest())
+}
+
+fn verify_reshape(v: &Verifier, op: OpRef) -> Result {
+    let reshape = Reshape(op);
+    check_same_element(op, reshape.source(), reshape.result())?;
+    let Some(rank) = op.result_type().rank(v.cx) else { return Ok(()) };
+    ensure!(
+        shape_of(op, reshape.shape()) == [rank as i64],
+        op,
+        "needs a shape of {rank} sizes, one for each dimension of its result"
+    );
+    let count = |tensor| op.ty(tensor).element_count(v.cx);
+    if let Some((from, to)) = count(reshape.source()).zip(count(reshape.result())) {
+        ensure!(from == to, op, "cannot make {to} elements of {from}");
+    }
+    Ok(())
+}
+
 fn verify_expand(_: &Verifier, op: OpRef) -> Result {
     let expand = ExpandShape(op);
     check_list(op, "output shape", expand.static_output_shape(), expand.output_shape())?;
@@ -92,10 +145,11 @@ fn check_groups(op: OpRef, groups: &Groups, expanded: Value, collapsed: Value) -
             parts.iter().copied().fold(1, i64::saturating_mul)
         };
         ensure!(
-            may_be_equal(product, size),
+            (product == DYNAMIC) == (size == DYNAMIC),
             op,
-            "pairs {product} elements with a dimension of {size}"
+            "must pair a dynamic size with a group that has one, and with no other"
         );
+        ensure!(product == size, op, "pairs {product} elements with a dimension of {size}");
     }
     Ok(())
 }

@@ -88,7 +88,7 @@ impl Contraction<'_> {
             let dims = dims_of(cx, ty);
             check_count(op, "dimensions in an indexing map", map.dims as usize, space.len())?;
             check_count(op, "results in an indexing map", map.results.len(), dims.len())?;
-            let fits = super::transfer::projects(cx, map, false);
+            let fits = crate::rules::is_projected_permutation(cx, map, false);
             ensure!(fits, op, "needs indexing maps whose results are distinct dimensions");
             for (at, dim) in map.results.iter().filter_map(|result| result.as_dim(cx)).zip(dims) {
                 let known = space[at as usize].get_or_insert(dim);

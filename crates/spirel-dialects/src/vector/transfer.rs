@@ -9,7 +9,7 @@ use spirel_ir::text::OperandName;
 
 use super::memory::{BASE, check_written_tensor};
 use super::{Dim, Dims, MASK, dims_of, vector_of};
-use crate::rules::{check_count, check_indices, check_type};
+use crate::rules::{check_count, check_indices, check_type, is_projected_permutation};
 use crate::syntax::parse_indices;
 
 pub type BoolList = SmallVec<[bool; 8]>;
@@ -104,16 +104,6 @@ fn mask_type(cx: &Context, map: &AffineMap, vector: Type) -> Type {
     let dims: Dims =
         mask_dims(cx, map).into_iter().filter_map(|at| dims.get(at).copied()).collect();
     vector_of(cx, if dims.is_empty() { &[Dim::UNIT] } else { &dims }, Type::I1)
-}
-
-/// Whether each result of `map` is a dimension that no other is, or else 0 if that is allowed.
-pub(super) fn projects(cx: &Context, map: &AffineMap, allow_zero: bool) -> bool {
-    let mut is_used = BoolList::from_elem(false, map.dims as usize);
-    map.symbols == 0
-        && map.results.iter().all(|result| match result.as_dim(cx) {
-            Some(dim) => !std::mem::replace(&mut is_used[dim as usize], true),
-            None => allow_zero && result.as_constant(cx) == Some(0),
-        })
 }
 
 /// The map of a transfer that states none: the trailing dimensions of `base`, in order.
@@ -238,7 +228,7 @@ fn verify_transfer(v: &Verifier, op: OpRef) -> Result {
     check_count(op, "entries in `in_bounds`", transfer.in_bounds.len(), rank)?;
     let or_zero = if is_read { " or 0" } else { "" };
     ensure!(
-        projects(cx, map, is_read),
+        is_projected_permutation(cx, map, is_read),
         op,
         "needs a map whose results are distinct dimensions{or_zero}"
     );

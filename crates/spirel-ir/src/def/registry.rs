@@ -31,6 +31,9 @@ pub struct Dialect {
     pub verify_signature_attr: Option<VerifySignatureAttrFn>,
     /// Ops that are gone, with what to write instead.
     pub renamed: &'static [(&'static str, &'static str)],
+    /// Only a few of its ops are declared. Its other ops, and all its types and attributes, count as
+    /// those of a dialect that is not registered.
+    pub is_partial: bool,
 }
 
 impl Dialect {
@@ -48,6 +51,7 @@ impl Dialect {
             verify_attrs: None,
             verify_signature_attr: None,
             renamed: &[],
+            is_partial: false,
         }
     }
 
@@ -107,6 +111,11 @@ impl Registry {
         self.dialects().find(|dialect| dialect.name == name)
     }
 
+    /// The dialect of this name, unless it [`is_partial`](Dialect::is_partial).
+    pub fn complete_dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialect(name).filter(|dialect| !dialect.is_partial)
+    }
+
     #[inline]
     pub fn op(&self, name: &str) -> Option<&'static OpDef> {
         let kind = OpKind::of(name);
@@ -115,6 +124,17 @@ impl Registry {
             slot = (slot + 1) % OP_SLOTS;
         }
         self.ops[slot].filter(|def| def.name == name)
+    }
+
+    /// The error for the type or attribute `name` of a dialect that is not complete here.
+    pub(crate) fn unknown_dialect(&self, prefix: &str, name: &str, loc: Loc) -> crate::Diagnostic {
+        if self.dialect(prefix).is_some() {
+            return loc.error(format!(
+                "spirel has only a few ops of the dialect `{prefix}`, and no `{name}`"
+            ));
+        }
+        let advice = how_to_remove(prefix).map_or(String::new(), |advice| format!("; {advice}"));
+        loc.error(format!("spirel has no dialect `{prefix}`, which `{name}` is of{advice}"))
     }
 
     /// The error for an op that no dialect declares.
@@ -127,6 +147,14 @@ impl Registry {
             format!("; it is now written {new}")
         } else if prefix == "spv" {
             format!("; the dialect is now called `spirv`, so write `spirv.{rest}`")
+        } else if let Some(advice) = how_to_remove(prefix) {
+            format!(": spirel has no dialect `{prefix}`; {advice}")
+        } else if self.dialect(prefix).is_some_and(|dialect| dialect.is_partial) {
+            let known = all.filter(|name| name.split('.').next() == Some(prefix));
+            format!(
+                ": of this dialect, spirel has only `{}`",
+                known.collect::<Vec<_>>().join("`, `")
+            )
         } else if let Some(nearest) = crate::nearest_name(name, all) {
             format!("; did you mean `{nearest}`?")
         } else if self.dialect(prefix).is_none() && !rest.is_empty() {
@@ -136,6 +164,30 @@ impl Registry {
         };
         loc.error(format!("unknown op `{name}`{advice}"))
     }
+}
+
+/// Which upstream passes rewrite a dialect of the front ends into those that spirel reads.
+fn how_to_remove(dialect: &str) -> Option<&'static str> {
+    Some(match dialect {
+        "tosa" => {
+            "remove it with `mlir-opt --tosa-to-linalg-pipeline --tosa-to-arith --tosa-to-tensor \
+             --tosa-to-scf`"
+        }
+        "stablehlo" => "remove it with `stablehlo-opt --stablehlo-legalize-to-linalg`",
+        "chlo" => {
+            "remove it with `stablehlo-opt --chlo-legalize-to-stablehlo \
+             --stablehlo-legalize-to-linalg`"
+        }
+        "torch" | "torch_c" => {
+            "remove it with `torch-mlir-opt --torch-backend-to-linalg-on-tensors-backend-pipeline`, \
+             or export with `output_type=\"linalg-on-tensors\"`"
+        }
+        "async" => {
+            "`mlir-opt --async-to-async-runtime --convert-async-to-llvm` removes it, but only for \
+             a CPU, so take the IR from before the pass that adds it, such as `--async-parallel-for`"
+        }
+        _ => return None,
+    })
 }
 
 impl Context {

@@ -44,7 +44,7 @@ impl<'s> Parser<'s> {
         if prefix == name && !has_body {
             return self.sigil_name().map(Reference::Alias);
         }
-        if let Some(dialect) = self.cx.registry().dialect(prefix) {
+        if let Some(dialect) = self.cx.registry().complete_dialect(prefix) {
             self.advance(length);
             let wrapped = prefix == name && self.eat("<");
             let mnemonic = if wrapped { self.word("a name")? } else { mnemonic };
@@ -52,11 +52,9 @@ impl<'s> Parser<'s> {
         }
         ensure!(prefix != "spv", loc, "the dialect `spv` is now called `spirv`");
         // Front ends put data layouts on their modules. Those pass through unread.
-        ensure!(
-            self.allow_unregistered || prefix == "dlti",
-            loc,
-            "spirel has no dialect `{prefix}`, which `{name}` is of"
-        );
+        if !self.allow_unregistered && prefix != "dlti" {
+            return Err(self.cx.registry().unknown_dialect(prefix, name, loc));
+        }
         let valid =
             !prefix.is_empty() && !prefix.contains('-') && !prefix.starts_with(char::is_numeric);
         ensure!(valid, loc, "`{prefix}` is no valid name for a dialect");

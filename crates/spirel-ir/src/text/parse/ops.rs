@@ -159,8 +159,9 @@ impl<'s> Parser<'s> {
         if let Some(def) = registry.op(name) {
             return Ok(OpState::new(def, loc));
         }
-        let is_foreign =
-            name.split_once('.').is_none_or(|(prefix, _)| registry.dialect(prefix).is_none());
+        let is_foreign = name
+            .split_once('.')
+            .is_none_or(|(prefix, _)| registry.complete_dialect(prefix).is_none());
         if !(is_foreign && self.allow_unregistered) {
             return Err(registry.unknown_op(name, loc));
         }
