@@ -9,7 +9,7 @@ use spirel_ir::{Context, Module, Source};
 
 use crate::expectations;
 use crate::failure::Failure;
-use crate::output::Output;
+use crate::output::{Output, Outputs};
 
 const MARKER: &str = "// -----";
 
@@ -69,12 +69,13 @@ impl ToolFlags {
         }
     }
 
-    /// Has `process` write the output of each input in `source`.
+    /// Has `process` write the output of each input in `source`. The output is among those returned,
+    /// which the caller commits.
     pub fn for_each_input(
         &self,
         source: &Source,
         mut process: impl FnMut(&Context, &ParseOptions, &mut Output) -> spirel_ir::Result,
-    ) -> Result<(), Failure> {
+    ) -> Result<Outputs, Failure> {
         let mut output = Output::new(self.output.as_deref());
         let mut errors = String::new();
         for (number, range) in self.ranges(source.text()).into_iter().enumerate() {
@@ -101,10 +102,11 @@ impl ToolFlags {
             errors += &problems;
         }
         // The parts that worked are shown, but no file gets half a result.
+        let mut outputs = Outputs::default();
         if errors.is_empty() || self.output.is_none() {
-            output.finish()?;
+            outputs.stage(output)?;
         }
-        if errors.is_empty() { Ok(()) } else { Err(Failure::rendered(errors)) }
+        if errors.is_empty() { Ok(outputs) } else { Err(Failure::rendered(errors)) }
     }
 
     /// Frees `module`, unless the process is about to end, which frees it all at once.

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use spirel::{Compiler, Module, ReadOptions, TargetDescription};
+use spirel_ir::Input;
 
 use crate::failure::Failure;
+use crate::files;
+use crate::output::Outputs;
 use crate::trace::{Trace, TraceFlags};
-use crate::{files, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -103,11 +105,11 @@ impl CompileFlags {
         self.kernel.iter().fold(compiler, Compiler::kernel)
     }
 
-    /// The module in `bytes`, which were read from `path`.
-    pub fn parse(&self, path: Option<&Path>, bytes: Vec<u8>) -> Result<Module, Failure> {
+    /// The module in `input`, which was read from `path`.
+    pub fn parse(&self, path: Option<&Path>, input: Input) -> Result<Module, Failure> {
         let options = ReadOptions::default().name(files::input_name(path));
-        Ok(Module::parse_with(
-            bytes,
+        Ok(Module::parse_input(
+            input,
             &self.threads.into_iter().fold(options, ReadOptions::threads),
         )?)
     }
@@ -143,9 +145,14 @@ impl Compile {
         trace.add_time("Output", start.elapsed().saturating_sub(trace.total()));
         trace.finish();
 
-        if let Some(path) = &self.reflect {
-            output::write(Some(path), reflection.to_json().as_bytes())?;
-        }
-        output::write(output, &bytes)
+        let json = self.reflect.as_deref().map(|path| (path, reflection.to_json()));
+        let mut all: Vec<_> =
+            json.iter().map(|(path, json)| (Some(*path), json.as_bytes())).collect();
+        all.push((output, &bytes));
+        // Standard output comes last, since it cannot be taken back.
+        all.sort_by_key(|&(path, _)| files::file(path).is_none());
+        let mut outputs = Outputs::default();
+        all.into_iter().try_for_each(|(path, bytes)| outputs.write(path, bytes))?;
+        outputs.commit()
     }
 }

@@ -1,10 +1,9 @@
 //! Reading inputs.
 
-use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-use spirel_ir::Source;
+use spirel_ir::{Input, Source};
 
 use crate::failure::Failure;
 
@@ -18,17 +17,17 @@ pub fn input_name(path: Option<&Path>) -> String {
     file(path).map_or("<stdin>".to_owned(), |path| path.display().to_string())
 }
 
-/// The bytes of a file, or of standard input.
-pub fn read(path: Option<&Path>) -> Result<Vec<u8>, Failure> {
+/// The bytes of a file, which is mapped if it is large, or of standard input.
+pub fn read(path: Option<&Path>) -> Result<Input, Failure> {
     let read_stdin = || {
         let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes.into())
     };
-    let bytes = file(path).map_or_else(read_stdin, fs::read);
+    let bytes = file(path).map_or_else(read_stdin, Input::open);
     bytes.map_err(|error| Failure::input(format!("cannot read {}: {error}", input_name(path))))
 }
 
-/// The text of a file, or of standard input.
+/// The text or bytecode of a file, or of standard input.
 pub fn read_source(path: Option<&Path>) -> Result<Source, Failure> {
     let name = input_name(path);
     Source::decode(&name, read(path)?)

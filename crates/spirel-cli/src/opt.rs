@@ -64,6 +64,6 @@ impl Opt {
             Ok(())
         });
         trace.finish();
-        outcome
+        outcome?.commit()
     }
 }

@@ -81,7 +81,7 @@ impl Run {
 
     fn execute(
         &self,
-        input: Vec<u8>,
+        input: spirel_ir::Input,
         arguments: &[Argument],
         output: &mut dyn Write,
     ) -> Result<Outcome, Failure> {
@@ -151,7 +151,9 @@ fn save(directory: &Path, given: &[Argument], outcome: &Outcome) -> Result<(), F
     std::fs::create_dir_all(directory).map_err(|error| {
         Failure::input(format!("cannot create {}: {error}", directory.display()))
     })?;
-    let write = |name: String, bytes: Vec<u8>| output::write(Some(&directory.join(name)), &bytes);
+    let mut outputs = output::Outputs::default();
+    let mut write =
+        |name: String, bytes: Vec<u8>| outputs.write(Some(&directory.join(name)), &bytes);
     let has_pictures = given.iter().any(|argument| matches!(argument, Argument::Picture(_)));
     for (&position, array) in &outcome.arguments {
         write(format!("arg{position}.npy"), npy::encode(array))?;
@@ -167,7 +169,8 @@ fn save(directory: &Path, given: &[Argument], outcome: &Outcome) -> Result<(), F
     }
     outcome.results.iter().enumerate().try_for_each(|(position, array)| {
         write(format!("result{position}.npy"), npy::encode(array))
-    })
+    })?;
+    outputs.commit()
 }
 
 /// Standard output, which a reader such as `head` may close early.

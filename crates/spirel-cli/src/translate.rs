@@ -7,7 +7,7 @@ use spirel_ir::{Context, Module, Source, builtin, ensure};
 use crate::chunks::ToolFlags;
 use crate::failure::Failure;
 use crate::files;
-use crate::output::{self, Output};
+use crate::output::Output;
 
 #[derive(clap::Args)]
 #[command(
@@ -66,7 +66,7 @@ impl Translate {
         }
         let source = files::read_source(path)?;
         let mut saved = Vec::new();
-        self.tool.for_each_input(&source, |cx, options, output| {
+        let mut outputs = self.tool.for_each_input(&source, |cx, options, output| {
             let binary = self.export(cx, &source, options)?;
             if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
                 saved.push((format!("{prefix}{}.spv", saved.len()), binary.clone()));
@@ -77,7 +77,10 @@ impl Translate {
             output.add(&binary);
             Ok(())
         })?;
-        saved.iter().try_for_each(|(name, binary)| output::write(Some(name.as_ref()), binary))
+        for (name, binary) in &saved {
+            outputs.write(Some(name.as_ref()), binary)?;
+        }
+        outputs.commit()
     }
 
     fn export(

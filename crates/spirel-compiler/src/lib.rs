@@ -6,6 +6,7 @@ mod convert;
 mod finish;
 mod gather;
 mod limits;
+mod module_to_binary;
 mod reflect;
 mod steps;
 mod target;
@@ -42,4 +43,5 @@ static OWN_PASSES: &[&Pass] = &[
     &finish::BIND_ENTRY_POINTS,
     &finish::PRESERVE_FLOATS,
     &finish::DECLARE_REQUIREMENTS,
+    &module_to_binary::MODULE_TO_BINARY,
 ];

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::affine::ExprData;
 use crate::intern::Interner;
-use crate::source::Annotation;
+use crate::loc::Annotation;
 use crate::{Attr, AttrData, FloatKind, Registry, Result, Type, TypeData};
 
 /// Work on fewer ops than this is done before a thread would have started.
@@ -61,7 +61,7 @@ impl Context {
             exprs: Interner::default(),
             annotations: boxcar::Vec::new(),
             struct_bodies: RwLock::default(),
-            resources: RwLock::default(),
+            resources: Default::default(),
             float_texts: RwLock::default(),
             memos: RwLock::default(),
             distinct_count: AtomicU32::new(0),
@@ -98,15 +98,18 @@ impl Context {
         self.0.serial_number
     }
 
-    pub(crate) fn next_distinct_id(&self) -> u32 {
-        self.0.distinct_count.fetch_add(1, Ordering::Relaxed)
+    /// A `distinct[...]<inner>` that equals no other.
+    pub fn distinct(&self, inner: Attr) -> Attr {
+        let id = self.0.distinct_count.fetch_add(1, Ordering::Relaxed);
+        self.intern_attr(AttrData::Distinct(id, inner))
     }
 
     pub(crate) fn has_distinct_attrs(&self) -> bool {
         self.0.distinct_count.load(Ordering::Relaxed) > 0
     }
 
-    pub(crate) fn note_alias(&self) {
+    /// Has the printer look for aliases. A reader calls it for a location that is an op's attribute.
+    pub fn note_alias(&self) {
         self.0.has_aliases.store(true, Ordering::Relaxed);
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{Context, Loc, Source};
+use crate::{Context, FilePosition, Loc, Source};
 
 pub type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
 
@@ -63,21 +63,29 @@ impl Diagnostic {
     /// `FILE:LINE:COLUMN: error: MESSAGE` and an excerpt, then the same for each note.
     pub fn render(&self, cx: &Context, source: &Source) -> String {
         let mut out = String::new();
-        render_part(&mut out, source, self.loc().offset(cx), "error", self.message());
+        render_part(&mut out, cx, source, self.loc(), "error", self.message());
         for (loc, note) in self.notes() {
-            render_part(&mut out, source, loc.offset(cx), "note", note);
+            render_part(&mut out, cx, source, *loc, "note", note);
         }
         out
     }
 }
 
-fn render_part(out: &mut String, source: &Source, offset: Option<usize>, level: &str, text: &str) {
-    let Some(offset) = offset.filter(|&offset| source.text().is_char_boundary(offset)) else {
-        _ = writeln!(out, "{}: {level}: {text}", source.name());
+fn render_part(out: &mut String, cx: &Context, source: &Source, loc: Loc, level: &str, text: &str) {
+    let name = source.name();
+    let Some(offset) = loc.offset(cx).filter(|&at| source.text().is_char_boundary(at)) else {
+        // Bytecode has no lines, but its ops remember those of the file that they came from.
+        _ = match loc.attr(cx).and_then(|attr| attr.file_position(cx)) {
+            Some(FilePosition { file, line, column }) => {
+                let file = String::from_utf8_lossy(file);
+                writeln!(out, "{file}:{line}:{column}: {level}: {text}\n  (as {name} records it)")
+            }
+            None => writeln!(out, "{name}: {level}: {text}"),
+        };
         return;
     };
     let (line, column) = source.line_and_column(offset);
-    _ = writeln!(out, "{}:{line}:{column}: {level}: {text}", source.name());
+    _ = writeln!(out, "{name}:{line}:{column}: {level}: {text}");
     _ = writeln!(out, "{}", excerpt(&source.text()[source.line_range(line)], line, column - 1));
 }
 

@@ -7,6 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use crate::{Loc, MAX_NESTING, Result, ensure};
+
 const SHARDS: usize = 8;
 
 /// What is known of an interned value together with all that it contains.
@@ -29,6 +31,15 @@ impl Summary {
             weight: self.weight.saturating_add(part.weight),
             aliased: self.aliased || part.aliased,
         }
+    }
+
+    /// Refuses what aliases or long chains have made deeper or larger than its input shows.
+    pub fn check_size(self, loc: Loc) -> Result {
+        const MAX_PARTS: u32 = 1 << 22;
+        let depth = usize::from(self.depth);
+        ensure!(depth <= MAX_NESTING, loc, "this is nested more than {MAX_NESTING} deep");
+        ensure!(self.weight <= MAX_PARTS, loc, "this has more than {MAX_PARTS} parts");
+        Ok(())
     }
 }
 

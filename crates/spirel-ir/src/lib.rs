@@ -12,8 +12,10 @@ mod context;
 pub mod def;
 mod diagnostic;
 mod dominance;
+mod input;
 pub mod interfaces;
 mod intern;
+mod loc;
 mod mixed;
 pub mod pass;
 pub mod rewrite;
@@ -23,7 +25,7 @@ pub mod text;
 pub mod types;
 mod verify;
 
-pub use attrs::{Attr, AttrData, NamedAttr};
+pub use attrs::{Attr, AttrData, Blob, NamedAttr};
 pub use body::{
     Block, BlockRef, Body, Mapping, Module, Op, OpRef, OpState, Region, RegionRef, Use, Value,
     ValueRange,
@@ -33,8 +35,10 @@ pub use context::Context;
 pub use def::{Dialect, Folded, OpDef, OpKind, Registry, Trait, View};
 pub use diagnostic::{Diagnostic, Result, nearest_name};
 pub use dominance::{Cfg, DominatorTree};
+pub use input::Input;
+pub use loc::{FilePosition, Loc};
 pub use mixed::{Mixed, MixedList};
-pub use source::{Loc, Source};
+pub use source::{BYTECODE_MAGIC, Source};
 pub use spirel_grammar as grammar;
 pub use symbols::{SymbolTable, for_each_reference};
 pub use types::{DYNAMIC, FloatKind, Signedness, Type, TypeData};

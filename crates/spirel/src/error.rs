@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spirel_ir::{Context, Diagnostic, Loc, Source};
+use spirel_ir::{Context, Diagnostic, FilePosition, Loc, Source};
 
 /// The result of all that can fail here.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -61,7 +61,13 @@ pub struct Location {
 
 impl Location {
     pub(crate) fn of(loc: Loc, cx: &Context, source: &Source) -> Option<Self> {
-        let (line, column) = source.line_and_column(loc.offset(cx)?);
+        let Some(offset) = loc.offset(cx) else {
+            // Bytecode has no lines, but its ops remember those of the file that they came from.
+            let FilePosition { file, line, column } = loc.attr(cx)?.file_position(cx)?;
+            let file = String::from_utf8_lossy(file).into_owned();
+            return Some(Self { file, line: line as usize, column: column as usize });
+        };
+        let (line, column) = source.line_and_column(offset);
         Some(Self { file: source.name().to_owned(), line, column })
     }
 }

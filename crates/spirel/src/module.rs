@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use spirel_ir::pass::Pipeline;
 use spirel_ir::text::{self, ParseOptions};
-use spirel_ir::{Context, Diagnostic, Source};
+use spirel_ir::{Context, Diagnostic, Input, Source};
 
 use crate::{Error, ErrorKind, Result};
 use spirel_compiler::{PASSES, REGISTRY};
@@ -87,19 +87,36 @@ impl Module {
     }
 
     /// Reads and verifies a file of MLIR text.
+    ///
+    /// On Unix, a file of 16 MiB or more is mapped, so that its weights take no memory. While the
+    /// module or anything made from it lives, such a file may be removed or renamed over, but must
+    /// not be edited in place. Where it might be, read it and use [`Module::parse_with`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| {
-            Error::new(format!("cannot read {name}: {error}")).with_kind(ErrorKind::Io)
+        Self::open_with(path, &ReadOptions::default())
+    }
+
+    /// The same with options. Errors call the file by its path, unless the options have a name.
+    pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        let path = path.as_ref();
+        let input = Input::open(path).map_err(|error| {
+            Error::new(format!("cannot read {}: {error}", path.display())).with_kind(ErrorKind::Io)
         })?;
-        Self::parse_with(bytes, &ReadOptions::default().name(name))
+        let mut options = options.clone();
+        options.name.get_or_insert_with(|| path.display().to_string());
+        Self::parse_input(input, &options)
     }
 
     /// Reads and verifies MLIR text in UTF-8, or in what its byte order mark says.
     pub fn parse_with(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
+        Self::parse_input(bytes.into().into(), options)
+    }
+
+    /// For the command line, which looks at an input before it knows it for MLIR.
+    #[doc(hidden)]
+    pub fn parse_input(input: Input, options: &ReadOptions) -> Result<Self> {
         let cx = options.context();
         let unread = Source::new(options.name.as_deref().unwrap_or("<input>"), "");
-        let source = Source::decode(unread.name(), bytes.into())
+        let source = Source::decode(unread.name(), input)
             .map_err(|error| Error::at(&error, &cx, &unread).with_kind(ErrorKind::Parse))?;
         let reading = ParseOptions {
             allow_unregistered: options.allow_unregistered_dialects,

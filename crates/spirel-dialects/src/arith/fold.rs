@@ -45,6 +45,11 @@ pub(crate) fn evaluate(op: OpRef, compute: Compute) -> Option<Folded> {
         Some(cx.scalar_from_bits(to, scalar(op, compute, from, to, &bits)?))
     };
     let count = if to == ty { 1 } else { ty.element_count(cx).filter(|&count| count > 0)? };
+    // To ask whether weights are a splat would copy them.
+    let is_resource = |attr: &Attr| matches!(attr.data(cx), spirel_ir::AttrData::DenseResource(..));
+    if count > MOST_ELEMENTS && constants.iter().any(is_resource) {
+        return None;
+    }
     if constants.iter().all(|attr| attr.as_dense(cx).is_none_or(|dense| dense.is_splat())) {
         return Some(Folded::Constant(cx.splat(ty, element(0)?)));
     }

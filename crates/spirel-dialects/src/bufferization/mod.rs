@@ -56,7 +56,9 @@ fn verify_signature_attr(function: OpRef, _: Type, entry: NamedAttr, of_result: 
             "the layout of a memref",
         ),
         _ => {
-            return Err(function.error(format!("has the unknown attribute `{name}` on an argument")));
+            return Err(
+                function.error(format!("has the unknown attribute `{name}` on an argument"))
+            );
         }
     };
     ensure!(fits, function, "needs {wanted} as `{name}`");

@@ -119,7 +119,7 @@ records! {
 
     /// Picks the target that a module is launched on.
     attr SelectObject = "gpu.select_object" { target: Option<prop::Any> }
-        with { parse: parse_wrapped, print: print_wrapped };
+        with { parse: parse_wrapped, print: print_select_object };
 }
 
 pub(super) fn three_sizes(cx: &Context, attr: Attr) -> Option<&[i64]> {
@@ -137,6 +137,12 @@ fn parse_wrapped(p: &mut Parser, fields: &mut Fields) -> Result {
 fn print_wrapped(p: &mut Printer, fields: &Fields) {
     if let Some(only) = fields[0] {
         p.text("<").bare_attr(only).text(">");
+    }
+}
+
+fn print_select_object(p: &mut Printer, fields: &Fields) {
+    if let Some(target) = SelectObject(p.cx, fields).target() {
+        p.text("<").attr(target).text(">");
     }
 }
 

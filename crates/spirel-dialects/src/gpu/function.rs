@@ -3,7 +3,8 @@
 use spirel_ir::prelude::*;
 use spirel_ir::{BlockRef, prop_types};
 
-use super::{AddressSpace, KERNEL_ATTR, SelectObject, Sizes};
+use super::binary::{is_handler, is_target};
+use super::{AddressSpace, KERNEL_ATTR, Sizes};
 use crate::func::verify_return;
 use crate::memref::{BYTES, memref_of};
 use crate::syntax::Arguments;
@@ -115,9 +116,7 @@ impl<'a> Func<'a> {
 }
 
 fn targets(cx: &Context, attr: Attr) -> Option<&[Attr]> {
-    let is_target =
-        |target: &Attr| matches!(target.data(cx), AttrData::Record(..) | AttrData::Opaque(..));
-    attr.as_array(cx).filter(|all| !all.is_empty() && all.iter().all(is_target))
+    attr.as_array(cx).filter(|all| !all.is_empty() && all.iter().all(|&one| is_target(cx, one)))
 }
 
 const ATTRIBUTION_KINDS: [(&str, &str, AddressSpace); 2] = [
@@ -240,10 +239,7 @@ fn print_func(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_module(v: &Verifier, op: OpRef) -> Result {
-    let is_handler = |attr: Attr| {
-        SelectObject::get(v.cx, attr).is_some() || matches!(attr.data(v.cx), AttrData::Opaque(..))
-    };
-    let fits = Module(op).offloading_handler().is_none_or(is_handler);
+    let fits = Module(op).offloading_handler().is_none_or(|attr| is_handler(v.cx, attr));
     ensure!(fits, op, "needs an offloading handler such as `#gpu.select_object`");
     Ok(())
 }

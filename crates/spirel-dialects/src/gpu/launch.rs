@@ -278,9 +278,17 @@ fn verify_launch_func(v: &Verifier, op: OpRef) -> Result {
     this.check_cluster()?;
     let path = this.kernel();
     let name = || path.iter().map(|&name| cx.show_symbol(name)).collect::<Vec<_>>().join("::");
-    let in_gpu_module =
-        v.lookup_from(&path[..1], is_module).is_some_and(|op| op.kind() == Module::KIND);
-    ensure!(in_gpu_module, op, "launches `{}`, which is in no `gpu.module` here", name());
+    let holder = v.lookup_from(&path[..1], is_module).map(OpRef::kind);
+    if holder == Some(super::Binary::KIND) {
+        // Its kernels are bytes, which only a driver reads.
+        return Ok(());
+    }
+    ensure!(
+        holder == Some(Module::KIND),
+        op,
+        "launches `{}`, which is in no `gpu.module` or `gpu.binary` here",
+        name()
+    );
     let kernel = v.lookup_from(path, is_module).filter(|kernel| kernel.has(FunctionLike));
     let kernel =
         kernel.ok_or_else(|| op.error(format!("launches `{}`, which is no function", name())))?;

@@ -1,6 +1,7 @@
 //! The `gpu` dialect: kernels, their launches, and what threads do together.
 
 mod attrs;
+mod binary;
 mod collective;
 mod function;
 mod host;
@@ -12,10 +13,12 @@ use spirel_ir::Dialect;
 use spirel_ir::builtin::ModuleOp;
 use spirel_ir::prelude::*;
 
-pub use self::{attrs::*, collective::*, function::*, host::*, ids::*, launch::*, matrix::*};
+pub use self::{
+    attrs::*, binary::*, collective::*, function::*, host::*, ids::*, launch::*, matrix::*,
+};
 
 pub static DIALECT: Dialect = Dialect {
-    families: &[FUNCTIONS, LAUNCH, HOST, IDS, COLLECTIVE, MATRIX_OPS],
+    families: &[FUNCTIONS, BINARY, LAUNCH, HOST, IDS, COLLECTIVE, MATRIX_OPS],
     enums: &[
         AddressSpace::DEF,
         AllReduceOperation::DEF,
@@ -30,7 +33,14 @@ pub static DIALECT: Dialect = Dialect {
         LaneMapping::DEF,
         MemorySpaceMapping::DEF,
     ],
-    attrs: &[LoopDimMap::DEF, MappingMask::DEF, SelectObject::DEF],
+    attrs: &[
+        LoopDimMap::DEF,
+        MappingMask::DEF,
+        SelectObject::DEF,
+        Object::DEF,
+        KernelTable::DEF,
+        KernelMetadata::DEF,
+    ],
     types: &[AsyncToken::DEF, MMAMatrix::DEF],
     verify_attrs: Some(verify_attrs),
     renamed: &[("gpu.module_end", "as nothing: a `gpu.module` has no terminator")],

@@ -1,5 +1,7 @@
 //! Constant vectors and tensors, as raw bytes.
 
+use std::borrow::Cow;
+
 use num_bigint::{BigInt, Sign};
 use smallvec::SmallVec;
 
@@ -7,6 +9,9 @@ use super::{Attr, AttrData};
 use crate::{Context, Type, TypeData};
 
 pub type Bytes = SmallVec<[u8; 16]>;
+
+/// Keeps the memory of a constant in proportion to its input.
+pub(crate) const MAX_ELEMENT_BYTES: usize = 1024;
 
 /// `dense<...>` of integers, floats or complex numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +31,16 @@ pub fn element_bytes(cx: &Context, element: Type) -> Option<usize> {
 }
 
 impl Dense {
+    pub(super) fn new(cx: &Context, ty: Type, mut bytes: Bytes) -> Self {
+        let stride = ty.element(cx).and_then(|element| element_bytes(cx, element));
+        let stride = stride.expect("a dense constant holds numbers");
+        if bytes.chunks(stride).all(|element| element == &bytes[..stride]) {
+            bytes.truncate(stride);
+            bytes.shrink_to_fit();
+        }
+        Self { ty, stride: stride as u32, bytes }
+    }
+
     pub fn ty(&self) -> Type {
         self.ty
     }
@@ -37,6 +52,18 @@ impl Dense {
     /// The stored elements: one for a splat, else all.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The stored elements as MLIR's files have them: with booleans packed, eight to a byte.
+    pub fn packed_bytes(&self, cx: &Context) -> Cow<'_, [u8]> {
+        if self.ty.element(cx).and_then(|element| element.bit_width(cx)) != Some(1) {
+            return Cow::Borrowed(&self.bytes);
+        }
+        if self.is_splat() {
+            return Cow::Borrowed(if self.bytes[0] == 0 { &[0] } else { &[0xFF] });
+        }
+        let pack = |bits: &[u8]| bits.iter().rev().fold(0, |all, bit| all << 1 | bit);
+        self.bytes.chunks(8).map(pack).collect()
     }
 
     /// The bytes of the element at a row-major position.
@@ -91,13 +118,25 @@ pub(crate) fn finish_element(out: &mut Bytes, start: usize, width: u32, fill: u8
 impl Context {
     /// A constant of the vector or tensor type `ty`, from the bytes of one element or of all.
     pub fn dense_from_bytes(&self, ty: Type, bytes: impl Into<Bytes>) -> Attr {
-        let stride = ty.element(self).and_then(|element| element_bytes(self, element));
-        let stride = stride.expect("a dense constant holds numbers");
-        let mut bytes = bytes.into();
-        if bytes.chunks(stride).all(|element| element == &bytes[..stride]) {
-            bytes.truncate(stride);
-        }
-        self.intern_attr(AttrData::Dense(Dense { ty, stride: stride as u32, bytes }))
+        self.intern_attr(AttrData::Dense(Dense::new(self, ty, bytes.into())))
+    }
+
+    /// The same from [`Dense::packed_bytes`], unless those are too few or too many for `ty`.
+    pub fn dense_from_packed_bytes(&self, ty: Type, packed: Vec<u8>) -> Option<Attr> {
+        let element = ty.element(self)?;
+        let size = element_bytes(self, element).filter(|&size| size <= MAX_ELEMENT_BYTES)?;
+        let count = usize::try_from(ty.element_count(self)?).ok()?;
+        let bytes = match (element.bit_width(self), &packed[..]) {
+            (Some(0), []) => vec![0; count.min(1)],
+            (Some(1), [all @ (0 | 0xFF)]) => vec![all & 1],
+            (Some(1), _) if packed.len() == count.div_ceil(8) => {
+                (0..count).map(|at| packed[at / 8] >> (at % 8) & 1).collect()
+            }
+            (Some(1), _) => return None,
+            _ if packed.len() == size || Some(packed.len()) == count.checked_mul(size) => packed,
+            _ => return None,
+        };
+        Some(self.dense_from_bytes(ty, bytes))
     }
 
     /// A constant of the vector or tensor type `ty`, from one scalar constant or from all.
@@ -112,7 +151,15 @@ impl Context {
         if ty.element(self).is_some() { self.dense(ty, [scalar]) } else { scalar }
     }
 
-    pub(crate) fn scalar_from_bytes(&self, ty: Type, bytes: &[u8]) -> Attr {
+    /// The bytes that the constant `scalar` has in a [`Dense`].
+    pub fn scalar_to_bytes(&self, scalar: Attr) -> Bytes {
+        let mut bytes = Bytes::new();
+        push_element(self, &mut bytes, scalar);
+        bytes
+    }
+
+    /// The constant that has these bytes in a [`Dense`]. Zeros at the end may be left out.
+    pub fn scalar_from_bytes(&self, ty: Type, bytes: &[u8]) -> Attr {
         match *ty.data(self) {
             TypeData::Complex(part) => self.array(
                 bytes.chunks(bytes.len() / 2).map(|half| self.scalar_from_bytes(part, half)),

@@ -1,5 +1,6 @@
 //! Attributes: interned values of one closed enum.
 
+mod blob;
 pub(crate) mod dense;
 mod query;
 mod resource;
@@ -9,8 +10,9 @@ use std::cell::Cell;
 use num_bigint::BigInt;
 use smallvec::SmallVec;
 
+pub use self::blob::Blob;
 pub use self::dense::{Dense, element_bytes};
-pub(crate) use self::resource::{ALIGNMENT_BYTES, Resources};
+pub(crate) use self::resource::Resources;
 use crate::affine::{AffineMap, IntegerSet};
 use crate::def::{EnumDef, Enumeration, RecordDef};
 use crate::intern::{Summary, handle};
@@ -117,6 +119,11 @@ impl Attr {
     #[inline]
     pub fn data(self, cx: &Context) -> &AttrData {
         &cx.0.attrs.get(self.index()).0
+    }
+
+    /// Refuses it, at `loc`, if it is too deep or too large to print and to walk.
+    pub fn check_size(self, cx: &Context, loc: crate::Loc) -> crate::Result {
+        self.summary(cx).check_size(loc)
     }
 
     pub(crate) fn summary(self, cx: &Context) -> Summary {

@@ -36,11 +36,12 @@ projections! {
 
 impl Attr {
     /// The elements of `dense<...>`, or of a `dense_resource<...>` whose bytes the input gave.
+    /// The context keeps a copy of a resource that is read so: read weights with [`Attr::as_blob`].
     #[inline]
     pub fn as_dense(self, cx: &Context) -> Option<&Dense> {
         match self.data(cx) {
             AttrData::Dense(dense) => Some(dense),
-            AttrData::DenseResource(ty, name) => cx.resource_elements(*ty, *name),
+            AttrData::DenseResource(..) => cx.resource_elements(self),
             _ => None,
         }
     }

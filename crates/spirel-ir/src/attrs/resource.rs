@@ -1,44 +1,65 @@
-//! The bytes that `dense_resource<name>` stands for.
+//! The blobs that `dense_resource<name>` stands for.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Attr, Dense, element_bytes};
+use super::{Attr, AttrData, Blob, Dense, element_bytes};
 use crate::{Context, Type};
 
-/// A blob states its alignment in this many bytes, and its elements follow.
-pub(crate) const ALIGNMENT_BYTES: usize = 4;
-
-pub(crate) type Resources = RwLock<FxHashMap<Attr, Resource>>;
-
-pub(crate) struct Resource {
-    blob: Arc<[u8]>,
-    /// The constant that it was last read as.
-    elements: Option<Attr>,
+#[derive(Default)]
+pub(crate) struct Resources {
+    /// By their names, which are strings.
+    blobs: RwLock<FxHashMap<Attr, Blob>>,
+    /// The constants that were asked for as a [`Dense`]. They are not interned, and so not hashed.
+    decoded: boxcar::Vec<Dense>,
+    /// For each such constant, its index there.
+    decoded_indices: Mutex<FxHashMap<Attr, usize>>,
 }
 
 impl Context {
-    pub(crate) fn define_resource(&self, name: Attr, blob: Box<[u8]>) {
-        let mut all = self.0.resources.write().unwrap_or_else(PoisonError::into_inner);
-        all.insert(name, Resource { blob: blob.into(), elements: None });
+    /// Gives the resource that the string `name` names its bytes.
+    pub fn define_resource(&self, name: Attr, blob: Blob) {
+        self.0.resources.blobs.write().unwrap_or_else(PoisonError::into_inner).insert(name, blob);
     }
 
-    pub(crate) fn resource_blob(&self, name: Attr) -> Option<Arc<[u8]>> {
-        let all = self.0.resources.read().unwrap_or_else(PoisonError::into_inner);
-        Some(all.get(&name)?.blob.clone())
+    /// The bytes of the resource that the string `name` names, if the input gave any.
+    pub fn resource_blob(&self, name: Attr) -> Option<Blob> {
+        self.0.resources.blobs.read().unwrap_or_else(PoisonError::into_inner).get(&name).cloned()
     }
 
-    /// The elements of a resource, if the input gave as many as `ty` has.
-    pub(super) fn resource_elements(&self, ty: Type, name: Attr) -> Option<&Dense> {
-        let mut all = self.0.resources.write().unwrap_or_else(PoisonError::into_inner);
-        let resource = all.get_mut(&name)?;
-        if resource.elements.and_then(|known| known.ty(self)) != Some(ty) {
-            let bytes = &resource.blob[ALIGNMENT_BYTES..];
-            let size = element_bytes(self, ty.element(self)?)?;
-            let fills = (ty.element_count(self)? as usize).checked_mul(size) == Some(bytes.len());
-            resource.elements = fills.then(|| self.dense_from_bytes(ty, bytes));
+    /// A `dense_resource` of the tensor or vector type `ty`, for a new resource. It is called
+    /// `stem`, or `stem_1` and so on if another blob has that name.
+    pub fn dense_resource(&self, ty: Type, stem: &str, blob: Blob) -> Attr {
+        let mut blobs = self.0.resources.blobs.write().unwrap_or_else(PoisonError::into_inner);
+        let mut name = self.string(stem);
+        let mut number = 0;
+        while blobs.contains_key(&name) {
+            number += 1;
+            name = self.string(&format!("{stem}_{number}"));
         }
-        resource.elements?.as_dense(self)
+        blobs.insert(name, blob);
+        self.intern_attr(AttrData::DenseResource(ty, name))
+    }
+
+    /// A copy of the elements of a `dense_resource`, which is made once and kept.
+    pub(super) fn resource_elements(&self, constant: Attr) -> Option<&Dense> {
+        let ty = constant.ty(self)?;
+        let blob = constant.as_blob(self)?;
+        let Resources { decoded, decoded_indices, .. } = &self.0.resources;
+        let mut indices = decoded_indices.lock().unwrap_or_else(PoisonError::into_inner);
+        let decode = || decoded.push(Dense::new(self, ty, blob.to_vec().into()));
+        Some(&decoded[*indices.entry(constant).or_insert_with(decode)])
+    }
+}
+
+impl Attr {
+    /// The elements of a `dense_resource<...>`, if the input gave as many as its type has. They are
+    /// laid out as those of a [`Dense`] that is no splat. Nothing is read or copied.
+    pub fn as_blob(self, cx: &Context) -> Option<Blob> {
+        let AttrData::DenseResource(ty, name) = *self.data(cx) else { return None };
+        let count = usize::try_from(ty.element_count(cx)?).ok()?;
+        let length = count.checked_mul(element_bytes(cx, ty.element(cx)?)?)?;
+        cx.resource_blob(name).filter(|blob| blob.len() == length)
     }
 }

@@ -3,10 +3,11 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Block, Body, Region, Value};
+use crate::builtin::Unregistered;
 use crate::def::Layout;
 use crate::def::group::Members;
 use crate::def::prop::{Prop, PropType};
-use crate::{Attr, Context, Loc, OpDef, OpRef, Type};
+use crate::{Attr, Context, Loc, NamedAttr, OpDef, OpRef, Result, Type, ensure};
 
 /// The parts of an op before it exists. It lives on the stack, and allocates only for long lists.
 pub struct OpState {
@@ -46,6 +47,26 @@ impl OpState {
         }
     }
 
+    /// The op that an input calls `name`.
+    pub fn named(cx: &Context, name: &[u8], allow_unregistered: bool, loc: Loc) -> Result<Self> {
+        let registry = cx.registry();
+        let name =
+            str::from_utf8(name).ok().filter(|name| !name.is_empty() && !name.contains('\0'));
+        let name = name.ok_or_else(|| loc.error("this is no valid name for an op"))?;
+        if let Some(def) = registry.op(name) {
+            return Ok(Self::new(def, loc));
+        }
+        let is_foreign = name
+            .split_once('.')
+            .is_none_or(|(prefix, _)| registry.complete_dialect(prefix).is_none());
+        if !(is_foreign && allow_unregistered) {
+            return Err(registry.unknown_op(name, loc));
+        }
+        let mut state = Self::new(Unregistered::DEF, loc);
+        state.set(cx, Unregistered::PROPS.op_name, cx.string(name));
+        Ok(state)
+    }
+
     /// The parts of `op`, but for its regions.
     pub fn of(op: OpRef) -> Self {
         Self {
@@ -71,6 +92,30 @@ impl OpState {
     #[inline]
     pub fn set<T: PropType>(&mut self, cx: &Context, prop: Prop<T>, value: T::Value<'_>) {
         self.props[prop.index] = T::encode(cx, value);
+    }
+
+    /// Sets the property that an input's `entry` names, and says whether there is one.
+    pub fn set_property(&mut self, cx: &Context, entry: NamedAttr, loc: Loc) -> Result<bool> {
+        let def = self.def;
+        let name = entry.name.as_str(cx).unwrap_or_default();
+        if def.kind == Unregistered::KIND {
+            return Ok(false);
+        }
+        if matches!(name, "operandSegmentSizes" | "operand_segment_sizes")
+            && def.operand_layout == Layout::Segmented
+        {
+            let sizes = entry
+                .value
+                .as_dense_array(cx)
+                .and_then(|all| all.iter().map(|&n| n.try_into().ok()).collect());
+            self.segments = sizes
+                .ok_or_else(|| loc.error(format!("`{name}` must be an `array<i32>` of sizes")))?;
+            return Ok(true);
+        }
+        let Some(index) = def.prop_index(name) else { return Ok(false) };
+        ensure!(self.props[index].is_none(), loc, "`{}` is given its `{name}` twice", def.name);
+        self.props[index] = def.props[index].kind.normalize(cx, entry.value);
+        Ok(true)
     }
 
     /// Sets the property that MLIR calls `name`, or else an attribute of that name.

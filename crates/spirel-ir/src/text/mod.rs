@@ -7,6 +7,7 @@ mod print;
 pub use self::format::{Arg, Directive, Draft};
 pub use self::parse::{
     Argument, OperandName, OperandNames, ParseOptions, Parser, Signature, parse, parse_fragment,
+    parse_fragment_with, top_level_module,
 };
 pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print, print_to};
 

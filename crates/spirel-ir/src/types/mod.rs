@@ -3,6 +3,7 @@
 mod float;
 mod memref;
 mod query;
+mod rules;
 mod spirv;
 
 use std::cell::Cell;
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 
 pub use self::float::FloatKind;
 pub use self::memref::{MemRefType, Strides, row_major_strides};
+pub use self::rules::{Container, MAX_INT_WIDTH, MAX_VECTOR_RANK};
 pub use self::spirv::{CoopMatrixType, ImageType, StructDecoration, StructType};
 use crate::def::RecordDef;
 use crate::grammar::StorageClass;
@@ -154,6 +156,11 @@ impl Type {
     #[inline]
     pub fn is_fixed(self) -> bool {
         self.index() <= Type::NONE.index()
+    }
+
+    /// Refuses it, at `loc`, if it is too deep or too large to print and to walk.
+    pub fn check_size(self, cx: &Context, loc: crate::Loc) -> crate::Result {
+        self.summary(cx).check_size(loc)
     }
 
     pub(crate) fn summary(self, cx: &Context) -> Summary {

@@ -185,6 +185,7 @@ fn describe_impl(block: &syn::ItemImpl, types: &[String]) -> Vec<String> {
         );
     }
     let members = block.items.iter().filter(|_| is_known(name)).flat_map(|item| match item {
+        ImplItem::Fn(item) if item.attrs.iter().any(is_hidden) => Vec::new(),
         ImplItem::Fn(item) if is_public(&item.vis) => vec![declaration(&item.attrs, &item.sig)],
         ImplItem::Const(syn::ImplItemConst { vis, ident, ty, .. }) if is_public(vis) => {
             vec![text(quote!(const #ident: #ty))]
@@ -219,6 +220,11 @@ fn declaration(attributes: &[Attribute], head: impl ToTokens) -> String {
         .iter()
         .filter(is_promise)
         .fold(text(head), |line, attribute| line + " " + &text(attribute))
+}
+
+/// Whether it is `#[doc(hidden)]`, which marks what only spirel's own crates call.
+fn is_hidden(attr: &syn::Attribute) -> bool {
+    matches!(&attr.meta, syn::Meta::List(list) if list.path.is_ident("doc") && list.tokens.to_string() == "hidden")
 }
 
 /// The tokens with no documentation, spaced much as `rustfmt` would.

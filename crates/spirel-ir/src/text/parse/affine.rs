@@ -111,7 +111,7 @@ impl<'s> Parser<'s> {
         while let Some(sign) = ["+", "-"].into_iter().find(|sign| self.eat(sign)) {
             let term = self.product(inputs)?;
             sum = if sign == "+" { cx.affine_add(sum, term) } else { cx.affine_sub(sum, term) };
-            Self::check_size(sum.summary(cx), loc)?;
+            sum.summary(cx).check_size(loc)?;
         }
         Ok(sum)
     }
@@ -132,7 +132,7 @@ impl<'s> Parser<'s> {
                 "this is not affine: {side} of `{name}` must be free of dimensions"
             );
             left = cx.affine_binary(op, left, right);
-            Self::check_size(left.summary(cx), loc)?;
+            left.summary(cx).check_size(loc)?;
         }
         Ok(left)
     }

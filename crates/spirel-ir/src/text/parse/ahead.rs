@@ -58,11 +58,17 @@ impl<'s> Parser<'s> {
         let mut cuts = vec![self.at];
         let indent = text[..self.at].iter().rev().take_while(|&&byte| byte == b' ').count();
         let line = |indent: usize, start: &str| format!("\n{}{start}", " ".repeat(indent));
-        let closer = indent
-            .checked_sub(2)
-            .map(|outer| memmem::find(self.rest(), line(outer, "}").as_bytes()));
-        let Some(end) = closer.unwrap_or(Some(self.rest().len()).filter(|_| self.depth == 0))
-        else {
+        let closer = indent.checked_sub(2).map(|outer| line(outer, "}"));
+        let end = match &closer {
+            Some(closer) => memmem::find(self.rest(), closer.as_bytes()),
+            None if self.depth == 0 => {
+                // Resources may follow, whose pages are best left alone.
+                let resources = memmem::find(self.rest(), b"\n{-#");
+                Some(resources.map_or(self.rest().len(), |at| at + 1))
+            }
+            None => None,
+        };
+        let Some(end) = end else {
             // This text is laid out otherwise, and searching it again for each region would be slow.
             self.may_read_ahead = false;
             return cuts;
@@ -91,6 +97,7 @@ impl<'s> Parser<'s> {
             type_aliases: self.type_aliases.clone(),
             attr_aliases: self.attr_aliases.clone(),
             may_read_ahead: false,
+            source: self.source,
             bindings: Bindings::new(end - start),
             ..Parser::new(self.cx, self.text, start, &options)
         };

@@ -48,7 +48,7 @@ impl Parser<'_> {
         }
         let loc = self.loc();
         let attr = self.nested(|p| p.compound_attr(ty))?;
-        Self::check_size(attr.summary(self.cx), loc)?;
+        attr.summary(self.cx).check_size(loc)?;
         Ok(attr)
     }
 
@@ -126,7 +126,7 @@ impl Parser<'_> {
         let number = self.between("[", "]", Self::integer)?;
         let inner =
             self.between("<", ">", |p| if p.at(">") { Ok(Attr::UNIT) } else { p.attr() })?;
-        let make = || cx.intern_attr(AttrData::Distinct(cx.next_distinct_id(), inner));
+        let make = || cx.distinct(inner);
         let attr = *self.distinct.entry(number).or_insert_with(make);
         let same = matches!(attr.data(cx), AttrData::Distinct(_, first) if *first == inner);
         ensure!(same, loc, "`distinct[{number}]` held something else before");
@@ -182,42 +182,12 @@ impl Parser<'_> {
         for entry in self.entries()? {
             let is_repeat = others[..earlier].iter().any(|other| other.name == entry.name);
             ensure!(!is_repeat, loc, "the attribute {} is given twice", cx.show(entry.name));
-            if !self.set_property(state, entry, loc)? {
+            if !state.set_property(cx, entry, loc)? {
                 others.push(entry);
             }
         }
         state.attrs = cx.dict(others);
         Ok(())
-    }
-
-    /// Sets the property that `entry` names, and says whether there is one.
-    pub(super) fn set_property(
-        &self,
-        state: &mut OpState,
-        entry: NamedAttr,
-        loc: crate::Loc,
-    ) -> Result<bool> {
-        let cx = self.cx;
-        let def = state.def;
-        let name = entry.name.as_str(cx).unwrap_or_default();
-        if def.kind == crate::builtin::Unregistered::KIND {
-            return Ok(false);
-        }
-        if matches!(name, "operandSegmentSizes" | "operand_segment_sizes")
-            && def.operand_layout == crate::def::Layout::Segmented
-        {
-            let sizes = entry
-                .value
-                .as_dense_array(cx)
-                .and_then(|all| all.iter().map(|&n| n.try_into().ok()).collect());
-            state.segments = sizes
-                .ok_or_else(|| loc.error(format!("`{name}` must be an `array<i32>` of sizes")))?;
-            return Ok(true);
-        }
-        let Some(index) = def.prop_index(name) else { return Ok(false) };
-        ensure!(state.props[index].is_none(), loc, "`{}` is given its `{name}` twice", def.name);
-        state.props[index] = def.props[index].kind.normalize(cx, entry.value);
-        Ok(true)
     }
 
     /// Whether a property of this kind comes next, in its short form.

@@ -3,13 +3,10 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use crate::attrs::dense::{Bytes, finish_element, push_element};
+use crate::attrs::dense::{Bytes, MAX_ELEMENT_BYTES, finish_element, push_element};
 use crate::attrs::{AttrList, element_bytes, extend_bits};
 use crate::types::Shape;
 use crate::{Attr, AttrData, DYNAMIC, Loc, Result, Type, TypeData, ensure};
-
-/// Keeps the memory of a constant in proportion to its text.
-const MAX_ELEMENT_BYTES: usize = 1024;
 
 /// A nest of brackets that has been looked over; its elements are read once their type is known.
 struct Nest {
@@ -134,6 +131,7 @@ impl Parser<'_> {
                 return Ok(shape);
             }
             b'(' => self.nested(|p| p.list("(", ")", |p| p.survey_level().map(drop)))?,
+            b'"' if self.plain_hex_string().is_some() => {}
             b'"' => drop(self.string_bytes()?),
             _ if self.eat("true") || self.eat("false") => {}
             _ => _ = self.literal()?,
@@ -168,9 +166,7 @@ impl Parser<'_> {
                     loc.error(format!("an element may have at most {MAX_ELEMENT_BYTES} bytes"))
                 );
             }
-            Some(size) if self.peek() == b'"' => {
-                cx.dense_from_bytes(ty, self.hex_elements(ty, element, size)?)
-            }
+            Some(_) if self.peek() == b'"' => self.hex_elements(ty)?,
             Some(_) => {
                 let mut bytes = Bytes::new();
                 self.each_element(&mut |p| p.number_element(element, &mut bytes))?;
@@ -223,22 +219,12 @@ impl Parser<'_> {
     }
 
     /// `"0x..."`: the bytes of one element or of all. Booleans are packed, eight to a byte.
-    fn hex_elements(&mut self, ty: Type, element: Type, size: usize) -> Result<Bytes> {
+    fn hex_elements(&mut self, ty: Type) -> Result<Attr> {
         let loc = self.loc();
-        let text = self.string_bytes()?;
         let cx = self.cx;
-        let raw = hex_bytes(&text, loc)?;
-        let count = ty.element_count(cx).unwrap_or(0) as usize;
-        let misfit = || loc.error(format!("{} bytes do not make {}", raw.len(), cx.show(ty)));
-        match (element.bit_width(cx), &raw[..]) {
-            (Some(1), [all @ (0 | 0xFF)]) => Ok(Bytes::from_slice(&[all & 1])),
-            (Some(1), _) if raw.len() == count.div_ceil(8) => {
-                Ok((0..count).map(|at| raw[at / 8] >> (at % 8) & 1).collect())
-            }
-            (Some(1), _) => Err(misfit()),
-            _ if raw.len() == size || Some(raw.len()) == count.checked_mul(size) => Ok(raw),
-            _ => Err(misfit()),
-        }
+        let blob = self.hex_string()?;
+        cx.dense_from_packed_bytes(ty, blob.to_vec())
+            .ok_or_else(|| loc.error(format!("{} bytes do not make {}", blob.len(), cx.show(ty))))
     }
 
     pub(super) fn dense_array(&mut self) -> Result<Attr> {
@@ -263,13 +249,4 @@ impl Parser<'_> {
         let signed = ty.is_int(self.cx) && !ty.is_unsigned_int(self.cx);
         Ok(extend_bits(self.scalar_bits(ty)? as i64, ty.bit_width(self.cx).unwrap_or(64), signed))
     }
-}
-
-/// The bytes that a string such as `"0x00FF"` spells.
-pub(super) fn hex_bytes(text: &[u8], loc: crate::Loc) -> Result<Bytes> {
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    let byte = |pair: &[u8]| Some((digit(pair[0])? * 16 + digit(*pair.get(1)?)?) as u8);
-    let raw: Option<Bytes> =
-        text.strip_prefix(b"0x").and_then(|digits| digits.chunks(2).map(byte).collect());
-    raw.ok_or_else(|| loc.error("expected `0x` and pairs of hex digits in this string"))
 }

@@ -43,6 +43,8 @@ pub struct Parser<'s> {
     pub body: Body,
     /// The source, up to where reading ends.
     text: &'s str,
+    /// What `text` is of, unless it is a fragment.
+    source: Option<&'s Source>,
     at: usize,
     /// Where the previous token ended.
     token_end: usize,
@@ -69,18 +71,29 @@ pub struct Parser<'s> {
 
 /// Reads a module. It is well formed, but not verified yet.
 pub fn parse(cx: &Context, source: &Source, options: &ParseOptions) -> Result<Module> {
+    ensure!(source.bytecode().is_none(), Loc::UNKNOWN, "this is MLIR bytecode, not text");
     let text = source.text();
-    let limit = Source::MAX_BYTES;
-    ensure!(text.len() <= limit, Loc::UNKNOWN, "the input is longer than {limit} bytes");
+    Source::check_length(text.len())?;
     let range = options.range.clone().unwrap_or(0..text.len());
     let mut parser = Parser::new(cx, &text[..range.end], range.start, options);
+    parser.source = Some(source);
     let start = parser.loc();
     let root = parser.body.add_root();
     let block = parser.body.add_block(root);
     parser.top_level(block)?;
+    source.text_input().release(range);
+    top_level_module(parser.body, source, start, options)
+}
 
-    let body = parser.body;
-    let first = body.block(block).first();
+/// The module of an input that begins at `start`, and whose ops are in the entry block of `body`.
+pub fn top_level_module(
+    body: Body,
+    source: &Source,
+    start: Loc,
+    options: &ParseOptions,
+) -> Result<Module> {
+    let cx = &body.cx().clone();
+    let first = body.entry().and_then(|block| block.first());
     let second = first.and_then(|op| op.next());
     if options.no_implicit_module {
         ensure!(first.is_some(), start, "expected an op, but the input is empty");
@@ -105,8 +118,18 @@ pub fn parse_fragment<'s, T>(
     text: &'s str,
     read: impl FnOnce(&mut Parser<'s>) -> Result<T>,
 ) -> Result<T> {
-    ensure!(text.len() <= Source::MAX_BYTES, Loc::UNKNOWN, "the text is too long");
-    let mut parser = Parser::new(cx, text, 0, &ParseOptions::default());
+    parse_fragment_with(cx, text, &ParseOptions::default(), read)
+}
+
+/// The same, for the dialects that `options` allow.
+pub fn parse_fragment_with<'s, T>(
+    cx: &'s Context,
+    text: &'s str,
+    options: &ParseOptions,
+    read: impl FnOnce(&mut Parser<'s>) -> Result<T>,
+) -> Result<T> {
+    Source::check_length(text.len())?;
+    let mut parser = Parser::new(cx, text, 0, options);
     let value = read(&mut parser)?;
     if parser.at_end() { Ok(value) } else { Err(parser.expected("nothing more")) }
 }
@@ -117,6 +140,7 @@ impl<'s> Parser<'s> {
             cx,
             body: Body::new(cx),
             text,
+            source: None,
             at: start,
             token_end: start,
             depth: 0,
@@ -151,18 +175,6 @@ impl<'s> Parser<'s> {
         let result = read(self);
         self.depth -= 1;
         result
-    }
-
-    /// Refuses what aliases or long chains have made deeper or larger than its text shows.
-    fn check_size(summary: crate::intern::Summary, loc: Loc) -> Result {
-        const MAX_PARTS: u32 = 1 << 22;
-        ensure!(
-            usize::from(summary.depth) <= MAX_NESTING,
-            loc,
-            "this is nested more than {MAX_NESTING} deep"
-        );
-        ensure!(summary.weight <= MAX_PARTS, loc, "this has more than {MAX_PARTS} parts");
-        Ok(())
     }
 
     fn top_level(&mut self, block: crate::Block) -> Result {

@@ -116,7 +116,7 @@ impl<'s> Parser<'s> {
                     .as_dict(cx)
                     .ok_or_else(|| loc.error("properties must be a dictionary"))?;
                 for &entry in entries {
-                    let known = self.set_property(&mut state, entry, loc)?;
+                    let known = state.set_property(cx, entry, loc)?;
                     ensure!(
                         known,
                         loc,
@@ -151,23 +151,8 @@ impl<'s> Parser<'s> {
 
     fn generic_name(&mut self) -> Result<OpState> {
         let loc = self.loc();
-        let registry = self.cx.registry();
         let bytes = self.string_bytes()?;
-        let name =
-            str::from_utf8(&bytes).ok().filter(|name| !name.is_empty() && !name.contains('\0'));
-        let name = name.ok_or_else(|| loc.error("this is no valid name for an op"))?;
-        if let Some(def) = registry.op(name) {
-            return Ok(OpState::new(def, loc));
-        }
-        let is_foreign = name
-            .split_once('.')
-            .is_none_or(|(prefix, _)| registry.complete_dialect(prefix).is_none());
-        if !(is_foreign && self.allow_unregistered) {
-            return Err(registry.unknown_op(name, loc));
-        }
-        let mut state = OpState::new(Unregistered::DEF, loc);
-        state.set(self.cx, Unregistered::PROPS.op_name, self.cx.string(name));
-        Ok(state)
+        OpState::named(self.cx, &bytes, self.allow_unregistered, loc)
     }
 
     #[inline]

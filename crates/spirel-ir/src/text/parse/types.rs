@@ -2,13 +2,10 @@
 
 use super::Parser;
 use crate::text::continues_word;
-use crate::types::{Shape, TypeList};
-use crate::{Attr, AttrData, DYNAMIC, FloatKind, Result, Signedness, Type, TypeData, ensure};
+use crate::types::{Container, MAX_INT_WIDTH, MAX_VECTOR_RANK, Shape, TypeList};
+use crate::{Attr, DYNAMIC, FloatKind, Result, Signedness, Type, TypeData, ensure};
 
 const LONGEST_KNOWN_TYPE: usize = 400;
-const MAX_INT_WIDTH: u32 = (1 << 24) - 1;
-/// The scalable dimensions of a vector are the bits of one word.
-const MAX_VECTOR_RANK: usize = 64;
 const COMPOSITE_TYPES: [&str; 5] = ["memref", "vector", "tensor", "complex", "tuple"];
 
 fn int_type_parts(word: &str) -> Option<(Signedness, &str)> {
@@ -65,7 +62,7 @@ impl<'s> Parser<'s> {
         let ty = self.nested(|p| p.new_type(word));
         self.type_depth -= 1;
         let ty = ty?;
-        Self::check_size(ty.summary(self.cx), loc)?;
+        ty.summary(self.cx).check_size(loc)?;
         if let Some(text) = text.filter(|text| start + text.len() == self.token_end) {
             self.known_types.insert(text, ty);
         }
@@ -127,24 +124,14 @@ impl<'s> Parser<'s> {
 
     fn composite_type(&mut self, name: &str) -> Result<Type> {
         let cx = self.cx;
-        let is_number = |ty: Type| ty.is_scalar(cx) || matches!(ty.data(cx), TypeData::Complex(_));
         let data = match name {
             "tuple" if self.at(">") => TypeData::Tuple(TypeList::new()),
             "tuple" => TypeData::Tuple(self.types()?),
-            "complex" => {
-                TypeData::Complex(self.element(name, |ty| ty.is_int(cx) || ty.is_float(cx))?)
-            }
+            "complex" => TypeData::Complex(self.element(Container::Complex)?),
             "vector" => self.vector_type()?,
             "tensor" => {
                 let shape = self.shape_or_star()?;
-                let is_builtin = |ty: Type| {
-                    ty.element(cx).is_some()
-                        || matches!(
-                            ty.data(cx),
-                            TypeData::None | TypeData::Tuple(_) | TypeData::Function(_)
-                        )
-                };
-                let element = self.element(name, |ty| ty.is_vector(cx) || !is_builtin(ty))?;
+                let element = self.element(Container::Tensor)?;
                 match shape {
                     None => TypeData::UnrankedTensor(element),
                     Some(shape) => {
@@ -155,24 +142,22 @@ impl<'s> Parser<'s> {
             }
             _ => {
                 let shape = self.shape_or_star()?;
-                let element =
-                    self.element(name, |ty| is_number(ty) || ty.is_vector(cx) || ty.is_memref(cx))?;
+                let element = self.element(Container::MemRef)?;
                 return self.memref_type(shape, element);
             }
         };
         Ok(cx.intern_type(data))
     }
 
-    fn element(&mut self, container: &str, allowed: impl Fn(Type) -> bool) -> Result<Type> {
+    fn element(&mut self, container: Container) -> Result<Type> {
         let loc = self.loc();
         let ty = self.ty()?;
-        ensure!(allowed(ty), loc, "a {container} cannot hold {}", self.cx.show(ty));
+        container.check_element(self.cx, ty).map_err(|problem| loc.error(problem))?;
         Ok(ty)
     }
 
     fn vector_type(&mut self) -> Result<TypeData> {
         let loc = self.loc();
-        let cx = self.cx;
         let mut shape = Shape::new();
         let mut scalable = 0;
         while self.peek().is_ascii_digit() || self.peek() == b'[' {
@@ -194,7 +179,7 @@ impl<'s> Parser<'s> {
             loc,
             "the sizes of a vector must be positive constants"
         );
-        let element = self.element("vector", |ty| ty.is_scalar(cx))?;
+        let element = self.element(Container::Vector)?;
         Ok(TypeData::Vector { shape, scalable, element })
     }
 
@@ -210,25 +195,13 @@ impl<'s> Parser<'s> {
                 loc,
                 "the memory space must come last in a memref, and only once"
             );
-            let rank = match attr.data(cx) {
-                AttrData::AffineMap(map) => map.dims as usize,
-                AttrData::Strided(strided) => strided.strides.len(),
-                AttrData::Int(..)
-                | AttrData::String(_)
-                | AttrData::Dict(_)
-                | AttrData::Enum(..)
-                | AttrData::Record(..)
-                | AttrData::Opaque(..) => {
-                    space = Some(attr);
-                    continue;
-                }
-                _ => {
-                    return Err(loc.error(format!(
-                        "{} is neither a layout nor a memory space",
-                        cx.show(attr)
-                    )));
-                }
-            };
+            if attr.is_memory_space(cx) {
+                space = Some(attr);
+                continue;
+            }
+            let rank = attr.layout_rank(cx).ok_or_else(|| {
+                loc.error(format!("{} is neither a layout nor a memory space", cx.show(attr)))
+            })?;
             let Some(shape) = &shape else {
                 return Err(loc.error("a memref of unknown rank can have no layout"));
             };

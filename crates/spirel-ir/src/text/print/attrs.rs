@@ -3,7 +3,7 @@
 use super::Printer;
 use super::aliases::Aliased;
 use crate::attrs::dense::little_endian;
-use crate::attrs::{Dense, Location, extend_bits};
+use crate::attrs::{Location, extend_bits};
 use crate::def::prop::{Form, PropKind};
 use crate::def::{EnumDef, EnumStyle, Enumeration, Fields, RecordDef};
 use crate::{Attr, AttrData, NamedAttr, Type, TypeData};
@@ -219,7 +219,7 @@ impl Printer<'_> {
             AttrData::Dense(dense)
                 if allow_hex && !dense.is_splat() && count > MOST_ELEMENTS_IN_DECIMAL =>
             {
-                self.hex_elements(dense, element)
+                self.text("\"0x").hex_digits(&dense.packed_bytes(cx)).text("\"")
             }
             AttrData::Dense(dense) if !dense.bytes().is_empty() => self
                 .nest(shape(dense.is_splat()), |p, at| p.element(element, dense.element_bytes(at))),
@@ -245,41 +245,6 @@ impl Printer<'_> {
             p.out.extend(std::iter::repeat_n(b']', boundaries(at + 1)));
             p
         })
-    }
-
-    fn hex_elements(&mut self, dense: &Dense, element: Type) -> &mut Self {
-        let per_byte = if element.bit_width(self.cx) == Some(1) { 8 } else { 1 };
-        let chunks = dense.bytes().chunks(per_byte);
-        self.hex_string(chunks.map(|bits| bits.iter().rev().fold(0_u8, |all, bit| all << 1 | bit)))
-    }
-
-    /// The bytes of the resources that the text refers to, if the input gave any.
-    pub(super) fn resource_section(&mut self) {
-        let cx = self.cx;
-        let mut seen = rustc_hash::FxHashSet::default();
-        let names =
-            std::mem::take(&mut self.resources).into_iter().filter(|&name| seen.insert(name));
-        let blobs: Vec<_> =
-            names.filter_map(|name| Some((name, cx.resource_blob(name)?))).collect();
-        if blobs.is_empty() || self.options.local_scope {
-            return;
-        }
-        self.text("\n{-#\n  dialect_resources: {\n    builtin: {");
-        for (at, (name, blob)) in blobs.into_iter().enumerate() {
-            self.text(if at == 0 { "\n      " } else { ",\n      " }).word_or_string(name);
-            self.text(": ").hex_string(blob.iter().copied());
-        }
-        self.text("\n    }\n  }\n#-}\n");
-    }
-
-    fn hex_string(&mut self, bytes: impl Iterator<Item = u8>) -> &mut Self {
-        self.text("\"0x");
-        for byte in bytes {
-            self.out.extend(
-                [byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]),
-            );
-        }
-        self.text("\"")
     }
 
     /// What stands in `loc(...)`.

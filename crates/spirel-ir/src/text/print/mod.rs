@@ -7,6 +7,7 @@ mod float;
 mod names;
 mod ops;
 mod pieces;
+mod resources;
 mod snippets;
 mod types;
 
