@@ -45,7 +45,7 @@ pub(crate) struct Batch {
     command_count: usize,
     pub position: Position,
     descriptor_sets: DescriptorSets,
-    /// The first of the sets that are bound. No two dispatches share only some of their sets.
+    /// The first of the sets that are bound, which stands for them all.
     bound_set: vk::DescriptorSet,
     /// The last one is bound.
     pipelines: Vec<Arc<Pipeline>>,
@@ -112,7 +112,7 @@ impl Batch {
         self.report_times()?;
         // SAFETY: the command buffer has run.
         unsafe { self.context.raw.reset_command_pool(self.pool, Default::default()) }?;
-        self.descriptor_sets.reset()?;
+        self.descriptor_sets.release();
         self.bound_set = vk::DescriptorSet::null();
         self.command_count = 0;
         self.pipelines.clear();

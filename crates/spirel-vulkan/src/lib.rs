@@ -23,6 +23,7 @@ mod instance;
 mod pipeline;
 mod queue;
 mod resource;
+mod set_pool;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

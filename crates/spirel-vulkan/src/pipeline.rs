@@ -2,20 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use spirel_words::shader::{Binding, Descriptor, EntryPoint, Shader};
 
 use crate::context::Context;
-use crate::{Adapter, Error, Result};
+use crate::set_pool::{SetPool, Sets};
+use crate::{Adapter, Error, Result, lock};
 
 /// One entry point of a shader, specialized and compiled for a device.
 pub struct Pipeline {
     context: Arc<Context>,
     pub(crate) bindings: Vec<Binding>,
     pub(crate) push_bytes: usize,
-    pub(crate) set_layouts: Vec<vk::DescriptorSetLayout>,
+    set_layouts: Vec<vk::DescriptorSetLayout>,
+    set_pool: Mutex<SetPool>,
     pub(crate) layout: vk::PipelineLayout,
     pub(crate) raw: vk::Pipeline,
 }
@@ -44,12 +46,22 @@ impl Pipeline {
             bindings: entry.bindings.clone(),
             push_bytes: push_bytes.next_multiple_of(4) as usize,
             set_layouts: Vec::new(),
+            set_pool: Mutex::new(SetPool::new(context)),
             layout: vk::PipelineLayout::null(),
             raw: vk::Pipeline::null(),
         };
         pipeline.create_layout()?;
         pipeline.compile(shader, entry, specialization)?;
         Ok(pipeline)
+    }
+
+    /// Descriptor sets whose contents are undefined. It must have a binding.
+    pub(crate) fn take_sets(&self) -> Result<Sets> {
+        lock(&self.set_pool).take(&self.set_layouts, self.bindings.iter().map(descriptor_type))
+    }
+
+    pub(crate) fn give_back(&self, sets: Sets) {
+        lock(&self.set_pool).give_back(sets);
     }
 
     fn create_layout(&mut self) -> Result<()> {
