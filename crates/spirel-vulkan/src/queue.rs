@@ -148,9 +148,10 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // SAFETY: nobody else has the queue. If this fails the device is lost, and its objects
-        // may be destroyed all the same.
-        _ = unsafe { self.context.raw.queue_wait_idle(self.raw) };
+        // If a wait fails the device is lost, and its objects may be destroyed all the same.
+        for (_, fence) in &self.running {
+            _ = fence.wait();
+        }
     }
 }
 
