@@ -3,26 +3,33 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use spirel_dialects::gpu;
 use spirel_ir::grammar::{Capability, StorageClass};
 use spirel_ir::types::{ImageType, Signedness};
-use spirel_ir::{Attr, Body, Context, Module, OpRef, SymbolTable, Type, TypeData};
+use spirel_ir::{Context, Module, OpRef, Type, TypeData};
 use spirel_spirv::extended::InstructionId;
-use spirel_spirv::{self as spirv, Vce};
+use spirel_spirv::{self as spirv, References, Vce};
 use spirel_words::reflect;
 use spirel_words::shader::{
     Binding, Block, DEBUG_PRINTF, Descriptor, EntryPoint, Image, Requirements, ScalarKind, Shader,
     Specializable,
 };
 
+pub type CompileError = Box<dyn std::error::Error + Send + Sync>;
+
 /// Where the binaries of a program come from.
 pub trait Compile: Send + Sync {
     /// Compiles kernels of `module` for the program's device.
-    fn compile(
+    fn compile(&self, module: &Module, selection: Selection) -> Result<Binary, CompileError>;
+
+    /// The workgroup size that `module` gives `kernel`, which is in `parent`.
+    fn workgroup_size(
         &self,
         module: &Module,
-        selection: Selection,
-    ) -> Result<Binary, Box<dyn std::error::Error + Send + Sync>>;
+        parent: gpu::Module,
+        kernel: gpu::Func,
+    ) -> spirel_ir::Result<[u32; 3]>;
 }
 
 /// What to compile. By default, all kernels at the sizes that the module states.
@@ -45,11 +52,12 @@ pub struct Binary {
 impl Binary {
     /// `words` are those of `lowered`, a `spirv.module` whose entry points are `kernels`.
     pub fn new(lowered: OpRef, words: Vec<u32>, kernels: Vec<reflect::Kernel>) -> Self {
-        let mut reader = Reader::new(lowered);
-        let entry_points = kernels.iter().map(|kernel| reader.entry_point(kernel)).collect();
+        let references = References::of(lowered.nested().expect("a module is isolated"));
+        let describe = |kernel| entry_point(lowered.cx(), &references, kernel);
+        let entry_points = kernels.iter().map(describe).collect();
         let shader = Shader {
             words,
-            requirements: reader.requirements,
+            requirements: requirements(lowered),
             // Kernels of the source dialects have none, and no arguments go by binding.
             spec_constants: BTreeMap::new(),
             binding_bound: 0,
@@ -74,93 +82,54 @@ impl Binary {
         self.shader.requirements.capabilities.contains(&Capability::Kernel)
     }
 
-    /// The position of the kernel `path` at `workgroup_size`, or else at its first size.
-    pub(crate) fn find(&self, path: &str, workgroup_size: Option<[u32; 3]>) -> Option<usize> {
-        let fits = |&position: &usize| {
-            workgroup_size.is_none_or(|size| size == self.kernels[position].workgroup_size)
-        };
-        self.positions.get(path)?.iter().copied().find(fits)
+    /// The position of the kernel `path` at `workgroup_size`.
+    pub(crate) fn find(&self, path: &str, workgroup_size: [u32; 3]) -> Option<usize> {
+        let mut positions = self.positions.get(path)?.iter().copied();
+        positions.find(|&position| self.kernels[position].workgroup_size == workgroup_size)
     }
 }
 
-struct Reader<'a> {
-    cx: &'a Context,
-    members: &'a Body,
-    symbols: SymbolTable,
-    /// It grows with each entry point that is read.
-    requirements: Requirements,
+fn requirements(module: OpRef) -> Requirements {
+    let cx = module.cx();
+    let mut required = Requirements::default();
+    if let Some(vce) = spirv::Module(module).vce_triple().and_then(|vce| Vce::get(cx, vce)) {
+        required.version = vce.version();
+        required.capabilities = vce.capabilities().collect();
+        required.extensions = vce.extensions().map(str::to_owned).collect();
+    }
+    // No capability tells of these two.
+    let printf = Some(cx.string(DEBUG_PRINTF));
+    module.walk_deep(&mut |op| {
+        required.float_atomics |=
+            op.kind() == spirv::AtomicExchange::KIND && op.result_type().is_float(cx);
+        required.prints |= InstructionId::of(op).is_some_and(|id| id.set == printf);
+    });
+    required
 }
 
-impl<'a> Reader<'a> {
-    fn new(module: OpRef<'a>) -> Self {
-        let members = module.nested().expect("a module is isolated");
-        let mut requirements = Requirements::default();
-        let cx = module.cx();
-        if let Some(vce) = spirv::Module(module).vce_triple().and_then(|vce| Vce::get(cx, vce)) {
-            requirements.version = vce.version();
-            requirements.capabilities = vce.capabilities().collect();
-            requirements.extensions = vce.extensions().map(str::to_owned).collect();
-        }
-        Self { cx, members, symbols: SymbolTable::of(members), requirements }
-    }
-
-    fn entry_point(&mut self, kernel: &reflect::Kernel) -> EntryPoint {
-        let cx = self.cx;
-        let mut bindings = Vec::new();
-        let mut workgroup_bytes = 0u64;
-        for variable in self.visit(cx.string(&kernel.entry_point)) {
-            let Some((pointee, class)) = variable.ty().as_pointer(cx) else { continue };
-            if class == StorageClass::Workgroup {
-                workgroup_bytes = workgroup_bytes.saturating_add(size_of(cx, pointee));
-            } else if let (Some(set), Some(binding)) =
-                (variable.descriptor_set(), variable.binding())
-            {
-                let descriptor = descriptor(cx, pointee);
-                bindings.push(Binding { set: set as u32, binding: binding as u32, descriptor });
-            }
-        }
-        bindings.sort_by_key(|binding| (binding.set, binding.binding));
-        // Variables that alias one buffer share its descriptor.
-        bindings.dedup_by_key(|binding| (binding.set, binding.binding));
-
-        let bytes = kernel.push_constant_bytes.into();
-        EntryPoint {
-            name: kernel.entry_point.clone(),
-            bindings,
-            push_constants: (bytes > 0).then(|| Block { bytes, ..Block::default() }),
-            workgroup_size: kernel.workgroup_size.map(Specializable::fixed),
-            workgroup_bytes,
+fn entry_point(cx: &Context, references: &References, kernel: &reflect::Kernel) -> EntryPoint {
+    let mut bindings = Vec::new();
+    let mut workgroup_bytes = 0u64;
+    for variable in references.variables([cx.string(&kernel.entry_point)]) {
+        let Some((pointee, class)) = variable.ty().as_pointer(cx) else { continue };
+        if class == StorageClass::Workgroup {
+            workgroup_bytes = workgroup_bytes.saturating_add(size_of(cx, pointee));
+        } else if let (Some(set), Some(binding)) = (variable.descriptor_set(), variable.binding()) {
+            let descriptor = descriptor(cx, pointee);
+            bindings.push(Binding { set: set as u32, binding: binding as u32, descriptor });
         }
     }
+    bindings.sort_by_key(|binding| (binding.set, binding.binding));
+    // Variables that alias one buffer share its descriptor.
+    bindings.dedup_by_key(|binding| (binding.set, binding.binding));
 
-    /// Returns the variables that `function` and its callees use, and notes what their ops require
-    /// without a capability.
-    fn visit(&mut self, function: Attr) -> Vec<spirv::GlobalVariable<'a>> {
-        let cx = self.cx;
-        let printf = Some(cx.string(DEBUG_PRINTF));
-        let mut variables = Vec::new();
-        let mut seen = FxHashSet::default();
-        let mut pending = vec![function];
-        while let Some(name) = pending.pop() {
-            let Some(symbol) =
-                self.symbols.lookup(self.members, name).filter(|_| seen.insert(name))
-            else {
-                continue;
-            };
-            variables.extend(symbol.cast::<spirv::GlobalVariable>());
-            symbol.walk_deep(&mut |op| match op.kind() {
-                spirv::AddressOf::KIND => pending.push(spirv::AddressOf(op).variable()),
-                spirv::FunctionCall::KIND => pending.push(spirv::FunctionCall(op).callee()),
-                spirv::AtomicExchange::KIND => {
-                    self.requirements.float_atomics |= op.result_type().is_float(cx);
-                }
-                _ => {
-                    self.requirements.prints |=
-                        InstructionId::of(op).is_some_and(|id| id.set == printf)
-                }
-            });
-        }
-        variables
+    let bytes = kernel.push_constant_bytes.into();
+    EntryPoint {
+        name: kernel.entry_point.clone(),
+        bindings,
+        push_constants: (bytes > 0).then(|| Block { bytes, ..Block::default() }),
+        workgroup_size: kernel.workgroup_size.map(Specializable::fixed),
+        workgroup_bytes,
     }
 }
 

@@ -5,6 +5,8 @@ use std::fmt;
 use spirel_interp::{Cause, Memory};
 use spirel_ir::{Diagnostic, Loc};
 
+use crate::CompileError;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug)]
@@ -33,7 +35,7 @@ pub enum Reason {
     /// A message with its place in the program's source.
     At(Diagnostic),
     /// What [`Compile`](crate::Compile) has said, for its owner to take back.
-    Compiler(Box<dyn std::error::Error + Send + Sync>),
+    Compiler(CompileError),
 }
 
 impl Error {

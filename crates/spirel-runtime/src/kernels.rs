@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use spirel_dialects::gpu;
 use spirel_interp::OpKey;
 use spirel_ir::{Module, OpRef};
-use spirel_spirv::{ENTRY_POINT_ABI, EntryPointAbi};
 
 use crate::{
     Binary, Compile, Device, Error, ErrorKind, Kernel, Reason, Result, Selection, lock, name_of,
@@ -14,10 +13,18 @@ use crate::{
 
 /// The kernels of a module's `gpu.module`s.
 pub struct SourceKernels<'a> {
-    /// Each with its name as `module::kernel`.
-    all: Vec<(String, OpRef<'a>)>,
+    all: Vec<SourceKernel<'a>>,
     positions: FxHashMap<OpKey, usize>,
     prints: bool,
+}
+
+struct SourceKernel<'a> {
+    op: OpRef<'a>,
+    parent: gpu::Module<'a>,
+    /// Its name as `module::kernel`.
+    path: String,
+    /// Known once it has been launched with no host code.
+    own_workgroup_size: OnceLock<[u32; 3]>,
 }
 
 /// One kernel, as a device is asked to load it.
@@ -48,11 +55,18 @@ impl<'a> SourceKernels<'a> {
             op.walk_deep(&mut |inner| prints |= inner.kind() == gpu::Printf::KIND);
             for member in parent.contents().block().ops() {
                 if member.cast().is_some_and(gpu::Func::is_kernel) {
-                    all.push((format!("{}::{}", name_of(op), name_of(member)), member));
+                    let path = format!("{}::{}", name_of(op), name_of(member));
+                    all.push(SourceKernel {
+                        op: member,
+                        parent,
+                        path,
+                        own_workgroup_size: OnceLock::new(),
+                    });
                 }
             }
         });
-        let positions = all.iter().enumerate().map(|(at, &(_, op))| (OpKey::of(op), at)).collect();
+        let positions =
+            all.iter().enumerate().map(|(at, kernel)| (OpKey::of(kernel.op), at)).collect();
         Self { all, positions, prints }
     }
 
@@ -67,30 +81,30 @@ impl<'a> SourceKernels<'a> {
 
     /// The kernel `name` or `module::name`, or without a name the only one.
     pub fn find(&self, name: Option<&str>) -> Result<Option<OpRef<'a>>> {
-        let is_wanted = |(path, op): &&(String, OpRef)| {
-            name.is_none_or(|name| name == path || name == name_of(*op))
+        let is_wanted = |kernel: &&SourceKernel| {
+            name.is_none_or(|name| name == kernel.path || name == name_of(kernel.op))
         };
         match *self.all.iter().filter(is_wanted).collect::<Vec<_>>() {
             [] => Ok(None),
-            [&(_, only)] => Ok(Some(only)),
+            [only] => Ok(Some(only.op)),
             ref several => {
-                let paths: Vec<_> = several.iter().map(|(path, _)| path.as_str()).collect();
+                let paths: Vec<_> = several.iter().map(|kernel| kernel.path.as_str()).collect();
                 Err(Error::argument(format!("name the kernel to launch: {}", paths.join(", "))))
             }
         }
     }
 
-    fn path_of(&self, kernel: OpRef) -> Result<&str> {
+    fn get(&self, kernel: OpRef) -> Result<&SourceKernel<'a>> {
         let position = self.positions.get(&OpKey::of(kernel));
         let unknown = || Error::new(ErrorKind::Unsupported, "it is no gpu.func of a gpu.module");
-        Ok(&self.all[*position.ok_or_else(unknown)?].0)
+        Ok(&self.all[*position.ok_or_else(unknown)?])
     }
 }
 
 impl KernelSource<'_, '_> {
     /// A binary that has the kernel, and its position there.
     pub(crate) fn compiled(&self) -> Result<(Arc<Binary>, usize)> {
-        self.kernels.binary_with(self.op, Some(self.workgroup_size))
+        self.kernels.binary_with(self.op, self.workgroup_size)
     }
 }
 
@@ -117,15 +131,15 @@ impl<'a> Kernels<'a> {
 
     /// The workgroup size of a kernel that no host code launches.
     pub fn own_workgroup_size(&self, kernel: OpRef<'a>) -> Result<[u32; 3]> {
-        let abi = kernel.attr(ENTRY_POINT_ABI).and_then(|abi| EntryPointAbi::get(kernel.cx(), abi));
-        let stated =
-            abi.and_then(|abi| abi.workgroup_size()).or(gpu::Func(kernel).known_block_size());
-        if let Some(&[x, y, z]) = stated {
-            return Ok([x, y, z].map(|size| size as u32));
+        let source = self.sources.get(kernel)?;
+        if let Some(&size) = source.own_workgroup_size.get() {
+            return Ok(size);
         }
-        // The compiler has more ways to tell, and says what to do if none of them works.
-        let (binary, position) = self.binary_with(kernel, None)?;
-        Ok(binary.kernels[position].workgroup_size)
+        let size = self
+            .compiler
+            .workgroup_size(self.module, source.parent, gpu::Func(kernel))
+            .map_err(|diagnostic| Error::placed(ErrorKind::Compile, diagnostic))?;
+        Ok(*source.own_workgroup_size.get_or_init(|| size))
     }
 
     pub fn load(
@@ -151,18 +165,15 @@ impl<'a> Kernels<'a> {
         self.whole.get_or_init(|| self.compile(Selection::default()).ok()).as_ref()
     }
 
-    fn binary_with(
-        &self,
-        kernel: OpRef,
-        workgroup_size: Option<[u32; 3]>,
-    ) -> Result<(Arc<Binary>, usize)> {
-        let path = self.sources.path_of(kernel)?;
+    fn binary_with(&self, kernel: OpRef, workgroup_size: [u32; 3]) -> Result<(Arc<Binary>, usize)> {
+        let path = &self.sources.get(kernel)?.path;
         if let Some(whole) = self.whole()
             && let Some(position) = whole.find(path, workgroup_size)
         {
             return Ok((Arc::clone(whole), position));
         }
-        let binary = self.compile(Selection { kernel: Some(path), workgroup_size })?;
+        let binary =
+            self.compile(Selection { kernel: Some(path), workgroup_size: Some(workgroup_size) })?;
         let position = binary.find(path, workgroup_size);
         let missing = || Error::new(ErrorKind::Compile, "the compiler has left it out");
         Ok((binary, position.ok_or_else(missing)?))

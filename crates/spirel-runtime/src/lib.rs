@@ -28,7 +28,7 @@ mod vulkan;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use self::array::{Argument, Array, DeviceArray, Scalar};
-pub use self::binary::{Binary, Compile, Selection};
+pub use self::binary::{Binary, Compile, CompileError, Selection};
 pub use self::buffer::{SharedBuffer, Span};
 pub use self::device::{Device, ForeignLaunch, Kernel};
 pub use self::error::{Error, ErrorKind, Reason, Result};

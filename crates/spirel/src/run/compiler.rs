@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use spirel_dialects::gpu;
 use spirel_runtime as runtime;
 
 use super::OpenDevice;
@@ -68,7 +69,7 @@ impl runtime::Compile for KernelCompiler {
         &self,
         module: &spirel_ir::Module,
         selection: runtime::Selection,
-    ) -> Result<runtime::Binary, Box<dyn std::error::Error + Send + Sync>> {
+    ) -> Result<runtime::Binary, runtime::CompileError> {
         let mut compiler = self.compiler.clone();
         if let Some(kernel) = selection.kernel {
             compiler = compiler.kernel(kernel);
@@ -83,6 +84,16 @@ impl runtime::Compile for KernelCompiler {
             return Ok(binary);
         }
         Ok(self.binary(&compiler, module)?)
+    }
+
+    fn workgroup_size(
+        &self,
+        module: &spirel_ir::Module,
+        parent: gpu::Module,
+        kernel: gpu::Func,
+    ) -> spirel_ir::Result<[u32; 3]> {
+        let launches = spirel_compiler::Launches::of(module.op());
+        Ok(launches.workgroup_sizes(parent.sym_name(), kernel)?[0])
     }
 }
 
