@@ -3,6 +3,7 @@
 mod access;
 mod affine;
 mod arithmetic;
+mod casts;
 mod collective;
 mod complex;
 mod control;
@@ -30,6 +31,7 @@ pub(crate) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         "arith" | "math" | "index" => arithmetic::translate(t, op),
         "func" | "cf" | "scf" | "ub" => control::translate(t, op),
         "affine" => affine::translate(t, op),
+        "builtin" => casts::translate(t, op),
         "complex" => complex::translate(t, op),
         "gpu" => gpu::translate(t, op),
         "memref" => storage::translate(t, op),

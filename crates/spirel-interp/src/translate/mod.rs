@@ -4,6 +4,7 @@ mod flow;
 mod program;
 
 use spirel_dialects::{Mixed, gpu};
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::{Body, Context, Diagnostic, Loc, OpRef, Result, Type, TypeData, Value};
 
 pub(crate) use self::flow::Count;
@@ -97,7 +98,12 @@ impl<'a, 't> Translator<'a, 't> {
             let arguments =
                 regions.flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
             for value in arguments.copied().chain(op.results().filter(|_| position > 0)) {
-                self.values[value.index()] = self.fresh(slot_count(op, self.ty(value))?);
+                let count = match slot_count(op, self.ty(value)) {
+                    // A cast may lead to any type, as long as another leads back.
+                    Err(_) if op.kind() == UnrealizedCast::KIND => 0,
+                    count => count?,
+                };
+                self.values[value.index()] = self.fresh(count);
             }
             if self.code.slots > MAX_FRAME {
                 return Err(
