@@ -20,15 +20,24 @@ impl Lowering<'_> {
     /// Refuses an op with an operand or a result that has no SPIR-V type. The rules run after
     /// this, so for them `operand` and `result_type` cannot fail.
     pub fn check_types(&mut self, op: OpRef) -> Lowered<()> {
-        for value in op.results().chain(op.operands().iter().copied()) {
-            if self.common_type(op.ty(value)).is_none() {
-                self.check_type(op, value)?;
-            }
+        for &operand in op.operands() {
+            self.check_type(op, operand)?;
+        }
+        for result in op.results() {
+            self.check_type(op, result)?;
         }
         Ok(())
     }
 
+    #[inline]
     fn check_type(&mut self, op: OpRef, value: Value) -> Lowered<()> {
+        match self.common_type(self.old.ty(value)) {
+            Some(_) => Ok(()),
+            None => self.check_other_type(op, value),
+        }
+    }
+
+    fn check_other_type(&mut self, op: OpRef, value: Value) -> Lowered<()> {
         if op.has(Trait::Elementwise) {
             let ty = op.ty(value);
             // A tensor becomes an array, and a memref a pointer.
@@ -59,8 +68,16 @@ impl Lowering<'_> {
         self.conversion.options.index
     }
 
+    #[inline]
     pub fn convert_type(&mut self, ty: Type) -> Lowered<Type> {
-        if let Some(known) = self.common_type(ty).or_else(|| self.cache.types.get(&ty).copied()) {
+        match self.common_type(ty) {
+            Some(converted) => Ok(converted),
+            None => self.convert_other_type(ty),
+        }
+    }
+
+    fn convert_other_type(&mut self, ty: Type) -> Lowered<Type> {
+        if let Some(&known) = self.cache.types.get(&ty) {
             return Ok(known);
         }
         let converted = self.conversion.convert_type(self.cx, ty)?;
