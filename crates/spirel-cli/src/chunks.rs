@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use spirel_bytecode::{NEWEST_VERSION, WriteOptions};
 use spirel_compiler::REGISTRY;
 use spirel_ir::text::{ParseOptions, PrintOptions};
 use spirel_ir::{Context, Module, Source};
 
 use crate::expectations;
 use crate::failure::Failure;
-use crate::output::{Output, Outputs};
+use crate::output::{self, Output, Outputs};
 
 const MARKER: &str = "// -----";
 
@@ -35,6 +36,12 @@ pub struct ToolFlags {
     /// Accept ops, types and attributes of unknown dialects, in generic form
     #[arg(long)]
     pub allow_unregistered_dialect: bool,
+    /// Write MLIR bytecode in place of text
+    #[arg(long)]
+    pub emit_bytecode: bool,
+    /// Write an older version of bytecode [default: 6, the newest]
+    #[arg(long, value_name = "N", requires = "emit_bytecode", value_parser = clap::value_parser!(u64).range(..=NEWEST_VERSION))]
+    pub emit_bytecode_version: Option<u64>,
     /// Print all ops in generic form
     #[arg(long)]
     pub mlir_print_op_generic: bool,
@@ -67,6 +74,27 @@ impl ToolFlags {
             locations: self.mlir_print_debuginfo.then_some(source),
             written_locations: false,
         }
+    }
+
+    /// Refuses to write bytecode to a terminal.
+    pub fn check_output(&self) -> Result<(), Failure> {
+        if self.emit_bytecode && output::is_terminal(self.output.as_deref()) {
+            return Err(Failure::usage("bytecode is of no use on a terminal; give -o FILE"));
+        }
+        Ok(())
+    }
+
+    /// Writes `module` as bytecode. An op with no `loc(...)` gets its place in `source`.
+    pub fn write_bytecode(
+        &self,
+        module: &Module,
+        source: Option<&Source>,
+        output: &mut Output,
+    ) -> spirel_ir::Result {
+        let version = self.emit_bytecode_version.unwrap_or(NEWEST_VERSION);
+        let bytecode = spirel_bytecode::encode(module.op(), &WriteOptions { version, source })?;
+        bytecode.write_to(output).expect("an output keeps its failure for the end");
+        Ok(())
     }
 
     /// Has `process` write the output of each input in `source`. The output is among those returned,

@@ -44,6 +44,8 @@ enum Emit {
     Spv,
     /// The same module in the SPIR-V dialect
     Mlir,
+    /// The same as MLIR bytecode
+    Bytecode,
 }
 
 #[derive(clap::Args)]
@@ -119,7 +121,7 @@ impl Compile {
     pub fn run(self) -> Result<(), Failure> {
         let file = self.file.as_deref();
         let output = self.output.as_deref();
-        if self.emit == Emit::Spv && output.is_none() && std::io::stdout().is_terminal() {
+        if self.emit != Emit::Mlir && output.is_none() && std::io::stdout().is_terminal() {
             return Err(Failure::usage(
                 "a binary is of no use on a terminal; give -o FILE, or --emit mlir",
             ));
@@ -140,6 +142,12 @@ impl Compile {
             Emit::Mlir => compiler
                 .lower(module)
                 .map(|(module, reflection)| (module.to_string().into_bytes(), reflection))?,
+            Emit::Bytecode => {
+                let (module, reflection) = compiler.lower(module)?;
+                let mut bytes = Vec::new();
+                module.write_bytecode(&mut bytes)?;
+                (bytes, reflection)
+            }
         };
         // What no step took went into reflection, verifying and writing.
         trace.add_time("Output", start.elapsed().saturating_sub(trace.total()));

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
+use spirel_bytecode::read_module;
 use spirel_compiler::{PASSES, REGISTRY};
 use spirel_ir::pass::Pipeline;
-use spirel_ir::text::{parse, print_to};
+use spirel_ir::text::print_to;
 
 use crate::chunks::ToolFlags;
 use crate::failure::Failure;
@@ -47,18 +48,23 @@ impl Opt {
             Some(text) => Pipeline::parse(PASSES, text).map_err(Failure::usage)?,
             None => flagged,
         };
+        self.tool.check_output()?;
         let source = files::read_source(self.tool.file.as_deref())?;
         let printing = self.tool.print_options(&source);
         let trace = Trace::new(self.trace, printing)?;
         let outcome = self.tool.for_each_input(&source, |cx, reading, output| {
             let start = Instant::now();
-            let mut module = parse(cx, &source, reading)?;
+            let mut module = read_module(cx, &source, reading)?;
             spirel_ir::verify(module.op())?;
             trace.add_time("Parser", start.elapsed());
             pipeline.run(&mut module, self.verify_each, trace.observer())?;
             let start = Instant::now();
-            print_to(module.op(), &printing, &mut |text| output.add(text));
-            output.add(b"\n");
+            if self.tool.emit_bytecode {
+                self.tool.write_bytecode(&module, Some(&source), output)?;
+            } else {
+                print_to(module.op(), &printing, &mut |text| output.add(text));
+                output.add(b"\n");
+            }
             trace.add_time("Output", start.elapsed());
             self.tool.release(module);
             Ok(())

@@ -1,7 +1,7 @@
 //! Writing outputs whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
@@ -44,6 +44,11 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
     let mut outputs = Outputs::default();
     outputs.write(path, bytes)?;
     outputs.commit()
+}
+
+/// Whether `path` stands for standard output, and that is a terminal.
+pub fn is_terminal(path: Option<&Path>) -> bool {
+    files::file(path).is_none() && io::stdout().is_terminal()
 }
 
 impl<'a> Output<'a> {

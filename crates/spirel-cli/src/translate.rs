@@ -1,7 +1,8 @@
 //! `spirel translate`.
 
 use spirel_binary::{ReadOptions, WriteOptions};
-use spirel_ir::text::{ParseOptions, PrintOptions, parse, print_to};
+use spirel_bytecode::read_module;
+use spirel_ir::text::{ParseOptions, PrintOptions, print_to};
 use spirel_ir::{Context, Module, Source, builtin, ensure};
 
 use crate::chunks::ToolFlags;
@@ -37,7 +38,7 @@ pub struct Translate {
 #[group(required = true, multiple = false)]
 struct Direction {
     /// Write a `spirv.module` as a binary
-    #[arg(long)]
+    #[arg(long, conflicts_with = "emit_bytecode")]
     serialize_spirv: bool,
     /// Read a binary, and print it as a `spirv.module`
     #[arg(long)]
@@ -52,6 +53,7 @@ struct Direction {
 
 impl Translate {
     pub fn run(self) -> Result<(), Failure> {
+        self.tool.check_output()?;
         let path = self.tool.file.as_deref();
         if self.direction.deserialize_spirv {
             let mut output = Output::new(self.tool.output.as_deref());
@@ -89,7 +91,7 @@ impl Translate {
         source: &Source,
         options: &ParseOptions,
     ) -> spirel_ir::Result<Vec<u8>> {
-        let module = parse(cx, source, options)?;
+        let module = read_module(cx, source, options)?;
         spirel_ir::verify(module.op())?;
         let wants_lines = self.spirv_emit_lines || self.direction.test_spirv_roundtrip_debug;
         let options = WriteOptions { lines: wants_lines.then_some(source), unnamed: false };
@@ -107,7 +109,11 @@ impl Translate {
             written_locations: true,
             locations: None,
         };
-        print_to(module.op(), &style, &mut |text| output.add(text));
+        if self.tool.emit_bytecode {
+            self.tool.write_bytecode(&module, None, output)?;
+        } else {
+            print_to(module.op(), &style, &mut |text| output.add(text));
+        }
         self.tool.release(module);
         Ok(())
     }

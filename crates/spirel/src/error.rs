@@ -23,9 +23,9 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A file cannot be read.
+    /// A file cannot be read or written.
     Io,
-    /// Text, JSON or a binary is malformed.
+    /// Text, bytecode, JSON or a binary is malformed.
     Parse,
     /// The IR is well formed, but breaks a rule of one of its ops.
     Invalid,

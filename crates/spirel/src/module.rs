@@ -1,10 +1,12 @@
 //! A module of MLIR: reading, printing and running passes.
 
 use std::fmt;
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
+use spirel_bytecode::WriteOptions;
 use spirel_ir::pass::Pipeline;
 use spirel_ir::text::{self, ParseOptions};
 use spirel_ir::{Context, Diagnostic, Input, Source};
@@ -86,7 +88,7 @@ impl Module {
         Self::parse_with(text, &ReadOptions::default())
     }
 
-    /// Reads and verifies a file of MLIR text.
+    /// Reads and verifies a file of MLIR text or bytecode.
     ///
     /// On Unix, a file of 16 MiB or more is mapped, so that its weights take no memory. While the
     /// module or anything made from it lives, such a file may be removed or renamed over, but must
@@ -106,7 +108,7 @@ impl Module {
         Self::parse_input(input, &options)
     }
 
-    /// Reads and verifies MLIR text in UTF-8, or in what its byte order mark says.
+    /// Reads and verifies MLIR bytecode, or text in UTF-8 or in what its byte order mark says.
     pub fn parse_with(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
         Self::parse_input(bytes.into().into(), options)
     }
@@ -122,7 +124,7 @@ impl Module {
             allow_unregistered: options.allow_unregistered_dialects,
             ..ParseOptions::default()
         };
-        let ir = text::parse(&cx, &source, &reading)
+        let ir = spirel_bytecode::read_module(&cx, &source, &reading)
             .map_err(|error| Error::at(&error, &cx, &source).with_kind(ErrorKind::Parse))?;
         Self::verified(ir, Arc::new(source))
     }
@@ -179,6 +181,26 @@ impl Module {
             self.ir.op(),
             &text::PrintOptions { generic: options.generic, locations, ..Default::default() },
         )
+    }
+
+    /// Writes the module as MLIR bytecode, with its locations and resources. Weights are streamed.
+    ///
+    /// ```
+    /// # use spirel::{Module, ReadOptions};
+    /// let module = Module::parse("func.func private @f(i32)")?;
+    /// let mut bytes = Vec::new();
+    /// module.write_bytecode(&mut bytes)?;
+    /// let again = Module::parse_with(bytes, &ReadOptions::default())?;
+    /// assert_eq!(again.to_string(), module.to_string());
+    /// # Ok::<(), spirel::Error>(())
+    /// ```
+    pub fn write_bytecode(&self, out: &mut impl Write) -> Result<()> {
+        let options = WriteOptions { source: Some(&self.source), ..WriteOptions::default() };
+        let bytecode = spirel_bytecode::encode(self.ir.op(), &options)
+            .map_err(|error| self.error(&error).with_kind(ErrorKind::Argument))?;
+        bytecode.write_to(out).map_err(|error| {
+            Error::new(format!("cannot write the bytecode: {error}")).with_kind(ErrorKind::Io)
+        })
     }
 
     pub(crate) fn error(&self, diagnostic: &Diagnostic) -> Error {

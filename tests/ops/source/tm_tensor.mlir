@@ -1,5 +1,5 @@
 // The ops as torch-mlir prints them. MLIR itself lacks the dialect.
-// UNSUPPORTED: mlir-custom, mlir-reads-generic, mlir-prints-generic
+// UNSUPPORTED: mlir-bytecode, mlir-custom, mlir-reads-generic, mlir-prints-generic
 
 module {
   func.func @regions(%arg0: tensor<3x5xf32>, %arg1: tensor<3xf32>, %arg2: tensor<3x5xi32>, %arg3: tensor<3x2xi64>) {

@@ -1,5 +1,5 @@
 // The ops that stand for instructions which MLIR has no op for.
-// UNSUPPORTED: mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate
+// UNSUPPORTED: mlir-bytecode, mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate
 
 spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Linkage], []> {
   spirv.SpecConstant @n spec_id(0) = 4 : i32

@@ -1,5 +1,5 @@
 // NVIDIA's cooperative matrices, which MLIR 22 lacks.
-// UNSUPPORTED: mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate
+// UNSUPPORTED: mlir-bytecode, mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate
 
 spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Linkage, CooperativeMatrixNV, VariablePointers], [SPV_NV_cooperative_matrix]> {
   spirv.func @product(%arg0: !spirv.ptr<f32, StorageBuffer>, %arg1: i32) "None" {

@@ -1,5 +1,5 @@
 // Arm's graphs. MLIR 22 cannot read the generic form that it prints of one.
-// UNSUPPORTED: mlir-reads-generic
+// UNSUPPORTED: mlir-bytecode, mlir-reads-generic
 
 spirv.module Logical Vulkan requires #spirv.vce<v1.6, [Shader, VulkanMemoryModel, TensorsARM, GraphARM], [SPV_ARM_tensors, SPV_ARM_graph]> {
   spirv.GlobalVariable @input bind(0, 0) : !spirv.ptr<!spirv.arm.tensor<2x3xi32>, UniformConstant>

@@ -1,5 +1,5 @@
 // A fetch from one level of an image, which SPIR-V allows and MLIR 22 refuses.
-// UNSUPPORTED: mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate
+// UNSUPPORTED: mlir-bytecode, mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate
 
 spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Linkage], []> {
   spirv.func @fetch(%arg0: !spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NeedSampler, Unknown>, %arg1: vector<2xi32>, %arg2: i32) "None" {

@@ -1,5 +1,5 @@
 // Intel's joint matrices, which MLIR 22 lacks and `spirv-val` does not know.
-// UNSUPPORTED: mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate, spirv-val
+// UNSUPPORTED: mlir-bytecode, mlir-custom, mlir-reads-generic, mlir-prints-generic, mlir-translate, spirv-val
 
 spirv.module Physical64 OpenCL requires #spirv.vce<v1.6, [Kernel, Addresses, Linkage, JointMatrixINTEL], [SPV_INTEL_joint_matrix]> {
   spirv.func @product(%arg0: !spirv.ptr<f32, CrossWorkgroup>, %arg1: i32) "None" {

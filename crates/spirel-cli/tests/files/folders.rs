@@ -48,6 +48,25 @@ pub const SCRIPTS: &[Script] = &[
             RUN: mlir-opt-22 %s --no-implicit-module --mlir-print-op-generic -o %t
             RUN: spirel opt %s --no-implicit-module --mlir-print-op-generic | SameAs %t",
     },
+    // Version 5 of bytecode has `operandSegmentSizes` as an attribute among the others.
+    Script {
+        folder: "tests/ops",
+        name: "bytecode",
+        lines: "
+            RUN: spirel opt %s --no-implicit-module --emit-bytecode -o %t
+            RUN: spirel opt %t --no-implicit-module --mlir-print-local-scope | SameAs %s
+            RUN: spirel opt %s --no-implicit-module --emit-bytecode --emit-bytecode-version=5 -o %t
+            RUN: spirel opt %t --no-implicit-module --mlir-print-local-scope | SameAs %s",
+    },
+    Script {
+        folder: "tests/ops",
+        name: "mlir-bytecode",
+        lines: "
+            RUN: spirel opt %s --no-implicit-module --emit-bytecode -o %t
+            RUN: mlir-opt-22 %t --no-implicit-module --mlir-print-local-scope | SameAs %s
+            RUN: mlir-opt-22 %s --no-implicit-module --emit-bytecode -o %t
+            RUN: spirel opt %t --no-implicit-module --mlir-print-local-scope | SameAs %s",
+    },
     Script {
         folder: "tests/ops/spirv",
         name: "binary",

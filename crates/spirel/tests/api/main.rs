@@ -1,6 +1,7 @@
 //! The library as its users see it: what it exports, and what it does with their mistakes.
 
 mod builder;
+mod bytecode;
 mod modules;
 mod rewriter;
 mod steps;

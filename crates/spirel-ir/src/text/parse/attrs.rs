@@ -159,13 +159,13 @@ impl Parser<'_> {
 
     /// A dictionary, if one comes next.
     pub fn optional_dict(&mut self) -> Result<Attr> {
-        if self.peek() == b'{' { self.dict() } else { Ok(Attr::EMPTY_DICT) }
+        if self.at("{") { self.dict() } else { Ok(Attr::EMPTY_DICT) }
     }
 
     /// A dictionary if one comes next, whose entries become the op's properties and attributes.
     #[inline]
     pub fn attr_dict(&mut self, state: &mut OpState) -> Result {
-        if self.peek() == b'{' { self.op_attrs(state) } else { Ok(()) }
+        if self.at("{") { self.op_attrs(state) } else { Ok(()) }
     }
 
     /// `attributes` and such a dictionary, if they come next.

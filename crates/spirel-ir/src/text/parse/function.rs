@@ -65,7 +65,7 @@ impl<'s> Parser<'s> {
 
     /// The body of a function, or an empty region if none follows.
     pub fn function_body(&mut self, state: &mut OpState, signature: &Signature<'s>) -> Result {
-        if self.peek() != b'{' || self.at("{-#") {
+        if !self.at("{") {
             self.empty_region(state);
             return Ok(());
         }

@@ -89,6 +89,7 @@ impl<'s> Parser<'s> {
             && (token.len() == 1 || self.rest().starts_with(token))
             && match token[0] {
                 b'-' if token.len() == 1 => self.peek_at(1) != b'>',
+                b'{' if token.len() == 1 => !self.rest().starts_with(b"{-#"),
                 first => !starts_word(first) || !continues_word(self.peek_at(token.len())),
             }
     }
