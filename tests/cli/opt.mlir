@@ -9,7 +9,7 @@
 // TRACE: IR Dump Before cse
 // TRACE: arith.constant
 // TRACE: %)  cse
-// DIALECTS: Available Dialects: affine,arith,builtin
+// DIALECTS: Available Dialects: affine,arith,bufferization,builtin
 func.func @first() {
   %unused = arith.constant 1 : i32
   return

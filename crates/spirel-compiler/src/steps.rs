@@ -23,6 +23,7 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
     vec![
         // Find the kernels, or make them.
         Step::new(PROGRAM, &target::SET_TARGET).with("target", settings.target),
+        Step::new(PROGRAM, &tensor::DECOMPOSE),
         Step::new(PROGRAM, &tensor::BUFFERIZE),
         Step::new(PROGRAM, &tensor::LAUNCH_LOOPS).with_flag("sequential", true),
         Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),
@@ -63,6 +64,7 @@ pub fn prepare_host(module: &mut Module) -> Result {
         return Ok(());
     }
     let steps = [
+        Step::new(PROGRAM, &tensor::DECOMPOSE),
         Step::new(PROGRAM, &tensor::BUFFERIZE),
         Step::new(PROGRAM, &tensor::LAUNCH_LOOPS),
         Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),

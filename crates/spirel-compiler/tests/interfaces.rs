@@ -145,6 +145,10 @@ fn an_op_that_runs_its_regions_says_how() {
         "scf.reduce",
         "tensor.generate",
         "tensor.pad",
+        "tm_tensor.scan",
+        "tm_tensor.scatter",
+        "tm_tensor.sort",
+        "tm_tensor.topk",
         "vector.mask",
     ];
     implies(|def| def.has(Trait::RecursiveEffects), says_how, &others);

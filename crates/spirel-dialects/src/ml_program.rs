@@ -32,6 +32,7 @@ ops! {
     }
     /// The value that a global has now.
     op GlobalLoad = "ml_program.global_load" {
+        traits: [SideEffects],
         verify: |v, op| accessed(v, op, GlobalLoad(op).global(), op.result_type()).map(drop),
     }
     /// The value of a global that is not mutable.
@@ -40,6 +41,7 @@ ops! {
     shape { operands { value: ANY } props { global: prop::SymbolPath } }
     /// Gives a mutable global a new value.
     op GlobalStore = "ml_program.global_store" {
+        traits: [SideEffects],
         syntax: "$global `=` $value `:` type($value) attr-dict",
         verify: verify_store,
     }

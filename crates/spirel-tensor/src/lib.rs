@@ -6,6 +6,7 @@
 
 mod bufferize;
 mod buffers;
+mod decompose;
 mod dependence;
 mod launch;
 mod linalg;
@@ -16,10 +17,12 @@ mod slice;
 
 use spirel_ir::pass::Pass;
 
+pub use self::decompose::DECOMPOSE;
 pub use self::passes::{BUFFERIZE, LAUNCH_LOOPS, OUTLINE_LAUNCHES};
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
+    &DECOMPOSE,
     &BUFFERIZE,
     &LAUNCH_LOOPS,
     &OUTLINE_LAUNCHES,

@@ -88,7 +88,11 @@ fn each_source_op_has_a_test_of_its_lowering() {
     let mut tested = all_ops_in("lowerings/kernels");
     // A program's other ops run on the host, which shows nothing of how they compile.
     tested.extend(ops_in("lowerings/programs", |op| {
-        matches!(op.def().dialect(), "linalg" | "tensor")
+        let dialect = op.def().dialect();
+        matches!(
+            dialect,
+            "linalg" | "tensor" | "tm_tensor" | "bufferization" | "ml_program" | "llvm"
+        )
     }));
     tested.extend(all_ops_in("lowerings"));
     assert_covers(

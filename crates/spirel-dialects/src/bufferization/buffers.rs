@@ -10,9 +10,10 @@ ops! {
     shape { operands { input: ANY_MEMREF } results { output: ANY_MEMREF } }
     /// A new buffer with the same contents.
     op CloneOp = "bufferization.clone" {
+        // It fills what it allocates, which no effect on a result can say.
+        traits: [SideEffects],
         reads: "input",
         allocates: "output",
-        writes: "output",
         syntax: "$input attr-dict `:` type($input) `to` type($output)",
         verify: verify_clone,
     }

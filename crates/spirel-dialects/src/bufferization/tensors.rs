@@ -30,6 +30,7 @@ ops! {
     shape { operands { tensor: ANY_TENSOR } }
     /// Says that a tensor is not used again.
     op DeallocTensor = "bufferization.dealloc_tensor" {
+        traits: [SideEffects],
         syntax: "$tensor attr-dict `:` type($tensor)",
     }
 

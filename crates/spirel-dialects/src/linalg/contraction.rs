@@ -77,8 +77,10 @@ pub(super) fn verify_matmul(v: &Verifier, op: OpRef) -> Result {
     for input in 0..2 {
         let stated = &stated[input].results;
         let usual = &usual[input].results;
-        let is_transposed =
-            stated.len() == usual.len() && stated.iter().all(|index| usual.contains(index));
+        let batch_rank = usual.len() - 2;
+        let is_transposed = stated.len() == usual.len()
+            && stated[..batch_rank] == usual[..batch_rank]
+            && stated.iter().all(|index| usual.contains(index));
         let is_repeated = stated.contains(&k) && is_subsequence(stated, usual);
         ensure!(
             is_transposed || is_repeated,

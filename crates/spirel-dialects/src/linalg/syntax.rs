@@ -1,5 +1,6 @@
 //! The custom forms: `ins(...) outs(...)`, and the regions that are implied or written.
 
+use smallvec::SmallVec;
 use spirel_ir::interfaces::IndexingMaps;
 use spirel_ir::prelude::*;
 use spirel_ir::{Position, RegionRef};
@@ -63,20 +64,16 @@ pub(super) fn parse_generic(p: &mut Parser, state: &mut OpState) -> Result {
     let cx = p.cx;
     let loc = p.loc();
     let traits = p.attr()?;
-    for entry in traits
-        .as_dict(cx)
-        .ok_or_else(|| loc.error("expected a dictionary with the maps and iterators"))?
-    {
-        let name = entry.name.as_str(cx).unwrap_or_default();
-        let words = entry.value.as_array(cx);
-        let iterator = |&word: &Attr| {
-            let number = word.as_str(cx).and_then(|word| IteratorType::DEF.value_of(word));
-            number.map_or(word, |number| cx.enum_attr(IteratorType::from_bits(number)))
+    let entries = traits.as_dict(cx);
+    let entries =
+        entries.ok_or_else(|| loc.error("expected a dictionary with the maps and iterators"))?;
+    for entry in entries {
+        let name = entry.name.as_str(cx).ok_or_else(|| loc.error("expected names in UTF-8"))?;
+        let value = match entry.value.as_array(cx) {
+            Some(words) if name == "iterator_types" => iterators_of(p, words)?,
+            _ => entry.value,
         };
-        let iterators = words
-            .filter(|_| name == "iterator_types")
-            .map(|words| cx.array(words.iter().map(iterator)));
-        state.set_named(cx, name, iterators.unwrap_or(entry.value));
+        state.set_named(cx, name, value);
     }
     parse_ins_and_outs(p, state)?;
     if p.eat("attrs") {
@@ -85,6 +82,19 @@ pub(super) fn parse_generic(p: &mut Parser, state: &mut OpState) -> Result {
     }
     p.region(state, &[])?;
     p.optional_arrow_types().map(|types| state.results = types)
+}
+
+/// The custom form has strings where the op holds enumerants.
+fn iterators_of(p: &Parser, words: &[Attr]) -> Result<Attr> {
+    let cx = p.cx;
+    let iterator = |&word: &Attr| {
+        let Some(text) = word.as_str(cx) else { return Ok(word) };
+        let number = IteratorType::DEF.value_of(text).ok_or_else(|| {
+            p.loc().error(format!("the iterator `{text}` is neither `parallel` nor `reduction`"))
+        })?;
+        Ok(cx.enum_attr(IteratorType::from_bits(number)))
+    };
+    Ok(cx.array(words.iter().map(iterator).collect::<Result<SmallVec<[_; 8]>>>()?))
 }
 
 pub(super) fn print_generic(p: &mut Printer, op: OpRef) {
@@ -226,10 +236,14 @@ pub(super) fn parse_named_operands(
 ) -> Result {
     let cx = p.cx;
     parse_properties(p, state)?;
+    let loc = p.loc();
     let inputs = parse_ins_and_outs(p, state)?;
+    if state.operands.len() == inputs {
+        return Err(p.expected("`outs` with an output"));
+    }
     ensure!(
         inputs == wanted_inputs && state.operands.len() == inputs + 1,
-        state.loc,
+        loc,
         "`{}` takes {wanted_inputs} inputs and one output",
         state.def.name
     );

@@ -37,6 +37,7 @@ pub(super) fn verify_compact(v: &Verifier, op: OpRef) -> Result {
     if let Some(reduce) = op.cast::<Reduce>() {
         ensure!(reduce.dimensions().is_sorted(), op, "needs ascending dimensions");
     }
+    check_arguments(op)?;
     let structured = Structured::of(op)?;
     let lengths = loop_lengths(&structured)?;
     for (operand, map) in structured.maps.iter().enumerate() {
@@ -56,7 +57,8 @@ pub(super) fn verify_structured(v: &Verifier, op: OpRef) -> Result {
     let structured = Structured::of(op)?;
     check_updated_tensors(op)?;
     check_tensors_or_memrefs(op)?;
-    check_region(&structured)?;
+    check_yield(op)?;
+    check_arguments(op)?;
     if let Some(memoized) = op.attr(MEMOIZED_MAPS) {
         // MLIR would follow these, and so compute something else.
         ensure!(
@@ -84,16 +86,21 @@ fn shape(op: OpRef<'_>, operand: usize) -> &[i64] {
     ty.shape(op.cx()).filter(|_| !ty.is_vector(op.cx())).unwrap_or(&[])
 }
 
-fn check_region(structured: &Structured) -> Result {
-    let op = structured.op;
-    let cx = op.cx();
-    let element = |ty: Type| if ty.is_vector(cx) { ty } else { ty.element(cx).unwrap_or(ty) };
-    let end = terminator(structured.body());
+/// What the region of `op` sees of an operand of the type `ty`.
+fn element(op: OpRef, ty: Type) -> Type {
+    if ty.is_vector(op.cx()) { ty } else { ty.element(op.cx()).unwrap_or(ty) }
+}
+
+fn check_arguments(op: OpRef) -> Result {
+    let elements = op.operand_types().map(|ty| element(op, ty));
+    check_types(op, "the arguments of its region", op.region(0).block().argument_types(), elements)
+}
+
+fn check_yield(op: OpRef) -> Result {
+    let end = terminator(op.region(0).block());
     ensure!(end.kind() == Yield::KIND, op, "must end its region with `linalg.yield`");
-    let arguments = structured.body().argument_types();
-    check_types(op, "the arguments of its region", arguments, op.operand_types().map(element))?;
-    let outputs = op.types_of(structured.outputs).map(element);
-    check_types(end, "its operands", end.operand_types(), outputs)
+    let elements = op.types_of(op.destinations()).map(|ty| element(op, ty));
+    check_types(end, "its operands", end.operand_types(), elements)
 }
 
 /// The length of each loop, which the first operand that it indexes gives.

@@ -29,7 +29,6 @@ macro_rules! updating_ops {
                     results { result_tensors: [TENSOR] }
                     regions $regions
                     with {
-                        traits: [RecursiveEffects],
                         reads: "inputs",
                         reads: "outputs",
                         writes: "outputs",
@@ -60,7 +59,7 @@ updating_ops! {
     props { dimension: prop::I64, inclusive: prop::Bool }
     options {}
     regions { combiner: ONE_BLOCK }
-    { verify_regions: verify_scan }
+    { traits: [RecursiveEffects], verify_regions: verify_scan }
 
     /// Combines each update into the slice that starts where a row of the indices says, in order.
     /// The region takes an element of the update, and then the one that it replaces.
@@ -68,15 +67,16 @@ updating_ops! {
     props { unique_indices: prop::Bool }
     options { dimension_map: Option<prop::I64s> }
     regions { combiner: ONE_BLOCK }
-    { verify_regions: verify_scatter }
+    { traits: [RecursiveEffects], verify_regions: verify_scatter }
 
     /// Sorts all outputs alike along a dimension, and keeps equals in their order. The region takes
-    /// two elements of each output, and says whether the first ones come first.
+    /// two elements of each output, and says whether the first ones come first. A NaN that it does
+    /// not order is greater than all numbers.
     op Sort = "tm_tensor.sort"
     props { dimension: prop::I64 }
     options {}
     regions { comparator: ONE_BLOCK }
-    { verify_regions: verify_sort }
+    { traits: [RecursiveEffects], verify_regions: verify_sort }
 
     /// Merges values and their indices into sorted outputs, which keep the best. The region says
     /// whether one value is better than another. Of equals, the one with the lower index is.
@@ -84,7 +84,7 @@ updating_ops! {
     props { dimension: prop::I64 }
     options {}
     regions { comparator: ONE_BLOCK }
-    { verify_regions: verify_top_k }
+    { traits: [RecursiveEffects], verify_regions: verify_top_k }
 
     /// `softmax(query * transpose(key) * scale + mask) * value`, where the scale is one over the
     /// root of the size of a query unless it is stated. A mask of i1 leaves out the scores where it

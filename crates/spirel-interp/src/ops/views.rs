@@ -20,6 +20,7 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         memref::Cast::KIND => cast(t, op)?,
         memref::Rank::KIND => t.copy(results, [source.start + View::RANK]),
         memref::Dim::KIND => dim(t, source.start, t.slot(op.operand(1)), results[0]),
+        memref::ExtractAlignedPointerAsIndex::KIND => address(t, source.start, results[0]),
         memref::ExtractStridedMetadata::KIND => {
             let zero = t.constant(0);
             let offset = source.start + View::OFFSET;
@@ -101,6 +102,17 @@ fn dim(t: &mut Translator, memref: Slot, dim: Slot, result: Slot) {
         let size = usize::try_from(dim).ok().and_then(|dim| sizes.get(dim).copied());
         env.slots[result] =
             size.ok_or_else(|| env.fault(format!("the shape {sizes:?} has no dimension {dim}")))?;
+        Ok(())
+    });
+}
+
+/// No buffer has a real address, so each gets a range of its own, larger than any buffer.
+fn address(t: &mut Translator, memref: Slot, result: Slot) {
+    const RANGE_BITS: u32 = 40;
+    t.act(move |env| {
+        let view = env.view(memref);
+        env.slots[result] =
+            (view.buffer().0.wrapping_add(1) << RANGE_BITS).wrapping_add(view.base());
         Ok(())
     });
 }

@@ -271,11 +271,13 @@ fn check_region_shapes(op: OpRef) -> Result {
         ensure!(bare, op, "must have no arguments in its region `{}`", slot.name);
         if let (Some(wanted), Some(block)) = (def.implicit_terminator, region.entry()) {
             let found = block.last().map_or("nothing", OpRef::name);
-            ensure!(
-                found == wanted,
-                op,
-                "must end its region with `{wanted}`, but found `{found}`"
-            );
+            if found != wanted {
+                // The terminator of another op is itself at fault.
+                let stray = block.last().filter(|last| !last.def().parents.is_empty());
+                let error =
+                    op.error(format!("must end its region with `{wanted}`, but found `{found}`"));
+                return Err(stray.map_or(op.loc(), OpRef::loc).error(error.message()));
+            }
         }
     }
     Ok(())
