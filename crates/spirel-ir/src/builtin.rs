@@ -66,15 +66,43 @@ fn verify_cast(_: &Verifier, op: OpRef) -> Result {
 }
 
 fn fold_cast(op: OpRef) -> Option<Folded> {
-    let only_input =
-        |op: OpRef| (op.operands().len() == 1 && op.results().len() == 1).then(|| op.operand(0));
-    let input = only_input(op)?;
-    let earlier = op.body.defined_by::<UnrealizedCast>(input).and_then(|cast| only_input(cast.0));
-    [input]
-        .into_iter()
-        .chain(earlier)
-        .find(|&value| op.ty(value) == op.result_type())
-        .map(Folded::Value)
+    match *UnrealizedCast(op).originals()? {
+        [original] => Some(Folded::Value(original)),
+        _ => None,
+    }
+}
+
+impl<'a> UnrealizedCast<'a> {
+    /// The values that a chain of casts has started from, if this one gives their types back.
+    pub fn originals(self) -> Option<&'a [crate::Value]> {
+        // A graph region may hold a ring of casts.
+        const LONGEST_CHAIN: usize = 64;
+        let op = self.0;
+        let mut inputs = op.operands();
+        for _ in 0..LONGEST_CHAIN {
+            if inputs.iter().map(|&input| op.ty(input)).eq(op.result_types()) {
+                return Some(inputs);
+            }
+            let earlier = op.body.defined_by::<UnrealizedCast>(*inputs.first()?)?.0;
+            if !earlier.results().eq(inputs.iter().copied()) {
+                return None;
+            }
+            inputs = earlier.operands();
+        }
+        None
+    }
+
+    /// Whether it only gives an integer, or each in a vector, another signedness.
+    pub fn changes_only_signedness(self) -> bool {
+        let op = self.0;
+        let cx = op.cx();
+        let (&[input], 1) = (op.operands(), op.results().len()) else { return false };
+        let from = op.ty(input);
+        let to = op.result_type();
+        let width =
+            |ty: crate::Type| if ty.is_vector(cx) { ty.scalar(cx) } else { ty }.int_width(cx);
+        from.shape(cx) == to.shape(cx) && width(from).is_some() && width(from) == width(to)
+    }
 }
 
 impl<'a> OpRef<'a> {

@@ -5,6 +5,7 @@ mod structure;
 mod unroll;
 
 use spirel_dialects::{Emit, ToValue, Values, cf, gpu, scf};
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Position, Result, Type, Value};
 
@@ -52,6 +53,7 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
             }
             // A kernel has no way to stop and report.
             cf::Assert::KIND => body.erase(id),
+            UnrealizedCast::KIND => cancel_cast(body, id),
             gpu::AllReduce::KIND => {
                 let ty = op.result_type();
                 structure_function(cx, body.nested_mut(id), gpu::Yield::DEF, &[ty])?;
@@ -66,6 +68,15 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
         }
     }
     Ok(())
+}
+
+/// Removes a cast that undoes earlier ones, or that only such casts have used.
+fn cancel_cast(body: &mut Body, id: Op) {
+    if let Some(originals) = UnrealizedCast(body.op(id)).originals().map(Values::from_slice) {
+        body.replace_op(id, &originals);
+    } else if !body.op(id).is_used() {
+        body.erase(id);
+    }
 }
 
 /// The lower bound, upper bound and step of each dimension of a parallel loop.

@@ -13,6 +13,7 @@ mod reduce;
 
 use spirel_dialects::{arith, gpu, ub, vector};
 use spirel_ir::ValueRange;
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
 
@@ -132,6 +133,9 @@ impl Scalarizer<'_> {
             | vector::Scatter::KIND => self.masked_access(op, mask)?,
             vector::Mask::KIND => self.masked(op)?,
             gpu::Shuffle::KIND | gpu::Rotate::KIND | gpu::SubgroupReduce::KIND => {
+                self.elementwise(op)
+            }
+            UnrealizedCast::KIND if UnrealizedCast(self.b.op(op)).changes_only_signedness() => {
                 self.elementwise(op)
             }
             _ if only_passes_on(self.b.op(op)) => {

@@ -11,7 +11,7 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
     if op.kind() != UnrealizedCast::KIND {
         return Err(unsupported(op));
     }
-    if let Some(originals) = originals(op) {
+    if let Some(originals) = UnrealizedCast(op).originals() {
         t.copy(t.results(op), t.all(originals));
         return Ok(());
     }
@@ -25,27 +25,13 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
         }
     }
     // Its results need no value if they are only cast back.
-    let is_undone = |user: OpRef| user.kind() == UnrealizedCast::KIND && originals(user).is_some();
+    let is_undone = |user: OpRef<'a>| {
+        user.cast::<UnrealizedCast>().and_then(UnrealizedCast::originals).is_some()
+    };
     if op.results().all(|result| op.body.users(result).all(is_undone)) {
         return Ok(());
     }
     Err(op.error("cannot be run: its two sides are not the same bits, and no cast undoes it"))
-}
-
-/// The values that a chain of casts has started from, if `cast` gives their types back.
-fn originals<'a>(cast: OpRef<'a>) -> Option<&'a [Value]> {
-    let mut inputs = cast.operands();
-    loop {
-        let types = inputs.iter().map(|&input| cast.ty(input));
-        if types.eq(cast.results().map(|result| cast.ty(result))) {
-            return Some(inputs);
-        }
-        let earlier = cast.body.defined_by::<UnrealizedCast>(*inputs.first()?)?.0;
-        if !earlier.results().eq(inputs.iter().copied()) {
-            return None;
-        }
-        inputs = earlier.operands();
-    }
 }
 
 /// Whether the slots of a value of one type are also those of a value of the other.
