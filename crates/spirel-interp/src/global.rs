@@ -1,7 +1,7 @@
 //! What a `memref.global` holds at first.
 
 use spirel_dialects::memref;
-use spirel_ir::{Attr, Result};
+use spirel_ir::{Attr, Blob, Result};
 
 use crate::memory::try_zeros;
 use crate::translate::unsupported;
@@ -16,6 +16,8 @@ pub struct InitialValue {
 pub enum InitialBytes {
     /// Those of this dense attribute as they are, so weights need not be copied.
     Dense(Attr),
+    /// Those of this resource, which stay in their file until they are needed.
+    Blob(Blob),
     /// Never [`Contents::External`].
     Computed(Contents),
 }
@@ -35,6 +37,12 @@ impl InitialValue {
         let zeros =
             Contents::zeros(element, view.end()).map_err(|message| op.loc().error(message))?;
         let size = view.end() as usize * element.bytes();
+        if let Some(blob) = value.as_blob(cx)
+            && descriptor.is_packed()
+            && blob.len() == size
+        {
+            return Ok(Self { element, bytes: InitialBytes::Blob(blob) });
+        }
         // A splat has the bytes of one element, and any other dense value those of all.
         let stored = value.as_dense(cx).map(|dense| dense.bytes());
         if value == Attr::UNIT || stored.is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0)) {

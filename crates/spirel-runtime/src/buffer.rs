@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use spirel_interp::{BufferId, Contents, Memory, Storage, StorageError, try_zeros};
-use spirel_ir::{Attr, Context};
+use spirel_ir::{Attr, Blob, Context};
 use spirel_words::shader::Descriptor;
 
 use crate::packing::Packing;
@@ -38,6 +38,9 @@ pub(crate) enum HostBytes {
     Owned(Vec<u8>),
     /// Those of a dense attribute, which are copied only to be changed.
     Dense(Context, Attr),
+    /// Those of a resource. A device gets them straight from their file, and the host holds a copy
+    /// only if it reads them itself.
+    Blob(Blob),
 }
 
 struct Mirror {
@@ -71,6 +74,8 @@ pub(crate) trait DeviceMemory: Any + Send + Sync {
 pub(crate) enum Upload<'a> {
     Zeros(usize),
     Bytes(&'a [u8]),
+    /// These bytes of a resource.
+    Blob(&'a Blob, Range<usize>),
 }
 
 impl Form {
@@ -106,6 +111,7 @@ impl HostBytes {
             Self::Owned(bytes) => return Ok(bytes),
             Self::Zeros => *self = Self::Owned(zeros(size)?),
             Self::Dense(..) => *self = Self::Owned(self.get(size)?.to_vec()),
+            Self::Blob(blob) => *self = Self::Owned(read_blob(blob, 0..size)?),
         }
         self.get_mut(size)
     }
@@ -114,6 +120,12 @@ impl HostBytes {
 fn zeros(size: usize) -> Result<Vec<u8>> {
     try_zeros(size)
         .ok_or_else(|| Error::new(ErrorKind::OutOfMemory, format!("cannot allocate {size} bytes")))
+}
+
+pub(crate) fn read_blob(blob: &Blob, range: Range<usize>) -> Result<Vec<u8>> {
+    let mut bytes = zeros(range.len())?;
+    blob.read(range.start, &mut bytes);
+    Ok(bytes)
 }
 
 fn outside() -> Error {
@@ -230,6 +242,10 @@ impl SharedBuffer {
         state.fetch(self.size)?;
         let memory = Arc::new(match (&mut state.host, form.packing) {
             (HostBytes::Zeros, None) => create(Upload::Zeros(form.bytes.len())),
+            (HostBytes::Blob(blob), None) => create(Upload::Blob(blob, form.bytes.clone())),
+            (HostBytes::Blob(blob), Some(packing)) => {
+                create(Upload::Bytes(&packing.pack(&read_blob(blob, form.bytes.clone())?)))
+            }
             (host, None) => create(Upload::Bytes(&host.get(self.size)?[form.bytes.clone()])),
             (host, Some(packing)) => {
                 create(Upload::Bytes(&packing.pack(&host.get(self.size)?[form.bytes.clone()])))

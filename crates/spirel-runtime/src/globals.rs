@@ -63,6 +63,7 @@ fn initial_value(global: memref::Global) -> Option<(Element, usize, HostBytes)> 
     let InitialValue { element, bytes } = InitialValue::of(global).ok()?;
     let (size, bytes) = match bytes {
         InitialBytes::Computed(mut contents) => HostBytes::take_from(&mut contents),
+        InitialBytes::Blob(blob) => (blob.len(), HostBytes::Blob(blob)),
         InitialBytes::Dense(value) => {
             (value.as_dense(cx)?.bytes().len(), HostBytes::Dense(cx.clone(), value))
         }

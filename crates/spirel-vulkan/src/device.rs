@@ -58,11 +58,16 @@ impl Device {
 
     /// A buffer in the device's own memory that holds `contents`.
     pub fn buffer(&self, contents: &[u8]) -> Result<Arc<Resource>> {
-        let mut buffer = self.bindable_buffer(contents.len(), MemoryLocation::GpuOnly)?;
+        self.buffer_with(contents.len(), |bytes| bytes.copy_from_slice(contents))
+    }
+
+    /// The same for contents that `fill` writes, which then need no memory of their own.
+    pub fn buffer_with(&self, bytes: usize, fill: impl FnOnce(&mut [u8])) -> Result<Arc<Resource>> {
+        let mut buffer = self.bindable_buffer(bytes, MemoryLocation::GpuOnly)?;
         if self.always_stage || !buffer.is_mapped() {
-            return self.fill_through_staging(buffer, contents);
+            return self.fill_through_staging(buffer, bytes, fill);
         }
-        buffer.write_mapped(contents);
+        buffer.fill_mapped(bytes, fill);
         Ok(Arc::new(buffer))
     }
 
@@ -97,7 +102,7 @@ impl Device {
         let create = || Resource::image(&self.context, descriptor, texel, extent);
         let image = self.allocate(contents.len(), create)?;
         check_size(&image, contents.len())?;
-        self.fill_through_staging(image, contents)
+        self.fill_through_staging(image, contents.len(), |bytes| bytes.copy_from_slice(contents))
     }
 
     pub fn dispatch(&self, dispatch: &Dispatch) -> Result<()> {
@@ -161,9 +166,14 @@ impl Device {
         lock(&self.queue).after_wait(waited)
     }
 
-    fn fill_through_staging(&self, resource: Resource, contents: &[u8]) -> Result<Arc<Resource>> {
-        let mut staging = self.any_buffer(contents.len(), MemoryLocation::CpuToGpu)?;
-        staging.write_mapped(contents);
+    fn fill_through_staging(
+        &self,
+        resource: Resource,
+        bytes: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<Arc<Resource>> {
+        let mut staging = self.any_buffer(bytes, MemoryLocation::CpuToGpu)?;
+        staging.fill_mapped(bytes, fill);
         let resource = Arc::new(resource);
         lock(&self.queue).batch()?.upload(&resource, &Arc::new(staging));
         Ok(resource)

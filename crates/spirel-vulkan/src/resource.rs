@@ -135,13 +135,18 @@ impl Resource {
         self.is_mapped() && properties.contains(vk::MemoryPropertyFlags::HOST_CACHED)
     }
 
-    /// Puts `contents` at the start of a mapped buffer, and zeros after them. No batch can be
-    /// using it, since a batch would hold a reference.
+    /// Puts `contents` at the start of a mapped buffer, and zeros after them.
     pub(crate) fn write_mapped(&mut self, contents: &[u8]) {
+        self.fill_mapped(contents.len(), |start| start.copy_from_slice(contents));
+    }
+
+    /// Has `fill` write the first `bytes` of a mapped buffer, and puts zeros after them. No batch
+    /// can be using it, since a batch would hold a reference.
+    pub(crate) fn fill_mapped(&mut self, bytes: usize, fill: impl FnOnce(&mut [u8])) {
         let size = self.padded_size() as usize;
         let mapped = self.memory.mapped_slice_mut().expect("the buffer is mapped");
-        let (start, rest) = mapped[..size].split_at_mut(contents.len());
-        start.copy_from_slice(contents);
+        let (start, rest) = mapped[..size].split_at_mut(bytes);
+        fill(start);
         rest.fill(0);
     }
 

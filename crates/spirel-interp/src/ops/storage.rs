@@ -162,6 +162,7 @@ fn get_global<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
             let InitialValue { element, bytes } = InitialValue::of(global)?;
             let contents = match bytes {
                 InitialBytes::Computed(contents) => contents,
+                InitialBytes::Blob(blob) => Contents::Bytes(blob.to_vec()),
                 InitialBytes::Dense(value) => {
                     let dense = value.as_dense(t.cx).expect("the value is dense");
                     Contents::Bytes(dense.bytes().to_vec())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use spirel_vulkan::{Resource, Texel};
 use spirel_words::shader::Descriptor;
 
-use crate::buffer::{DeviceMemory, Upload};
+use crate::buffer::{DeviceMemory, Upload, read_blob};
 use crate::{Error, ErrorKind, Monitor, Result};
 
 /// Kernels and buffers each hold one, so they may outlive the program that made them.
@@ -42,6 +42,9 @@ impl Gpu {
         let resource = match contents {
             Upload::Zeros(size) => self.zeroed_buffer(size),
             Upload::Bytes(bytes) => self.buffer(bytes),
+            Upload::Blob(blob, range) => {
+                self.buffer_with(range.len(), |bytes| blob.read(range.start, bytes))
+            }
         };
         Ok(GpuMemory { gpu: self.clone(), resource: resource? })
     }
@@ -56,6 +59,9 @@ impl Gpu {
         let resource = match contents {
             Upload::Zeros(size) => self.image(descriptor, texel, extent, &vec![0; size]),
             Upload::Bytes(bytes) => self.image(descriptor, texel, extent, bytes),
+            Upload::Blob(blob, range) => {
+                self.image(descriptor, texel, extent, &read_blob(blob, range)?)
+            }
         };
         Ok(GpuMemory { gpu: self.clone(), resource: resource? })
     }

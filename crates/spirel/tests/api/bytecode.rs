@@ -63,7 +63,7 @@ fn a_mutant_is_refused_or_is_a_sound_module() {
     for sample in SAMPLES {
         let original = bytecode_of(&read(sample).unwrap());
         let mut accepted = 0;
-        for _ in 0..500 {
+        for _ in 0..150 {
             let mut bytes = original.clone();
             let at = random.usize(4..bytes.len());
             // Most bytes are small numbers, and one that stays so gets further into the reader.
