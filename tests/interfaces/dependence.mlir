@@ -1,10 +1,10 @@
 // Dependence analysis sees through any view, and into any counted loop.
-// RUN: spirel opt %s --spirel-launch-loops | FileCheck %s
+// RUN: spirel opt %s --spirel-parallelize | FileCheck %s
 
 // Each tile stays within its four elements, so the outer loop is parallel too.
 // CHECK-LABEL: @parallel_tiles
 // CHECK-NOT: scf.for
-// CHECK: gpu.launch
+// CHECK: scf.parallel
 func.func @parallel_tiles(%out: memref<32xf32>, %x: f32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -21,7 +21,7 @@ func.func @parallel_tiles(%out: memref<32xf32>, %x: f32) {
 
 // CHECK-LABEL: @overlapping_tiles
 // CHECK: scf.for
-// CHECK-NEXT: gpu.launch
+// CHECK-NEXT: scf.parallel
 func.func @overlapping_tiles(%out: memref<36xindex>) {
   %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
@@ -36,7 +36,7 @@ func.func @overlapping_tiles(%out: memref<36xindex>) {
 }
 
 // CHECK-LABEL: @views_of_two_buffers
-// CHECK: gpu.launch
+// CHECK: scf.parallel
 func.func @views_of_two_buffers(%in: memref<8xf32>, %out: memref<8xf32>) {
   %from, %to = memref.distinct_objects %in, %out : memref<8xf32>, memref<8xf32>
   affine.for %i = 0 to 8 {
@@ -47,7 +47,7 @@ func.func @views_of_two_buffers(%in: memref<8xf32>, %out: memref<8xf32>) {
 }
 
 // CHECK-LABEL: @views_of_one_buffer
-// CHECK-NOT: gpu.launch
+// CHECK-NOT: scf.parallel
 // CHECK: return
 func.func @views_of_one_buffer(%both: memref<8xf32>) {
   %from = memref.assume_alignment %both, 4 : memref<8xf32>

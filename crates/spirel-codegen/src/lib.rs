@@ -5,6 +5,7 @@
 //! type has a counterpart on the target.
 
 mod aliases;
+mod coalesce;
 mod control;
 mod expand_arith;
 pub mod interface;
@@ -13,6 +14,7 @@ pub mod passes;
 mod vector;
 mod views;
 
+pub use self::coalesce::COALESCE;
 pub use self::control::structure_function;
 pub use self::passes::PASSES;
 pub use self::views::storage_class;

@@ -11,9 +11,8 @@ use spirel_spirv::TargetEnv;
 use spirel_transforms::Simplify;
 
 use crate::interface::{self, Convention, INTERFACE};
-use crate::numbers::NativeWidths;
 pub use crate::vector::LEGALIZE_VECTORS;
-use crate::{aliases, control, expand_arith, numbers, views};
+use crate::{aliases, coalesce, control, expand_arith, numbers, views};
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
@@ -32,6 +31,7 @@ pub static PASSES: &[&Pass] = &[
     &EXPAND_MATH,
     &EMULATE_NARROW_TYPES,
     &SIMPLIFY,
+    &COALESCE_ACCESSES,
     &RECORD_WRITES,
     &DECLARE_GLOBALS,
 ];
@@ -161,14 +161,7 @@ pub static EXPAND_MATH: Pass = on_kernel(
 pub static EMULATE_NARROW_TYPES: Pass = on_kernel(
     "spirel-emulate-narrow-types",
     "Computes bf16 in f32, rounded after each op. The conversion emulates narrow integers.",
-    |run| {
-        let target = TargetEnv::of(run);
-        let widths = NativeWidths {
-            int8: target.allows(Capability::Int8),
-            int16: target.allows(Capability::Int16),
-        };
-        retype_kernel(run, |cx, body| numbers::widen(cx, body, widths))
-    },
+    |run| retype_kernel(run, numbers::emulate_bfloat),
 );
 
 pub static SIMPLIFY: Pass = Pass {
@@ -191,6 +184,21 @@ pub static SIMPLIFY: Pass = Pass {
         },
     )
 };
+
+pub static COALESCE_ACCESSES: Pass = on_kernel(
+    "spirel-coalesce-accesses",
+    "In a flattened kernel that has `spirel.coalesce`, joins aligned accesses to four neighbouring elements, and loads no element twice.",
+    |run| {
+        if run.op().attr(coalesce::COALESCE).is_none() {
+            return Ok(());
+        }
+        require_interface(run)?;
+        retype_kernel(run, |cx, body| {
+            coalesce::coalesce(cx, body);
+            Simplify::ALL.run(cx, body);
+        })
+    },
+);
 
 pub static RECORD_WRITES: Pass = on_kernel(
     "spirel-record-writes",

@@ -8,7 +8,6 @@ use spirel_ir::{Context, Result, Type, ensure};
 use spirel_spirv::{ENTRY_POINT_ABI, EntryPointAbi};
 use spirel_target::Limits;
 
-use crate::target::description;
 use crate::workgroup::settled_size;
 
 pub(crate) static CHECK_LIMITS: Pass = Pass {
@@ -21,7 +20,7 @@ pub(crate) static CHECK_LIMITS: Pass = Pass {
 };
 
 fn check_limits(run: &mut PassRun) -> Result {
-    let Some(target) = description(run)? else { return Ok(()) };
+    let Some(target) = spirel_spirv::described_target(run)? else { return Ok(()) };
     let limits = &target.limits;
     let kernel = gpu::Func(run.op());
     if *limits == Limits::default() || !kernel.is_kernel() {

@@ -3,8 +3,7 @@
 use spirel_codegen::passes as codegen;
 use spirel_dialects::affine::LOWER_AFFINE;
 use spirel_ir::pass::{OptionKind, Options, Pass, PassOption, Pipeline};
-use spirel_ir::{Module, Result};
-use spirel_tensor as tensor;
+use spirel_tensor::passes as tensor;
 
 use crate::workgroup::WorkgroupSize;
 use crate::{convert, finish, gather, limits, target};
@@ -20,13 +19,8 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
     let kernel = settings.kernel.unwrap_or_default();
     let size = settings.workgroup_size.map(|[x, y, z]| format!("{x},{y},{z}"));
     let size = size.as_deref().unwrap_or_default();
-    vec![
-        // Find the kernels, or make them.
-        Step::new(PROGRAM, &target::SET_TARGET).with("target", settings.target),
-        Step::new(PROGRAM, &tensor::DECOMPOSE),
-        Step::new(PROGRAM, &tensor::BUFFERIZE),
-        Step::new(PROGRAM, &tensor::LAUNCH_LOOPS).with_flag("sequential", true),
-        Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),
+    let mut steps = launch_steps(settings, false);
+    steps.extend([
         Step::new(PROGRAM, &gather::GATHER_KERNELS)
             .with("kernel", kernel)
             .with("workgroup-size", size),
@@ -45,6 +39,7 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
         Step::new(EACH_KERNEL, &codegen::EXPAND_MATH),
         Step::new(EACH_KERNEL, &codegen::EMULATE_NARROW_TYPES),
         Step::new(EACH_KERNEL, &codegen::SIMPLIFY).with_flag("optimize", settings.optimize),
+        Step::new(EACH_KERNEL, &codegen::COALESCE_ACCESSES).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::RECORD_WRITES),
         Step::new(EACH_KERNEL, &limits::CHECK_LIMITS),
         Step::new(KERNELS, &codegen::DECLARE_GLOBALS),
@@ -53,23 +48,26 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
         Step::new(SPIRV, &finish::BIND_ENTRY_POINTS).with("workgroup-size", size),
         Step::new(SPIRV, &finish::PRESERVE_FLOATS).only_if(!settings.fast_math),
         Step::new(SPIRV, &finish::DECLARE_REQUIREMENTS),
-    ]
+    ]);
+    steps
 }
 
-/// Leaves no tensor, linalg op or `gpu.launch` in a program whose host code is to run. Unlike in
-/// `compile`, a program with nothing parallel in it stays on the host.
-pub fn prepare_host(module: &mut Module) -> Result {
-    // An imported binary has no host code.
-    if module.op().kind() != spirel_ir::builtin::ModuleOp::KIND {
-        return Ok(());
-    }
-    let steps = [
+/// The first of those steps, which leave host code on buffers that launches `gpu.func`s.
+/// `has_host` says that this code will run, where `compile` keeps only the kernels.
+pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
+    vec![
+        Step::new(PROGRAM, &target::SET_TARGET).with("target", settings.target),
         Step::new(PROGRAM, &tensor::DECOMPOSE),
+        Step::new(PROGRAM, &tensor::FUSE).only_if(settings.optimize),
         Step::new(PROGRAM, &tensor::BUFFERIZE),
-        Step::new(PROGRAM, &tensor::LAUNCH_LOOPS),
+        Step::new(PROGRAM, &tensor::PARALLELIZE),
+        Step::new(PROGRAM, &tensor::CHOOSE_LAUNCHES).with_flag("host", has_host),
+        Step::new(PROGRAM, &tensor::FIT_BINDINGS).with_flag("host", has_host),
+        Step::new(PROGRAM, &tensor::OUTLINE_LOOPS),
+        Step::new(PROGRAM, &tensor::SCHEDULE).with_flag("optimize", settings.optimize),
         Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),
-    ];
-    pipeline(steps).run(module, false, None)
+        Step::new(PROGRAM, &tensor::SHARE_ARENAS).only_if(false),
+    ]
 }
 
 /// What a user can choose. The options of [`COMPILE`] say what each means.

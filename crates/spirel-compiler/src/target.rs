@@ -1,25 +1,14 @@
 //! Settles the target, and keeps it in the module for all later steps.
-//!
-//! Its features go in a `spirv.target_env`, which MLIR's passes read too. The rest of its
-//! description goes in [`DESCRIPTION`], with the fields that a target file has.
 
-use std::sync::Arc;
-
-use serde_json::{Map, Value as Json};
 use spirel_dialects::gpu;
 use spirel_ir::builtin::ModuleOp;
 use spirel_ir::grammar::MemoryModel;
-use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
-use spirel_ir::{Attr, AttrData, Context, Loc, Module, OpRef, Result, Type, ensure};
-use spirel_spirv::{self as spirv, TARGET_ENV, TargetEnvAttr, Vce};
+use spirel_ir::pass::{OptionKind, Pass, PassOption};
+use spirel_ir::{Attr, Loc, Module, OpRef, Result, ensure};
+use spirel_spirv::{
+    self as spirv, TARGET_DESCRIPTION, TARGET_ENV, TargetEnvAttr, Vce, attach_target,
+};
 use spirel_target::{Api, Description, Environment};
-
-/// The attribute of the outermost module that describes the target. A module that states its own
-/// `spirv.target_env` has none.
-const DESCRIPTION: &str = "spirel.target";
-
-/// The one field that a description needs, and that the `spirv.target_env` holds for it.
-const CAPABILITIES: &str = "capabilities";
 
 pub(crate) const TARGET_OPTION: PassOption = PassOption::new(
     "target",
@@ -59,87 +48,18 @@ pub fn set_target(module: &mut Module, choice: TargetChoice) -> Result {
     let top = module.op();
     if let Some(named) = choice.named {
         check_written_modules(top, named)?;
-        attach(module, named);
-    } else if top.attr(DESCRIPTION).is_some() && top.attr(TARGET_ENV).is_some() {
+        attach_target(module, named);
+    } else if top.attr(TARGET_DESCRIPTION).is_some() && top.attr(TARGET_ENV).is_some() {
         // It was settled before, and the modules inside have lost their say.
     } else if let Some(stated) = stated_target(top) {
         let top = top.id;
         module.body.set_attr(top, TARGET_ENV, Some(stated));
     } else if let Some(fallback) = choice.fallback {
-        attach(module, fallback);
+        attach_target(module, fallback);
     } else {
-        attach(module, &Environment::usual().description());
+        attach_target(module, &Environment::usual().description());
     }
     Ok(())
-}
-
-/// The description that holds for the op of a pass, if there is one. For capabilities and
-/// extensions, which it leaves empty, ask the `TargetEnv`.
-pub(crate) fn description(run: &PassRun) -> Result<Option<Arc<Description>>> {
-    let Some(attr) = run.inherited_attr(DESCRIPTION) else { return Ok(None) };
-    let decoded = run.cx.memoized(attr, || {
-        let mut json = to_json(run.cx, attr);
-        if let Some(fields) = json.as_object_mut() {
-            fields.insert(CAPABILITIES.to_owned(), Json::Array(Vec::new()));
-        }
-        Description::from_json(&json.to_string()).map(Arc::new).map_err(|why| why.to_string())
-    });
-    match &*decoded {
-        Ok(description) => Ok(Some(Arc::clone(description))),
-        Err(why) => Err(run.op().error(format!("has a `{DESCRIPTION}` that is no target: {why}"))),
-    }
-}
-
-fn attach(module: &mut Module, description: &Description) {
-    let cx = &module.cx().clone();
-    let vce = Vce::of(
-        cx,
-        description.spirv_version,
-        description.capabilities.iter().copied(),
-        description.extensions.iter().map(String::as_str),
-    );
-    let rest =
-        Description { capabilities: Vec::new(), extensions: Vec::new(), ..description.clone() };
-    let rest = serde_json::to_value(rest).expect("a description has only strings as keys");
-    let top = module.op().id;
-    module.body.set_attr(top, TARGET_ENV, Some(TargetEnvAttr::of(cx, vce)));
-    module.body.set_attr(top, DESCRIPTION, to_attr(cx, &rest));
-}
-
-/// None for what says nothing, which a reader takes to be the default.
-fn to_attr(cx: &Context, json: &Json) -> Option<Attr> {
-    match json {
-        Json::Null => None,
-        Json::Bool(value) => Some(if *value { Attr::TRUE } else { Attr::FALSE }),
-        Json::Number(number) => Some(cx.int(Type::I64, number.as_i64()?)),
-        Json::String(text) => Some(cx.string(text)),
-        Json::Array(items) if items.is_empty() => None,
-        Json::Array(items) => Some(cx.array(items.iter().filter_map(|item| to_attr(cx, item)))),
-        Json::Object(fields) => {
-            let entries =
-                fields.iter().filter_map(|(name, value)| Some(cx.named(name, to_attr(cx, value)?)));
-            Some(cx.dict(entries)).filter(|&dict| dict != Attr::EMPTY_DICT)
-        }
-    }
-}
-
-fn to_json(cx: &Context, attr: Attr) -> Json {
-    if let Some(value) = attr.as_bool() {
-        return value.into();
-    }
-    match attr.data(cx) {
-        AttrData::Int(_, number) => (*number).into(),
-        AttrData::String(text) => (**text).into(),
-        AttrData::Array(items) => items.iter().map(|&item| to_json(cx, item)).collect(),
-        AttrData::Dict(entries) => {
-            let fields = entries.iter().filter_map(|entry| {
-                Some((entry.name.as_str(cx)?.to_owned(), to_json(cx, entry.value)))
-            });
-            Json::Object(fields.collect::<Map<_, _>>())
-        }
-        // No field has such a type, so reading the description names the field.
-        _ => cx.text_of(attr).into(),
-    }
 }
 
 /// Visits `op` and the modules of any kind in it, each with its nearest `spirv.target_env`.

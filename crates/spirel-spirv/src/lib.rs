@@ -5,6 +5,7 @@
 
 mod attrs;
 pub mod constraints;
+mod described;
 pub mod extended;
 mod folds;
 mod ops;
@@ -20,6 +21,7 @@ pub mod types;
 use spirel_ir::Dialect;
 
 pub use self::attrs::*;
+pub use self::described::{TARGET_DESCRIPTION, attach_target, described_target};
 pub use self::ops::*;
 pub use self::reach::References;
 pub use self::requirements::*;

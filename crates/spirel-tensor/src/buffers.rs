@@ -1,16 +1,15 @@
 //! Building the allocations, loops and copies that stand for tensors.
 
 use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, memref, scf};
-use spirel_ir::{Builder, DYNAMIC, Type, Value};
+use spirel_ir::interfaces::Slice;
+use spirel_ir::types::TypeList;
+use spirel_ir::{Builder, DYNAMIC, Op, Type, Value};
 
 pub fn size_of(b: &mut Builder, buffer: Value, dim: usize) -> Mixed {
-    match b.ty(buffer).shape(b.cx).map_or(DYNAMIC, |shape| shape[dim]) {
-        DYNAMIC => {
-            let dim = b.index(dim as i64);
-            Mixed::Dynamic(memref::Dim::build(b, Type::INDEX, buffer, dim))
-        }
-        size => Mixed::Static(size),
-    }
+    memref::known_size(b, buffer, dim).unwrap_or_else(|| {
+        let dim = b.index(dim as i64);
+        Mixed::Dynamic(memref::Dim::build(b, Type::INDEX, buffer, dim))
+    })
 }
 
 pub fn sizes_of(b: &mut Builder, buffer: Value) -> MixedList {
@@ -38,16 +37,27 @@ pub fn load(b: &mut Builder, buffer: Value, indices: &[Value]) -> Value {
 /// dimension.
 pub fn for_each_point(b: &mut Builder, sizes: &[Mixed], body: impl FnOnce(&mut Builder, &[Value])) {
     if sizes.is_empty() {
-        return body(b, &[]);
+        body(b, &[]);
+    } else {
+        parallel_loop(b, sizes, body);
     }
-    let upper: Values = sizes.iter().map(|size| size.to_value(b)).collect();
-    let count = sizes.len();
+}
+
+/// An `scf.parallel` from 0 to `lengths` by steps of 1.
+pub fn parallel_loop(
+    b: &mut Builder,
+    lengths: &[Mixed],
+    body: impl FnOnce(&mut Builder, &[Value]),
+) -> Op {
+    let upper: Values = lengths.iter().map(|length| length.to_value(b)).collect();
+    let count = lengths.len();
     let [lower, step] = [0, 1].map(|number| Values::from_elem(b.index(number), count));
     let op = scf::Parallel::build(b, &[], &lower, &upper, &step, &[]);
-    b.fill_region(op, 0, &vec![Type::INDEX; count], |b, point| {
+    b.fill_region(op, 0, &TypeList::from_elem(Type::INDEX, count), |b, point| {
         body(b, point);
         scf::Reduce::build(b, &[]);
     });
+    op
 }
 
 /// Sets each element of `buffer` to what `element` builds from its indices.
@@ -56,5 +66,34 @@ pub fn fill(b: &mut Builder, buffer: Value, element: impl FnOnce(&mut Builder, &
     for_each_point(b, &sizes, |b, point| {
         let value = element(b, point);
         memref::Store::build(b, value, buffer, point);
+    });
+}
+
+/// Copies all of `source` to `target`, which has the same sizes.
+pub fn copy(b: &mut Builder, source: Value, target: Value) {
+    let sizes = sizes_of(b, source);
+    for_each_point(b, &sizes, |b, point| {
+        let value = load(b, source, point);
+        memref::Store::build(b, value, target, point);
+    });
+}
+
+/// Where a point of a slice lies in the whole.
+pub fn indices_in_whole(b: &mut Builder, slice: &Slice, point: &[Value]) -> Values {
+    let mut indices = slice.offsets.clone();
+    for (&dim, &index) in slice.kept.iter().zip(point) {
+        let distance = b.mul(Mixed::Dynamic(index), slice.strides[dim]);
+        indices[dim] = b.add(distance, indices[dim]);
+    }
+    indices.into_iter().map(|index| index.to_value(b)).collect()
+}
+
+/// Copies the buffer `part` to that slice of the buffer `whole`.
+pub fn insert_slice(b: &mut Builder, slice: &Slice, part: Value, whole: Value) {
+    let sizes = sizes_of(b, part);
+    for_each_point(b, &sizes, |b, point| {
+        let value = load(b, part, point);
+        let indices = indices_in_whole(b, slice, point);
+        memref::Store::build(b, value, whole, &indices);
     });
 }

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use spirel_dialects::{Mixed, arith};
-use spirel_ir::interfaces::{Loop, LoopRange, ViewMap};
-use spirel_ir::{Attr, Body, Trait, Value};
+use spirel_dialects::{Mixed, arith, memref};
+use spirel_ir::interfaces::{Loop, LoopRange};
+use spirel_ir::{Attr, Body, OpRef, Trait, Value};
+
+use crate::overlap::Overlap;
 
 /// Keeps the analysis of one index, and of one loop, quick.
 const MOST_TERMS: usize = 64;
@@ -40,10 +42,11 @@ struct Analysis<'a> {
     /// The values that are defined in the loop.
     inside: FxHashSet<Value>,
     has_own_buffers: bool,
+    overlap: Overlap,
 }
 
 /// `has_own_buffers` says that no two arguments of the function are the same memory.
-pub fn is_parallel(candidate: Loop, has_own_buffers: bool) -> bool {
+pub fn is_parallel(candidate: Loop, has_own_buffers: bool, overlap: Overlap) -> bool {
     let body = candidate.op.body;
     let Some((counter, range)) = candidate.single_range() else { return false };
     // A carried value ties each iteration to the one before it.
@@ -66,10 +69,13 @@ pub fn is_parallel(candidate: Loop, has_own_buffers: bool) -> bool {
                 indices: access.indices(),
                 writes: op.may_write(),
             }),
-            None => is_understood &= !op.def().touches_memory() || op.is_allocation(),
+            None => {
+                is_understood &=
+                    !op.def().touches_memory() || op.is_allocation() || is_private_free(op)
+            }
         }
     });
-    let analysis = Analysis { body, counter, inside, has_own_buffers };
+    let analysis = Analysis { body, counter, inside, has_own_buffers, overlap };
     // No step is less than 1.
     let step = range.step.folded(body).as_static().unwrap_or(1);
     accesses.retain(|access| !analysis.is_private(access.memref));
@@ -78,6 +84,16 @@ pub fn is_parallel(candidate: Loop, has_own_buffers: bool) -> bool {
         && accesses.len() <= MOST_ACCESSES
         && writes.clone().next().is_some()
         && writes.all(|write| accesses.iter().all(|other| analysis.are_apart(write, other, step)))
+}
+
+/// Whether `op` frees what was allocated in its own block.
+fn is_private_free(op: OpRef) -> bool {
+    let home = |op: OpRef| op.block().map(|block| block.id);
+    op.kind() == memref::Dealloc::KIND
+        && op
+            .body
+            .defining_op(op.operand(0))
+            .is_some_and(|it| it.is_allocation() && home(it) == home(op))
 }
 
 impl Analysis<'_> {
@@ -118,13 +134,8 @@ impl Analysis<'_> {
         };
         a.memref == b.memref
             && !self.inside.contains(&a.memref)
-            && self.has_distinct_elements(a.memref)
+            && !self.overlap.may_overlap(self.body, a.memref)
             && a.indices.iter().zip(b.indices).any(|pair| separates(pair) == Some(true))
-    }
-
-    /// Whether different indices are different elements, which strides of one's own need not keep.
-    fn has_distinct_elements(&self, memref: Value) -> bool {
-        !self.body.aliases(memref).any(|alias| matches!(alias.map(), ViewMap::Reinterpret { .. }))
     }
 
     fn linear(&self, index: Value) -> Option<Linear> {

@@ -1,31 +1,26 @@
 //! Turns what a host function does in parallel into launches of kernels.
 //!
-//! Internal to spirel: its API may change in any release. Tensors become buffers, linalg becomes
-//! `scf.parallel`, loops that are provably parallel become that too, and the outermost of those
-//! become `gpu.launch`es, which are outlined.
+//! Internal to spirel: its API may change in any release. Ops on tensors are fused, and then become
+//! loops over buffers. The outermost parallel loops are outlined as kernels, and those are scheduled
+//! for the kind of device. [`passes`] has a step for each of these.
 
+mod arenas;
+mod bindings;
 mod bufferize;
 mod buffers;
 mod decompose;
 mod dependence;
+mod device;
+mod fuse;
+mod kernels;
 mod launch;
-mod linalg;
+mod marks;
+mod nest;
 mod outline;
+mod overlap;
 mod parallelize;
-mod passes;
-mod slice;
+pub mod passes;
+mod schedule;
 
-use spirel_ir::pass::Pass;
-
-pub use self::decompose::DECOMPOSE;
-pub use self::passes::{BUFFERIZE, LAUNCH_LOOPS, OUTLINE_LAUNCHES};
-
-/// Every pass of this crate.
-pub static PASSES: &[&Pass] = &[
-    &DECOMPOSE,
-    &BUFFERIZE,
-    &LAUNCH_LOOPS,
-    &OUTLINE_LAUNCHES,
-    &outline::OUTLINE_KERNELS,
-    &outline::SINK_INTO_LAUNCHES,
-];
+pub use self::marks::DESCRIPTION;
+pub use self::passes::{PASSES, may_launch};

@@ -139,7 +139,7 @@ fn worth_sinking(launch: OpRef, is_cheap: &dyn Fn(OpRef) -> bool) -> Vec<Op> {
 
 fn outline_in(cx: &Context, outer: &mut Body, module: Op, layout: Option<Attr>) {
     let body = outer.nested_mut(module);
-    let mut outliner = Outliner { cx, symbols: SymbolTable::of(body), suffix: 0, layout, body };
+    let mut outliner = Outliner::new(cx, body, layout);
     let members: Vec<_> =
         outliner.body.entry().into_iter().flat_map(|block| block.ops()).map(|op| op.id).collect();
     let mut has_launches = false;
@@ -159,10 +159,10 @@ fn outline_in(cx: &Context, outer: &mut Body, module: Op, layout: Option<Attr>) 
     }
 }
 
-struct Outliner<'a> {
-    cx: &'a Context,
+pub(crate) struct Outliner<'a> {
+    pub cx: &'a Context,
     /// That of the module.
-    body: &'a mut Body,
+    pub body: &'a mut Body,
     symbols: SymbolTable,
     /// The number that the next name to clash gets.
     suffix: usize,
@@ -170,7 +170,32 @@ struct Outliner<'a> {
     layout: Option<Attr>,
 }
 
-impl Outliner<'_> {
+impl<'a> Outliner<'a> {
+    pub fn new(cx: &'a Context, body: &'a mut Body, layout: Option<Attr>) -> Self {
+        Self { cx, symbols: SymbolTable::of(body), suffix: 0, layout, body }
+    }
+
+    /// Puts `kernel` in the `gpu.module` that is stated, or else in a new one at `position`, with
+    /// all that it calls. Returns the path to it.
+    pub fn add_kernel(
+        &mut self,
+        mut kernel: OpState,
+        stated_module: Option<Attr>,
+        name: Attr,
+        position: Position,
+    ) -> [Attr; 2] {
+        let cx = self.cx;
+        let module = self.module_named(stated_module, name, position, kernel.loc);
+        let module_name = gpu::Module(self.body.op(module)).sym_name();
+        let target = self.body.nested_mut(module);
+        let name = SymbolTable::of(target).unused_name(cx, name.as_str(cx).unwrap_or("kernel"));
+        kernel.set_named(cx, "sym_name", name);
+        let block = target.entry().expect("a module has its block").id;
+        let kernel = Builder::at_end(cx, target, block).insert(&mut kernel);
+        self.copy_dependencies(module, kernel);
+        [module_name, name]
+    }
+
     /// Outlines a launch of the function `host`. A new `gpu.module` goes to `position`.
     fn outline(&mut self, host: Op, launch: Op, position: Position) -> Option<()> {
         let cx = self.cx;
@@ -182,19 +207,12 @@ impl Outliner<'_> {
         let name = this.function().or_else(default_name)?;
         let stated_module = this.module();
         let inputs = captured(this.0);
-        let mut kernel = kernel_of(cx, this, &inputs);
-        let module = self.module_named(stated_module, name, position, kernel.loc);
-        let module_name = self.body.op(module).symbol_name()?;
-        let target = self.body.nested_mut(module);
-        let name = SymbolTable::of(target).unused_name(cx, name.as_str(cx)?);
-        kernel.set_named(cx, "sym_name", name);
-        let block = target.entry()?.id;
-        let kernel = Builder::at_end(cx, target, block).insert(&mut kernel);
-        self.copy_dependencies(module, kernel);
+        let kernel = kernel_of(cx, this, &inputs);
+        let path = self.add_kernel(kernel, stated_module, name, position);
         replace_launch(
             &mut Builder::before(cx, self.body.nested_mut(host), launch),
             launch,
-            &[module_name, name],
+            &path,
             &inputs,
         );
         Some(())

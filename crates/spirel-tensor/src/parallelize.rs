@@ -5,12 +5,13 @@ use spirel_ir::interfaces::{Loop, LoopRange};
 use spirel_ir::{Body, Builder, Context, Op, OpRef, Position, Type, Value};
 
 use crate::dependence::is_parallel;
+use crate::overlap::Overlap;
 
-pub fn parallelize(cx: &Context, body: &mut Body, has_own_buffers: bool) {
+pub fn parallelize(cx: &Context, body: &mut Body, has_own_buffers: bool, overlap: Overlap) {
     let is_chosen = |op: OpRef| {
         op.kind() == scf::Parallel::KIND
             || op.as_loop().filter(|&it| fits_parallel_op(it)).is_some_and(|candidate| {
-                candidate.is_parallel() || is_parallel(candidate, has_own_buffers)
+                candidate.is_parallel() || is_parallel(candidate, has_own_buffers, overlap)
             })
     };
     let chosen: Vec<_> = body.all_ops().into_iter().filter(|&op| is_chosen(body.op(op))).collect();

@@ -1,54 +1,193 @@
 //! The steps of `compile` that work on a whole program.
 
+use rustc_hash::FxHashSet;
 use spirel_dialects::affine::lower_affine;
 use spirel_dialects::{func, gpu};
 use spirel_ir::builtin::ModuleOp;
-use spirel_ir::pass::{OptionKind, Pass, PassOption};
-use spirel_ir::{Body, Context, Op, OpKind, OpRef, Result, SymbolTable, Trait};
+use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
+use spirel_ir::{Body, Context, Op, OpKind, OpRef, Result, Trait};
 use spirel_transforms::Simplify;
 
-use crate::bufferize::bufferize;
-use crate::launch::Launcher;
-use crate::outline::outline_kernels;
-use crate::parallelize::parallelize;
+use crate::bufferize::{bufferize, needs_bufferizing};
+pub use crate::decompose::DECOMPOSE;
+use crate::device::Device;
+use crate::launch::{Support, choose_launches, launch_sequential};
+use crate::outline::{self, Outliner, outline_kernels};
+use crate::overlap::Overlap;
+use crate::{arenas, bindings, fuse, kernels, parallelize, schedule};
 
-const ON_MODULE: Option<&str> = Some("builtin.module");
+/// Every pass of this crate.
+pub static PASSES: &[&Pass] = &[
+    &DECOMPOSE,
+    &FUSE,
+    &BUFFERIZE,
+    &PARALLELIZE,
+    &CHOOSE_LAUNCHES,
+    &FIT_BINDINGS,
+    &OUTLINE_LOOPS,
+    &SCHEDULE,
+    &OUTLINE_LAUNCHES,
+    &SHARE_ARENAS,
+    &outline::OUTLINE_KERNELS,
+    &outline::SINK_INTO_LAUNCHES,
+];
 
-pub static BUFFERIZE: Pass = Pass {
-    anchor: ON_MODULE,
-    ..Pass::new(
-        "spirel-bufferize",
-        "Turns tensors into buffers, and linalg ops into loops.",
-        |run| for_each_module(run.cx, run.body(), &bufferize_module),
-    )
-};
+/// More would rarely save a launch, and each buffer costs every launch a descriptor.
+const MOST_FUSED_BUFFERS: usize = 12;
 
-pub static LAUNCH_LOOPS: Pass = Pass {
-    anchor: ON_MODULE,
-    options: &[PassOption::new(
-        "sequential",
-        OptionKind::Flag,
-        "false",
-        "Where nothing is parallel, the outermost loops become launches of one thread.",
-    )],
-    ..Pass::new(
-        "spirel-launch-loops",
-        "Makes a `gpu.launch` of each outermost loop that is provably parallel, unless the module has kernels of its own.",
+const HOST_OPTION: PassOption = PassOption::new(
+    "host",
+    OptionKind::Flag,
+    "true",
+    "The host code will run. Without this, only the kernels matter.",
+);
+
+const fn on_program(
+    name: &'static str,
+    summary: &'static str,
+    run: fn(&mut PassRun) -> Result,
+) -> Pass {
+    Pass { anchor: Some("builtin.module"), ..Pass::new(name, summary, run) }
+}
+
+pub static FUSE: Pass = on_program(
+    "spirel-fuse",
+    "Leaves one `linalg.generic` for each tensor that is worth storing. Views, elementwise work and reductions that are not stored go into its region.",
+    |run| {
+        let most_buffers =
+            |device: Device| device.buffers.map_or(MOST_FUSED_BUFFERS, |all| all.saturating_sub(1));
+        let most_buffers = most_buffers(Device::of(run)?).min(MOST_FUSED_BUFFERS);
+        for_each_module(run.cx, run.body(), &|cx, module| {
+            for function in members_of_kind(module, func::Func::KIND) {
+                if needs_bufferizing(module.op(function)) {
+                    let body = module.nested_mut(function);
+                    lower_affine(cx, body, &body.all_ops())?;
+                    fuse::fuse(cx, body, most_buffers);
+                }
+            }
+            Ok(())
+        })
+    },
+);
+
+pub static BUFFERIZE: Pass = on_program(
+    "spirel-bufferize",
+    "Turns tensors into buffers, in place where that is safe, and frees those that are dead. Linalg ops become loops.",
+    |run| for_each_module(run.cx, run.body(), &bufferize_module),
+);
+
+pub static PARALLELIZE: Pass = on_program(
+    "spirel-parallelize",
+    "Makes an `scf.parallel` of each loop that is parallel, or provably can be, unless the module has kernels of its own.",
+    |run| for_each_module(run.cx, run.body(), &parallelize_module),
+);
+
+pub static CHOOSE_LAUNCHES: Pass = Pass {
+    options: &[HOST_OPTION],
+    ..on_program(
+        "spirel-choose-launches",
+        "Marks each outermost `scf.parallel` that the target can run, and moves its assertions and the end of its reductions to the host. With a host, it keeps that one's 64-bit `index`. With none, if nothing is parallel, the outermost loops become launches of one thread.",
         |run| {
-            let sequential = run.options.flag("sequential");
-            for_each_module(run.cx, run.body(), &|cx, module| launch_loops(cx, module, sequential))
+            let has_host = run.options.flag("host");
+            let has_int64 = Device::of(run)?.has_int64;
+            for_each_module(run.cx, run.body(), &|cx, module| {
+                let functions = free_functions(module);
+                if functions.is_empty() {
+                    return Ok(());
+                }
+                let support = Support::new(module, has_host, has_int64);
+                let mut has_launches = false;
+                for &function in &functions {
+                    has_launches |= choose_launches(cx, module.nested_mut(function), &support);
+                }
+                for &function in functions.iter().filter(|_| !has_launches && !has_host) {
+                    launch_sequential(cx, module.nested_mut(function), &support);
+                }
+                Ok(())
+            })
         },
     )
 };
 
-pub static OUTLINE_LAUNCHES: Pass = Pass {
-    anchor: ON_MODULE,
-    ..Pass::new(
-        "spirel-outline-launches",
-        "Does what `--gpu-kernel-outlining` does, but constants become part of the kernel.",
-        |run| if has_launches(run.body()) { outline_kernels(run.module) } else { Ok(()) },
+pub static FIT_BINDINGS: Pass = Pass {
+    options: &[HOST_OPTION],
+    ..on_program(
+        "spirel-fit-bindings",
+        "Has each marked loop use whole buffers in place of slices. With a host, it splits buffers that are larger than a binding, and joins some of a loop that has too many.",
+        |run| {
+            let has_host = run.options.flag("host");
+            let device = Device::of(run)?;
+            for_each_function(run, &|cx, body| bindings::fit_bindings(cx, body, &device, has_host))
+        },
     )
 };
+
+pub static OUTLINE_LOOPS: Pass = on_program(
+    "spirel-outline-loops",
+    "Moves each marked loop into a kernel of one thread. Loops that differ only in their inputs and offsets share one.",
+    |run| {
+        let top = run.op().id;
+        outline_loops_in(run.cx, &mut run.module.body, top);
+        Ok(())
+    },
+);
+
+pub static SCHEDULE: Pass = Pass {
+    options: &[PassOption::new(
+        "optimize",
+        OptionKind::Flag,
+        "true",
+        "Without this, a thread has one iteration, and sums keep their order.",
+    )],
+    ..on_program(
+        "spirel-schedule",
+        "Spreads the loop of each such kernel over threads, in tiles that suit the kind of device, and gives its launches their grids.",
+        |run| {
+            let optimize = run.options.flag("optimize");
+            let device = Device::of(run)?;
+            for_each_module(run.cx, run.body(), &|cx, module| {
+                schedule::schedule_kernels(cx, module, &device, optimize);
+                Ok(())
+            })
+        },
+    )
+};
+
+pub static OUTLINE_LAUNCHES: Pass = on_program(
+    "spirel-outline-launches",
+    "Does what `--gpu-kernel-outlining` does, but constants become part of the kernel.",
+    |run| if has_launches(run.body()) { outline_kernels(run.module) } else { Ok(()) },
+);
+
+pub static SHARE_ARENAS: Pass = on_program(
+    "spirel-share-arenas",
+    "Places the buffers of static size that only kernels touch in a few allocations, where those that are never live together overlap.",
+    |run| {
+        for_each_function(run, &|cx, body| {
+            if body.attached_ops().any(|op| op.kind() == gpu::LaunchFunc::KIND) {
+                arenas::share_arenas(cx, body);
+                Simplify { licm: false, ..Simplify::ALL }.run(cx, body);
+            }
+        })
+    },
+);
+
+/// Whether these steps could find or make a kernel in `program`.
+pub fn may_launch(program: OpRef) -> bool {
+    let mut may = false;
+    program.walk_deep(&mut |op| {
+        let cx = op.cx();
+        let is_written_in_loop = op.may_write()
+            && op.as_access().is_some()
+            && op.ancestors().any(|outer| outer.as_loop().is_some());
+        may |= matches!(op.kind(), gpu::Module::KIND | gpu::Launch::KIND)
+            || op.is_structured()
+            || op.result_types().any(|ty| ty.is_tensor(cx))
+            || op.as_loop().is_some_and(|it| it.is_parallel())
+            || is_written_in_loop;
+    });
+    may
+}
 
 /// Edits the body of each `builtin.module` in `module`, and then its own.
 fn for_each_module(
@@ -62,6 +201,16 @@ fn for_each_module(
     edit(cx, module)
 }
 
+/// Edits the body of each host function.
+fn for_each_function(run: &mut PassRun, edit: &dyn Fn(&Context, &mut Body)) -> Result {
+    for_each_module(run.cx, run.body(), &|cx, module| {
+        for function in members_of_kind(module, func::Func::KIND) {
+            edit(cx, module.nested_mut(function));
+        }
+        Ok(())
+    })
+}
+
 fn members(module: &Body) -> impl Iterator<Item = OpRef<'_>> {
     module.entry().into_iter().flat_map(|block| block.ops())
 }
@@ -70,14 +219,50 @@ fn members_of_kind(module: &Body, kind: OpKind) -> Vec<Op> {
     members(module).filter(|op| op.kind() == kind).map(|op| op.id).collect()
 }
 
+/// The host functions, unless the module has kernels of its own, and so has decided what runs where.
+fn free_functions(module: &Body) -> Vec<Op> {
+    let has_kernels =
+        members(module).any(|op| op.kind() == gpu::Module::KIND || is_launching_function(op));
+    if has_kernels { Vec::new() } else { members_of_kind(module, func::Func::KIND) }
+}
+
 fn bufferize_module(cx: &Context, module: &mut Body) -> Result {
     for kernels in members_of_kind(module, gpu::Module::KIND) {
         let kernels = module.nested_mut(kernels);
         let functions = members(kernels).filter(|op| op.has(Trait::FunctionLike));
         let functions: Vec<_> = functions.map(|op| op.id).collect();
-        bufferize(cx, kernels, &functions)?;
+        bufferize(cx, kernels, &functions, true)?;
     }
-    bufferize(cx, module, &members_of_kind(module, func::Func::KIND))
+    bufferize(cx, module, &members_of_kind(module, func::Func::KIND), false)
+}
+
+fn parallelize_module(cx: &Context, module: &mut Body) -> Result {
+    let functions = free_functions(module);
+    let overlap = Overlap::of(functions.iter().map(|&function| module.op(function)));
+    let mut called = FxHashSet::default();
+    for &function in &functions {
+        module.op(function).walk_deep(&mut |op| called.extend(op.called_symbol()));
+    }
+    for function in functions {
+        // Only a caller in the module could pass buffers that overlap each other.
+        let has_own_buffers = !called.contains(&func::Func(module.op(function)).sym_name());
+        let body = module.nested_mut(function);
+        lower_affine(cx, body, &body.all_ops())?;
+        Simplify::ALL.run(cx, body);
+        parallelize::parallelize(cx, body, has_own_buffers, overlap);
+    }
+    Ok(())
+}
+
+fn outline_loops_in(cx: &Context, outer: &mut Body, module: Op) {
+    let body = outer.nested_mut(module);
+    for inner in members_of_kind(body, ModuleOp::KIND) {
+        outline_loops_in(cx, body, inner);
+    }
+    let hosts = members_of_kind(body, func::Func::KIND);
+    if !hosts.is_empty() && kernels::outline_nests(&mut Outliner::new(cx, body, None), &hosts) {
+        outer.set_attr(module, gpu::CONTAINER_ATTR, Some(spirel_ir::Attr::UNIT));
+    }
 }
 
 /// Whether a host function of `module`, or of a module in it, has a `gpu.launch`.
@@ -91,29 +276,4 @@ fn has_launches(module: &Body) -> bool {
 fn is_launching_function(op: OpRef) -> bool {
     let has_launch = |body: &Body| body.attached_ops().any(|op| op.kind() == gpu::Launch::KIND);
     op.kind() == func::Func::KIND && op.nested().is_some_and(has_launch)
-}
-
-fn launch_loops(cx: &Context, module: &mut Body, sequential: bool) -> Result {
-    // A program with kernels of its own has decided what runs where.
-    if members(module).any(|op| op.kind() == gpu::Module::KIND || is_launching_function(op)) {
-        return Ok(());
-    }
-    let functions = members_of_kind(module, func::Func::KIND);
-    let launcher = Launcher::new(module, &SymbolTable::of(module));
-    let mut has_launched = false;
-    for &function in &functions {
-        // Only a caller in the module could pass buffers that overlap.
-        let has_own_buffers = !launcher.is_called(func::Func(module.op(function)).sym_name());
-        let body = module.nested_mut(function);
-        lower_affine(cx, body, &body.all_ops())?;
-        Simplify::ALL.run(cx, body);
-        parallelize(cx, body, has_own_buffers);
-        has_launched |= launcher.launch_parallel(cx, body);
-    }
-    if sequential && !has_launched {
-        for &function in &functions {
-            launcher.launch_sequential(cx, module.nested_mut(function));
-        }
-    }
-    Ok(())
 }

@@ -26,7 +26,7 @@ fn without_bfloat(cx: &Context, ty: Type) -> Type {
     }
 }
 
-pub(super) fn emulate(cx: &Context, body: &mut Body) {
+pub(crate) fn emulate(cx: &Context, body: &mut Body) {
     let Some(original) = retype(body, |ty| without_bfloat(cx, ty)) else { return };
     let Some(entry) = body.entry().map(|entry| entry.id) else { return };
     let was_bfloat = |value: Value| {

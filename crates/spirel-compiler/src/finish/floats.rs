@@ -7,12 +7,10 @@ use spirel_ir::pass::PassRun;
 use spirel_ir::{Attr, Body, Builder, OpRef, Result, Type};
 use spirel_spirv::{self as spirv, TargetEnv};
 
-use crate::target::description;
-
 const MODE: ExecutionMode = ExecutionMode::SignedZeroInfNanPreserve;
 
 pub(super) fn preserve(run: &mut PassRun) -> Result {
-    let Some(target) = description(run)? else { return Ok(()) };
+    let Some(target) = spirel_spirv::described_target(run)? else { return Ok(()) };
     let supported = &target.float_controls.signed_zero_inf_nan_preserve;
     if supported.is_empty() || !TargetEnv::of(run).allows(Capability::SignedZeroInfNanPreserve) {
         return Ok(());

@@ -135,8 +135,8 @@ fn entry_point_state(
         stated.and_then(EntryPointAbi::subgroup_size),
         stated.and_then(EntryPointAbi::target_width),
     );
-    let attributions = original.attr(gpu::WORKGROUP_ATTRIBUTIONS_ATTR);
-    let attributions = attributions.map(|count| cx.named(gpu::WORKGROUP_ATTRIBUTIONS_ATTR, count));
+    let kept = [gpu::WORKGROUP_ATTRIBUTIONS_ATTR, spirel_codegen::COALESCE].into_iter();
+    let kept = kept.filter_map(|name| Some(cx.named(name, original.attr(name)?)));
     let attrs = [
         cx.named("sym_name", entry_point),
         cx.named(gpu::KERNEL_ATTR, Attr::UNIT),
@@ -145,7 +145,7 @@ fn entry_point_state(
     ];
 
     let mut state = OpState::of(original.0);
-    state.attrs = cx.dict(attrs.into_iter().chain(attributions));
+    state.attrs = cx.dict(attrs.into_iter().chain(kept));
     state.set(cx, gpu::Func::PROPS.known_block_size, None);
     state
 }

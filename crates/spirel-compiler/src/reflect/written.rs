@@ -98,7 +98,7 @@ impl Contents {
                 }
                 TypeData::SampledImage(image) => image,
                 TypeData::Image(image) => {
-                    contents.image_kind = Some(if u32::from(image.sampled) == STORAGE_IMAGE {
+                    contents.image_kind = Some(if image.sampled == STORAGE_IMAGE {
                         ArgumentKind::StorageImage
                     } else {
                         ArgumentKind::SampledImage

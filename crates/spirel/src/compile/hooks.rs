@@ -52,6 +52,11 @@ impl Hooks {
     /// Runs `steps`, and the user's passes between them.
     pub fn run(&self, steps: Vec<Step>, module: &mut Module) -> Result<()> {
         self.check_names(&steps)?;
+        self.run_known(steps, module)
+    }
+
+    /// The same for only some of the steps.
+    pub fn run_known(&self, steps: Vec<Step>, module: &mut Module) -> Result<()> {
         let mut pending = Vec::with_capacity(steps.len());
         for step in steps {
             let name = step.name();

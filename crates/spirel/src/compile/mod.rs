@@ -179,7 +179,16 @@ impl Compiler {
         Ok((Module::verified(ir, source)?, reflection))
     }
 
-    fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
+    /// Leaves host code on buffers, and the kernels that it launches, still in their source form.
+    #[cfg(feature = "run")]
+    pub(crate) fn prepare_host(&self, module: Module) -> Result<Module> {
+        let mut module = self.with_target(module)?;
+        let steps = spirel_compiler::launch_steps(&self.settings(), true);
+        self.hooks.run_known(steps, &mut module)?;
+        Ok(module)
+    }
+
+    fn with_target(&self, module: Module) -> Result<Module> {
         let is_positive = |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n));
         if !self.workgroup_size.is_none_or(is_positive) {
             let error = Error::new("a workgroup size needs three positive 32-bit numbers");
@@ -192,6 +201,11 @@ impl Compiler {
         };
         spirel_compiler::set_target(&mut module.ir, choice)
             .map_err(|error| refusal(&module, &error))?;
+        Ok(module)
+    }
+
+    fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
+        let mut module = self.with_target(module)?;
         self.hooks.run(spirel_compiler::steps(&self.settings()), &mut module)?;
 
         let Module { ir, source } = module;

@@ -7,7 +7,7 @@ use spirel_runtime as runtime;
 
 use super::OpenDevice;
 use super::errors::Origin;
-use crate::{Compiler, ErrorKind, Module, Result};
+use crate::{Compiler, Module, Result};
 
 /// How kernels get their scalar arguments.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,10 +28,8 @@ struct KernelCompiler {
 }
 
 /// Leaves host code on buffers, and kernels.
-pub(super) fn prepare(mut module: Module) -> Result<Module> {
-    spirel_compiler::prepare_host(&mut module.ir)
-        .map_err(|error| module.error(&error).with_kind(ErrorKind::Compile))?;
-    Ok(module)
+pub(super) fn prepare(module: Module, compiler: &Compiler, device: &OpenDevice) -> Result<Module> {
+    for_device(compiler, device).prepare_host(module)
 }
 
 pub(super) fn chosen_kernel(compiler: &Compiler) -> Option<&str> {

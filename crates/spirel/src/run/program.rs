@@ -42,7 +42,7 @@ impl OpenDevice {
     /// The driver builds each kernel when it is first launched. A kernel whose workgroup size only
     /// a launch tells is compiled then too, once for each size.
     pub fn load(&self, module: Module, compiler: &Compiler) -> Result<Program> {
-        let module = compiler::prepare(module)?;
+        let module = compiler::prepare(module, compiler, self)?;
         let (inner, origin) = compiler::program(module, compiler, self, Scalars::Pushed);
         inner.compile_kernels().map_err(|error| placed(error, &origin))?;
         Ok(Program { inner, origin })

@@ -161,11 +161,12 @@ impl<'a> Runner<'a> {
         groups: [u32; 3],
         arguments: &[Argument],
     ) -> Result<Outcome> {
-        let module = compiler::prepare(module)?;
+        let device = self.open_for_source(&module)?;
+        let module = compiler::prepare(module, &self.compiler, &device)?;
         let wanted = compiler::chosen_kernel(&self.compiler);
         let found = runtime::SourceKernels::of(&module.ir).find(wanted).map_err(unplaced)?;
         let outcome = match found {
-            Some(_) => self.run_source(module, Start::Kernel { groups }, arguments),
+            Some(_) => self.run_source(module, &device, Start::Kernel { groups }, arguments),
             // It is written in SPIR-V, or else the compiler says what is wrong.
             None => self.open(false).and_then(|device| {
                 let binary = compiler::for_device(&self.compiler, &device).compile(module)?;
@@ -190,24 +191,25 @@ impl<'a> Runner<'a> {
 
     /// Runs the host function `name`. Its launches, parallel loops and linalg ops go to the device.
     pub fn call(&mut self, module: Module, name: &str, arguments: &[Argument]) -> Result<Outcome> {
-        let module = compiler::prepare(module)?;
-        self.run_source(module, Start::Function(name), arguments)
+        let device = self.open_for_source(&module)?;
+        let module = compiler::prepare(module, &self.compiler, &device)?;
+        self.run_source(module, &device, Start::Function(name), arguments)
             .inspect_err(|_| self.close_devices())
     }
 
     fn run_source(
         &mut self,
         module: Module,
+        device: &OpenDevice,
         start: Start,
         arguments: &[Argument],
     ) -> Result<Outcome> {
-        let device = self.open_for_source(&module)?;
         let scalars = match start {
             Start::Function(_) => Scalars::Pushed,
             // A kernel that is tried alone gets the interface that `compile` would give it.
             Start::Kernel { .. } => Scalars::AsAsked,
         };
-        let (program, origin) = compiler::program(module, &self.compiler, &device, scalars);
+        let (program, origin) = compiler::program(module, &self.compiler, device, scalars);
         let kernel = compiler::chosen_kernel(&self.compiler).map(str::to_owned);
         let arguments: Vec<_> = arguments.iter().map(Argument::to_runtime).collect();
         let run = |monitor: &mut runtime::Monitor| {
@@ -284,7 +286,7 @@ impl<'a> Runner<'a> {
     fn open_for_source(&mut self, module: &Module) -> Result<OpenDevice> {
         let kernels = runtime::SourceKernels::of(&module.ir);
         // A program with no kernels never loads a driver.
-        if kernels.is_empty() {
+        if !spirel_compiler::may_launch(module.ir.op()) {
             return Ok(OpenDevice::interpreter());
         }
         if let Some(id) = self.specialization.keys().next() {

@@ -45,7 +45,14 @@ fn each_step_leaves_valid_ir_and_stopping_there_changes_nothing() {
     let steps = Compiler::steps().into_iter();
     let stopping =
         steps.fold(Compiler::new(), |compiler, step| compiler.pass_after(step, |_| Ok(())));
-    let folders = ["examples", "tests/compile", "tests/run", "tests/steps"];
+    let folders = [
+        "examples",
+        "tests/compile",
+        "tests/lowerings/kernels",
+        "tests/offload",
+        "tests/run",
+        "tests/steps",
+    ];
     let files = folders.iter().flat_map(|folder| fs::read_dir(workspace().join(folder)).unwrap());
     let mut compared = 0;
     for path in files.map(|entry| entry.unwrap().path()) {
@@ -101,7 +108,7 @@ fn an_observer_sees_the_steps_that_run() {
     Compiler::new().observer(log.clone()).compile(add()).unwrap();
     let log = log.0.lock().unwrap();
     let mut expected = Compiler::steps();
-    expected.retain(|&step| step != "spirel-allow-fast-math");
+    expected.retain(|step| !["spirel-allow-fast-math", "spirel-share-arenas"].contains(step));
     assert_eq!(log.iter().map(|(step, _)| *step).collect::<Vec<_>>(), expected);
     assert!(log.contains(&("spirel-flatten-memrefs", "gpu.func".to_owned())));
 }

@@ -1,15 +1,17 @@
 //! The one lowering of all linalg ops: parallel loops outside, reductions inside.
 
 use spirel_dialects::affine::evaluate_map;
-use spirel_dialects::{Emit, Mixed, ToValue, Values, linalg, memref};
+use spirel_dialects::{Emit, Mixed, ToValue, Values, linalg, memref, scf};
 use spirel_ir::affine::{AffineExpr, AffineMap};
 use spirel_ir::interfaces::{IteratorKind, Structured};
-use spirel_ir::{Builder, Context, Op, Result, Value};
+use spirel_ir::{Attr, Builder, Context, Op, Result, Value};
 
-use crate::buffers::{for_each_point, load, size_of};
+use crate::buffers::{load, parallel_loop, size_of};
+use crate::marks;
 
-/// Builds the loops of an op on memrefs, and moves its region into them.
-pub fn lower_structured(b: &mut Builder, op: Op) -> Result {
+/// Builds the loops of an op on memrefs, and moves its region into them. `may_overlap` says that
+/// two indices of an output may be one element, so that no loop is parallel.
+pub fn lower_structured(b: &mut Builder, op: Op, may_overlap: bool) -> Result {
     let cx = b.cx;
     let structured = Structured::of(b.op(op))?;
     let operands = Values::from_slice(b.op(op).operands());
@@ -24,10 +26,12 @@ pub fn lower_structured(b: &mut Builder, op: Op) -> Result {
     // A loop that is called parallel but meets one element twice would be a race.
     let output_maps = &maps[first_output..];
     let is_spread = |&dim: &usize| {
-        iterators[dim] == IteratorKind::Parallel
+        !may_overlap
+            && iterators[dim] == IteratorKind::Parallel
             && output_maps.iter().all(|map| map.results.contains(&cx.affine_dim(dim as u32)))
     };
     let (outer, inner): (Vec<_>, Vec<_>) = (0..lengths.len()).partition(is_spread);
+    let is_unordered = inner.iter().all(|&dim| iterators[dim] == IteratorKind::Reduction);
     let in_registers =
         output_maps.iter().all(|map| map.results.iter().all(|&index| !uses_any(cx, index, &inner)));
 
@@ -36,15 +40,29 @@ pub fn lower_structured(b: &mut Builder, op: Op) -> Result {
         operands,
         maps: &maps,
         first_output,
+        is_unordered: is_unordered && in_registers,
         counters: Values::from_elem(b.index(0), lengths.len()),
     };
-    let mut outcome = Ok(());
-    for_each_point(b, &outer.iter().map(|&dim| lengths[dim]).collect::<Vec<_>>(), |b, point| {
+    let mut run = |b: &mut Builder, point: &[Value]| {
         nest.enter(&outer, point);
         let ranges: Vec<_> =
             inner.iter().map(|&dim| [b.index(0), lengths[dim].to_value(b), b.index(1)]).collect();
-        outcome = nest.reduce(b, &inner, &ranges, in_registers);
-    });
+        nest.reduce(b, &inner, &ranges, in_registers)
+    };
+    let payload = b.op(op).region(0).block();
+    let has_loops = !inner.is_empty() || payload.ops().any(|op| op.as_loop().is_some());
+    if outer.is_empty() && (may_overlap || !has_loops) {
+        return run(b, &[]);
+    }
+
+    // A reduction to one number is still work for a device, so it gets a loop of one iteration.
+    let mut spread: Vec<Mixed> = outer.iter().map(|&dim| lengths[dim]).collect();
+    spread.resize(outer.len().max(1), Mixed::Static(1));
+    let mut outcome = Ok(());
+    let parallel = parallel_loop(b, &spread, |b, point| outcome = run(b, point));
+    let description =
+        b.op(op).attr(marks::DESCRIPTION).unwrap_or_else(|| cx.string(b.op(op).name()));
+    b.set_attr(parallel, marks::DESCRIPTION, Some(description));
     outcome
 }
 
@@ -62,6 +80,7 @@ struct Nest<'a> {
     operands: Values,
     maps: &'a [AffineMap],
     first_output: usize,
+    is_unordered: bool,
     /// One for each loop, once that is entered.
     counters: Values,
 }
@@ -84,6 +103,12 @@ impl Nest<'_> {
         let mut outcome = Ok(());
         let results = b.loop_nest(ranges, &inits, |b, counters, carried| {
             self.enter(dims, counters);
+            for &counter in counters.iter().filter(|_| self.is_unordered) {
+                let owner = b.defining_block(counter).and_then(|block| block.parent());
+                let owner =
+                    owner.and_then(|op| op.cast::<scf::For>()).expect("it counts a loop").id;
+                b.set_attr(owner, marks::UNORDERED, Some(Attr::UNIT));
+            }
             let step = |b: &mut Builder| {
                 if in_registers {
                     self.compute(b, carried)
@@ -129,6 +154,7 @@ impl Nest<'_> {
         let end = block.last().expect("a block has a terminator").id;
         let block = block.id;
         indices.into_iter().for_each(|(op, dim)| b.replace_op(op, &[self.counters[dim as usize]]));
+        elements.truncate(b.block(block).arguments().len());
         b.inline_block(block, here, &elements);
         let yielded = Values::from_slice(b.op(end).operands());
         b.erase(end);

@@ -1,8 +1,8 @@
-// A loop is launched if its iterations touch different elements.
-// RUN: spirel opt %s --spirel-launch-loops | FileCheck %s
+// A loop is parallel if its iterations touch different elements.
+// RUN: spirel opt %s --spirel-parallelize | FileCheck %s
 
 // CHECK: func.func @independent
-// CHECK: gpu.launch
+// CHECK: scf.parallel
 func.func @independent(%data: memref<64xf32>, %x: f32) {
   affine.for %i = 0 to 64 {
     affine.store %x, %data[%i] : memref<64xf32>
@@ -11,7 +11,7 @@ func.func @independent(%data: memref<64xf32>, %x: f32) {
 }
 
 // CHECK: func.func @dependent
-// CHECK-NOT: gpu.launch
+// CHECK-NOT: scf.parallel
 func.func @dependent(%data: memref<64xf32>) {
   affine.for %i = 1 to 64 {
     %before = affine.load %data[%i - 1] : memref<64xf32>

@@ -1,0 +1,165 @@
+//! Lets buffers that only kernels touch share a few large allocations, as their live ranges allow.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use spirel_dialects::{Emit, gpu, memref};
+use spirel_ir::{Block, Body, Builder, Context, Op, OpRef, Type, Value};
+
+use crate::bindings::BINDING_ALIGNMENT;
+use crate::nest::element_bytes;
+
+/// Far below the 1 GiB that Vulkan promises for one allocation, so that a long program does not
+/// hold its peak from start to end.
+const MOST_ARENA_BYTES: i64 = 256 << 20;
+
+/// One buffer, which is allocated and freed in one block.
+struct Member {
+    alloc: Op,
+    dealloc: Op,
+    bytes: i64,
+    arena: usize,
+    offset: i64,
+}
+
+/// The gaps between the live buffers of one arena.
+#[derive(Default)]
+struct Arena {
+    /// The length of each, by its offset.
+    gaps: BTreeMap<i64, i64>,
+    bytes: i64,
+    first_alloc: Option<Op>,
+    last_dealloc: Option<Op>,
+    members: usize,
+}
+
+pub fn share_arenas(cx: &Context, body: &mut Body) {
+    let allocs = body.attached_ops().filter(|op| op.kind() == memref::Alloc::KIND);
+    let mut blocks: Vec<Block> = allocs.filter_map(|op| Some(op.block()?.id)).collect();
+    blocks.sort_unstable_by_key(|block| block.index());
+    blocks.dedup();
+    for block in blocks {
+        let (members, arenas) = plan(body, block);
+        let mut buffers = Vec::with_capacity(arenas.len());
+        for arena in &arenas {
+            buffers.push(
+                arena.first_alloc.zip(arena.last_dealloc).filter(|_| arena.members > 1).map(
+                    |(first, last)| {
+                        let b = &mut Builder::before(cx, body, first);
+                        let buffer = memref::Alloc::build(
+                            b,
+                            cx.memref_type(&[arena.bytes], Type::I8, None, None),
+                            &[],
+                            &[],
+                        );
+                        b.go_before(last);
+                        memref::Dealloc::build(b, buffer);
+                        buffer
+                    },
+                ),
+            );
+        }
+        for member in members {
+            let Some(arena) = buffers[member.arena] else { continue };
+            let b = &mut Builder::before(cx, body, member.alloc);
+            let offset = b.index(member.offset);
+            let view =
+                memref::ViewOp::build(b, b.op(member.alloc).result_type(), arena, offset, &[]);
+            b.erase(member.dealloc);
+            b.replace_op(member.alloc, &[view]);
+        }
+    }
+}
+
+fn plan(body: &Body, block: Block) -> (Vec<Member>, Vec<Arena>) {
+    let mut members: Vec<Member> = Vec::new();
+    let mut arenas: Vec<Arena> = Vec::new();
+    let mut freed_by = FxHashMap::<Op, usize>::default();
+    for op in body.block(block).ops() {
+        if let Some(member) = freed_by.remove(&op.id) {
+            let Member { bytes, arena, offset, .. } = members[member];
+            arenas[arena].free(offset, bytes);
+            arenas[arena].last_dealloc = Some(op.id);
+        }
+        let Some((bytes, dealloc)) = op.cast().and_then(candidate) else { continue };
+        let placed = arenas
+            .iter_mut()
+            .enumerate()
+            .find_map(|(number, arena)| Some((number, arena.take(bytes)?)));
+        let (arena, offset) = placed.unwrap_or_else(|| {
+            arenas.push(Arena { bytes, first_alloc: Some(op.id), ..Arena::default() });
+            (arenas.len() - 1, 0)
+        });
+        arenas[arena].members += 1;
+        freed_by.insert(dealloc, members.len());
+        members.push(Member { alloc: op.id, dealloc, bytes, arena, offset });
+    }
+    (members, arenas)
+}
+
+/// The room that a buffer takes, and the op that frees it, if it can be in an arena.
+fn candidate(alloc: memref::Alloc) -> Option<(i64, Op)> {
+    let cx = alloc.cx();
+    let ty = alloc.result_type();
+    let memref =
+        ty.as_memref(cx).filter(|memref| memref.layout.is_none() && memref.space.is_none())?;
+    let bytes = ty.element_count(cx)?.checked_mul(element_bytes(cx, memref.element)?)?;
+    let mut deallocs =
+        alloc.body.users(alloc.memref()).filter(|user| user.kind() == memref::Dealloc::KIND);
+    let dealloc =
+        deallocs.next().filter(|op| op.block().map(|it| it.id) == alloc.block().map(|it| it.id))?;
+    let fits = (1..=MOST_ARENA_BYTES).contains(&bytes) && deallocs.next().is_none();
+    let rounded = (bytes + BINDING_ALIGNMENT - 1) / BINDING_ALIGNMENT * BINDING_ALIGNMENT;
+    (fits && only_kernels_touch(alloc.body, alloc.memref(), dealloc))
+        .then_some((rounded, dealloc.id))
+}
+
+/// What the host touches would make all of the arena travel between it and the device.
+fn only_kernels_touch(body: &Body, buffer: Value, dealloc: OpRef) -> bool {
+    let mut unvisited = vec![buffer];
+    while let Some(memref) = unvisited.pop() {
+        for user in body.users(memref) {
+            let is_view = user.results().len() == 1
+                && body.alias(user.result(0)).is_some_and(|it| it.source == memref);
+            if is_view {
+                unvisited.push(user.result(0));
+            } else if user.id != dealloc.id
+                && !matches!(user.kind(), gpu::LaunchFunc::KIND | memref::Dim::KIND)
+            {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+impl Arena {
+    /// The offset of the first gap that is long enough, or else of more room at the end.
+    fn take(&mut self, bytes: i64) -> Option<i64> {
+        if let Some((&offset, &length)) = self.gaps.iter().find(|&(_, &length)| length >= bytes) {
+            self.gaps.remove(&offset);
+            self.gaps.extend((length > bytes).then_some((offset + bytes, length - bytes)));
+            return Some(offset);
+        }
+        let last_gap =
+            self.gaps.last_key_value().filter(|&(offset, length)| offset + length == self.bytes);
+        let offset = last_gap.map_or(self.bytes, |(&offset, _)| offset);
+        if offset + bytes > MOST_ARENA_BYTES {
+            return None;
+        }
+        self.gaps.remove(&offset);
+        self.bytes = offset + bytes;
+        Some(offset)
+    }
+
+    fn free(&mut self, offset: i64, bytes: i64) {
+        let end = offset + bytes + self.gaps.remove(&(offset + bytes)).unwrap_or(0);
+        let before = self
+            .gaps
+            .range(..offset)
+            .next_back()
+            .filter(|&(start, length)| start + length == offset);
+        let start = before.map_or(offset, |(&start, _)| start);
+        self.gaps.insert(start, end - start);
+    }
+}

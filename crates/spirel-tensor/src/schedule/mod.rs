@@ -1,0 +1,183 @@
+//! Spreads the iterations of each outlined loop over threads, in tiles.
+//!
+//! `shape` finds out what kind of loop nest a kernel is, `choose` gives it a [`Schedule`] for the
+//! kind of device, and `jam` applies that. Nothing here knows which ops the loops came from.
+
+mod choose;
+mod combiner;
+mod grid;
+mod jam;
+mod rows;
+mod shape;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirel_dialects::{Emit, Mixed, MixedList, gpu, scf};
+use spirel_ir::{Attr, Body, Builder, Context, Op, OpRef};
+
+use self::grid::Grid;
+use self::shape::Shape;
+use crate::device::Device;
+use crate::launch::lengths_of;
+use crate::marks;
+
+/// A set of the dimensions of a parallel loop, with a bit for each.
+type Dims = u64;
+
+/// How the iterations of one parallel loop are shared out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Schedule {
+    /// Along at most two dimensions, a thread takes several neighbouring iterations at once. They
+    /// share what they can, and keep their sums in registers.
+    tiles: SmallVec<[Tile; 2]>,
+    /// The threads of a workgroup along x and y, and the dimensions whose tiles those run through.
+    /// A workgroup has one tile of each other dimension.
+    axes: [Axis; 2],
+    /// The iterations of an innermost loop that one round does.
+    unroll: i64,
+    /// Whether the threads along x work on one iteration together, and share its inner loops.
+    is_cooperative: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Tile {
+    dim: usize,
+    size: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Axis {
+    dims: Dims,
+    threads: i64,
+}
+
+impl Schedule {
+    fn tile_size(&self, dim: usize) -> i64 {
+        self.tiles.iter().find(|tile| tile.dim == dim).map_or(1, |tile| tile.size)
+    }
+}
+
+/// What the launches of a scheduled kernel need to know.
+struct Scheduled {
+    schedule: Schedule,
+    lengths: SmallVec<[Length; 4]>,
+}
+
+#[derive(Clone, Copy)]
+enum Length {
+    Static(i64),
+    /// The argument at this position.
+    Argument(usize),
+}
+
+/// Schedules the kernels of `module` that are marked for it, and sets the grids of their launches.
+/// Without `optimize`, each thread does one iteration, in the order in which it is written.
+pub fn schedule_kernels(cx: &Context, module: &mut Body, device: &Device, optimize: bool) {
+    let members = || module.entry().into_iter().flat_map(|block| block.ops());
+    let has_work = |op: &gpu::Module| op.contents().block().ops().any(is_unscheduled);
+    let modules: Vec<Op> =
+        members().filter_map(OpRef::cast).filter(has_work).map(|op| op.id).collect();
+    if modules.is_empty() {
+        return;
+    }
+    let hosts: Vec<Op> =
+        members().filter(|op| op.callable_region().is_some()).map(|op| op.id).collect();
+
+    let mut scheduled = FxHashMap::<[Attr; 2], Scheduled>::default();
+    for id in modules {
+        let module_name = gpu::Module(module.op(id)).sym_name();
+        let kernels = module.nested_mut(id);
+        let members = kernels.entry().into_iter().flat_map(|block| block.ops());
+        let unscheduled: Vec<Op> =
+            members.filter(|&op| is_unscheduled(op)).map(|op| op.id).collect();
+        for kernel in unscheduled {
+            kernels.set_attr(kernel, marks::UNSCHEDULED, None);
+            let Some(outcome) = schedule_body(cx, kernels.nested_mut(kernel), device, optimize)
+            else {
+                continue;
+            };
+            let [x, y] = outcome.schedule.axes.map(|axis| axis.threads);
+            kernels.set_prop(kernel, gpu::Func::PROPS.known_block_size, Some(&[x, y, 1]));
+            kernels.set_attr(kernel, marks::COALESCE, optimize.then_some(Attr::UNIT));
+            scheduled.insert([module_name, gpu::Func(kernels.op(kernel)).sym_name()], outcome);
+        }
+    }
+    for host in hosts {
+        set_grids(cx, module.nested_mut(host), &scheduled);
+    }
+}
+
+fn is_unscheduled(op: OpRef) -> bool {
+    op.kind() == gpu::Func::KIND && op.attr(marks::UNSCHEDULED).is_some()
+}
+
+/// None, with nothing changed, unless the kernel is one normalized loop.
+fn schedule_body(
+    cx: &Context,
+    body: &mut Body,
+    device: &Device,
+    optimize: bool,
+) -> Option<Scheduled> {
+    let entry = body.entry()?;
+    let nest = entry.last()?.prev()?.cast::<scf::Parallel>()?;
+    let is_all =
+        |bounds: &[_], number| bounds.iter().all(|&bound| body.constant_int(bound) == Some(number));
+    let has_only_pure_prelude =
+        entry.ops().take_while(|op| op.id != nest.id).all(|op| op.only_reads());
+    let is_normalized =
+        is_all(nest.lower_bound(), 0) && is_all(nest.step(), 1) && nest.init_vals().is_empty();
+    if !has_only_pure_prelude || !is_normalized || nest.upper_bound().len() > Dims::BITS as usize {
+        return None;
+    }
+    let length_of = |length: &Mixed| match *length {
+        Mixed::Static(length) => Some(Length::Static(length)),
+        Mixed::Dynamic(value) => {
+            entry.arguments().iter().position(|&it| it == value).map(Length::Argument)
+        }
+    };
+    let mut lengths: SmallVec<[Length; 4]> =
+        lengths_of(nest.0).iter().map(length_of).collect::<Option<_>>()?;
+    let nest = nest.id;
+
+    let mut shape = Shape::of(body.op(nest));
+    let b = &mut Builder::before(cx, body, nest);
+    if optimize && let Some(inner) = rows::sink_inner_dims(b, nest, &shape) {
+        for (dim, length) in lengths.iter_mut().enumerate() {
+            if inner >> dim & 1 != 0 {
+                *length = Length::Static(1);
+            }
+        }
+        shape = Shape::of(b.op(nest));
+    }
+    let schedule = choose::choose(&shape, device, optimize);
+    b.go_before(nest);
+    jam::apply(b, nest, &schedule, optimize);
+    Some(Scheduled { schedule, lengths })
+}
+
+fn set_grids(cx: &Context, host: &mut Body, scheduled: &FxHashMap<[Attr; 2], Scheduled>) {
+    let launches = host.attached_ops().filter_map(OpRef::cast::<gpu::LaunchFunc>);
+    let launches: Vec<(Op, &Scheduled)> = launches
+        .filter_map(|launch| {
+            Some((launch.id, scheduled.get(<&[Attr; 2]>::try_from(launch.kernel()).ok()?)?))
+        })
+        .collect();
+    for (launch, Scheduled { schedule, lengths }) in launches {
+        let operands = gpu::LaunchFunc(host.op(launch)).kernel_operands();
+        let lengths: MixedList = (lengths.iter())
+            .map(|&length| match length {
+                Length::Static(length) => Mixed::Static(length),
+                Length::Argument(position) => Mixed::Dynamic(operands[position]),
+            })
+            .collect();
+        let b = &mut Builder::before(cx, host, launch);
+        let [x, y] = Grid::new(b, schedule, &lengths).workgroups_along_axes(b);
+        let [threads_x, threads_y] = schedule.axes.map(|axis| b.index(axis.threads));
+        let one = b.index(1);
+        // The sizes of the grid and of a workgroup follow the dependencies.
+        let first = gpu::LaunchFunc(b.op(launch)).async_dependencies().len();
+        for (position, size) in (first..).zip([x, y, one, threads_x, threads_y, one]) {
+            b.set_operand(launch, position, size);
+        }
+    }
+}
