@@ -3,6 +3,7 @@
 mod attrs;
 mod cursor;
 mod entries;
+mod header;
 mod ops;
 mod properties;
 mod regions;
@@ -11,13 +12,14 @@ mod tables;
 mod types;
 
 use spirel_ir::text::{ParseOptions, top_level_module};
-use spirel_ir::{BYTECODE_MAGIC, Context, Input, Loc, Module, Result, Source, ensure};
+use spirel_ir::{Body, Context, Input, Loc, Module, Result, Source, ensure};
 
 use self::cursor::Cursor;
 use self::entries::Entries;
+use self::header::Header;
 use self::ops::OpReader;
 use self::tables::Tables;
-use crate::format::{NEWEST_VERSION, Section};
+use crate::format::Section;
 
 pub fn read(
     cx: &Context,
@@ -26,31 +28,26 @@ pub fn read(
     options: &ParseOptions,
 ) -> Result<Module> {
     let mut file = Cursor::new(input);
-    let version = read_header(&mut file)?;
-    let sections = Sections::read(file)?;
-    let tables = Tables::read(&sections, version)?;
-    let resources = resources::read(cx, input, &sections, &tables)?;
-    let entries = Entries::new(cx, &sections, &tables, resources, options)?;
-    let body = OpReader::read(entries, sections.required(Section::Ops)?)?;
+    let header = Header::read(&mut file)?;
+    let body = read_sections(cx, input, file, header.version, options)
+        .map_err(|error| header.explain(error))?;
     input.release(0..input.len());
     top_level_module(body, source, Loc::UNKNOWN, options)
 }
 
-/// The magic number, the version, and the name of the program that wrote the file.
-fn read_header(file: &mut Cursor) -> Result<u64> {
-    const LONGEST_SHOWN: usize = 80;
-    file.split(BYTECODE_MAGIC.len() as u64)?;
-    let version = file.number()?;
-    let producer = file.rest().split(|&byte| byte == 0).next().unwrap_or(&[]);
-    ensure!(
-        version <= NEWEST_VERSION,
-        Loc::UNKNOWN,
-        "this bytecode from {:?} has version {version}, but spirel reads up to {NEWEST_VERSION}; \
-         write it with `--emit-bytecode-version={NEWEST_VERSION}`, or as text",
-        String::from_utf8_lossy(&producer[..producer.len().min(LONGEST_SHOWN)])
-    );
-    file.split(producer.len() as u64 + 1)?;
-    Ok(version)
+/// A body whose entry block holds the top-level ops.
+fn read_sections(
+    cx: &Context,
+    input: &Input,
+    file: Cursor,
+    version: u64,
+    options: &ParseOptions,
+) -> Result<Body> {
+    let sections = Sections::read(file)?;
+    let tables = Tables::read(&sections, version)?;
+    let resources = resources::read(cx, input, &sections, &tables)?;
+    let entries = Entries::new(cx, &sections, &tables, resources, options)?;
+    OpReader::read(entries, sections.required(Section::Ops)?)
 }
 
 /// The sections at the top of the file, which may come in any order.

@@ -49,6 +49,15 @@ fn a_newer_version_is_refused_by_its_number() {
 }
 
 #[test]
+fn a_file_from_another_release_is_named_as_such() {
+    let error = read(*b"ML\xEFR\x0DMLIR24.0.0git\0\x7F").unwrap_err();
+    assert!(
+        error.message().starts_with("cannot read this bytecode from `MLIR24.0.0git`"),
+        "{error}"
+    );
+}
+
+#[test]
 fn an_error_has_the_location_of_its_op() {
     let bytes = bytecode_of(&read(r#""other.op"() : () -> () loc("model.py":12:3)"#).unwrap());
     let error = Module::parse_with(bytes, &ReadOptions::default()).unwrap_err();
