@@ -1,12 +1,12 @@
 //! The part of LLVM's FileCheck that the tests use, so that they need only Rust.
 //!
-//! `CHECK`, `-LABEL`, `-NEXT`, `-SAME`, `-NOT`, `-DAG`, `-COUNT-n`; `{{regex}}`, `[[NAME:regex]]`
-//! and `[[NAME]]`; the flags `--check-prefix(es)` and `--implicit-check-not`.
+//! `CHECK`, `-LABEL`, `-NEXT`, `-SAME`, `-NOT`, `-DAG`, `-COUNT-n`; `{{regex}}`, `[[NAME:regex]]`,
+//! `[[NAME]]` and `[[@LINE+n]]`; the flags `--check-prefix(es)` and `--implicit-check-not`.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use regex_lite::{Regex, escape};
+use regex_lite::{Captures, Regex, escape};
 
 struct Matcher<'a> {
     input: &'a str,
@@ -24,6 +24,18 @@ fn squeeze(text: &str) -> String {
     Regex::new(r"[ \t]+").expect("the pattern is valid").replace_all(text, " ").replace('\r', "")
 }
 
+/// Replaces each `[[@LINE+n]]` by the number of the line that is `n` further on, or back with `-`.
+fn number_lines(script: &str) -> String {
+    let reference = Regex::new(r"\[\[@LINE([+-]\d)\]\]").expect("the pattern is valid");
+    let replace = |(line, number): (&str, i32)| {
+        let target = |found: &Captures| {
+            (number + found[1].parse::<i32>().expect("it is a number")).to_string()
+        };
+        reference.replace_all(line, target).into_owned()
+    };
+    script.split_inclusive('\n').zip(1..).map(replace).collect()
+}
+
 pub fn check(arguments: &[&str], input: &str) -> Result<(), String> {
     let values = |flag: &'static str| {
         arguments
@@ -38,7 +50,8 @@ pub fn check(arguments: &[&str], input: &str) -> Result<(), String> {
     ));
     let file =
         arguments.iter().find(|word| !word.starts_with("--")).ok_or("FileCheck needs a file")?;
-    let script = squeeze(&std::fs::read_to_string(file).map_err(|error| error.to_string())?);
+    let script = std::fs::read_to_string(file).map_err(|error| error.to_string())?;
+    let script = squeeze(&number_lines(&script));
     let input = squeeze(input);
 
     let mut matcher = Matcher {

@@ -9,7 +9,7 @@ use super::descriptor::Descriptor;
 use super::{Flattener, unsupported};
 
 /// Each more buffer that an access may go to is another branch around it.
-const MOST_CHOICES: usize = 64;
+pub(super) const MOST_CHOICES: usize = 64;
 
 /// The element that an access starts at, in whichever buffer.
 struct Address<'a> {

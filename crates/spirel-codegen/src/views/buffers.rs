@@ -90,27 +90,7 @@ impl AliasSets {
 
     /// Joins the memrefs that `op` defines or passes on with those that they come from.
     pub fn connect(&mut self, op: OpRef) {
-        let mut flow = |from: Value, to: Value| {
-            if op.ty(to).is_memref(op.cx()) {
-                self.join(to, from);
-            }
-        };
-        if let Some(select) = op.cast::<arith::Select>() {
-            flow(select.true_value(), select.result());
-            flow(select.false_value(), select.result());
-        } else if op.kind() == UnrealizedCast::KIND {
-            for (&source, result) in op.operands().iter().zip(op.results()) {
-                flow(source, result);
-            }
-        } else if op.def().view_like.is_some() {
-            for result in op.results() {
-                if let Some(alias) = op.body.alias(result) {
-                    flow(alias.source, result);
-                }
-            }
-        } else {
-            op.for_each_flow(flow);
-        }
+        for_each_memref_flow(op, |from, to| self.join(to, from));
     }
 
     /// Notes that `flat` holds the memref `value`, and returns its number in their set.
@@ -124,6 +104,31 @@ impl AliasSets {
     pub fn buffers(&mut self, value: Value) -> &[Value] {
         let root = self.root(value);
         self.buffers.get(&root).map_or(&[], |buffers| buffers)
+    }
+}
+
+/// Visits each memref that `op` defines or passes on, after each memref that it may come from.
+pub(super) fn for_each_memref_flow(op: OpRef, mut visit: impl FnMut(Value, Value)) {
+    let mut flow = |from: Value, to: Value| {
+        if op.ty(to).is_memref(op.cx()) {
+            visit(from, to);
+        }
+    };
+    if let Some(select) = op.cast::<arith::Select>() {
+        flow(select.true_value(), select.result());
+        flow(select.false_value(), select.result());
+    } else if op.kind() == UnrealizedCast::KIND {
+        for (&source, result) in op.operands().iter().zip(op.results()) {
+            flow(source, result);
+        }
+    } else if op.def().view_like.is_some() {
+        for result in op.results() {
+            if let Some(alias) = op.body.alias(result) {
+                flow(alias.source, result);
+            }
+        }
+    } else {
+        op.for_each_flow(flow);
     }
 }
 

@@ -6,6 +6,7 @@ mod access;
 mod buffers;
 mod carry;
 mod descriptor;
+mod instances;
 mod lanes;
 
 use std::rc::Rc;
@@ -26,12 +27,14 @@ use self::buffers::{AliasSets, defines_buffer, flatten_definition};
 pub use self::buffers::{flat_type, global_class, storage_class};
 use self::descriptor::{Descriptor, folded};
 pub use self::descriptor::{packed_strides, static_layout};
+use self::instances::{Instances, holders_of};
 pub(crate) use self::lanes::expose_lanes;
 
 struct Flattener<'a> {
     b: Builder<'a>,
     alias_sets: AliasSets,
     descriptors: FxHashMap<Value, Rc<Descriptor>>,
+    instances: FxHashMap<Op, Instances>,
 }
 
 /// The memrefs among the arguments must be flat buffers or images. The only view of an image must be
@@ -41,27 +44,39 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
     let is_memref = |value| !body.ty(value).is_fixed() && body.ty(value).is_memref(cx);
     let mut ops = Vec::new();
     let mut definitions = Vec::new();
+    let mut carried_allocations = Vec::new();
     let mut alias_sets = AliasSets::default();
     body.walk(&mut |op| {
         if !op.operands().iter().copied().chain(op.results()).any(is_memref) {
             return;
         }
         if defines_buffer(op) {
-            definitions.push(op.id);
-        } else {
-            alias_sets.connect(op);
-            ops.push(op.id);
+            let holders = holders_of(op);
+            if holders.is_empty() {
+                return definitions.push(op.id);
+            }
+            carried_allocations.push((op.id, holders));
         }
+        alias_sets.connect(op);
+        ops.push(op.id);
     });
 
     let position = Position::start(body, entry);
     let b = Builder { position, ..Builder::at_end(cx, body, entry) };
-    let mut flattener = Flattener { b, alias_sets, descriptors: FxHashMap::default() };
+    let mut flattener = Flattener {
+        b,
+        alias_sets,
+        descriptors: FxHashMap::default(),
+        instances: FxHashMap::default(),
+    };
     flattener.add_arguments(entry);
     // Any access may choose among buffers that are defined anywhere, so they all come first.
     for &op in &definitions {
         let (flat, descriptor) = flatten_definition(&mut flattener.b, op)?;
         flattener.add_buffer(flattener.b.op(op).result(0), flat, descriptor);
+    }
+    for (op, holders) in carried_allocations {
+        flattener.add_instances(op, holders)?;
     }
     // Only now, as the builder may have stood before one of them.
     for op in definitions {
@@ -115,6 +130,7 @@ impl Flattener<'_> {
         self.b.go_before(id);
         let op = self.b.op(id);
         match op.kind() {
+            memref::Alloc::KIND | memref::Alloca::KIND => self.choose_instance(id),
             memref::CopyOp::KIND => self.copy(id),
             memref::Dim::KIND => self.dim(id),
             memref::Rank::KIND => self.rank(id),
