@@ -7,7 +7,7 @@ use spirel_ir::{Loc, OpRef, Result};
 use crate::code::{Slots, Step, Workgroup};
 use crate::machine::Thread;
 use crate::translate::slot_count;
-use crate::{Element, Machine, Side, View};
+use crate::{Element, Machine, Memory, Side, View};
 
 /// A host function that has been entered.
 pub struct HostCall<'a> {
@@ -24,6 +24,7 @@ pub enum Stop<'a> {
 
 /// A kernel with its arguments.
 pub struct Launch<'a> {
+    /// A `gpu.func`, or a `gpu.launch` whose arguments are the values that its region captures.
     pub kernel: OpRef<'a>,
     pub groups: [u32; 3],
     pub workgroup_size: [u32; 3],
@@ -44,6 +45,13 @@ pub struct Transfer {
 impl<'a> Machine<'a> {
     /// Enters a host function. Each argument is the slots of a value.
     pub fn enter(&mut self, function: OpRef<'a>, arguments: &[Vec<i64>]) -> Result<HostCall<'a>> {
+        // The caller keeps its tensors, so the function updates none of them in place.
+        let types = function.signature().map_or(&[][..], |signature| &signature.inputs);
+        for (ty, argument) in types.iter().zip(arguments) {
+            if ty.is_tensor(function.cx()) {
+                self.memory.retain(View(argument).buffer());
+            }
+        }
         let mut thread = Thread::default();
         thread.enter(self.code_of(function, Side::Host)?, &arguments.concat());
         Ok(HostCall { function, thread })
@@ -52,9 +60,14 @@ impl<'a> Machine<'a> {
     /// Runs to the next stop. The caller does what that asks before it goes on.
     pub fn run(&mut self, call: &mut HostCall<'a>, output: &mut dyn Write) -> Result<Stop<'a>> {
         let thread = &mut call.thread;
-        self.resume(thread, &mut Workgroup::default(), output)?;
+        self.resume(
+            thread,
+            &mut Workgroup { checks: self.checks, ..Workgroup::default() },
+            output,
+        )?;
         let Some(frame) = thread.frames.last() else {
-            return split_results(call.function, thread.slots()).map(Stop::Return);
+            return split_results(call.function, thread.slots(), &mut self.memory)
+                .map(Stop::Return);
         };
         let (step, loc) = &frame.code.steps[frame.at];
         let stop = request(step, *loc, thread.slots_of(frame))?;
@@ -94,12 +107,18 @@ fn request<'a>(step: &Step<'a>, loc: Loc, slots: &[i64]) -> Result<Stop<'a>> {
     }
 }
 
-fn split_results(function: OpRef, mut slots: &[i64]) -> Result<Vec<Vec<i64>>> {
+fn split_results(function: OpRef, mut slots: &[i64], memory: &mut Memory) -> Result<Vec<Vec<i64>>> {
     let types = function.signature().map_or(&[][..], |signature| &signature.results);
     let mut results = Vec::with_capacity(types.len());
     for &ty in types {
         let (result, rest) = slots.split_at(slot_count(function, ty)?);
-        results.push(result.to_vec());
+        let mut result = result.to_vec();
+        if ty.is_tensor(function.cx()) {
+            // The caller may write to a result, which must not reach a constant or an argument.
+            let own = memory.unshare(View(&result).buffer());
+            result[0] = own.map_err(|message| function.loc().error(message))?.0;
+        }
+        results.push(result);
         slots = rest;
     }
     Ok(results)

@@ -5,15 +5,19 @@ use std::sync::Arc;
 
 use spirel_ir::{Loc, OpRef, Result};
 
-use crate::code::{Code, Env, Slot, Step, Workgroup};
+use crate::code::{Code, Slot, Step, Workgroup};
+use crate::env::Env;
 use crate::translate::Program;
-use crate::{BufferId, Contents, Element, Memory, Side, Storage};
+use crate::{BufferId, Contents, Element, Memory, Printed, Side, Storage};
 
 /// Runs the functions of a module, one call at a time. It keeps what it has translated.
 pub struct Machine<'a> {
     pub memory: Memory,
-    /// Whether kernels are watched for races, reads of unwritten memory and divergent barriers.
+    /// Whether kernels and parallel loops are watched for races, and kernels also for reads of
+    /// unwritten memory and divergent barriers.
     pub checks: bool,
+    /// The numbers that host code has printed, if they are to be kept.
+    pub printed: Option<Vec<Printed>>,
     pub subgroup_size: u32,
     pub(crate) program: Program<'a>,
 }
@@ -86,12 +90,13 @@ impl<'a> Machine<'a> {
         Self {
             memory: Memory::default(),
             checks: false,
+            printed: None,
             subgroup_size: Self::SUBGROUP_SIZE,
             program: Program::new(module),
         }
     }
 
-    /// Has a `memref.global` live in `storage`, so that several machines can share it.
+    /// Has a global live in `storage`, so that several machines can share it.
     pub fn define_global(&mut self, global: OpRef, element: Element, storage: Arc<dyn Storage>) {
         let buffer = self.memory.insert(element, Contents::External(storage), true);
         self.program.define_global(global, buffer);
@@ -114,6 +119,7 @@ impl<'a> Machine<'a> {
                 slots: &mut thread.slots[frame.base..],
                 memory: &mut self.memory,
                 output: &mut *output,
+                printed: self.printed.as_mut(),
                 stack: &mut thread.stack,
                 workgroup,
                 thread: thread.id,
@@ -142,7 +148,11 @@ impl<'a> Machine<'a> {
 }
 
 /// Runs from `at` to the first step that involves more than this frame.
-fn run_steps<'c, 'a>(code: &'c Code<'a>, at: &mut usize, env: &mut Env) -> Result<&'c Step<'a>> {
+pub(crate) fn run_steps<'c, 'a>(
+    code: &'c Code<'a>,
+    at: &mut usize,
+    env: &mut Env,
+) -> Result<&'c Step<'a>> {
     loop {
         let (step, loc) = &code.steps[*at];
         env.loc = *loc;

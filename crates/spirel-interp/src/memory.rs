@@ -2,10 +2,11 @@
 
 use std::any::Any;
 use std::error::Error;
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::shadow::Shadow;
-use crate::{Element, View};
+use crate::shadow::{Access, Hazard, Iterations, Shadow};
+use crate::{Element, Variation, View};
 
 /// A buffer's position, with a serial number above it that tells a freed one from its successor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ pub enum Cause {
     Storage(StorageError),
 }
 
-/// Which threads of a kernel can reach a buffer.
+/// Which threads of a kernel, or iterations of a parallel loop, can write to a buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reach {
     Global,
@@ -49,8 +50,10 @@ pub struct Buffer {
     pub element: Element,
     pub(crate) reach: Reach,
     pub(crate) shadow: Shadow,
-    /// Whether it is a `memref.global`, which outlasts a call.
+    /// Whether it is a global or a constant, which outlasts a call.
     is_static: bool,
+    /// How many tensors share it, with whoever has made it outside of a frame.
+    references: usize,
     id: BufferId,
 }
 
@@ -59,6 +62,8 @@ pub struct Memory {
     buffers: Vec<Option<Buffer>>,
     vacant: Vec<usize>,
     serial: u32,
+    pub variation: Variation,
+    pub(crate) iterations: Iterations,
     pub(crate) cause: Option<Cause>,
 }
 
@@ -116,8 +121,15 @@ impl Memory {
         self.serial = self.serial.wrapping_add(1).max(1);
         let id = BufferId(i64::from(self.serial) << 32 | position as i64);
         let shadow = Shadow::default();
-        self.buffers[position] =
-            Some(Buffer { contents, element, reach: Reach::Global, shadow, is_static, id });
+        self.buffers[position] = Some(Buffer {
+            contents,
+            element,
+            reach: Reach::Global,
+            shadow,
+            is_static,
+            references: 1,
+            id,
+        });
         id
     }
 
@@ -136,6 +148,37 @@ impl Memory {
         Ok(())
     }
 
+    /// Notes that one more tensor shares the buffer.
+    pub(crate) fn retain(&mut self, id: BufferId) {
+        self.get(id).expect("a tensor keeps its buffer").references += 1;
+    }
+
+    /// Notes that one less tensor shares the buffer, and frees it after the last.
+    pub(crate) fn release(&mut self, id: BufferId) {
+        let buffer = self.get(id).expect("a tensor keeps its buffer");
+        buffer.references -= 1;
+        if buffer.references == 0 {
+            self.free(id).expect("it was just there");
+        }
+    }
+
+    /// Trades a reference to a buffer for the only one to a buffer with the same contents.
+    pub(crate) fn unshare(&mut self, id: BufferId) -> Result<BufferId, String> {
+        let buffer = self.get(id)?;
+        if buffer.references == 1 {
+            return Ok(id);
+        }
+        let element = buffer.element;
+        let contents = match buffer.contents {
+            Contents::Zeros(size) => Contents::Zeros(size),
+            _ => Contents::Bytes(self.read(id, |bytes| Ok(bytes.to_vec()))?),
+        };
+        self.release(id);
+        let copy = self.adopt(element, contents);
+        self.get(copy)?.reach = Reach::Private;
+        Ok(copy)
+    }
+
     /// Frees all that a call has left but for the globals.
     pub fn clear(&mut self) {
         for (position, slot) in self.buffers.iter_mut().enumerate() {
@@ -145,6 +188,7 @@ impl Memory {
         }
         // A kernel that has failed leaves its accesses behind.
         self.forget_accesses();
+        self.iterations = Iterations::default();
         self.cause = None;
     }
 
@@ -256,6 +300,22 @@ impl Memory {
         }
         let numbers = self.gather(source, element)?;
         self.scatter(target, element, numbers)
+    }
+
+    /// Notes an access to some bytes of a buffer, unless nothing can race on that.
+    pub(crate) fn record(
+        &mut self,
+        id: BufferId,
+        bytes: Range<usize>,
+        access: Access,
+    ) -> Result<(), Hazard> {
+        let buffer = self.buffers[id.position()].as_mut().expect("it was just accessed");
+        if buffer.reach == Reach::Private {
+            return Ok(());
+        }
+        let cell = buffer.element.number.bytes();
+        let cells = bytes.start / cell..bytes.end.div_ceil(cell);
+        buffer.shadow.record(cells, access, buffer.reach == Reach::Workgroup, &self.iterations)
     }
 
     /// Accesses before the end of a launch cannot race with those after it.

@@ -78,6 +78,16 @@ impl Number {
         })
     }
 
+    /// The next float above a finite one that is not zero. All others stay.
+    pub(crate) fn next_up(self, bits: i64) -> i64 {
+        let value = self.decode(bits);
+        if self.float.is_none() || value == 0.0 || !value.is_finite() {
+            return bits;
+        }
+        // The bits of a float count its magnitude.
+        if value > 0.0 { bits + 1 } else { bits - 1 }
+    }
+
     /// Reads it from the start of little-endian `bytes`.
     #[inline]
     pub fn read(self, bytes: &[u8]) -> i64 {

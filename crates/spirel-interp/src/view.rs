@@ -12,7 +12,7 @@ use crate::{BufferId, Element, Number};
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a>(pub &'a [i64]);
 
-pub(crate) type Numbers = SmallVec<[i64; 4]>;
+pub(crate) type Numbers = SmallVec<[i64; 6]>;
 
 /// A memref that is being put together.
 #[derive(Clone, Debug)]

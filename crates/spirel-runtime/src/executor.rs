@@ -40,7 +40,10 @@ impl<'a> Executor<'_, 'a, '_> {
         let name = name_of(launch.kernel);
 
         // The interpreter goes first, so that a kernel with a fault never reaches the device.
-        let compares = self.monitor.checks && self.device.target().is_some();
+        let written = self.monitor.trial.written_kernels.as_ref();
+        let compares = self.monitor.checks
+            && self.device.target().is_some()
+            && written.is_none_or(|locs| locs.contains(&launch.kernel.loc()));
         let expected = compares.then(|| Expected::interpret(self.machine, &launch)).transpose()?;
 
         self.kernels

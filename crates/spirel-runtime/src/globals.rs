@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use spirel_dialects::memref;
+use spirel_dialects::{memref, ml_program};
 use spirel_interp::{Element, InitialBytes, InitialValue, Machine};
 use spirel_ir::OpRef;
 
@@ -16,7 +16,7 @@ pub(crate) struct Globals<'a> {
 }
 
 struct Global<'a> {
-    op: memref::Global<'a>,
+    op: OpRef<'a>,
     element: Element,
     buffer: Arc<SharedBuffer>,
 }
@@ -26,18 +26,18 @@ impl<'a> Globals<'a> {
         let members =
             module.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
         // A global that cannot be held is an error only if it is used, and the machine reports that.
-        let define = |op: memref::Global<'a>| {
+        let define = |op: OpRef<'a>| {
             let (element, size, bytes) = initial_value(op)?;
             Some(Global { op, element, buffer: Arc::new(SharedBuffer::new(size, bytes)) })
         };
-        let all: Vec<_> = members.filter_map(OpRef::cast).filter_map(define).collect();
-        let has_state = all.iter().any(|global| !global.op.constant());
+        let all: Vec<_> = members.filter_map(define).collect();
+        let has_state = all.iter().any(|global| global.is_mutable());
         Self { all, turn: has_state.then(Mutex::default) }
     }
 
     pub fn define_in(&self, machine: &mut Machine) {
         for Global { op, element, buffer } in &self.all {
-            machine.define_global(op.0, *element, buffer.clone());
+            machine.define_global(*op, *element, buffer.clone());
         }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Globals<'a> {
     /// Gives those that can change their initial values again.
     pub fn reset(&self) {
         let _turn = self.take_turn();
-        for global in self.all.iter().filter(|global| !global.op.constant()) {
+        for global in self.all.iter().filter(|global| global.is_mutable()) {
             if let Some((_, _, bytes)) = initial_value(global.op) {
                 global.buffer.replace(bytes);
             }
@@ -57,10 +57,21 @@ impl<'a> Globals<'a> {
     }
 }
 
-/// Its element, its size in bytes, and those bytes.
-fn initial_value(global: memref::Global) -> Option<(Element, usize, HostBytes)> {
-    let cx = global.0.cx();
-    let InitialValue { element, bytes } = InitialValue::of(global).ok()?;
+impl Global<'_> {
+    fn is_mutable(&self) -> bool {
+        !self.op.cast().is_some_and(memref::Global::constant)
+    }
+}
+
+/// The element, the size in bytes and the bytes of `op`, if it is a global that has a buffer.
+fn initial_value(op: OpRef) -> Option<(Element, usize, HostBytes)> {
+    let cx = op.cx();
+    let value = match op.cast::<ml_program::Global>() {
+        // Any other is a constant to the interpreter.
+        Some(state) if state.is_mutable() => InitialValue::of_state(state),
+        _ => InitialValue::of(op.cast()?),
+    };
+    let InitialValue { element, bytes } = value.ok()?;
     let (size, bytes) = match bytes {
         InitialBytes::Computed(mut contents) => HostBytes::take_from(&mut contents),
         InitialBytes::Blob(blob) => (blob.len(), HostBytes::Blob(blob)),

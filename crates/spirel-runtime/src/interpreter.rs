@@ -65,7 +65,10 @@ impl Kernel for InterpretedKernel {
         machine
             .interpret(launch, monitor.output())
             .map_err(|diagnostic| Error::of_machine(&mut machine.memory, diagnostic))?;
-        if let Some(times) = monitor.times_of(name_of(launch.kernel)) {
+        // A `gpu.launch` has no name but that of the op.
+        let name =
+            launch.kernel.symbol_name().map_or(launch.kernel.name(), |_| name_of(launch.kernel));
+        if let Some(times) = monitor.times_of(name) {
             lock(times).push(started.elapsed());
         }
         Ok(())

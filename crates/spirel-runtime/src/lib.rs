@@ -35,7 +35,7 @@ pub use self::error::{Error, ErrorKind, Reason, Result};
 pub use self::interpreter::Interpreter;
 pub use self::kernels::{KernelSource, SourceKernels};
 pub use self::monitor::Monitor;
-pub use self::program::{Outputs, Program};
+pub use self::program::{Entry, Outputs, Program};
 pub use self::vulkan::{Adapter, Vulkan};
 
 /// Locks even after another thread has panicked: that ends its own call, and not the program.

@@ -199,6 +199,7 @@ impl<'g> Arguments<'g> {
             let loc = declared.unwrap_or(function.loc());
             let subject = || format!("argument {position} of @{name} is {}", cx.show(ty));
 
+            let ty = as_buffer(cx, ty);
             let is_unranked = ty.is_memref(cx) && ty.as_memref(cx).is_none();
             let Some(wanted) = ArrayType::of(cx, ty, side).filter(|_| !is_unranked) else {
                 let message = format!("{}, which no array can hold", subject());
@@ -299,6 +300,17 @@ impl<'g> Arguments<'g> {
     }
 }
 
+/// The type whose slots a value of type `ty` has: for a tensor, a packed memref.
+fn as_buffer(cx: &Context, ty: Type) -> Type {
+    match *ty.data(cx) {
+        TypeData::Tensor { ref shape, element, .. } => cx.memref_type(shape, element, None, None),
+        TypeData::UnrankedTensor(element) => {
+            cx.intern_type(TypeData::UnrankedMemRef { element, space: None })
+        }
+        _ => ty,
+    }
+}
+
 /// The slots of a number, a complex number or a vector; `None` if `given` does not fit the type.
 fn pass_numbers(wanted: &ArrayType, given: &Argument) -> Result<Option<Vec<i64>>> {
     let array = wanted.array(given)?.filter(|array| wanted.has_shape(&array.shape));
@@ -362,6 +374,7 @@ pub(crate) fn take_results(
     let cx = function.cx();
     let types = &function.signature().expect("a function has a signature").results;
     let take = |(&ty, slots): (&Type, Vec<i64>)| {
+        let ty = as_buffer(cx, ty);
         let Some(ArrayType { element, scalar, element_shape, .. }) =
             ArrayType::of(cx, ty, Side::Host)
         else {

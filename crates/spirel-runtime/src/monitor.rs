@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use crate::check::Trial;
 use crate::lock;
 
 /// The times of one kernel. A device appends to them as launches finish.
@@ -17,6 +18,7 @@ pub struct Monitor<'o> {
     pub checks: bool,
     /// Whether each launch is timed, which keeps it from overlapping others.
     pub times_launches: bool,
+    pub(crate) trial: Trial,
     output: Box<dyn Write + 'o>,
     /// In the order of first launches.
     timings: Vec<(String, Times)>,
@@ -30,6 +32,7 @@ impl<'o> Monitor<'o> {
         Self {
             checks: false,
             times_launches: false,
+            trial: Trial::default(),
             output: Box::new(output),
             timings: Vec::new(),
             positions: FxHashMap::default(),

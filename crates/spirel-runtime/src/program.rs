@@ -28,6 +28,13 @@ pub struct Outputs {
     pub arguments: BTreeMap<usize, DeviceArray>,
 }
 
+/// Where a run starts: at a host function, or at a kernel as [`Program::launch`] names it.
+#[derive(Clone, Copy)]
+pub enum Entry<'n> {
+    Function(&'n str),
+    Kernel(Option<&'n str>),
+}
+
 self_cell::self_cell!(
     struct IndexedModule {
         owner: Module,
@@ -47,7 +54,7 @@ struct Parts<'a> {
 }
 
 impl Program {
-    /// `module` must have no tensors, linalg or `gpu.launch` left. A `workgroup_size` overrides
+    /// Only for the interpreter may `module` have a `gpu.launch` left. A `workgroup_size` overrides
     /// that of every launch. Kernels are compiled when they are first needed.
     pub fn new(
         module: Module,
@@ -121,6 +128,28 @@ impl Program {
         })
     }
 
+    pub(crate) fn module(&self) -> OpRef<'_> {
+        self.module.borrow_owner().op()
+    }
+
+    /// Shows `reader` the function or the kernel at `entry`.
+    pub(crate) fn with_entry<T>(
+        &self,
+        entry: Entry,
+        reader: impl FnOnce(OpRef) -> Result<T>,
+    ) -> Result<T> {
+        self.module.with_dependent(|_, parts| {
+            reader(match entry {
+                Entry::Function(name) => parts.function(name)?,
+                Entry::Kernel(name) => parts.kernel(name)?,
+            })
+        })
+    }
+
+    pub(crate) fn subgroup_size(&self) -> Option<u32> {
+        self.device.target().and_then(|target| target.subgroups.size)
+    }
+
     /// Does `work` in a machine of its own, and submits what that has recorded.
     fn execute<'a>(
         &self,
@@ -130,9 +159,11 @@ impl Program {
     ) -> Result<Outputs> {
         let _turn = parts.globals.take_turn();
         let mut machine = parts.take_machine();
-        let subgroup_size = self.device.target().and_then(|target| target.subgroups.size);
+        let subgroup_size = monitor.trial.subgroup_size.or(self.subgroup_size());
         machine.subgroup_size = subgroup_size.unwrap_or(Machine::SUBGROUP_SIZE);
-        machine.checks = monitor.checks;
+        machine.checks = monitor.checks && monitor.trial.written_kernels.is_none();
+        machine.memory.variation = monitor.trial.variation;
+        machine.printed = monitor.trial.printed.take();
 
         let outputs = work(&mut Executor {
             device: &*self.device,
@@ -142,6 +173,7 @@ impl Program {
             monitor,
         });
 
+        monitor.trial.printed = machine.printed.take();
         machine.memory.clear();
         lock(&parts.idle_machines).push(machine);
         let submitted = self.device.submit();

@@ -1,6 +1,4 @@
 // Tensors that meet buffers and globals.
-// Bufferization does not take these ops.
-// UNSUPPORTED: interpreter, vulkan, spirv-val
 
 ml_program.global private @weights(dense<[1.0, 2.0]> : tensor<2xf32>) : tensor<?xf32>
 ml_program.global private mutable @state(dense<[10.0, 20.0]> : tensor<2xf32>) : tensor<2xf32>

@@ -1,6 +1,4 @@
 // Tensors that are joined, and reshaped to sizes that a tensor holds.
-// Bufferization does not take these ops.
-// UNSUPPORTED: interpreter, vulkan, spirv-val
 
 // GIVES: 7, -7, -6, -8, -3, 0
 // GIVES: -7, -8, 0

@@ -4,7 +4,8 @@ use spirel_dialects::memref;
 use spirel_ir::{Diagnostic, Result, Value};
 
 use super::scalar::Binary;
-use crate::code::{Env, Slot, Slots, Step};
+use crate::code::{Slot, Slots, Step};
+use crate::env::Env;
 use crate::translate::Translator;
 use crate::view::Place;
 use crate::{Descriptor, Element, Side, View};
@@ -30,7 +31,7 @@ impl Address {
 }
 
 #[inline]
-pub(super) fn locate(
+pub(crate) fn locate(
     env: &Env,
     view: View,
     element: Element,
@@ -118,21 +119,24 @@ pub(super) fn copy(t: &mut Translator, target: Value, source: Value) -> Result {
     let element = t.element(target)?;
     let target = t.slots(target);
     let source = t.slots(source);
-    if t.side == Side::Host {
-        t.push(Step::Copy { target, source, element });
-        return Ok(());
-    }
+    let step = Step::Copy { target: target.clone(), source: source.clone(), element };
+    let is_left_over = t.fresh(1).start;
+    let side = t.side;
     t.act(move |env| {
+        // The host leaves a copy to whoever runs it, unless the copy has to be checked for races.
+        let leaves = side == Side::Host && !env.is_watched();
+        env.slots[is_left_over] = leaves.into();
+        if leaves {
+            return Ok(());
+        }
         let target = env.slots[target.clone()].to_vec();
         let source = env.slots[source.clone()].to_vec();
         let target = View(&target);
         let source = View(&source);
         target.check_same_shape(source).map_err(|message| env.fault(message))?;
-        target.places(element).zip(source.places(element)).try_for_each(|(to, from)| {
-            let bits = env.read(from, element.number)?;
-            env.write(to, element.number, bits)
-        })
+        env.copy(target, source, element)
     });
+    t.when(is_left_over, |t| t.push(step));
     Ok(())
 }
 

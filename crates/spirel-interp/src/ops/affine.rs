@@ -50,7 +50,7 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
                 step: t.constant(this.step()),
                 unsigned: None,
             };
-            control::carrying_loop(t, op, count, t.all(this.inits()))?;
+            control::carrying_loop(t, op, count, this.inits())?;
         }
         affine::If::KIND => {
             let set = affine::If(op).condition();
@@ -155,7 +155,7 @@ fn parallel<'a>(t: &mut Translator<'a, '_>, this: affine::Parallel<'a>) -> Resul
         t.map(total, [], move |[]| identity);
         combiners.push((kind.and_then(Binary::of), number));
     }
-    t.loops(&control::nest(t, op, &bounds), |t| {
+    super::parallel::iterate(t, op, &bounds, |t| {
         let values = t.inline(op.region(0))?.operands();
         for ((total, &value), (combine, number)) in op.results().zip(values).zip(combiners) {
             t.map(total, [total, value], move |[a, b]| {

@@ -4,10 +4,31 @@ use spirel_dialects::{arith, index, math};
 use spirel_ir::{Attr, Context, OpRef, Result};
 
 use super::scalar::{self, Binary};
+use super::tensor;
 use crate::translate::{Translator, unsupported};
 use crate::{Element, Number};
 
 pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
+    let result = op.result(0);
+    if !t.is_tensor(result) {
+        return on_numbers(t, op);
+    }
+    if let Some(constant) = op.cast::<arith::Constant>() {
+        return tensor::constant(t, op, result, constant.value());
+    }
+    match op.cast::<arith::Select>() {
+        Some(select) if !t.is_tensor(select.condition()) => {
+            t.assign(t.results(op), &[select.false_value()], &[]);
+            t.when(t.slot(select.condition()), |t| {
+                t.assign(t.results(op), &[select.true_value()], &[])
+            });
+            Ok(())
+        }
+        _ => tensor::elementwise(t, op, |t| on_numbers(t, op)),
+    }
+}
+
+fn on_numbers<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
     let kind = op.kind();
     let result = op.result(0);
     if kind == arith::Select::KIND {

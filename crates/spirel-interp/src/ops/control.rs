@@ -1,7 +1,7 @@
-//! Control flow: the dialects `func`, `cf`, `scf` and `ub`.
+//! Control flow: the dialects `func`, `cf`, `scf` and `ub`, and the undefined values of `llvm`.
 
-use spirel_dialects::{cf, func, scf, ub};
-use spirel_ir::{Attr, OpRef, RegionRef, Result};
+use spirel_dialects::{cf, func, llvm, scf, ub};
+use spirel_ir::{Attr, DYNAMIC, OpRef, RegionRef, Result, Value};
 
 use crate::code::{Slot, Step};
 use crate::translate::{Count, Translator, unsupported};
@@ -22,12 +22,11 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             }
             let number = t.program.number(callee, t.side);
             let callee = t.constant(number);
-            t.push(Step::Call { callee, arguments: t.all(op.operands()), results: t.results(op) });
+            call(t, op, callee, op.operands());
         }
         func::CallIndirect::KIND => {
             let callee = t.slot(op.operand(0));
-            let arguments = t.all(&op.operands()[1..]);
-            t.push(Step::Call { callee, arguments, results: t.results(op) });
+            call(t, op, callee, &op.operands()[1..]);
         }
         func::Constant::KIND => {
             let callee = function(t, op, func::Constant(op).value())?;
@@ -45,8 +44,7 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
                 _ => Ok(()),
             });
         }
-        // Any value will do, such as the zeros that a frame starts with.
-        ub::Poison::KIND => {}
+        ub::Poison::KIND | llvm::Undef::KIND | llvm::Poison::KIND => undefined(t, op.result(0))?,
         scf::If::KIND => choose(t, op, &[(t.slot(op.operand(0)), op.region(0))], op.region(1))?,
         scf::IndexSwitch::KIND => {
             let cases = scf::IndexSwitch(op).cases().iter().zip(op.regions().skip(1));
@@ -64,15 +62,12 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
                 t,
                 op,
                 Count { variable, lower, upper, step, unsigned },
-                t.all(scf::For(op).init_args()),
+                scf::For(op).init_args(),
             )?;
         }
         scf::While::KIND => while_loop(t, op)?,
-        scf::Parallel::KIND => parallel(t, scf::Parallel(op))?,
-        scf::Forall::KIND if op.results().len() == 0 => {
-            let bounds = scf::Forall(op).bounds().map(|bounds| t.mixed(&bounds));
-            t.loops(&nest(t, op, &bounds), |t| t.inline(op.region(0)).map(drop))?;
-        }
+        scf::Parallel::KIND => super::parallel::parallel(t, scf::Parallel(op))?,
+        scf::Forall::KIND => super::parallel::forall(t, scf::Forall(op))?,
         _ => return Err(unsupported(op)),
     }
     Ok(())
@@ -109,6 +104,30 @@ fn function<'a>(t: &mut Translator<'a, '_>, user: OpRef, name: Attr) -> Result<O
         .ok_or_else(|| user.error("names a function that does not exist"))
 }
 
+fn call(t: &mut Translator, op: OpRef, callee: Slot, arguments: &[Value]) {
+    let arguments = t.export(arguments, &t.consumed_by(op));
+    t.push(Step::Call { callee, arguments, results: t.results(op) });
+}
+
+/// Any value will do, such as the zeros that a frame starts with.
+fn undefined(t: &mut Translator, result: Value) -> Result {
+    if t.is_tensor(result) {
+        let size = |&size: &i64| if size == DYNAMIC { 0 } else { size };
+        let sizes: Vec<_> = t.shape(result).iter().map(size).collect();
+        let sizes = sizes.into_iter().map(|size| t.constant(size)).collect();
+        return super::tensor::of_sizes(t, result, sizes);
+    }
+    if let Some(crate::Element { number, .. }) = crate::Element::of(t.cx, t.ty(result), t.side) {
+        let slots = t.slots(result);
+        t.act(move |env| {
+            let fill = env.memory.variation.fill.unwrap_or(0);
+            env.slots[slots.clone()].fill(number.read(&[fill; 8]));
+            Ok(())
+        });
+    }
+    Ok(())
+}
+
 fn equals(t: &mut Translator, slot: Slot, number: i64) -> Slot {
     let result = t.fresh(1).start;
     t.compute(move |slots| slots[result] = (slots[slot] == number).into());
@@ -140,12 +159,12 @@ pub(super) fn carrying_loop<'a>(
     t: &mut Translator<'a, '_>,
     op: OpRef<'a>,
     count: Count,
-    initial: Vec<Slot>,
+    initial: &[Value],
 ) -> Result {
-    let carried = t.all(&op.region(0).arguments()[1..]);
-    t.copy(carried.clone(), initial);
-    t.loops(&[count], |t| t.inline_into(op.region(0), carried.clone()))?;
-    t.copy(t.results(op), carried);
+    let carried = &op.region(0).arguments()[1..];
+    t.assign(t.all(carried), initial, &t.consumed_by(op));
+    t.loops(&[count], |t| t.inline_into(op.region(0), t.all(carried)))?;
+    t.assign(t.results(op), carried, carried);
     Ok(())
 }
 
@@ -165,29 +184,15 @@ pub(super) fn nest(t: &Translator, op: OpRef, [lower, upper, step]: &[Vec<Slot>;
 fn while_loop<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
     let before = op.region(0);
     let after = op.region(1);
-    t.copy(t.all(before.arguments()), t.all(op.operands()));
+    t.assign(t.all(before.arguments()), op.operands(), &t.consumed_by(op));
     let head = t.here();
     let condition = t.inline(before)?;
-    let passed = t.all(&condition.operands()[1..]);
+    let passed = &condition.operands()[1..];
+    let consumed = t.consumed_by(condition);
     t.when(t.slot(condition.operand(0)), |t| {
-        t.copy(t.all(after.arguments()), passed.clone());
+        t.assign(t.all(after.arguments()), passed, &consumed);
         t.inline_into(after, t.all(before.arguments())).map(|()| t.push(Step::Jump(head)))
     })?;
-    t.copy(t.results(op), passed);
+    t.assign(t.results(op), passed, &consumed);
     Ok(())
-}
-
-fn parallel<'a>(t: &mut Translator<'a, '_>, parallel: scf::Parallel<'a>) -> Result {
-    let op = parallel.0;
-    let bounds = [parallel.lower_bound(), parallel.upper_bound(), parallel.step()]
-        .map(|values| t.all(values));
-    t.copy(t.results(op), t.all(parallel.init_vals()));
-    t.loops(&nest(t, op, &bounds), |t| {
-        let reduce = t.inline(op.region(0))?;
-        for ((total, &value), region) in op.results().zip(reduce.operands()).zip(reduce.regions()) {
-            t.copy(t.all(region.arguments()), t.all(&[total, value]));
-            t.inline_into(region, t.all(&[total]))?;
-        }
-        Ok(())
-    })
 }

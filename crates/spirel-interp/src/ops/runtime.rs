@@ -11,13 +11,16 @@ use crate::{Number, View};
 /// `op` calls `callee`, which has no body.
 pub(super) fn call(t: &mut Translator, op: OpRef, callee: OpRef) -> Result {
     let name = callee.symbol_name().and_then(|name| name.as_str(t.cx)).unwrap_or_default();
-    let is_memref: Vec<_> = op.operand_types().map(|ty| ty.is_memref(t.cx)).collect();
+    let is_array: Vec<_> =
+        op.operand_types().map(|ty| ty.is_memref(t.cx) || ty.is_tensor(t.cx)).collect();
     let results: Vec<_> = op.result_types().collect();
-    match (name, &*is_memref, &*results) {
+    match (name, &*is_array, &*results) {
         (_, [true], []) if name.starts_with("printMemref") => {
             print_memref(t, op, name.starts_with("printMemrefShape"))?
         }
-        (_, [true, false], []) if name.starts_with("fillResource") => {
+        (_, [true, false], [])
+            if name.starts_with("fillResource") && !t.is_tensor(op.operand(0)) =>
+        {
             super::access::fill(t, op.operand(0), op.operand(1))?
         }
         (
@@ -28,7 +31,10 @@ pub(super) fn call(t: &mut Translator, op: OpRef, callee: OpRef) -> Result {
             let slot = t.slot(op.operand(0));
             let number = t.number(op.operand(0))?;
             let unsigned = name == "printU64";
-            t.act(move |env| env.print(show(number, env.slots[slot], unsigned)));
+            t.act(move |env| {
+                env.keep_printed(number, |slots| vec![slots[slot]]);
+                env.print(show(number, env.slots[slot], unsigned))
+            });
         }
         ("printOpen", [], []) => t.act(|env| env.print("( ")),
         ("printClose", [], []) => t.act(|env| env.print(" )")),
@@ -73,6 +79,7 @@ fn print_memref(t: &mut Translator, op: OpRef, only_shape: bool) -> Result {
             });
             text += " data = \n";
             write_rows(&mut text, if sizes.is_empty() { &[1] } else { sizes }, 1, &mut items);
+            env.keep_printed(element.number, |_| numbers);
         }
         env.print(text + "\n")
     });

@@ -6,10 +6,11 @@ use spirel_ir::types::Strides;
 use spirel_ir::{OpRef, Result, Value, ensure};
 
 use super::access::{self, Address};
-use crate::code::{Env, Slot};
+use crate::code::Slot;
+use crate::env::Env;
 use crate::memory::Reach;
 use crate::translate::{Translator, unsupported};
-use crate::{BufferId, Contents, Descriptor, Element, InitialBytes, InitialValue, Side, View};
+use crate::{BufferId, Descriptor, Element, InitialValue, Side, View};
 
 /// How long a buffer lasts.
 #[derive(Clone, Copy)]
@@ -62,7 +63,7 @@ fn is_shared(t: &Translator, memref: Value) -> bool {
     })
 }
 
-fn layout(t: &Translator, op: OpRef, memref: Value) -> Result<Strides> {
+pub(super) fn layout(t: &Translator, op: OpRef, memref: Value) -> Result<Strides> {
     let strides = t.ty(memref).as_memref(t.cx).and_then(|ty| ty.strides(t.cx));
     strides.ok_or_else(|| op.error("needs a layout with strides to be run by the interpreter"))
 }
@@ -107,19 +108,17 @@ fn buffer(env: &mut Env, element: Element, count: i64, lifetime: Lifetime) -> Re
     {
         return Ok(id);
     }
-    let id = env.memory.allocate(element, count).map_err(|message| env.fault(message))?;
     let reach = match lifetime {
-        Lifetime::UntilFreed => Reach::Global,
-        Lifetime::Scope => {
-            env.stack.push(id);
-            if env.thread.is_some() { Reach::Private } else { Reach::Global }
-        }
-        Lifetime::Workgroup(site) => {
-            env.workgroup.buffers.insert(site, id);
-            Reach::Workgroup
-        }
+        Lifetime::Workgroup(_) => Reach::Workgroup,
+        Lifetime::Scope if env.thread.is_some() => Reach::Private,
+        Lifetime::Scope | Lifetime::UntilFreed => Reach::Global,
     };
-    env.memory.get(id).map(|buffer| buffer.reach = reach).map_err(|message| env.fault(message))?;
+    let id = env.allocate(element, count, reach)?;
+    match lifetime {
+        Lifetime::UntilFreed => {}
+        Lifetime::Scope => env.stack.push(id),
+        Lifetime::Workgroup(site) => _ = env.workgroup.buffers.insert(site, id),
+    }
     Ok(id)
 }
 
@@ -156,23 +155,22 @@ fn get_global<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
     }
     let mut descriptor = Descriptor::with_layout(t.shape(result), &layout(t, op, result)?);
     ensure!(global.initial_value().is_some(), op, "names a global that is defined elsewhere");
-    descriptor.buffer = match t.program.global(global.0) {
-        Some(buffer) => buffer,
-        None => {
-            let InitialValue { element, bytes } = InitialValue::of(global)?;
-            let contents = match bytes {
-                InitialBytes::Computed(contents) => contents,
-                InitialBytes::Blob(blob) => Contents::Bytes(blob.to_vec()),
-                InitialBytes::Dense(value) => {
-                    let dense = value.as_dense(t.cx).expect("the value is dense");
-                    Contents::Bytes(dense.bytes().to_vec())
-                }
-            };
-            let buffer = t.memory.insert(element, contents, true);
-            t.program.define_global(global.0, buffer);
-            buffer
-        }
-    };
+    descriptor.buffer = global_buffer(t, global.0, || InitialValue::of(global))?;
     t.set(t.slot(result), descriptor.slots().to_vec());
     Ok(())
+}
+
+/// The buffer of a global. The machine makes it on first use, unless its owner has defined one.
+pub(super) fn global_buffer(
+    t: &mut Translator,
+    global: OpRef,
+    initial_value: impl FnOnce() -> Result<InitialValue>,
+) -> Result<BufferId> {
+    if let Some(buffer) = t.program.global(global) {
+        return Ok(buffer);
+    }
+    let value = initial_value()?;
+    let buffer = t.memory.insert(value.element, value.into_contents(global), true);
+    t.program.define_global(global, buffer);
+    Ok(buffer)
 }

@@ -5,8 +5,9 @@ use spirel_dialects::vector;
 use spirel_ir::{OpRef, Result, Value};
 
 use super::access::{Address, locate};
-use crate::code::{Env, Slot};
-use crate::translate::{Translator, unsupported};
+use crate::code::Slot;
+use crate::env::Env;
+use crate::translate::Translator;
 use crate::view::{Numbers, Place, points, position};
 
 pub(super) struct Transfer {
@@ -30,12 +31,11 @@ struct Item {
 }
 
 pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
-    let reads = op.results().len() > 0;
+    let reads = reads(op);
     let first = usize::from(matches!(op.kind(), vector::Store::KIND | vector::TransferWrite::KIND));
-    if !op.operand_type(first).is_memref(t.cx) {
-        return Err(unsupported(op));
-    }
-    let address = Address::new(t, op.operand(first), t.all(op.operand_group(first + 1)))?;
+    // A write to a tensor has the updated tensor as its result.
+    let base = t.writable(op, op.operand(first), op.results().next().filter(|_| !reads));
+    let address = Address::new(t, base, t.all(op.operand_group(first + 1)))?;
     let last = |back: usize| op.operand(op.operands().len() - 1 - back);
     let value = if reads {
         op.result(0)
@@ -72,6 +72,10 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
     }
     transfer.emit(t, op, value);
     Ok(())
+}
+
+fn reads(op: OpRef) -> bool {
+    op.result_types().any(|ty| !ty.is_tensor(op.cx()))
 }
 
 fn permuted(t: &Translator, address: Address, transfer: &vector::Transfer) -> Transfer {
@@ -128,9 +132,9 @@ impl Transfer {
         Self { address, items, padded: None, compressed: false }
     }
 
-    /// Reads into `value` if `op` has a result, and else writes it.
+    /// Reads into `value` if `op` reads, and else writes it.
     pub fn emit(self, t: &mut Translator, op: OpRef, value: Value) {
-        let reads = op.results().len() > 0;
+        let reads = reads(op);
         let slots = t.slots(value);
         let element = self.address.element;
         t.act(move |env| {

@@ -218,6 +218,7 @@ fn print<'a>(t: &mut Translator<'a, '_>, this: vector::Print<'a>) -> Result {
         let unsigned = scalar == Type::INDEX || scalar.is_unsigned_int(t.cx);
         let shape = if t.ty(value).rank(t.cx) == Some(0) { &[1] } else { t.shape(value) };
         t.act(move |env| {
+            env.keep_printed(number, |frame| frame[slots.clone()].to_vec());
             let mut texts: Vec<_> =
                 env.slots[slots.clone()].iter().map(|&bits| show(number, bits, unsigned)).collect();
             for &size in shape.iter().rev() {

@@ -3,8 +3,9 @@
 use spirel_dialects::{Mixed, memref};
 use spirel_ir::{DYNAMIC, OpRef, Result};
 
-use crate::code::{Env, Slot};
-use crate::translate::{MAX_RANK, Translator, unsupported};
+use crate::code::Slot;
+use crate::env::Env;
+use crate::translate::{Translator, unsupported};
 use crate::view::{Numbers, packed_strides};
 use crate::{Descriptor, View};
 
@@ -59,7 +60,7 @@ pub(super) fn translate<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result
             derive(t, op, move |env, source| {
                 let base =
                     source.base.saturating_add(source.offset).saturating_add(env.slots[shift]);
-                Ok(Descriptor { base, ..Descriptor::packed(source.buffer, &values(env, &sizes)) })
+                Ok(Descriptor { base, ..Descriptor::packed(source.buffer, &env.values(&sizes)) })
             });
         }
         _ => return Err(unsupported(op)),
@@ -71,10 +72,6 @@ fn group_sizes(reassociation: memref::Groups) -> Vec<usize> {
     reassociation.iter().map(|group| group.len()).collect()
 }
 
-fn values(env: &Env, slots: &[Slot]) -> Numbers {
-    slots.iter().map(|&slot| env.slots[slot]).collect()
-}
-
 /// Makes the result from the first operand.
 pub(super) fn derive<'a>(
     t: &mut Translator<'a, '_>,
@@ -84,18 +81,12 @@ pub(super) fn derive<'a>(
     let source = t.slot(op.operand(0));
     let result = t.slots(op.result(0));
     t.act(move |env| {
-        let slots = make(env, env.view(source).descriptor())?.slots();
-        if slots.len() > result.len() {
-            return Err(env.fault(format!(
-                "an unranked memref has at most {MAX_RANK} dimensions in the interpreter"
-            )));
-        }
-        env.slots[result.start..][..slots.len()].copy_from_slice(&slots);
-        Ok(())
+        let view = make(env, env.view(source).descriptor())?;
+        env.set_descriptor(result.clone(), &view)
     });
 }
 
-fn dim(t: &mut Translator, memref: Slot, dim: Slot, result: Slot) {
+pub(super) fn dim(t: &mut Translator, memref: Slot, dim: Slot, result: Slot) {
     t.act(move |env| {
         let sizes = env.view(memref).sizes();
         let dim = env.slots[dim];
@@ -147,7 +138,7 @@ fn subview<'a>(t: &mut Translator<'a, '_>, op: memref::SubView<'a>) {
     let kept: Vec<_> = (0..sizes.len()).filter(|&dim| !dropped[dim]).collect();
     derive(t, op.0, move |env, whole| {
         Ok(Descriptor {
-            offset: env.view(source).offset_of(values(env, &offsets)),
+            offset: env.view(source).offset_of(env.values(&offsets)),
             sizes: kept.iter().map(|&dim| env.slots[sizes[dim]]).collect(),
             strides: kept
                 .iter()
@@ -175,7 +166,7 @@ fn expand<'a>(t: &mut Translator<'a, '_>, op: memref::ExpandShape<'a>) {
     let sizes = t.mixed(&op.mixed_output_shape());
     let groups = group_sizes(op.reassociation());
     derive(t, op.0, move |env, source| {
-        let sizes = values(env, &sizes);
+        let sizes = env.values(&sizes);
         let mut strides = Numbers::new();
         for (&count, &stride) in groups.iter().zip(&source.strides) {
             let inner = packed_strides(&sizes[strides.len()..][..count]);

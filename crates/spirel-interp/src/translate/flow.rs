@@ -5,7 +5,10 @@ use spirel_ir::{Block, BlockRef, OpRef, RegionRef, Result, Trait};
 
 use super::Translator;
 use crate::Number;
-use crate::code::{Label, Slot, Step};
+use crate::code::{Code, Label, Slot, Step};
+use crate::env::Env;
+use crate::machine::run_steps;
+use crate::view::Numbers;
 
 /// A loop's induction variable, and what it counts from, up to and by.
 #[derive(Clone, Copy)]
@@ -16,6 +19,33 @@ pub(crate) struct Count {
     pub step: Slot,
     /// The type, if it is to be read as unsigned.
     pub unsigned: Option<Number>,
+}
+
+/// A region that runs in the frame of its op.
+pub(crate) struct Subroutine<'a> {
+    code: Code<'a>,
+    arguments: Vec<Slot>,
+}
+
+impl Subroutine<'_> {
+    /// Gives the numbers that it yields.
+    pub fn call<'n>(
+        &self,
+        env: &mut Env,
+        arguments: impl Iterator<Item = &'n i64>,
+    ) -> Result<Numbers> {
+        for (&slot, &number) in self.arguments.iter().zip(arguments) {
+            env.slots[slot] = number;
+        }
+        let caller = env.loc;
+        let Step::Return(results) = run_steps(&self.code, &mut 0, env)? else {
+            return Err(
+                env.fault("the interpreter cannot leave this region for a call or a launch")
+            );
+        };
+        env.loc = caller;
+        Ok(env.values(results))
+    }
 }
 
 impl<'a> Translator<'a, '_> {
@@ -41,18 +71,13 @@ impl<'a> Translator<'a, '_> {
         *self.blocks[block.index()].insert(label)
     }
 
-    /// Copies as if all at once: the two sides may overlap.
-    pub fn assign(&mut self, to: Vec<Slot>, from: Vec<Slot>) {
-        let between = self.fresh(from.len());
-        self.copy(between.clone().chain(to), from.into_iter().chain(between));
-    }
-
     /// Passes the operands of a successor of `op`, and goes there.
     pub fn branch(&mut self, op: OpRef<'a>, successor: usize) {
         let block = op.successors()[successor];
         self.assign(
             self.all(self.body.block(block).arguments()),
-            self.all(op.successor_operands(successor)),
+            op.successor_operands(successor),
+            &self.consumed_by(op),
         );
         let label = self.block_label(block);
         self.push(Step::Jump(label));
@@ -89,7 +114,7 @@ impl<'a> Translator<'a, '_> {
     pub fn inline_blocks(&mut self, region: RegionRef<'a>, results: &[Slot]) -> Result {
         let end = self.label();
         self.blocks(region, &mut |t, exit| {
-            t.copy(results.iter().copied(), t.all(exit.operands()));
+            t.assign(results.to_vec(), exit.operands(), &t.consumed_by(exit));
             t.push(Step::Jump(end));
         })?;
         self.place(end);
@@ -102,7 +127,10 @@ impl<'a> Translator<'a, '_> {
         if region.parent().is_some_and(|parent| parent.has(Trait::AllocationScope)) {
             allocates = region.block().ops().any(|op| op.kind() == memref::Alloca::KIND);
         }
-        if !allocates {
+        // A buffer that the region hands on lasts as long as the scope around it.
+        let is_memref = |ty: spirel_ir::Type| ty.is_memref(self.cx);
+        if !allocates || region.block().last().is_some_and(|end| end.operand_types().any(is_memref))
+        {
             return self.until_terminator(region.block());
         }
         let height = self.fresh(1).start;
@@ -121,12 +149,26 @@ impl<'a> Translator<'a, '_> {
     /// Emits the only block of `region`, and copies what it yields to `results`.
     pub fn inline_into(&mut self, region: RegionRef<'a>, results: Vec<Slot>) -> Result {
         let terminator = self.inline(region)?;
-        self.assign(results, self.all(terminator.operands()));
+        self.assign(results, terminator.operands(), &self.consumed_by(terminator));
         Ok(())
+    }
+
+    /// Translates the only block of `region` apart, so that a step can run it any number of times.
+    pub fn subroutine(&mut self, region: RegionRef<'a>) -> Result<Subroutine<'a>> {
+        let own = Code { slots: self.code.slots, ..Code::default() };
+        let outer = std::mem::replace(&mut self.code, own);
+        let terminator = self.inline(region)?;
+        self.push(Step::Return(self.all(terminator.operands())));
+        let code = std::mem::replace(&mut self.code, outer);
+        self.code.slots = code.slots;
+        Ok(Subroutine { code, arguments: self.all(region.arguments()) })
     }
 
     fn until_terminator(&mut self, block: BlockRef<'a>) -> Result<OpRef<'a>> {
         let outer = self.loc;
+        if let Some(dead) = self.liveness.dead_at_entry.get(&block.id).cloned() {
+            self.release(&dead);
+        }
         for op in block.ops() {
             if op.has(Trait::Terminator) {
                 self.loc = outer;
@@ -134,6 +176,7 @@ impl<'a> Translator<'a, '_> {
             }
             self.loc = op.loc();
             crate::ops::translate(self, op)?;
+            self.release_after(op);
         }
         Err(self.loc.error("the interpreter needs each block to end with a terminator"))
     }

@@ -1,19 +1,23 @@
 //! From a function to its steps: the slots of values, and the means by which ops emit steps.
 
 mod flow;
+mod liveness;
 mod program;
+mod tensors;
 
-use spirel_dialects::{Mixed, gpu};
+use spirel_dialects::{Mixed, func, gpu};
 use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::{Body, Context, Diagnostic, Loc, OpRef, Result, Type, TypeData, Value};
 
-pub(crate) use self::flow::Count;
+pub(crate) use self::flow::{Count, Subroutine};
+use self::liveness::Liveness;
 pub use self::program::OpKey;
 pub(crate) use self::program::Program;
-use crate::code::{Code, Env, Label, Slot, Slots, Step};
+use crate::code::{Code, Label, Slot, Slots, Step};
+use crate::env::Env;
 use crate::{Element, Memory, Number, Side, View};
 
-/// An unranked memref has room for this rank.
+/// An unranked memref or tensor has room for this rank.
 pub(crate) const MAX_RANK: usize = 16;
 const MAX_FRAME: usize = 1 << 24;
 
@@ -26,7 +30,10 @@ pub(crate) struct Translator<'a, 't> {
     pub function: OpRef<'a>,
     /// The mask of the `vector.mask` around the op, if there is one.
     pub mask: Option<Value>,
+    /// The counters of the loops of the structured op around the op.
+    pub counters: Slots,
     body: &'a Body,
+    liveness: Liveness,
     code: Code<'a>,
     loc: Loc,
     values: Vec<Slots>,
@@ -38,7 +45,10 @@ pub(crate) fn slot_count(op: OpRef, ty: Type) -> Result<usize> {
     let cx = op.cx();
     let count = match ty.data(cx) {
         TypeData::MemRef(memref) => Some(View::HEADER + 2 * memref.rank()),
-        TypeData::UnrankedMemRef { .. } => Some(View::HEADER + 2 * MAX_RANK),
+        TypeData::Tensor { shape, .. } => Some(View::HEADER + 2 * shape.len()),
+        TypeData::UnrankedMemRef { .. } | TypeData::UnrankedTensor(_) => {
+            Some(View::HEADER + 2 * MAX_RANK)
+        }
         TypeData::Function(_) => Some(1),
         // All work is done by the time that its op ends, so a token says nothing.
         _ if gpu::AsyncToken::get(cx, ty).is_some() => Some(0),
@@ -70,28 +80,44 @@ impl<'a, 't> Translator<'a, 't> {
         if region.is_empty() {
             return Err(function.error("has no body to run"));
         }
+        let cx = body.cx();
+        let launch = function.cast::<gpu::Launch>();
+        let has_tensors = body.values().any(|value| body.ty(value).is_tensor(cx));
+        // All threads of a kernel get the same arguments, which stay the host's.
+        let owns_arguments = function.kind() == func::Func::KIND;
+        let liveness =
+            if has_tensors { Liveness::of(region, owns_arguments) } else { Liveness::default() };
+        let host = program.host_of(function);
         let mut t = Self {
-            cx: body.cx(),
+            cx,
             side,
             program,
             memory,
-            function,
+            function: host,
             mask: None,
+            counters: 0..0,
             body,
+            liveness,
             code: Code::default(),
             loc,
             values: vec![0..0; body.value_bound()],
             blocks: vec![None; body.block_bound()],
         };
-        t.declare_values()?;
+        for captured in launch.map(crate::ops::captured_values).unwrap_or_default() {
+            t.values[captured.index()] = t.fresh(slot_count(function, t.ty(captured))?);
+        }
+        t.declare_values(function)?;
         crate::ops::prologue(&mut t, function)?;
-        t.blocks(region, &mut |t, exit| t.push(Step::Return(t.all(exit.operands()))))?;
+        t.blocks(region, &mut |t, exit| {
+            let results = t.export(exit.operands(), &t.consumed_by(exit));
+            t.push(Step::Return(results));
+        })?;
         Ok(t.code)
     }
 
-    fn declare_values(&mut self) -> Result {
-        let mut ops = vec![self.function];
-        self.function.region(0).walk(&mut |op| ops.push(op));
+    fn declare_values(&mut self, function: OpRef<'a>) -> Result {
+        let mut ops = vec![function];
+        function.region(0).walk(&mut |op| ops.push(op));
         for (position, op) in ops.into_iter().enumerate() {
             // A region with a body of its own is translated as a function.
             let regions = op.regions().filter(|_| position == 0 || op.nested().is_none());
@@ -118,16 +144,18 @@ impl<'a, 't> Translator<'a, 't> {
         self.body.ty(value)
     }
 
-    /// The shape of a vector or a memref; empty for a scalar.
+    /// The shape of a vector, a memref or a tensor; empty for a scalar.
     pub fn shape(&self, value: Value) -> &'a [i64] {
         self.ty(value).shape(self.cx).unwrap_or_default()
     }
 
-    /// The type of a number, of the numbers in a vector, or of the elements of a memref.
+    /// The type of a number, of the numbers in a vector, or of the elements of a memref or a tensor.
     pub fn element(&self, value: Value) -> Result<Element> {
         let ty = match *self.ty(value).data(self.cx) {
             TypeData::MemRef(ref memref) => memref.element,
-            TypeData::UnrankedMemRef { element, .. } => element,
+            TypeData::UnrankedMemRef { element, .. }
+            | TypeData::Tensor { element, .. }
+            | TypeData::UnrankedTensor(element) => element,
             _ => self.ty(value),
         };
         let element =
@@ -141,6 +169,19 @@ impl<'a, 't> Translator<'a, 't> {
 
     pub fn slots(&self, value: Value) -> Slots {
         self.values[value.index()].clone()
+    }
+
+    /// Has `value` lie in other slots for the steps that follow, and returns those that it had.
+    pub fn rebind(&mut self, value: Value, slots: Slots) -> Slots {
+        std::mem::replace(&mut self.values[value.index()], slots)
+    }
+
+    /// Has the steps that `emit` makes report their errors at `op`.
+    pub fn at<T>(&mut self, op: OpRef, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.loc, op.loc());
+        let emitted = emit(self);
+        self.loc = outer;
+        emitted
     }
 
     /// The first slot of a value.

@@ -33,6 +33,10 @@ pub(crate) struct Program<'a> {
     symbols: FxHashMap<BodyAddress, SymbolTable>,
     globals: FxHashMap<OpKey, BufferId>,
     sites: FxHashMap<(OpKey, usize), usize>,
+    /// The buffer of each constant tensor.
+    pub constants: FxHashMap<Attr, BufferId>,
+    /// The function around each `gpu.launch`.
+    pub hosts: FxHashMap<OpKey, OpRef<'a>>,
 }
 
 impl<'a> Program<'a> {
@@ -44,6 +48,8 @@ impl<'a> Program<'a> {
             symbols: FxHashMap::default(),
             globals: FxHashMap::default(),
             sites: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            hosts: FxHashMap::default(),
         }
     }
 
@@ -65,6 +71,11 @@ impl<'a> Program<'a> {
             None => return Err(call.error("the callee is no function")),
         };
         Ok(Arc::clone(self.functions[position].2.insert(Arc::new(code))))
+    }
+
+    /// The function that is `code`, or that holds it if it is a `gpu.launch`.
+    pub fn host_of(&self, code: OpRef<'a>) -> OpRef<'a> {
+        self.hosts.get(&OpKey::of(code)).copied().unwrap_or(code)
     }
 
     /// Follows `path` from the module that holds `function`, or else from the outermost one.

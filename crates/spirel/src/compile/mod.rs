@@ -188,7 +188,7 @@ impl Compiler {
         Ok(module)
     }
 
-    fn with_target(&self, module: Module) -> Result<Module> {
+    pub(crate) fn with_target(&self, module: Module) -> Result<Module> {
         let is_positive = |size: [u32; 3]| size.iter().all(|&n| (1..=i32::MAX as u32).contains(&n));
         if !self.workgroup_size.is_none_or(is_positive) {
             let error = Error::new("a workgroup size needs three positive 32-bit numbers");

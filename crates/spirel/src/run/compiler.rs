@@ -27,8 +27,20 @@ struct KernelCompiler {
     push_constant_limit: Option<u32>,
 }
 
-/// Leaves host code on buffers, and kernels.
+/// Leaves host code on buffers, and kernels. The interpreter takes the module as it is written.
 pub(super) fn prepare(module: Module, compiler: &Compiler, device: &OpenDevice) -> Result<Module> {
+    match device.inner.target() {
+        Some(_) => make_kernels(module, compiler, device),
+        None => compiler.with_target(module),
+    }
+}
+
+/// Runs the compiler's steps as far as kernels, whatever the device.
+pub(super) fn make_kernels(
+    module: Module,
+    compiler: &Compiler,
+    device: &OpenDevice,
+) -> Result<Module> {
     for_device(compiler, device).prepare_host(module)
 }
 

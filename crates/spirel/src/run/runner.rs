@@ -115,9 +115,9 @@ impl<'a> Runner<'a> {
         self
     }
 
-    /// Runs each kernel in the interpreter first, and fails on a data race, a read of
-    /// uninitialized workgroup memory, a divergent barrier, an out-of-bounds access, or results that
-    /// differ from the device's by more than rounding.
+    /// Runs the source as it is written in the interpreter first, and fails on a data race, a read
+    /// of uninitialized workgroup memory, a divergent barrier, an out-of-bounds access, or results
+    /// and printed numbers that differ from the device's by more than rounding.
     #[must_use]
     pub fn check(mut self, check: bool) -> Self {
         self.check = check;
@@ -162,16 +162,25 @@ impl<'a> Runner<'a> {
         arguments: &[Argument],
     ) -> Result<Outcome> {
         let device = self.open_for_source(&module)?;
-        let module = compiler::prepare(module, &self.compiler, &device)?;
         let wanted = compiler::chosen_kernel(&self.compiler);
-        let found = runtime::SourceKernels::of(&module.ir).find(wanted).map_err(unplaced)?;
-        let outcome = match found {
-            Some(_) => self.run_source(module, &device, Start::Kernel { groups }, arguments),
+        let has_kernel = |module: &Module| {
+            let found = runtime::SourceKernels::of(&module.ir).find(wanted);
+            found.map(|kernel| kernel.is_some()).map_err(unplaced)
+        };
+        // A kernel that only the compiler makes has no source to be run or judged by.
+        let (module, written) = if has_kernel(&module)? {
+            self.prepare(module, &device)?
+        } else {
+            (compiler::make_kernels(module, &self.compiler, &device)?, None)
+        };
+        let outcome = if has_kernel(&module)? {
+            self.run_source(module, written, &device, Start::Kernel { groups }, arguments)
+        } else {
             // It is written in SPIR-V, or else the compiler says what is wrong.
-            None => self.open(false).and_then(|device| {
+            self.open(false).and_then(|device| {
                 let binary = compiler::for_device(&self.compiler, &device).compile(module)?;
                 self.run_binary(binary.words(), None, groups, arguments)
-            }),
+            })
         };
         outcome.inspect_err(|_| self.close_devices())
     }
@@ -192,14 +201,23 @@ impl<'a> Runner<'a> {
     /// Runs the host function `name`. Its launches, parallel loops and linalg ops go to the device.
     pub fn call(&mut self, module: Module, name: &str, arguments: &[Argument]) -> Result<Outcome> {
         let device = self.open_for_source(&module)?;
-        let module = compiler::prepare(module, &self.compiler, &device)?;
-        self.run_source(module, &device, Start::Function(name), arguments)
+        let (module, written) = self.prepare(module, &device)?;
+        self.run_source(module, written, &device, Start::Function(name), arguments)
             .inspect_err(|_| self.close_devices())
+    }
+
+    /// `module` as `device` takes it, and as it is written if a check must compare the two.
+    fn prepare(&self, module: Module, device: &OpenDevice) -> Result<(Module, Option<Module>)> {
+        let compares = self.check && device.inner.target().is_some();
+        let written = compares
+            .then(|| compiler::prepare(module.clone(), &self.compiler, &OpenDevice::interpreter()));
+        Ok((compiler::prepare(module, &self.compiler, device)?, written.transpose()?))
     }
 
     fn run_source(
         &mut self,
         module: Module,
+        written: Option<Module>,
         device: &OpenDevice,
         start: Start,
         arguments: &[Argument],
@@ -212,14 +230,18 @@ impl<'a> Runner<'a> {
         let (program, origin) = compiler::program(module, &self.compiler, device, scalars);
         let kernel = compiler::chosen_kernel(&self.compiler).map(str::to_owned);
         let arguments: Vec<_> = arguments.iter().map(Argument::to_runtime).collect();
-        let run = |monitor: &mut runtime::Monitor| {
-            let outputs = match start {
-                Start::Function(name) => program.call(name, &arguments, monitor),
-                Start::Kernel { groups } => {
-                    program.launch(kernel.as_deref(), groups, &arguments, monitor)
-                }
-            };
-            outputs.map_err(|error| placed(error, &origin))
+        let written = written.map(|module| {
+            compiler::program(module, &self.compiler, &OpenDevice::interpreter(), scalars).0
+        });
+        let run = |program: &runtime::Program, monitor: &mut runtime::Monitor| match start {
+            Start::Function(name) => program.call(name, &arguments, monitor),
+            Start::Kernel { groups } => {
+                program.launch(kernel.as_deref(), groups, &arguments, monitor)
+            }
+        };
+        let entry = match start {
+            Start::Function(name) => runtime::Entry::Function(name),
+            Start::Kernel { .. } => runtime::Entry::Kernel(kernel.as_deref()),
         };
 
         let runs = self.runs.get();
@@ -227,11 +249,15 @@ impl<'a> Runner<'a> {
         if let Some(reason) = &device.fallback {
             monitor.note(format!("running in the interpreter, because {}", reason.message()));
         }
-        let mut outcome = Outcome::read(run(&mut monitor)?)?;
+        let outputs = match &written {
+            Some(written) => program.run_checked(written, entry, &run, &mut monitor),
+            None => run(&program, &mut monitor),
+        };
+        let mut outcome = Outcome::read(outputs.map_err(|error| placed(error, &origin))?)?;
         monitor.stop_watching();
         for _ in 1..runs {
             program.reset_globals();
-            run(&mut monitor)?;
+            run(&program, &mut monitor).map_err(|error| placed(error, &origin))?;
         }
         device.wait()?;
         outcome.take_records(&mut monitor);
