@@ -66,7 +66,12 @@ impl Run {
         let input = files::read(self.file.as_deref())?;
         let arguments =
             self.arguments.iter().enumerate().map(read_argument).collect::<Result<Vec<_>, _>>()?;
-        let outcome = self.execute(input, &arguments, &mut Stdout)?;
+        let mut stdout =
+            Stdout { must_finish: self.check || self.out_dir.is_some(), is_closed: false };
+        let outcome = match self.execute(input, &arguments, &mut stdout) {
+            Err(_) if stdout.is_closed => return Ok(()),
+            outcome => outcome?,
+        };
         outcome.notes.iter().for_each(|note| say(&format!("note: {note}\n")));
         if self.repeat.is_some() {
             let line = |timing: &spirel::run::Timing| {
@@ -174,12 +179,20 @@ fn save(directory: &Path, given: &[Argument], outcome: &Outcome) -> Result<(), F
 }
 
 /// Standard output, which a reader such as `head` may close early.
-struct Stdout;
+struct Stdout {
+    /// The run has another purpose than to print, and so goes on without a reader.
+    must_finish: bool,
+    /// The run was stopped for want of a reader.
+    is_closed: bool,
+}
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match io::stdout().write(bytes) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_closed = !self.must_finish;
+                if self.must_finish { Ok(bytes.len()) } else { Err(error) }
+            }
             result => result,
         }
     }
