@@ -20,8 +20,9 @@ func.func @parallel_tiles(%out: memref<32xf32>, %x: f32) {
 }
 
 // CHECK-LABEL: @overlapping_tiles
+// CHECK-NOT: scf.parallel
 // CHECK: scf.for
-// CHECK-NEXT: scf.parallel
+// CHECK: scf.parallel
 func.func @overlapping_tiles(%out: memref<36xindex>) {
   %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
