@@ -1,7 +1,7 @@
 // Of three tensors between kernels, the third takes the place of the first. The result is the caller's.
 // RUN: spirel opt %s --spirel-bufferize --spirel-parallelize --spirel-choose-launches --spirel-fit-bindings --spirel-outline-loops --spirel-share-arenas | FileCheck %s
 
-// CHECK: %[[ARENA:.*]] = memref.alloc() : memref<2048xi8>
+// CHECK: %[[ARENA:.*]] = memref.alloc() {spirel.scratch} : memref<2048xi8>
 // CHECK: memref.view %[[ARENA]][%c0]
 // CHECK: memref.view %[[ARENA]][%c1024]
 // CHECK: memref.alloc() : memref<256xf32>

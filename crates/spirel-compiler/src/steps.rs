@@ -66,7 +66,7 @@ pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
         Step::new(PROGRAM, &tensor::OUTLINE_LOOPS),
         Step::new(PROGRAM, &tensor::SCHEDULE).with_flag("optimize", settings.optimize),
         Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),
-        Step::new(PROGRAM, &tensor::SHARE_ARENAS).only_if(false),
+        Step::new(PROGRAM, &tensor::SHARE_ARENAS).only_if(has_host),
     ]
 }
 

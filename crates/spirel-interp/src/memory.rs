@@ -48,6 +48,8 @@ pub struct Buffer {
     pub contents: Contents,
     /// What it was allocated to hold.
     pub element: Element,
+    /// Whether it was allocated with `spirel.scratch`, so that a device need not clear it.
+    pub is_scratch: bool,
     pub(crate) reach: Reach,
     pub(crate) shadow: Shadow,
     /// Whether it is a global or a constant, which outlasts a call.
@@ -124,6 +126,7 @@ impl Memory {
         self.buffers[position] = Some(Buffer {
             contents,
             element,
+            is_scratch: false,
             reach: Reach::Global,
             shadow,
             is_static,

@@ -164,6 +164,11 @@ impl DeviceArray {
         Self { scalar: array.scalar, shape: array.shape.into_owned(), buffer }
     }
 
+    /// Whether a call may have written to it since it was made.
+    pub fn has_changed(&self) -> bool {
+        self.buffer.has_changed()
+    }
+
     /// Waits for the work that writes to it.
     pub fn read(&self) -> Result<Array<'static>> {
         Array::new(self.scalar, &self.shape, self.buffer.to_vec()?)

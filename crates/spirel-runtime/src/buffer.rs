@@ -1,6 +1,7 @@
 //! Buffers that the host and devices share. Their bytes move only when the other side needs them.
 
 use std::any::Any;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
@@ -28,13 +29,17 @@ pub struct Span<'a> {
 struct State {
     /// Out of date where a mirror is ahead.
     host: HostBytes,
-    /// They overlap only while none of them is ahead, or if one launch has used them together.
+    /// One that is ahead overlaps no other.
     mirrors: Vec<Mirror>,
+    /// Whether anything may have written to it since it was made.
+    has_changed: bool,
 }
 
 pub(crate) enum HostBytes {
     /// They take no memory, and a device makes its own.
     Zeros,
+    /// Zeros to the host, while a device may start with anything.
+    Undefined,
     Owned(Vec<u8>),
     /// Those of a dense attribute, which are copied only to be changed.
     Dense(Context, Attr),
@@ -58,21 +63,29 @@ pub(crate) struct Form {
     pub bytes: Range<usize>,
     /// `None` where the device has the host's bytes.
     pub packing: Option<Packing>,
-    /// For an image, its extent and how it is declared.
-    pub image: Option<([u32; 3], Descriptor)>,
+    pub image: Option<ImageForm>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct ImageForm {
+    pub descriptor: Descriptor,
+    /// It has x first.
+    pub extent: [u32; 3],
+    pub channels: u32,
+    /// Those of one channel.
+    pub bits: u32,
 }
 
 /// A buffer or an image on a device.
 pub(crate) trait DeviceMemory: Any + Send + Sync {
-    fn size(&self) -> usize;
-
     /// Waits for the work that writes to it, and reads all of it.
     fn read(&self, bytes: &mut [u8]) -> Result<()>;
 }
 
 /// What a new mirror must hold.
 pub(crate) enum Upload<'a> {
-    Zeros(usize),
+    Undefined,
+    Zeros,
     Bytes(&'a [u8]),
     /// These bytes of a resource.
     Blob(&'a Blob, Range<usize>),
@@ -82,6 +95,12 @@ impl Form {
     /// All of a buffer of `size` bytes, as the host has them.
     pub fn plain(device: usize, size: usize) -> Self {
         Self { device, bytes: 0..size, packing: None, image: None }
+    }
+
+    /// The size of a mirror in this form.
+    pub fn device_bytes(&self) -> usize {
+        let packed = |packing: Packing| packing.size_of(self.bytes.len() / packing.number.bytes());
+        self.packing.map_or(self.bytes.len(), packed)
     }
 
     fn overlaps(&self, other: &Self) -> bool {
@@ -109,7 +128,7 @@ impl HostBytes {
     fn get_mut(&mut self, size: usize) -> Result<&mut [u8]> {
         match self {
             Self::Owned(bytes) => return Ok(bytes),
-            Self::Zeros => *self = Self::Owned(zeros(size)?),
+            Self::Zeros | Self::Undefined => *self = Self::Owned(zeros(size)?),
             Self::Dense(..) => *self = Self::Owned(self.get(size)?.to_vec()),
             Self::Blob(blob) => *self = Self::Owned(read_blob(blob, 0..size)?),
         }
@@ -133,6 +152,10 @@ fn outside() -> Error {
 }
 
 impl State {
+    fn new(host: HostBytes, mirrors: Vec<Mirror>) -> Mutex<Self> {
+        Mutex::new(Self { host, mirrors, has_changed: false })
+    }
+
     /// Brings to the host what devices have written.
     fn fetch(&mut self, size: usize) -> Result<()> {
         for mirror in self.mirrors.iter_mut().filter(|mirror| mirror.is_ahead) {
@@ -140,7 +163,7 @@ impl State {
             match mirror.form.packing {
                 None => mirror.memory.read(host)?,
                 Some(packing) => {
-                    let mut packed = zeros(mirror.memory.size())?;
+                    let mut packed = zeros(mirror.form.device_bytes())?;
                     mirror.memory.read(&mut packed)?;
                     packing.unpack(&packed, host);
                 }
@@ -153,7 +176,7 @@ impl State {
 
 impl SharedBuffer {
     pub(crate) fn new(size: usize, host: HostBytes) -> Self {
-        Self { size, state: Mutex::new(State { host, mirrors: Vec::new() }) }
+        Self { size, state: State::new(host, Vec::new()) }
     }
 
     pub(crate) fn on_host(bytes: Vec<u8>) -> Self {
@@ -164,17 +187,21 @@ impl SharedBuffer {
     pub(crate) fn on_device(form: Form, memory: Arc<dyn DeviceMemory>) -> Self {
         let size = form.bytes.len();
         let mirrors = vec![Mirror { form, memory, is_ahead: true }];
-        Self { size, state: Mutex::new(State { host: HostBytes::Zeros, mirrors }) }
+        Self { size, state: State::new(HostBytes::Zeros, mirrors) }
     }
 
     /// A buffer of a machine, which from then on reaches it through the result.
     pub(crate) fn share(memory: &mut Memory, id: BufferId) -> Result<Arc<Self>> {
-        let contents = &mut memory.get(id).map_err(Error::execution)?.contents;
+        let buffer = memory.get(id).map_err(Error::execution)?;
+        let contents = &mut buffer.contents;
         if let Contents::External(storage) = contents {
             let storage: Arc<dyn Any + Send + Sync> = Arc::<dyn Storage>::clone(storage);
             return Ok(storage.downcast().expect("the runtime has one kind of storage"));
         }
-        let (size, host) = HostBytes::take_from(contents);
+        let (size, mut host) = HostBytes::take_from(contents);
+        if buffer.is_scratch && matches!(host, HostBytes::Zeros) {
+            host = HostBytes::Undefined;
+        }
         let shared = Arc::new(Self::new(size, host));
         *contents = Contents::External(shared.clone());
         Ok(shared)
@@ -190,7 +217,12 @@ impl SharedBuffer {
 
     /// Replaces all its bytes with as many others.
     pub(crate) fn replace(&self, host: HostBytes) {
-        *lock(&self.state) = State { host, mirrors: Vec::new() };
+        *lock(&self.state) = State { host, mirrors: Vec::new(), has_changed: true };
+    }
+
+    /// Whether anything may have written to it since it was made.
+    pub(crate) fn has_changed(&self) -> bool {
+        lock(&self.state).has_changed
     }
 
     pub(crate) fn to_vec(&self) -> Result<Vec<u8>> {
@@ -217,6 +249,7 @@ impl SharedBuffer {
         let mut state = lock(&self.state);
         state.fetch(self.size)?;
         state.mirrors.clear();
+        state.has_changed = true;
         Ok(writer(state.host.get_mut(self.size)?))
     }
 
@@ -241,7 +274,8 @@ impl SharedBuffer {
         }
         state.fetch(self.size)?;
         let memory = Arc::new(match (&mut state.host, form.packing) {
-            (HostBytes::Zeros, None) => create(Upload::Zeros(form.bytes.len())),
+            (HostBytes::Undefined, _) => create(Upload::Undefined),
+            (HostBytes::Zeros, _) => create(Upload::Zeros),
             (HostBytes::Blob(blob), None) => create(Upload::Blob(blob, form.bytes.clone())),
             (HostBytes::Blob(blob), Some(packing)) => {
                 create(Upload::Bytes(&packing.pack(&read_blob(blob, form.bytes.clone())?)))
@@ -257,18 +291,32 @@ impl SharedBuffer {
 
     /// Notes that one command writes to the mirrors in `forms`. Others that overlap them are then
     /// out of date.
-    pub(crate) fn mark_written<'f>(&self, forms: impl Iterator<Item = &'f Form> + Clone) {
+    pub(crate) fn mark_written<'f>(
+        &self,
+        forms: impl Iterator<Item = &'f Form> + Clone,
+    ) -> Result<()> {
         let mut state = lock(&self.state);
+        state.has_changed = true;
         state.mirrors.retain_mut(|mirror| {
             let is_written = forms.clone().any(|form| *form == mirror.form);
             mirror.is_ahead |= is_written;
             is_written || !forms.clone().any(|form| form.overlaps(&mirror.form))
         });
+        let overlaps_another =
+            |form: &Form| forms.clone().any(|other| other != form && other.overlaps(form));
+        if forms.clone().any(overlaps_another) {
+            // None of them has all that was written. A part of an arena is the likelier to have
+            // the news for its bytes than the whole, so it is fetched last.
+            state.mirrors.sort_by_key(|mirror| Reverse(mirror.form.bytes.len()));
+            state.fetch(self.size)?;
+            state.mirrors.clear();
+        }
         // The next fetch will overwrite every byte, so the host need not hold the old ones.
         if matches!(&state.mirrors[..], [only] if only.is_ahead && only.form.bytes == (0..self.size))
         {
             state.host = HostBytes::Zeros;
         }
+        Ok(())
     }
 }
 

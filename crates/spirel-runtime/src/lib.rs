@@ -16,6 +16,8 @@ mod device;
 mod error;
 mod executor;
 mod globals;
+mod heap;
+mod interface;
 mod interpreter;
 mod kernels;
 mod marshal;

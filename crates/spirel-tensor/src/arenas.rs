@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use spirel_dialects::{Emit, gpu, memref};
-use spirel_ir::{Block, Body, Builder, Context, Op, OpRef, Type, Value};
+use spirel_ir::{Attr, Block, Body, Builder, Context, Op, OpRef, Type, Value};
 
 use crate::bindings::BINDING_ALIGNMENT;
 use crate::nest::element_bytes;
@@ -34,31 +34,18 @@ struct Arena {
 }
 
 pub fn share_arenas(cx: &Context, body: &mut Body) {
-    let allocs = body.attached_ops().filter(|op| op.kind() == memref::Alloc::KIND);
-    let mut blocks: Vec<Block> = allocs.filter_map(|op| Some(op.block()?.id)).collect();
+    let allocs = body.attached_ops().filter_map(OpRef::cast::<memref::Alloc>);
+    let scratch: Vec<Op> = allocs.filter(|&alloc| is_scratch(alloc)).map(|op| op.id).collect();
+    let mut blocks = Vec::new();
+    for alloc in scratch {
+        body.set_attr(alloc, memref::SCRATCH_ATTR, Some(Attr::UNIT));
+        blocks.extend(body.op(alloc).block().map(|block| block.id));
+    }
     blocks.sort_unstable_by_key(|block| block.index());
     blocks.dedup();
     for block in blocks {
         let (members, arenas) = plan(body, block);
-        let mut buffers = Vec::with_capacity(arenas.len());
-        for arena in &arenas {
-            buffers.push(
-                arena.first_alloc.zip(arena.last_dealloc).filter(|_| arena.members > 1).map(
-                    |(first, last)| {
-                        let b = &mut Builder::before(cx, body, first);
-                        let buffer = memref::Alloc::build(
-                            b,
-                            cx.memref_type(&[arena.bytes], Type::I8, None, None),
-                            &[],
-                            &[],
-                        );
-                        b.go_before(last);
-                        memref::Dealloc::build(b, buffer);
-                        buffer
-                    },
-                ),
-            );
-        }
+        let buffers: Vec<_> = arenas.iter().map(|arena| arena.allocate(cx, body)).collect();
         for member in members {
             let Some(arena) = buffers[member.arena] else { continue };
             let b = &mut Builder::before(cx, body, member.alloc);
@@ -99,10 +86,13 @@ fn plan(body: &Body, block: Block) -> (Vec<Member>, Vec<Arena>) {
 
 /// The room that a buffer takes, and the op that frees it, if it can be in an arena.
 fn candidate(alloc: memref::Alloc) -> Option<(i64, Op)> {
+    alloc.attr(memref::SCRATCH_ATTR)?;
     let cx = alloc.cx();
     let ty = alloc.result_type();
     let memref =
         ty.as_memref(cx).filter(|memref| memref.layout.is_none() && memref.space.is_none())?;
+    // An `index` is narrower on the device, so its buffer cannot be a part of another there.
+    (memref.element.scalar(cx) != Type::INDEX).then_some(())?;
     let bytes = ty.element_count(cx)?.checked_mul(element_bytes(cx, memref.element)?)?;
     let mut deallocs =
         alloc.body.users(alloc.memref()).filter(|user| user.kind() == memref::Dealloc::KIND);
@@ -110,22 +100,24 @@ fn candidate(alloc: memref::Alloc) -> Option<(i64, Op)> {
         deallocs.next().filter(|op| op.block().map(|it| it.id) == alloc.block().map(|it| it.id))?;
     let fits = (1..=MOST_ARENA_BYTES).contains(&bytes) && deallocs.next().is_none();
     let rounded = (bytes + BINDING_ALIGNMENT - 1) / BINDING_ALIGNMENT * BINDING_ALIGNMENT;
-    (fits && only_kernels_touch(alloc.body, alloc.memref(), dealloc))
-        .then_some((rounded, dealloc.id))
+    fits.then_some((rounded, dealloc.id))
 }
 
-/// What the host touches would make all of the arena travel between it and the device.
-fn only_kernels_touch(body: &Body, buffer: Value, dealloc: OpRef) -> bool {
-    let mut unvisited = vec![buffer];
+/// Whether only kernels touch the buffer. What the host touches would make all of an arena travel
+/// between it and the device.
+fn is_scratch(alloc: memref::Alloc) -> bool {
+    let body = alloc.body;
+    let mut unvisited = vec![alloc.memref()];
     while let Some(memref) = unvisited.pop() {
         for user in body.users(memref) {
             let is_view = user.results().len() == 1
                 && body.alias(user.result(0)).is_some_and(|it| it.source == memref);
             if is_view {
                 unvisited.push(user.result(0));
-            } else if user.id != dealloc.id
-                && !matches!(user.kind(), gpu::LaunchFunc::KIND | memref::Dim::KIND)
-            {
+            } else if !matches!(
+                user.kind(),
+                gpu::LaunchFunc::KIND | memref::Dim::KIND | memref::Dealloc::KIND
+            ) {
                 return false;
             }
         }
@@ -134,6 +126,19 @@ fn only_kernels_touch(body: &Body, buffer: Value, dealloc: OpRef) -> bool {
 }
 
 impl Arena {
+    /// Its buffer, unless it has just one member, which then stays as it is.
+    fn allocate(&self, cx: &Context, body: &mut Body) -> Option<Value> {
+        let (first, last) = self.first_alloc.zip(self.last_dealloc).filter(|_| self.members > 1)?;
+        let b = &mut Builder::before(cx, body, first);
+        let ty = cx.memref_type(&[self.bytes], Type::I8, None, None);
+        let buffer = memref::Alloc::build(b, ty, &[], &[]);
+        let alloc = b.defining_op(buffer).expect("it was just built").id;
+        b.set_attr(alloc, memref::SCRATCH_ATTR, Some(Attr::UNIT));
+        b.go_before(last);
+        memref::Dealloc::build(b, buffer);
+        Some(buffer)
+    }
+
     /// The offset of the first gap that is long enough, or else of more room at the end.
     fn take(&mut self, bytes: i64) -> Option<i64> {
         if let Some((&offset, &length)) = self.gaps.iter().find(|&(_, &length)| length >= bytes) {

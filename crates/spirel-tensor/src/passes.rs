@@ -161,7 +161,7 @@ pub static OUTLINE_LAUNCHES: Pass = on_program(
 
 pub static SHARE_ARENAS: Pass = on_program(
     "spirel-share-arenas",
-    "Places the buffers of static size that only kernels touch in a few allocations, where those that are never live together overlap.",
+    "Places the buffers of static size that only kernels touch in a few allocations, where those that are never live together overlap. All that only kernels touch get `spirel.scratch`, and start undefined.",
     |run| {
         for_each_function(run, &|cx, body| {
             if body.attached_ops().any(|op| op.kind() == gpu::LaunchFunc::KIND) {

@@ -22,6 +22,8 @@ pub struct Adapter {
     pub(crate) physical: vk::PhysicalDevice,
     pub(crate) features: Features,
     pub(crate) limits: vk::PhysicalDeviceLimits,
+    /// It changes with all that decides what the driver makes of a shader.
+    pub(crate) pipeline_cache_uuid: [u8; vk::UUID_SIZE],
     pub(crate) queue_family: u32,
     /// 0 if it keeps no time.
     pub(crate) timestamp_bits: u32,
@@ -80,6 +82,7 @@ impl Adapter {
             physical,
             features,
             limits: properties.limits,
+            pipeline_cache_uuid: properties.pipeline_cache_uuid,
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
         })

@@ -1,5 +1,6 @@
 //! A logical device and its memory. Every other Vulkan object holds it, so it is destroyed last.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -8,6 +9,7 @@ use gpu_allocator::vulkan::{
 };
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 
+use crate::cache::DiskCache;
 use crate::instance::Instance;
 use crate::{Adapter, Error, Result, lock};
 
@@ -21,6 +23,8 @@ pub(crate) struct Context {
     pub adapter: Adapter,
     /// For all images: the nearest texel, clamped to the edge.
     pub sampler: vk::Sampler,
+    pub disk_cache: Option<DiskCache>,
+    next_serial: AtomicU64,
     /// `None` only while the context is made or destroyed.
     allocator: Mutex<Option<Allocator>>,
     pub instance: Arc<Instance>,
@@ -45,6 +49,8 @@ impl Context {
             raw,
             adapter,
             sampler: vk::Sampler::null(),
+            disk_cache: DiskCache::of_user(),
+            next_serial: AtomicU64::new(0),
             allocator: Mutex::new(None),
             instance,
         };
@@ -72,6 +78,11 @@ impl Context {
             allocation_sizes,
         })
         .map_err(|error| self.allocation_error(&error))
+    }
+
+    /// A number that tells a new object from all others of the device, past ones too.
+    pub fn serial(&self) -> u64 {
+        self.next_serial.fetch_add(1, Ordering::Relaxed)
     }
 
     /// Memory for a buffer, whose `tiling` is linear, or for an image. The caller frees it.

@@ -1,4 +1,4 @@
-//! The descriptor sets of one batch.
+//! The descriptor sets of one recording.
 
 use std::sync::Arc;
 
@@ -8,28 +8,19 @@ use spirel_words::shader::{Binding, Descriptor};
 
 use crate::context::Context;
 use crate::pipeline::descriptor_type;
+use crate::resource::padded;
 use crate::set_pool::Sets;
-use crate::{Error, Pipeline, Resource, Result};
-
-/// A resource at one binding of a dispatch.
-pub struct Bound {
-    pub set: u32,
-    pub binding: u32,
-    pub resource: Arc<Resource>,
-    /// Whether the shader may write to it.
-    pub is_written: bool,
-}
+use crate::{Adapter, Bound, Dispatch, Error, Pipeline, Result};
 
 /// A loop binds the same resources again and again, so equal sets are written only once.
 pub(crate) struct DescriptorSets {
     context: Arc<Context>,
     /// Each with the pipeline that it goes back to.
     borrowed: Vec<(Arc<Pipeline>, Sets)>,
-    /// Positions in `borrowed`, by the addresses of a pipeline and its resources. The batch holds
-    /// those, so no address can come to mean something else.
-    written: FxHashMap<Box<[usize]>, usize>,
+    /// Positions in `borrowed`, by a pipeline and its resources.
+    written: FxHashMap<Box<[u64]>, usize>,
     /// Kept so that a lookup allocates nothing.
-    key: Vec<usize>,
+    key: Vec<u64>,
 }
 
 impl DescriptorSets {
@@ -42,32 +33,27 @@ impl DescriptorSets {
         }
     }
 
-    /// The sets that bind `resources` for `pipeline`, from set 0 on.
-    pub fn get(
-        &mut self,
-        pipeline: &Arc<Pipeline>,
-        resources: &[Bound],
-    ) -> Result<&[vk::DescriptorSet]> {
+    /// The sets of a dispatch that is [settled](settle_bindings), from set 0 on.
+    pub fn get(&mut self, dispatch: &Dispatch) -> Result<&[vk::DescriptorSet]> {
         self.key.clear();
-        self.key.push(Arc::as_ptr(pipeline).addr());
-        for Bound { set, binding, resource, .. } in resources {
-            self.key.extend([*set as usize, *binding as usize, Arc::as_ptr(resource).addr()]);
-        }
+        dispatch.add_bindings_to(&mut self.key);
         if let Some(&position) = self.written.get(self.key.as_slice()) {
             return Ok(&self.borrowed[position].1);
         }
 
+        let pipeline = &dispatch.pipeline;
         let position = self.borrowed.len();
         self.borrowed.push((Arc::clone(pipeline), pipeline.take_sets()?));
         let (_, sets) = &self.borrowed[position];
         for binding in &pipeline.bindings {
-            self.write(sets[binding.set as usize], binding, resources)?;
+            let bound = dispatch.resources.iter().find(|bound| bound.is_at(binding));
+            self.write(sets[binding.set as usize], binding, bound);
         }
         self.written.insert(self.key.as_slice().into(), position);
         Ok(sets)
     }
 
-    /// Gives all sets back. The batch must have run.
+    /// Gives all sets back. No command buffer may still use them.
     pub fn release(&mut self) {
         self.written.clear();
         for (pipeline, sets) in self.borrowed.drain(..) {
@@ -75,14 +61,16 @@ impl DescriptorSets {
         }
     }
 
-    fn write(&self, set: vk::DescriptorSet, binding: &Binding, resources: &[Bound]) -> Result<()> {
-        let mut buffer = vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE);
+    /// Only a sampler has nothing `bound`.
+    fn write(&self, set: vk::DescriptorSet, binding: &Binding, bound: Option<&Bound>) {
+        let mut buffer = vk::DescriptorBufferInfo::default();
         let mut image = vk::DescriptorImageInfo::default()
             .sampler(self.context.sampler)
             .image_layout(vk::ImageLayout::GENERAL);
-        if binding.descriptor != Descriptor::Sampler {
-            let resource = self.resource_for(binding, resources)?;
+        if let Some(Bound { resource, bytes, .. }) = bound {
             buffer.buffer = resource.buffer;
+            buffer.offset = bytes.start as u64;
+            buffer.range = bytes.len() as u64;
             image.image_view = resource.view;
         }
         let write = vk::WriteDescriptorSet::default()
@@ -93,27 +81,56 @@ impl DescriptorSets {
             Some(_) => write.buffer_info(std::slice::from_ref(&buffer)),
             None => write.image_info(std::slice::from_ref(&image)),
         };
-        // SAFETY: no command uses the set, and the resource is of the descriptor's kind.
+        // SAFETY: no command uses the set, the resource is of the descriptor's kind, and the range
+        // is one that the device can bind.
         unsafe { self.context.raw.update_descriptor_sets(&[write], &[]) };
-        Ok(())
     }
+}
 
-    fn resource_for<'a>(&self, binding: &Binding, resources: &'a [Bound]) -> Result<&'a Resource> {
+impl Bound {
+    fn is_at(&self, binding: &Binding) -> bool {
+        self.set == binding.set && self.binding == binding.binding
+    }
+}
+
+/// Checks that each binding has a resource that suits it, and widens its bytes to whole words.
+pub(crate) fn settle_bindings(adapter: &Adapter, dispatch: &mut Dispatch) -> Result<()> {
+    let limits = &adapter.limits;
+    for binding in &dispatch.pipeline.bindings {
         let Binding { set, binding: number, descriptor } = binding;
         let mismatch =
             |problem: &str| Error::Mismatch(format!("binding {number} of set {set} {problem}"));
-        let found = resources.iter().find(|bound| bound.set == *set && bound.binding == *number);
-        let resource = &found.ok_or_else(|| mismatch("has no argument"))?.resource;
+        if *descriptor == Descriptor::Sampler {
+            continue;
+        }
+        let found = dispatch.resources.iter_mut().find(|bound| bound.is_at(binding));
+        let Bound { resource, bytes, .. } = found.ok_or_else(|| mismatch("has no argument"))?;
         match (descriptor.block(), resource.is_image()) {
             (None, false) => return Err(mismatch("is an image, but was given a buffer")),
             (Some(_), true) => return Err(mismatch("is a buffer, but was given an image")),
-            _ => {}
+            (None, true) => continue,
+            (Some(_), false) => {}
         }
-        if let Descriptor::UniformBuffer(_) = descriptor {
-            let adapter = &self.context.adapter;
-            let limit = adapter.limits.max_uniform_buffer_range;
-            adapter.within("a uniform buffer's size in bytes", resource.padded_size(), limit)?;
+
+        // No descriptor can be empty, and an empty view may lie at the very end of its buffer.
+        let start = if bytes.start < bytes.end { bytes.start } else { 0 };
+        *bytes = start..start + padded(bytes.len());
+        let (what, alignment, limit) = match descriptor {
+            Descriptor::UniformBuffer(_) => (
+                "a uniform buffer's size in bytes",
+                limits.min_uniform_buffer_offset_alignment,
+                limits.max_uniform_buffer_range,
+            ),
+            _ => (
+                "the buffer's size in bytes",
+                limits.min_storage_buffer_offset_alignment,
+                limits.max_storage_buffer_range,
+            ),
+        };
+        adapter.within(what, bytes.len() as u64, limit)?;
+        if bytes.end > resource.capacity() || !(start as u64).is_multiple_of(alignment) {
+            return Err(mismatch(&format!("cannot be the bytes {bytes:?} of its buffer")));
         }
-        Ok(resource)
     }
+    Ok(())
 }

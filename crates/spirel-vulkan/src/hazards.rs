@@ -1,76 +1,66 @@
 //! Which commands depend on each other, and so need a barrier between them.
-//!
-//! The commands between two barriers form an epoch. Each resource remembers the last epoch that
-//! read it and the last that wrote it, so a barrier forgets all accesses by counting one up.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
-    Read,
-    /// It may read too.
-    Write,
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// What one command does to some bytes of a resource.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Access {
+    /// The resource's serial number.
+    pub resource: u64,
+    pub bytes: Range<usize>,
+    /// A write may read too.
+    pub is_write: bool,
 }
 
-/// Where a command stands in all the work of a device. Both numbers count from 1.
-#[derive(Clone, Copy)]
-pub(crate) struct Position {
-    pub batch: u64,
-    pub epoch: u64,
-}
-
-/// When a resource was last used; 0 is never. Only the thread that has locked the queue looks at
-/// it, so the numbers are atomic just to be shared.
+/// The accesses since the last barrier.
 #[derive(Default)]
-pub(crate) struct LastUse {
-    read_epoch: AtomicU64,
-    write_epoch: AtomicU64,
-    batch: AtomicU64,
-    write_batch: AtomicU64,
+pub(crate) struct Hazards {
+    by_resource: FxHashMap<u64, SmallVec<[Access; 2]>>,
 }
 
-impl LastUse {
-    /// Whether `access` must wait for an earlier command of the current epoch.
-    pub fn conflicts_with(&self, access: Access, now: Position) -> bool {
-        let was_written = self.write_epoch.load(Relaxed) == now.epoch;
-        let was_read = self.read_epoch.load(Relaxed) == now.epoch;
-        was_written || was_read && access == Access::Write
+impl Hazards {
+    /// Whether `access` must wait for one of them.
+    pub fn conflicts_with(&self, access: &Access) -> bool {
+        let mut earlier = self.by_resource.get(&access.resource).into_iter().flatten();
+        earlier.any(|earlier| {
+            (earlier.is_write || access.is_write)
+                && earlier.bytes.start < access.bytes.end
+                && access.bytes.start < earlier.bytes.end
+        })
     }
 
-    /// Returns whether it is the first use in this batch.
-    pub fn record(&self, access: Access, now: Position) -> bool {
-        match access {
-            Access::Read => self.read_epoch.store(now.epoch, Relaxed),
-            Access::Write => {
-                self.write_epoch.store(now.epoch, Relaxed);
-                self.write_batch.store(now.batch, Relaxed);
-            }
+    pub fn add(&mut self, access: Access) {
+        let earlier = self.by_resource.entry(access.resource).or_default();
+        if !earlier.contains(&access) {
+            earlier.push(access);
         }
-        self.batch.swap(now.batch, Relaxed) != now.batch
     }
 
-    /// The batch that must have run before the host reads the resource.
-    pub fn write_batch(&self) -> u64 {
-        self.write_batch.load(Relaxed)
+    /// Follows a barrier.
+    pub fn clear(&mut self) {
+        self.by_resource.clear();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Access::{Read, Write};
     use super::*;
 
     #[test]
-    fn only_two_reads_can_share_an_epoch() {
-        let now = Position { batch: 1, epoch: 1 };
-        let after_barrier = Position { epoch: 2, ..now };
-        for (first, second) in [(Read, Read), (Read, Write), (Write, Read), (Write, Write)] {
-            let last_use = LastUse::default();
-            assert!(!last_use.conflicts_with(first, now));
-            last_use.record(first, now);
-            assert_eq!(last_use.conflicts_with(second, now), first == Write || second == Write);
-            assert!(!last_use.conflicts_with(second, after_barrier));
+    fn only_a_write_to_common_bytes_conflicts() {
+        let access = |resource, bytes, is_write| Access { resource, bytes, is_write };
+        for (first, second) in [(false, false), (false, true), (true, false), (true, true)] {
+            let mut hazards = Hazards::default();
+            hazards.add(access(1, 8..16, first));
+            assert_eq!(hazards.conflicts_with(&access(1, 15..20, second)), first || second);
+            assert!(!hazards.conflicts_with(&access(1, 16..20, second)));
+            assert!(!hazards.conflicts_with(&access(1, 0..8, second)));
+            assert!(!hazards.conflicts_with(&access(2, 8..16, second)));
+            hazards.clear();
+            assert!(!hazards.conflicts_with(&access(1, 8..16, second)));
         }
     }
 }

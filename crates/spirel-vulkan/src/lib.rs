@@ -3,15 +3,17 @@
 //! Internal to spirel: its API may change in any release. It knows SPIR-V binaries and bytes, and
 //! no IR. The Vulkan loader is opened at run time, so building needs no SDK.
 //!
-//! A [`Device`] records commands into a batch, in the order in which threads give them, and
+//! A [`Device`] collects commands in a batch, in the order in which threads give them, and
 //! submits the batch when it is full or a result is wanted. A batch holds all that its commands
-//! use until it has run, so no object is ever destroyed while in use.
+//! use until it has run, so no object is ever destroyed while in use. One that equals an earlier
+//! batch runs that one's command buffer again.
 
 // Vulkan is a C API, and this crate is where it is wrapped.
 #![allow(unsafe_code)]
 
 mod adapter;
 mod batch;
+mod cache;
 mod context;
 mod description;
 mod descriptors;
@@ -22,16 +24,17 @@ mod hazards;
 mod instance;
 mod pipeline;
 mod queue;
+mod recording;
 mod resource;
 mod set_pool;
+mod spares;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 
 pub use adapter::{Adapter, adapters};
-pub use batch::{Dispatch, Region, Times};
-pub use descriptors::Bound;
+pub use batch::{Bound, Dispatch, Region, Times};
 pub use device::{Device, Options};
 pub use format::Texel;
 pub use pipeline::Pipeline;

@@ -5,8 +5,10 @@ use std::ffi::CString;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
+use spirel_words::Checksum;
 use spirel_words::shader::{Binding, Descriptor, EntryPoint, Shader};
 
+use crate::cache::DiskCache;
 use crate::context::Context;
 use crate::set_pool::{SetPool, Sets};
 use crate::{Adapter, Error, Result, lock};
@@ -14,6 +16,7 @@ use crate::{Adapter, Error, Result, lock};
 /// One entry point of a shader, specialized and compiled for a device.
 pub struct Pipeline {
     context: Arc<Context>,
+    pub(crate) serial: u64,
     pub(crate) bindings: Vec<Binding>,
     pub(crate) push_bytes: usize,
     set_layouts: Vec<vk::DescriptorSetLayout>,
@@ -43,6 +46,7 @@ impl Pipeline {
         // Each handle goes in here as soon as it exists, so that an error leaks none.
         let mut pipeline = Self {
             context: Arc::clone(context),
+            serial: context.serial(),
             bindings: entry.bindings.clone(),
             push_bytes: push_bytes.next_multiple_of(4) as usize,
             set_layouts: Vec::new(),
@@ -112,6 +116,8 @@ impl Pipeline {
         let name = CString::new(entry.name.as_str())
             .map_err(|error| Error::Mismatch(error.to_string()))?;
         let module = vk::ShaderModuleCreateInfo::default().code(&shader.words);
+        let cache = DriverCache::open(&self.context, &shader.words, &[name.as_bytes(), &data]);
+        let cache_handle = cache.as_ref().map_or(vk::PipelineCache::null(), |cache| cache.raw);
         // SAFETY: the layout covers all that the entry point uses, and a pipeline does not need its
         // module once it is built. As in any Vulkan program, the driver is trusted with the
         // binary's functions.
@@ -123,12 +129,55 @@ impl Pipeline {
                 .name(&name)
                 .specialization_info(&constants);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
-            let created = raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            let created = raw.create_compute_pipelines(cache_handle, &[info], None);
             raw.destroy_shader_module(module, None);
             created
         };
         self.raw = created.map_err(|(_, error)| error)?[0];
+        if let Some(cache) = cache {
+            cache.save();
+        }
         Ok(())
+    }
+}
+
+/// The driver's cache for one pipeline, which starts with what an earlier process has saved.
+struct DriverCache<'a> {
+    context: &'a Context,
+    disk: &'a DiskCache,
+    key: Checksum,
+    saved_bytes: usize,
+    raw: vk::PipelineCache,
+}
+
+impl<'a> DriverCache<'a> {
+    /// The driver has its own key within the data, so two pipelines with one of ours only miss.
+    fn open(context: &'a Context, words: &[u32], settings: &[&[u8]]) -> Option<Self> {
+        let disk = context.disk_cache.as_ref()?;
+        let key = Checksum::of(&context.adapter.pipeline_cache_uuid);
+        let key = words.iter().fold(key, |key, word| key.and(&word.to_le_bytes()));
+        let key = settings.iter().fold(key, |key, bytes| key.and(bytes));
+        let saved = disk.read(key).unwrap_or_default();
+        let info = vk::PipelineCacheCreateInfo::default().initial_data(&saved);
+        // SAFETY: the data is empty, or is as a driver with this UUID has written it.
+        let raw = unsafe { context.raw.create_pipeline_cache(&info, None) }.ok()?;
+        Some(Self { context, disk, key, saved_bytes: saved.len(), raw })
+    }
+
+    fn save(self) {
+        // SAFETY: the cache is alive.
+        let data = unsafe { self.context.raw.get_pipeline_cache_data(self.raw) };
+        // It has grown only if the driver has had to compile.
+        if let Some(data) = data.ok().filter(|data| data.len() > self.saved_bytes) {
+            self.disk.write(self.key, &data);
+        }
+    }
+}
+
+impl Drop for DriverCache<'_> {
+    fn drop(&mut self) {
+        // SAFETY: a pipeline does not need its cache once it is built.
+        unsafe { self.context.raw.destroy_pipeline_cache(self.raw, None) };
     }
 }
 

@@ -1,14 +1,15 @@
-//! The batches of a device: the one that is being recorded, and those that are running.
+//! The batches of a device: the one that is being collected, and those that are running.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::batch::Batch;
+use crate::batch::{Batch, Command, MAX_COMMANDS};
 use crate::context::Context;
-use crate::hazards::Position;
+use crate::recording::Recording;
 use crate::{Error, Result};
 
 /// One batch runs while the next waits, so the device never idles. More would only hold memory.
@@ -17,19 +18,31 @@ const MAX_RUNNING: usize = 2;
 /// A batch keeps freed buffers alive, so it ends once this much has been allocated beside it.
 const MAX_NEW_BYTES: usize = 32 << 20;
 
+/// Repeated calls take turns with a few sets of arguments and results, and each has a recording.
+const MAX_IDLE_RECORDINGS: usize = 8;
+/// Each may have descriptor sets of its own, for which lavapipe maps a page.
+const MAX_IDLE_COMMANDS: usize = 2 * MAX_COMMANDS;
+
 pub(crate) struct Queue {
     context: Arc<Context>,
     raw: vk::Queue,
-    recording: Option<Batch>,
-    /// The oldest first.
-    running: VecDeque<(Batch, Arc<Fence>)>,
-    idle: Vec<Batch>,
-    /// Where the next batch starts.
-    next: Position,
+    batch: Batch,
+    /// That of `batch`. They count from 1.
+    number: u64,
+    /// The oldest first, as in `idle`.
+    running: VecDeque<Running>,
+    idle: VecDeque<Recording>,
     /// What has been allocated since the last submission.
     new_bytes: usize,
     /// Why work has been lost, if any has. Nothing can be done after that.
     failure: Option<vk::Result>,
+}
+
+struct Running {
+    number: u64,
+    recording: Recording,
+    batch: Batch,
+    fence: Arc<Fence>,
 }
 
 /// Says that one batch has run. Threads share it, to wait without the queue's lock.
@@ -44,33 +57,28 @@ impl Queue {
             context: Arc::clone(context),
             // SAFETY: the device was opened with one queue of this family.
             raw: unsafe { context.raw.get_device_queue(context.adapter.queue_family, 0) },
-            recording: None,
+            batch: Batch::default(),
+            number: 1,
             running: VecDeque::new(),
-            idle: Vec::new(),
-            next: Position { batch: 1, epoch: 1 },
+            idle: VecDeque::new(),
             new_bytes: 0,
             failure: None,
         }
     }
 
-    /// A batch that has room for one more command.
-    pub fn batch(&mut self) -> Result<&mut Batch> {
+    pub fn push(&mut self, command: Command) -> Result<()> {
         self.check()?;
-        if self.recording.as_ref().is_some_and(Batch::is_full) {
+        if self.batch.commands.len() >= MAX_COMMANDS {
             self.submit()?;
         }
-        let batch = match self.recording.take() {
-            Some(batch) => batch,
-            None => self.begin()?,
-        };
-        Ok(self.recording.insert(batch))
-    }
-
-    fn begin(&mut self) -> Result<Batch> {
-        self.retire_finished()?;
-        let mut batch = self.idle.pop().map_or_else(|| Batch::new(&self.context), Ok)?;
-        batch.begin(self.next)?;
-        Ok(batch)
+        command.for_each_use(|resource, _, is_write| {
+            assert!(resource.belongs_to(&self.context), "a resource is of another device");
+            if is_write {
+                resource.write_batch.store(self.number, Relaxed);
+            }
+        });
+        self.batch.push(command);
+        Ok(())
     }
 
     /// Frees what it can before `bytes` are allocated.
@@ -82,39 +90,55 @@ impl Queue {
         self.retire_finished()
     }
 
-    /// Starts all that has been recorded.
+    /// Starts all commands so far.
     pub fn submit(&mut self) -> Result<()> {
         self.check()?;
         self.new_bytes = 0;
-        if self.recording.is_none() {
+        if self.batch.commands.is_empty() {
             return Ok(());
         }
         if self.running.len() >= MAX_RUNNING {
-            let (_, oldest) = &self.running[0];
-            self.after_wait(oldest.wait())?;
+            self.running[0].fence.wait().map_err(|code| self.fail(code))?;
         }
-        let fence = Fence::new(&self.context)?;
-        let mut batch = self.recording.take().expect("a batch is recording");
-        let submitted = batch.end().and_then(|()| {
-            let commands = [batch.commands];
-            let info = vk::SubmitInfo::default().command_buffers(&commands);
-            // SAFETY: the command buffer is complete, and `&mut self` is the lock on the queue.
-            unsafe { self.context.raw.queue_submit(self.raw, &[info], fence.raw) }
-        });
+        self.retire_finished()?;
+        // If either fails, the batch stays for the next try.
+        let recording = self.recording()?;
+        let fence = Arc::new(Fence::new(&self.context)?);
+
+        let commands = [recording.commands];
+        let info = vk::SubmitInfo::default().command_buffers(&commands);
+        // SAFETY: the command buffer is complete and not running, the batch holds all that it
+        // uses, and `&mut self` is the lock on the queue.
+        let submitted = unsafe { self.context.raw.queue_submit(self.raw, &[info], fence.raw) };
         submitted.map_err(|code| self.fail(code))?;
-        self.next = Position { batch: batch.position.batch + 1, epoch: batch.position.epoch };
-        self.running.push_back((batch, Arc::new(fence)));
+        let batch = std::mem::take(&mut self.batch);
+        self.running.push_back(Running { number: self.number, recording, batch, fence });
+        self.number += 1;
         Ok(())
+    }
+
+    /// A recording of the batch: that of an equal one that has run, or else a new one.
+    fn recording(&mut self) -> Result<Recording> {
+        if let Some(position) = self.idle.iter().position(|idle| idle.key == self.batch.key) {
+            return Ok(self.idle.remove(position).expect("it was just found"));
+        }
+        let idle_commands: usize = self.idle.iter().map(|idle| idle.command_count).sum();
+        let has_enough =
+            self.idle.len() >= MAX_IDLE_RECORDINGS || idle_commands >= MAX_IDLE_COMMANDS;
+        let oldest = self.idle.pop_front_if(|_| has_enough);
+        let mut recording = oldest.map_or_else(|| Recording::new(&self.context), Ok)?;
+        recording.record(&self.batch)?;
+        Ok(recording)
     }
 
     /// What to wait for, unless the batch `number` and all before it have run.
     pub fn fence_for(&mut self, number: u64) -> Result<Option<Arc<Fence>>> {
         self.check()?;
-        if number >= self.next.batch {
+        if number >= self.number {
             self.submit()?;
         }
-        let newest = self.running.iter().rfind(|(batch, _)| batch.position.batch <= number);
-        Ok(newest.map(|(_, fence)| Arc::clone(fence)))
+        let newest = self.running.iter().rfind(|running| running.number <= number);
+        Ok(newest.map(|running| Arc::clone(&running.fence)))
     }
 
     /// Takes the result of [`Fence::wait`].
@@ -123,15 +147,16 @@ impl Queue {
         self.retire_finished()
     }
 
-    fn retire_finished(&mut self) -> Result<()> {
+    /// Lets go of all that finished batches have used.
+    pub fn retire_finished(&mut self) -> Result<()> {
         self.check()?;
-        while let Some((_, fence)) = self.running.front() {
-            if !fence.is_signaled().map_err(|code| self.fail(code))? {
+        while let Some(oldest) = self.running.front() {
+            if !oldest.fence.is_signaled().map_err(|code| self.fail(code))? {
                 break;
             }
-            let (mut batch, _) = self.running.pop_front().expect("it was just looked at");
-            batch.retire()?;
-            self.idle.push(batch);
+            let finished = self.running.pop_front().expect("it was just looked at");
+            finished.recording.report_times(&finished.batch)?;
+            self.idle.push_back(finished.recording);
         }
         Ok(())
     }
@@ -149,9 +174,16 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         // If a wait fails the device is lost, and its objects may be destroyed all the same.
-        for (_, fence) in &self.running {
-            _ = fence.wait();
+        for running in &self.running {
+            _ = running.fence.wait();
         }
+    }
+}
+
+#[cfg(test)]
+impl Queue {
+    pub fn recording_count(&self) -> usize {
+        self.running.len() + self.idle.len()
     }
 }
 

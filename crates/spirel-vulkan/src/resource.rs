@@ -1,6 +1,7 @@
 //! Buffers and images, each in a part of one of a few large allocations.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
@@ -9,7 +10,6 @@ use spirel_words::shader::Descriptor;
 
 use crate::context::Context;
 use crate::format::{Texel, format};
-use crate::hazards::LastUse;
 use crate::{Error, Result};
 
 /// A buffer or an image. The handles of the other kind are null.
@@ -17,13 +17,33 @@ use crate::{Error, Result};
 /// A batch holds each resource that it uses, so dropping one frees it only once that has run.
 pub struct Resource {
     context: Arc<Context>,
-    bytes: usize,
+    pub(crate) serial: u64,
+    pub(crate) location: Location,
+    capacity: usize,
     memory: Allocation,
     pub(crate) buffer: vk::Buffer,
     pub(crate) image: vk::Image,
     pub(crate) view: vk::ImageView,
     pub(crate) extent: vk::Extent3D,
-    pub(crate) last_use: LastUse,
+    /// The number of the last batch that writes to it; 0 if none has. The queue's lock guards it,
+    /// so it is atomic just to be shared.
+    pub(crate) write_batch: AtomicU64,
+}
+
+/// Whom a resource's memory is near to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Location {
+    Device,
+    /// The host writes to it.
+    Upload,
+    /// The host reads it.
+    Download,
+}
+
+/// A shader without 8-bit storage reaches the last bytes through a whole word, and nothing in
+/// Vulkan can be empty.
+pub(crate) fn padded(bytes: usize) -> usize {
+    bytes.max(1).next_multiple_of(4)
 }
 
 pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
@@ -36,18 +56,19 @@ pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRa
 
 impl Resource {
     /// A buffer for any use, whose contents are undefined.
-    pub(crate) fn buffer(
-        context: &Arc<Context>,
-        bytes: usize,
-        location: MemoryLocation,
-    ) -> Result<Self> {
+    pub(crate) fn buffer(context: &Arc<Context>, bytes: usize, location: Location) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let usage = Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
             | Usage::STORAGE_BUFFER
             | Usage::UNIFORM_BUFFER;
-        let mut this = Self::empty(context, bytes);
-        let info = vk::BufferCreateInfo::default().size(this.padded_size()).usage(usage);
+        let mut this = Self::empty(context, padded(bytes), location);
+        let info = vk::BufferCreateInfo::default().size(this.capacity as u64).usage(usage);
+        let location = match location {
+            Location::Device => MemoryLocation::GpuOnly,
+            Location::Upload => MemoryLocation::CpuToGpu,
+            Location::Download => MemoryLocation::GpuToCpu,
+        };
         let raw = &context.raw;
         // SAFETY: the size is not zero. Each handle goes into `this` at once, which destroys it.
         unsafe {
@@ -68,7 +89,8 @@ impl Resource {
     ) -> Result<Self> {
         let info = image_info(context, descriptor, texel, extent)?;
         let texels = extent.iter().map(|&size| size as usize).product::<usize>();
-        let mut this = Self::empty(context, texels * (texel.channels * texel.bits / 8) as usize);
+        let bytes = texels * (texel.channels * texel.bits / 8) as usize;
+        let mut this = Self::empty(context, bytes, Location::Device);
         this.extent = info.extent;
         let raw = &context.raw;
         // SAFETY: `image_info` has checked the format and the extent against the device. Each handle
@@ -88,27 +110,24 @@ impl Resource {
         Ok(this)
     }
 
-    fn empty(context: &Arc<Context>, bytes: usize) -> Self {
+    fn empty(context: &Arc<Context>, capacity: usize, location: Location) -> Self {
         Self {
             context: Arc::clone(context),
-            bytes,
+            serial: context.serial(),
+            location,
+            capacity,
             memory: Allocation::default(),
             buffer: vk::Buffer::null(),
             image: vk::Image::null(),
             view: vk::ImageView::null(),
             extent: vk::Extent3D::default(),
-            last_use: LastUse::default(),
+            write_batch: AtomicU64::new(0),
         }
     }
 
-    /// The size of its contents in bytes.
-    pub fn size(&self) -> usize {
-        self.bytes
-    }
-
-    /// A shader without 8-bit storage reaches the last bytes through a whole word.
-    pub(crate) fn padded_size(&self) -> u64 {
-        self.bytes.max(1).next_multiple_of(4) as u64
+    /// The bytes of an image. A buffer may have more than were asked for.
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
     }
 
     pub(crate) fn is_image(&self) -> bool {
@@ -135,28 +154,22 @@ impl Resource {
         self.is_mapped() && properties.contains(vk::MemoryPropertyFlags::HOST_CACHED)
     }
 
-    /// Puts `contents` at the start of a mapped buffer, and zeros after them.
-    pub(crate) fn write_mapped(&mut self, contents: &[u8]) {
-        self.fill_mapped(contents.len(), |start| start.copy_from_slice(contents));
-    }
-
-    /// Has `fill` write the first `bytes` of a mapped buffer, and puts zeros after them. No batch
-    /// can be using it, since a batch would hold a reference.
+    /// Has `fill` write the first `bytes` of a mapped buffer, and pads their last word with zeros.
+    /// No batch can be using it, since a batch would hold a reference.
     pub(crate) fn fill_mapped(&mut self, bytes: usize, fill: impl FnOnce(&mut [u8])) {
-        let size = self.padded_size() as usize;
         let mapped = self.memory.mapped_slice_mut().expect("the buffer is mapped");
-        let (start, rest) = mapped[..size].split_at_mut(bytes);
+        let (start, rest) = mapped[..padded(bytes)].split_at_mut(bytes);
         fill(start);
         rest.fill(0);
     }
 
-    /// Reads a mapped buffer. The bytes mean something only once its writers have run.
+    /// Reads the start of a mapped buffer. The bytes mean something only once its writers have run.
     pub(crate) fn read_mapped(&self, contents: &mut [u8]) {
-        assert_eq!(contents.len(), self.bytes);
+        assert!(contents.len() <= self.capacity);
         let mapped = self.memory.mapped_ptr().expect("the buffer is mapped").cast::<u8>();
         // SAFETY: the mapping has that many bytes. No reference to them is made, because another
         // thread may have the device write to them at any time.
-        unsafe { mapped.as_ptr().copy_to_nonoverlapping(contents.as_mut_ptr(), self.bytes) };
+        unsafe { mapped.as_ptr().copy_to_nonoverlapping(contents.as_mut_ptr(), contents.len()) };
     }
 }
 

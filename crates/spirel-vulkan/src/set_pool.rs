@@ -1,4 +1,4 @@
-//! The descriptor sets of one pipeline, which batches borrow.
+//! The descriptor sets of one pipeline, which recordings borrow.
 //!
 //! A set is written anew and never freed, because allocating one is dear: lavapipe maps a page for
 //! each.
@@ -78,7 +78,7 @@ impl SetPool {
 impl Drop for SetPool {
     fn drop(&mut self) {
         for &pool in &self.pools {
-            // SAFETY: a batch that has borrowed sets holds their pipeline, and so this.
+            // SAFETY: a recording that has borrowed sets holds their pipeline, and so this.
             unsafe { self.context.raw.destroy_descriptor_pool(pool, None) };
         }
     }

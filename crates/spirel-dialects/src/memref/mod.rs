@@ -22,6 +22,9 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::named("memref")
 };
 
+/// On a `memref.alloc` that only kernels touch. The runtime clears all others, but not such a one.
+pub const SCRATCH_ATTR: &str = "spirel.scratch";
+
 const STRIDED: Constraint = Constraint::new("a memref with a strided layout", |cx, ty| {
     ty.as_memref(cx).is_some_and(|memref| memref.strides(cx).is_some())
 });

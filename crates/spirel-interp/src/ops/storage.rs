@@ -89,6 +89,7 @@ pub(super) fn allocate_sized(
     let layout = layout(t, op, result)?;
     let element = t.element(result)?;
     let result = t.slots(result);
+    let is_scratch = op.attr(memref::SCRATCH_ATTR).is_some();
     t.act(move |env| {
         let sizes: Vec<_> = sizes.iter().map(|&slot| env.slots[slot]).collect();
         if sizes.iter().any(|&size| size < 0) {
@@ -96,6 +97,7 @@ pub(super) fn allocate_sized(
         }
         let mut descriptor = Descriptor::with_layout(&sizes, &layout);
         descriptor.buffer = buffer(env, element, View(&descriptor.slots()).end(), lifetime)?;
+        env.memory.get(descriptor.buffer).expect("it was just allocated").is_scratch = is_scratch;
         env.slots[result.clone()].copy_from_slice(&descriptor.slots());
         Ok(())
     });

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use spirel_interp::Number;
 use spirel_ir::FloatKind;
 use spirel_vulkan::{Bound, Dispatch, Resource, Texel};
@@ -10,8 +11,9 @@ use spirel_words::shader::{
     self, Binding, Block, Descriptor, EntryPoint, Image, ScalarKind, Shader,
 };
 
-use super::gpu::{Gpu, image_extent};
+use super::gpu::Gpu;
 use crate::array::parse_literal;
+use crate::interface::image_extent;
 use crate::{Argument, Array, Error, ErrorKind, ForeignLaunch, Monitor, Result, Scalar};
 
 /// An argument that has been found to suit its binding.
@@ -35,14 +37,14 @@ pub(super) fn launch(
 
     let mut arrays = BTreeMap::new();
     for run in 0..launch.runs {
-        let resources: Vec<_> =
+        let resources: SmallVec<_> =
             matched.iter().map(|matched| matched.upload(gpu)).collect::<Result<_>>()?;
-        gpu.dispatch(&Dispatch {
-            pipeline: &pipeline,
+        gpu.dispatch(Dispatch {
+            pipeline: Arc::clone(&pipeline),
             groups: launch.groups,
-            resources: &resources,
-            push_constants: &push_constants,
-            times: monitor.times_of(&entry.name),
+            resources: resources.clone(),
+            push_constants: SmallVec::from_slice(&push_constants),
+            times: monitor.times_of(&entry.name).cloned(),
         })?;
         if shader.requirements.prints {
             gpu.forward_printing(monitor)?;
@@ -209,11 +211,11 @@ impl Matched<'_> {
             Error::from(error).context(format_args!("argument {}", self.position))
         })?;
         // Nothing says what the binary leaves alone.
-        Ok(Bound { set, binding, resource, is_written: true })
+        Ok(Bound { set, binding, resource, bytes: 0..array.bytes.len(), is_written: true })
     }
 
     fn read(&self, gpu: &Gpu, resource: &Arc<Resource>) -> Result<Array<'static>> {
-        let mut bytes = vec![0; resource.size()];
+        let mut bytes = vec![0; self.array.bytes.len()];
         gpu.read(resource, &mut bytes)?;
         Array::new(self.array.scalar, &self.array.shape, bytes)
     }

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use spirel_vulkan::{Resource, Texel};
-use spirel_words::shader::Descriptor;
+use spirel_vulkan::{Region, Resource, Texel};
 
-use crate::buffer::{DeviceMemory, Upload, read_blob};
+use crate::buffer::{DeviceMemory, Form, ImageForm, Upload, read_blob};
+use crate::heap::{Heap, HeapLimits, Part};
 use crate::{Error, ErrorKind, Monitor, Result};
 
 /// Kernels and buffers each hold one, so they may outlive the program that made them.
@@ -16,6 +16,8 @@ pub(super) struct Gpu(pub Arc<spirel_vulkan::Device>);
 pub(super) struct GpuMemory {
     gpu: Gpu,
     pub resource: Arc<Resource>,
+    /// Weights are not: they last as long as their program, which then wants its memory freed.
+    is_recycled: bool,
 }
 
 impl Deref for Gpu {
@@ -26,44 +28,67 @@ impl Deref for Gpu {
     }
 }
 
-impl Gpu {
-    /// Tells it from all other devices that are open.
-    pub fn id(&self) -> usize {
+impl Heap for Gpu {
+    type Memory = GpuMemory;
+
+    fn id(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 
-    /// Whether a kernel can reach all of a buffer of this size.
-    pub fn can_bind(&self, bytes: usize) -> bool {
-        let limit = self.adapter().description.limits.storage_buffer_bytes;
-        limit.is_none_or(|limit| bytes <= limit as usize)
+    fn limits(&self) -> HeapLimits {
+        let limits = &self.adapter().description.limits;
+        let known = |limit: Option<u32>| limit.expect("a device states its limits") as usize;
+        HeapLimits {
+            buffer: self.largest_buffer(),
+            binding: known(limits.storage_buffer_bytes),
+            // A shader may reach bytes through their words.
+            alignment: known(limits.storage_buffer_alignment).max(4),
+        }
     }
 
-    pub fn upload(&self, contents: Upload) -> Result<GpuMemory> {
-        let resource = match contents {
-            Upload::Zeros(size) => self.zeroed_buffer(size),
-            Upload::Bytes(bytes) => self.buffer(bytes),
-            Upload::Blob(blob, range) => {
-                self.buffer_with(range.len(), |bytes| blob.read(range.start, bytes))
+    fn allocate(&self, form: &Form, contents: Upload) -> Result<GpuMemory> {
+        let size = form.device_bytes();
+        let is_recycled = !matches!(contents, Upload::Blob(..));
+        let resource = match (&form.image, contents) {
+            (Some(image), contents) => self.upload_image(image, size, contents)?,
+            (None, Upload::Undefined) => self.scratch_buffer(size)?,
+            (None, Upload::Zeros) => self.zeroed_buffer(size)?,
+            (None, Upload::Bytes(bytes)) => self.buffer(bytes)?,
+            (None, Upload::Blob(blob, range)) => {
+                self.buffer_with(size, |bytes| blob.read(range.start, bytes))?
             }
         };
-        Ok(GpuMemory { gpu: self.clone(), resource: resource? })
+        Ok(GpuMemory { gpu: self.clone(), resource, is_recycled })
     }
 
-    pub fn upload_image(
+    fn allocate_scalar(&self, bytes: &[u8]) -> Result<GpuMemory> {
+        let resource = self.transient_buffer(bytes)?;
+        Ok(GpuMemory { gpu: self.clone(), resource, is_recycled: true })
+    }
+
+    fn copy(&self, target: Part<GpuMemory>, source: Part<GpuMemory>) -> Result<()> {
+        let region = |part: &Part<GpuMemory>| Region {
+            buffer: Arc::clone(&part.memory.resource),
+            offset: part.bytes.start,
+        };
+        Ok(self.0.copy(region(&target), region(&source), source.bytes.len())?)
+    }
+}
+
+impl Gpu {
+    fn upload_image(
         &self,
-        descriptor: &Descriptor,
-        texel: Texel,
-        extent: [u32; 3],
+        form: &ImageForm,
+        size: usize,
         contents: Upload,
-    ) -> Result<GpuMemory> {
-        let resource = match contents {
-            Upload::Zeros(size) => self.image(descriptor, texel, extent, &vec![0; size]),
-            Upload::Bytes(bytes) => self.image(descriptor, texel, extent, bytes),
-            Upload::Blob(blob, range) => {
-                self.image(descriptor, texel, extent, &read_blob(blob, range)?)
-            }
+    ) -> Result<Arc<Resource>> {
+        let texels = match contents {
+            Upload::Undefined | Upload::Zeros => &vec![0; size],
+            Upload::Bytes(bytes) => bytes,
+            Upload::Blob(blob, range) => &read_blob(blob, range)?,
         };
-        Ok(GpuMemory { gpu: self.clone(), resource: resource? })
+        let texel = Texel { channels: form.channels, bits: form.bits };
+        Ok(self.image(&form.descriptor, texel, form.extent, texels)?)
     }
 
     /// Follows the launch of a kernel that prints. It waits, so that the text comes before what
@@ -82,12 +107,16 @@ impl Gpu {
 }
 
 impl DeviceMemory for GpuMemory {
-    fn size(&self) -> usize {
-        self.resource.size()
-    }
-
     fn read(&self, bytes: &mut [u8]) -> Result<()> {
         Ok(self.gpu.read(&self.resource, bytes)?)
+    }
+}
+
+impl Drop for GpuMemory {
+    fn drop(&mut self) {
+        if self.is_recycled {
+            self.gpu.recycle(Arc::clone(&self.resource));
+        }
     }
 }
 
@@ -104,10 +133,4 @@ impl From<spirel_vulkan::Error> for Error {
         };
         Self::new(kind, error)
     }
-}
-
-/// The extent of an image, x first, from its sizes. One that is too large stays too large.
-pub(super) fn image_extent(sizes: impl DoubleEndedIterator<Item = u64>) -> [u32; 3] {
-    let mut sizes = sizes.rev().map(|size| size.try_into().unwrap_or(u32::MAX));
-    [(); 3].map(|()| sizes.next().unwrap_or(1))
 }

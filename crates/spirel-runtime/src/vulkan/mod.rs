@@ -9,13 +9,12 @@ use std::sync::Arc;
 
 use spirel_target::Description;
 pub use spirel_vulkan::Adapter;
-use spirel_vulkan::{Options, Region};
+use spirel_vulkan::Options;
 
 use self::gpu::Gpu;
 use self::kernel::VulkanKernel;
-use crate::buffer::{Form, Upload};
 use crate::{
-    Array, Device, ForeignLaunch, Kernel, KernelSource, Monitor, Result, SharedBuffer, Span,
+    Array, Device, ForeignLaunch, Kernel, KernelSource, Monitor, Result, SharedBuffer, Span, heap,
 };
 
 /// An open Vulkan device.
@@ -45,38 +44,11 @@ impl Device for Vulkan {
     }
 
     fn upload(&self, bytes: &[u8]) -> Result<SharedBuffer> {
-        let gpu = &self.0;
-        // Host code can still use it, and hand parts of it to kernels.
-        if !gpu.can_bind(bytes.len()) {
-            return Ok(SharedBuffer::on_host(bytes.to_vec()));
-        }
-        let memory = Arc::new(gpu.upload(Upload::Bytes(bytes))?);
-        Ok(SharedBuffer::on_device(Form::plain(gpu.id(), bytes.len()), memory))
+        heap::upload(&self.0, bytes)
     }
 
     fn copy(&self, target: Span, source: Span) -> Result<()> {
-        let gpu = &self.0;
-        let target_form = Form::plain(gpu.id(), target.buffer.size());
-        let source_form = Form::plain(gpu.id(), source.buffer.size());
-        // The host would have to wait for the device to fetch either side. Only a target that is
-        // overwritten whole needs no fetch.
-        let keeps_some = target.bytes.len() < target.buffer.size();
-        let is_on_device = source.buffer.has_mirror(&source_form)
-            || keeps_some && target.buffer.has_mirror(&target_form);
-        if !is_on_device || !gpu.can_bind(target.buffer.size().max(source.buffer.size())) {
-            return target.copy_on_host(source);
-        }
-        target.check()?;
-        source.check()?;
-        let from = source.buffer.mirror(&source_form, |contents| gpu.upload(contents))?;
-        let to = target.buffer.mirror(&target_form, |contents| gpu.upload(contents))?;
-        gpu.copy(
-            Region { buffer: &to.resource, offset: target.bytes.start },
-            Region { buffer: &from.resource, offset: source.bytes.start },
-            source.bytes.len(),
-        )?;
-        target.buffer.mark_written([&target_form].into_iter());
-        Ok(())
+        heap::copy(&self.0, target, source)
     }
 
     fn submit(&self) -> Result<()> {
