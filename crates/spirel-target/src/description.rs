@@ -76,6 +76,9 @@ pub struct Limits {
     pub storage_buffer_bytes: Option<u32>,
     /// What the offset of a bound buffer must be a multiple of.
     pub storage_buffer_alignment: Option<u32>,
+    /// The iterations of all its loops after which a driver ends a thread's, against the specification.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loop_iterations: Option<u32>,
 }
 
 /// The threads in a subgroup. `None` is not known.

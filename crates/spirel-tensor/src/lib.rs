@@ -21,6 +21,7 @@ mod overlap;
 mod parallelize;
 pub mod passes;
 mod schedule;
+mod split;
 
-pub use self::marks::DESCRIPTION;
+pub use self::marks::{DESCRIPTION, SCHEDULES, TUNING};
 pub use self::passes::{PASSES, may_launch};

@@ -22,3 +22,12 @@ pub const INDEPENDENT: &str = "spirel.independent";
 
 /// On a kernel whose neighbouring accesses are worth joining. `spirel-codegen` reads it.
 pub const COALESCE: &str = "spirel.coalesce";
+
+/// On an unordered loop that makes a softmax as it goes. It first carries the greatest score so far.
+pub const SOFTMAX: &str = "spirel.softmax";
+
+/// On the outermost module: a dictionary from the keys of kernels to the schedules that they are to have.
+pub const TUNING: &str = "spirel.tuning";
+
+/// On a kernel of a module with [`TUNING`]: its key, and then its schedules from the likeliest on.
+pub const SCHEDULES: &str = "spirel.schedules";

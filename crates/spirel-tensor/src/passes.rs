@@ -14,7 +14,7 @@ use crate::device::Device;
 use crate::launch::{Support, choose_launches, launch_sequential};
 use crate::outline::{self, Outliner, outline_kernels};
 use crate::overlap::Overlap;
-use crate::{arenas, bindings, fuse, kernels, parallelize, schedule};
+use crate::{arenas, bindings, fuse, kernels, marks, parallelize, schedule, split};
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
@@ -23,6 +23,7 @@ pub static PASSES: &[&Pass] = &[
     &BUFFERIZE,
     &PARALLELIZE,
     &CHOOSE_LAUNCHES,
+    &SPLIT_REDUCTIONS,
     &FIT_BINDINGS,
     &OUTLINE_LOOPS,
     &SCHEDULE,
@@ -109,6 +110,15 @@ pub static CHOOSE_LAUNCHES: Pass = Pass {
     )
 };
 
+pub static SPLIT_REDUCTIONS: Pass = on_program(
+    "spirel-split-reductions",
+    "Has a launch of its own work out the parts of a reduction that is too long for the few threads that it has, or for a driver that caps loops.",
+    |run| {
+        let device = Device::of(run)?;
+        for_each_function(run, &|cx, body| split::split_reductions(cx, body, &device))
+    },
+);
+
 pub static FIT_BINDINGS: Pass = Pass {
     options: &[HOST_OPTION],
     ..on_program(
@@ -143,10 +153,14 @@ pub static SCHEDULE: Pass = Pass {
         "spirel-schedule",
         "Spreads the loop of each such kernel over threads, in tiles that suit the kind of device, and gives its launches their grids.",
         |run| {
-            let optimize = run.options.flag("optimize");
-            let device = Device::of(run)?;
-            for_each_module(run.cx, run.body(), &|cx, module| {
-                schedule::schedule_kernels(cx, module, &device, optimize);
+            let scheduler = schedule::Scheduler {
+                cx: run.cx,
+                device: &Device::of(run)?,
+                optimize: run.options.flag("optimize"),
+                tuning: run.op().attr(marks::TUNING),
+            };
+            for_each_module(run.cx, run.body(), &|_, module| {
+                schedule::schedule_kernels(&scheduler, module);
                 Ok(())
             })
         },

@@ -57,7 +57,7 @@ pub(crate) fn describe(
         },
         capabilities,
         extensions: extensions.into_iter().map(str::to_owned).collect(),
-        limits: describe_limits(&properties.limits),
+        limits: describe_limits(properties),
         subgroups: describe_subgroups(instance, physical, features),
         matrix_shapes,
         float_controls,
@@ -73,7 +73,11 @@ fn describe_kind(kind: vk::PhysicalDeviceType) -> DeviceKind {
     }
 }
 
-fn describe_limits(limits: &vk::PhysicalDeviceLimits) -> Limits {
+fn describe_limits(properties: &vk::PhysicalDeviceProperties) -> Limits {
+    let limits = &properties.limits;
+    // The lavapipe of Mesa 22.3 ends a thread's loops after so many iterations, and that of 26.2 does not.
+    let is_lavapipe = properties.vendor_id == vk::VendorId::MESA.as_raw() as u32;
+    let caps_loops = is_lavapipe && properties.driver_version < vk::make_api_version(0, 26, 2, 0);
     Limits {
         workgroup_size: Some(limits.max_compute_work_group_size),
         workgroup_invocations: Some(limits.max_compute_work_group_invocations),
@@ -83,6 +87,7 @@ fn describe_limits(limits: &vk::PhysicalDeviceLimits) -> Limits {
         storage_buffers: Some(limits.max_per_stage_descriptor_storage_buffers),
         storage_buffer_bytes: Some(limits.max_storage_buffer_range),
         storage_buffer_alignment: limits.min_storage_buffer_offset_alignment.try_into().ok(),
+        loop_iterations: caps_loops.then_some(65_535),
     }
 }
 

@@ -41,8 +41,8 @@ struct Atom {
     most: Option<i64>,
 }
 
-struct Emitter<'a, 'b> {
-    b: &'a mut Builder<'b>,
+pub(super) struct Emitter<'a, 'b> {
+    pub b: &'a mut Builder<'b>,
     graph: &'a Graph,
     plan: &'a [Decision],
     live: &'a LiveValues,
@@ -104,7 +104,9 @@ pub(super) fn emit_kernel(
     linalg::Yield::build(emitter.here(), &yielded);
 
     let others = emitter.fused.iter().filter(|&&op| op != main).count();
-    let name = b.op(main).name();
+    let is_attention =
+        graph.producers[plan[number].main].reduction().is_some_and(|it| it.softmax.is_some());
+    let name = if is_attention { "attention" } else { b.op(main).name() };
     let description = if others == 0 { name.to_owned() } else { format!("{name} + {others}") };
     b.set_attr(generic, marks::DESCRIPTION, Some(cx.string(&description)));
     replacements.extend(results.into_iter().zip(b.op(generic).results()));
@@ -144,7 +146,7 @@ impl Scope {
 
 impl<'b> Emitter<'_, 'b> {
     /// The builder, in the innermost scope.
-    fn here(&mut self) -> &mut Builder<'b> {
+    pub fn here(&mut self) -> &mut Builder<'b> {
         self.b.position = self.innermost().position;
         self.b
     }
@@ -191,7 +193,7 @@ impl<'b> Emitter<'_, 'b> {
     }
 
     /// The element of `tensor` at `point`. A value that is no tensor is its own element.
-    fn element(&mut self, tensor: Value, point: &[Linear]) -> Value {
+    pub fn element(&mut self, tensor: Value, point: &[Linear]) -> Value {
         if !self.b.ty(tensor).is_tensor(self.b.cx) {
             return tensor;
         }
@@ -342,7 +344,13 @@ impl<'b> Emitter<'_, 'b> {
             let outputs =
                 nest.live_outputs.iter().map(|output| nest.operands[nest.input_count + output]);
             let initial: Values = outputs.map(|output| self.element(output, point)).collect();
-            self.reduce(nest, &nest.reductions, &mut counters, &initial)
+            match &nest.softmax {
+                Some(softmax) => self.attend(nest, softmax, &mut counters, initial[0]),
+                None if self.plan[self.graph.by_op[&op]].is_unrolled => {
+                    self.reduce_unrolled(nest, &mut counters, initial)
+                }
+                None => self.reduce(nest, &nest.reductions, &mut counters, &initial),
+            }
         };
         let mut elements = Elements::from_elem(None, self.b.op(op).results().len());
         for (&output, element) in nest.live_outputs.iter().zip(computed) {
@@ -352,7 +360,7 @@ impl<'b> Emitter<'_, 'b> {
     }
 
     /// The loops over `dims`, which carry the live outputs.
-    fn reduce(
+    pub fn reduce(
         &mut self,
         nest: &Nest,
         dims: &[usize],
@@ -372,21 +380,34 @@ impl<'b> Emitter<'_, 'b> {
         if length == Mixed::Static(1) {
             return self.reduce(nest, inner_dims, counters, carried);
         }
+        let repeated = self.repeat(length, carried, |this, counter, carried| {
+            counters[dim] = counter;
+            this.reduce(nest, inner_dims, counters, carried)
+        });
+        self.b.set_attr(repeated, marks::UNORDERED, nest.is_unordered.then_some(Attr::UNIT));
+        self.b.results_of(repeated)
+    }
 
+    /// An `scf.for` from 0 to `length`.
+    pub fn repeat(
+        &mut self,
+        length: Mixed,
+        carried: &[Value],
+        body: impl FnOnce(&mut Self, Linear, &[Value]) -> Values,
+    ) -> Op {
         let b = self.here();
         let types = b.types_of(carried);
         let [lower, upper, step] =
             [Mixed::Static(0), length, Mixed::Static(1)].map(|it| it.to_value(b));
         let repeated = scf::For::build(b, &types, lower, upper, step, carried);
-        b.set_attr(repeated, marks::UNORDERED, nest.is_unordered.then_some(Attr::UNIT));
         let region = b.op(repeated).region(0).id;
         let block = b.block_with(region, [Type::INDEX].into_iter().chain(types));
         let arguments = Values::from_slice(b.block(block).arguments());
         self.inside(repeated, block, false, |this| {
-            counters[dim] = this.counter(arguments[0], length);
-            this.reduce(nest, inner_dims, counters, &arguments[1..])
+            let counter = this.counter(arguments[0], length);
+            body(this, counter, &arguments[1..])
         });
-        self.b.results_of(repeated)
+        repeated
     }
 
     fn read_operands(
@@ -398,7 +419,7 @@ impl<'b> Emitter<'_, 'b> {
     ) {
         for position in positions {
             if nest.reads(self.b, self.live, position) {
-                let point = self.apply_map(self.b.cx, &nest.maps[position], counters);
+                let point = nest.point_of(self.b.cx, self, position, counters);
                 let element = self.element(nest.operands[position], &point);
                 arguments.values.insert(self.b.block(nest.payload).arguments()[position], element);
             }

@@ -5,6 +5,7 @@
 //! stored, and `emit` builds one `linalg.generic` for each, with all that is not stored inside it.
 //! Its loops are all parallel, and its reductions are `scf.for`s in its region.
 
+mod attention;
 mod emit;
 mod index;
 mod linear;
@@ -12,9 +13,10 @@ mod payload;
 mod plan;
 mod producer;
 mod sizes;
+mod softmax;
 
 use rustc_hash::FxHashMap;
-use spirel_dialects::gpu;
+use spirel_dialects::{cf, gpu};
 use spirel_ir::rewrite::remove_dead_ops;
 use spirel_ir::{Block, Body, Builder, Context, Op, OpRef, RegionRef, Value};
 
@@ -71,12 +73,16 @@ pub(crate) fn runs_on_device(op: OpRef) -> bool {
 fn fuse_block(b: &mut Builder, block: Block, live: &mut LiveValues, most_buffers: usize) {
     let cx = b.cx;
     let gives_tensor = |op: &OpRef| op.result_types().any(|ty| ty.is_tensor(cx));
-    let ops: Vec<Op> = b.block(block).ops().filter(gives_tensor).map(|op| op.id).collect();
+    let matters = |op: &OpRef| gives_tensor(op) || op.kind() == cf::Assert::KIND;
+    let ops: Vec<Op> = b.block(block).ops().filter(matters).map(|op| op.id).collect();
     let mut graph = Graph::default();
     let mut sizes = Sizes::default();
     for op in ops {
         b.go_before(op);
-        if let Some(producer) = Producer::of(b, op, &mut sizes, live) {
+        if let Some(assertion) = b.op(op).cast() {
+            sizes.assume(assertion);
+        } else if let Some(mut producer) = Producer::of(b, op, &mut sizes, live) {
+            softmax::absorb(b, &graph, &sizes, &mut producer);
             sizes.define(b, op, &producer.sizes);
             graph.by_op.insert(op, graph.producers.len());
             graph.producers.push(producer);

@@ -25,6 +25,8 @@ const LONGEST_ROW: u64 = 1 << 14;
 /// The dynamic sizes of a kernel's buffers must fit the 128 bytes of push constants that Vulkan
 /// promises, beside the lengths of its loops.
 const MOST_DYNAMIC_SIZES: usize = 18;
+/// In attention, a thread keeps its query in registers.
+const LONGEST_QUERY: i64 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
@@ -43,6 +45,8 @@ pub(super) struct Decision {
     pub is_inlined: bool,
     /// For one that is stored: the producer that does most of that kernel's work.
     pub main: usize,
+    /// For a reduction: whether it is written out, with no loop.
+    pub is_unrolled: bool,
 }
 
 /// A set of the loops of one kernel, numbered from the outside in.
@@ -89,6 +93,10 @@ enum Reductions {
     Rows(Loops),
     /// Its schedule needs all the registers, so it shares the kernel with no other reduction.
     Contraction,
+    /// A contraction that makes a softmax. The contraction that gives its scores may be in its loop.
+    Attention {
+        has_scores: bool,
+    },
 }
 
 /// What is known of a producer before any is placed.
@@ -124,7 +132,8 @@ pub(super) fn plan(
     most_buffers: usize,
 ) -> Vec<Decision> {
     let count = graph.producers.len();
-    let undecided = |main| Decision { fate: Fate::Erased, is_inlined: false, main };
+    let undecided =
+        |main| Decision { fate: Fate::Erased, is_inlined: false, main, is_unrolled: false };
     let mut planner = Planner {
         body,
         graph,
@@ -325,7 +334,8 @@ impl Planner<'_> {
         sites.iter().all(|site| {
             let is_in_reduction = site.around & !kernel.parallel != 0;
             // The contraction cannot follow it there, and could have done its work for nothing.
-            if traits.ends_contraction && (is_in_reduction || site.pinned.is_some()) {
+            let is_closed = is_in_reduction && !kernel.has_room_for_scores();
+            if traits.ends_contraction && (is_closed || site.pinned.is_some()) {
                 return false;
             }
             // What follows a reduction of a row is computed once for that row.
@@ -354,8 +364,9 @@ impl Planner<'_> {
     fn fits_as_reduction(&self, producer: &Producer, nest: &Nest, site: &Site) -> bool {
         let kernel = &self.kernels[site.kernel];
         let rows = site.loops();
+        let is_in_reduction = site.around & !kernel.parallel != 0;
         if site.pinned.is_some()
-            || site.around & !kernel.parallel != 0
+            || is_in_reduction && !(kernel.has_room_for_scores() && self.can_give_scores(nest))
             || kernel.lengths.len() + nest.reductions.len() > Loops::BITS as usize
             || kernel.repeats(site, rows, producer)
         {
@@ -366,15 +377,20 @@ impl Planner<'_> {
             let shares_a_loop =
                 site.point.iter().map(|index| index.loops.count_ones()).sum::<u32>()
                     != rows.count_ones();
-            return kernel.reductions == Reductions::None
-                && rows == kernel.parallel
-                && !shares_a_loop;
+            let is_alone = kernel.reductions == Reductions::None && rows == kernel.parallel;
+            return (is_alone || is_in_reduction) && !shares_a_loop;
         }
         let is_short_row = match kernel.count(kernel.parallel & !rows) {
             Some(length) => length <= LONGEST_ROW,
             None => rows != 0,
         };
         is_short_row && [Reductions::None, Reductions::Rows(rows)].contains(&kernel.reductions)
+    }
+
+    fn can_give_scores(&self, nest: &Nest) -> bool {
+        let &[dim] = &nest.reductions[..] else { return false };
+        let is_short = nest.lengths[dim].as_static().is_some_and(|length| length <= LONGEST_QUERY);
+        is_short && nest.is_unordered && nest.softmax.is_none() && self.is_contraction(nest)
     }
 
     fn store(&mut self, number: usize) {
@@ -461,9 +477,17 @@ impl Planner<'_> {
             let rows = site.loops();
             let is_contraction = self.is_contraction(nest);
             let kernel = &mut self.kernels[site.kernel];
-            kernel.reductions =
-                if is_contraction { Reductions::Contraction } else { Reductions::Rows(rows) };
-            self.decisions[kernel.root].main = number;
+            if kernel.has_room_for_scores() {
+                kernel.reductions = Reductions::Attention { has_scores: true };
+                self.decisions[number].is_unrolled = true;
+            } else {
+                kernel.reductions = match nest.softmax {
+                    Some(_) => Reductions::Attention { has_scores: false },
+                    None if is_contraction => Reductions::Contraction,
+                    None => Reductions::Rows(rows),
+                };
+                self.decisions[kernel.root].main = number;
+            }
             // The schedule runs it once for each row.
             outside.around = rows;
             inside.around = rows;
@@ -474,9 +498,14 @@ impl Planner<'_> {
         }
         let positions: SmallVec<[usize; 4]> = self.read_operands(nest).collect();
         for position in positions {
-            let reader = if position < nest.input_count { &inside } else { &outside };
-            let point = Symbols.apply_map(cx, &nest.maps[position], &counters);
-            self.read(nest.operands[position], reader, point);
+            let point = nest.point_of(cx, &mut Symbols, position, &counters);
+            let mut reader =
+                if position < nest.input_count { inside.clone() } else { outside.clone() };
+            if nest.softmax.as_ref().is_some_and(|softmax| softmax.position == position) {
+                // The schedule has all results of a query share its scores.
+                reader.around = point.iter().fold(0, |loops, index| loops | index.loops);
+            }
+            self.read(nest.operands[position], &reader, point);
         }
         self.inline_payload(nest.payload, &counters, &inside);
     }
@@ -564,6 +593,10 @@ fn merge_equal(sites: &mut Vec<Site>) {
 }
 
 impl Kernel {
+    fn has_room_for_scores(&self) -> bool {
+        self.reductions == Reductions::Attention { has_scores: false }
+    }
+
     fn add_loop(&mut self, length: Mixed) -> Symbol {
         if length == Mixed::Static(1) {
             return Symbol::default();

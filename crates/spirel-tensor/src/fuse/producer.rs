@@ -6,9 +6,10 @@ use spirel_ir::affine::{AffineExpr, ExprData};
 use spirel_ir::interfaces::{DimList, IndexingMaps, IteratorKind, Structured, ViewMap};
 use spirel_ir::{Attr, Block, Body, Builder, Context, Op, OpRef, Trait, Type, Value};
 
-use super::index::{Point, View};
+use super::index::{Arithmetic, Point, View};
 use super::payload::{LiveValues, Work, is_movable};
 use super::sizes::{Sizes, refined};
+use super::softmax::Softmax;
 
 /// A concatenation chooses its part by a chain of branches, so a long one is better copied.
 const MOST_CONCATENATED: usize = 8;
@@ -63,6 +64,7 @@ pub(super) struct Nest {
     pub payload: Block,
     /// The outputs that are used, or that a used one depends on.
     pub live_outputs: DimList,
+    pub softmax: Option<Softmax>,
 }
 
 impl Producer {
@@ -158,6 +160,7 @@ fn generate(op: OpRef, sizes: MixedList, live: &mut LiveValues) -> (Form, MixedL
         is_unordered: false,
         payload: mark_yielded(op, live),
         live_outputs: [0].into_iter().collect(),
+        softmax: None,
     };
     (Form::Nest(Box::new(nest)), sizes)
 }
@@ -208,8 +211,7 @@ fn reshape(b: &mut Builder, op: Op, sizes: &mut Sizes) -> (Form, MixedList) {
         });
     }
     let source_sizes = sizes.of(b, source);
-    let groups = [(0..view_sizes.len(), 0..source_sizes.len())].into_iter().collect();
-    let view = View::Regroup { groups, view_sizes: view_sizes.clone(), source_sizes };
+    let view = sizes.regroup(b, view_sizes.clone(), source_sizes);
     (Form::View { source, view }, view_sizes)
 }
 
@@ -316,6 +318,7 @@ fn structured(
         is_unordered,
         payload,
         live_outputs,
+        softmax: None,
     };
     Some((Form::Nest(Box::new(nest)), result_sizes))
 }
@@ -403,6 +406,23 @@ impl Nest {
                 .is_some_and(|output| self.live_outputs.contains(&output));
         let argument = body.block(self.payload).arguments().get(position);
         is_initial_value || argument.is_some_and(|&argument| live.contains(argument))
+    }
+
+    /// The element of the operand at `position` that the iteration `counters` reads.
+    pub fn point_of<A: Arithmetic>(
+        &self,
+        cx: &Context,
+        math: &mut A,
+        position: usize,
+        counters: &[A::Index],
+    ) -> Point<A::Index> {
+        let point = math.apply_map(cx, &self.maps[position], counters);
+        match &self.softmax {
+            Some(softmax) if softmax.position == position => {
+                softmax.view.source_point(math, &point)
+            }
+            _ => point,
+        }
     }
 
     /// The counter of each loop for the element at `point`, with `zero` for the reductions.

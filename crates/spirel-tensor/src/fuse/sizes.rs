@@ -2,16 +2,71 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirel_dialects::{Emit, Mixed, MixedList, ToValue, tensor};
-use spirel_ir::{Builder, DYNAMIC, Op, Type, Value};
+use spirel_dialects::{Emit, Mixed, MixedList, ToValue, arith, cf, tensor};
+use spirel_ir::{Body, Builder, DYNAMIC, Op, Type, Value};
+
+use super::index::View;
 
 /// The sizes of the ranked tensors that one block has used so far.
 #[derive(Default)]
 pub(super) struct Sizes {
     known: FxHashMap<Value, MixedList>,
+    /// For a size that an assertion has found to equal another, that one.
+    asserted: FxHashMap<Value, Mixed>,
 }
 
 impl Sizes {
+    /// Those of a tensor that a producer has read or made.
+    pub fn known(&self, tensor: Value) -> MixedList {
+        self.known[&tensor].clone()
+    }
+
+    /// Notes what holds after `assertion`.
+    pub fn assume(&mut self, assertion: cf::Assert) {
+        let body = assertion.body;
+        let Some(test) = body.defined_by::<arith::CmpI>(assertion.operand(0)) else { return };
+        let [left, right] =
+            [test.lhs(), test.rhs()].map(|it| self.canonical(body, Mixed::of(body, it)));
+        if test.predicate() == arith::CmpIPredicate::Eq
+            && left != right
+            && let (Mixed::Dynamic(size), other) | (other, Mixed::Dynamic(size)) = (right, left)
+        {
+            self.asserted.insert(size, other);
+        }
+    }
+
+    /// The same for all sizes that are known to be equal.
+    fn canonical(&self, body: &Body, mut size: Mixed) -> Mixed {
+        while let Mixed::Dynamic(value) = size {
+            let is_exact = |cast: &arith::IndexCast| {
+                [cast.operand_type(0), cast.result_type()].contains(&Type::I64)
+            };
+            size = match (body.defined_by(value).filter(is_exact), self.asserted.get(&value)) {
+                (Some(cast), _) => Mixed::of(body, cast.operand(0)),
+                (None, Some(&other)) => other,
+                (None, None) => break,
+            };
+        }
+        size
+    }
+
+    pub fn are_equal(&self, body: &Body, left: Mixed, right: Mixed) -> bool {
+        self.canonical(body, left) == self.canonical(body, right)
+    }
+
+    /// The view that lists the same elements in another shape. The last dimensions stay apart as far
+    /// as they are equal, and so need no division.
+    pub fn regroup(&self, body: &Body, view_sizes: MixedList, source_sizes: MixedList) -> View {
+        let pairs = view_sizes.iter().rev().zip(source_sizes.iter().rev());
+        let equal =
+            pairs.take_while(|&(&view, &source)| self.are_equal(body, view, source)).count();
+        let [view, source] = [&view_sizes, &source_sizes].map(|sizes| sizes.len() - equal);
+        let last =
+            (0..equal).map(|dim| (view + dim..view + dim + 1, source + dim..source + dim + 1));
+        let groups = [(0..view, 0..source)].into_iter().chain(last).collect();
+        View::Regroup { groups, view_sizes, source_sizes }
+    }
+
     /// Any op that this needs goes where `b` stands, which must only move forward.
     pub fn of(&mut self, b: &mut Builder, tensor: Value) -> MixedList {
         let ask = || {

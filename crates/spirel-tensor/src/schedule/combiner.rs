@@ -9,16 +9,17 @@ use crate::marks;
 
 /// The op that takes a step's value into a carried one.
 #[derive(Clone, Copy)]
-pub(super) struct Combiner {
+pub struct Combiner {
     pub def: &'static OpDef,
     pub across_threads: AllReduceOperation,
 }
 
 /// A nest of unordered loops in which each carried value is only combined with new ones.
-pub(super) struct Reduction {
+pub struct Reduction {
     pub combiners: SmallVec<[Combiner; 2]>,
     /// The one of its loops that has most iterations, and those if they are known.
     pub longest: (Op, Option<u64>),
+    pub innermost: Op,
 }
 
 impl Reduction {
@@ -43,7 +44,8 @@ impl Reduction {
                     .iter()
                     .zip(yielded)
                     .map(|(&old, &new)| Combiner::of(body.defining_op(new)?, old));
-                return Some(Self { combiners: combiners.collect::<Option<_>>()?, longest });
+                let combiners = combiners.collect::<Option<_>>()?;
+                return Some(Self { combiners, longest, innermost: repeated.id });
             };
             let only_passes_on = inner.entry_operands() == Some(carried)
                 && inner.results().eq(yielded.iter().copied());

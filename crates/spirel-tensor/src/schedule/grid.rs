@@ -5,7 +5,7 @@ use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, gpu};
 use spirel_ir::{Builder, OpDef, Type, Value};
 
-use super::{Axis, Schedule};
+use super::{Axis, Schedule, Sharing};
 
 /// The most that every Vulkan device can launch along one axis. More go on along y.
 const MOST_WORKGROUPS: i64 = 65_535;
@@ -16,6 +16,8 @@ pub(super) struct Grid {
     /// The two axes of the schedule, and then the other dimensions as an axis of one thread.
     axes: [GridAxis; 3],
     workgroups: Mixed,
+    /// Whether a thread that has no tile must still help the others. It then repeats the last tile.
+    needs_all_threads: bool,
 }
 
 struct GridAxis {
@@ -31,6 +33,8 @@ pub(super) struct Place {
     pub tile: Values,
     /// Whether there is such a tile; none if there always is.
     pub is_active: Option<Value>,
+    /// Its number in its workgroup, along each axis of the schedule.
+    pub thread: [Value; 2],
 }
 
 impl Grid {
@@ -43,7 +47,7 @@ impl Grid {
         let [x, y] = schedule.axes;
         let others = Axis { dims: !(x.dims | y.dims), threads: 1 };
         // Threads that cooperate all have one tile.
-        let x = if schedule.is_cooperative { Axis { threads: 1, ..x } } else { x };
+        let x = if schedule.sharing == Sharing::Loops { Axis { threads: 1, ..x } } else { x };
         let axes = [x, y, others].map(|axis| {
             let dims: SmallVec<[usize; 4]> =
                 (0..lengths.len()).filter(|dim| axis.dims >> dim & 1 != 0).collect();
@@ -57,7 +61,8 @@ impl Grid {
         });
         let workgroups =
             axes.iter().fold(Mixed::Static(1), |count, axis| b.mul(count, axis.workgroups));
-        Self { tiles, axes, workgroups }
+        let needs_all_threads = matches!(schedule.sharing, Sharing::Factors { .. });
+        Self { tiles, axes, workgroups, needs_all_threads }
     }
 
     /// What to launch along x and y.
@@ -87,21 +92,27 @@ impl Grid {
             let above = b.binary(arith::MulI::DEF, row, columns);
             workgroup = b.binary(arith::AddI::DEF, above, workgroup);
             conditions.push(is_below(b, workgroup, self.workgroups));
+            workgroup = self.keep_below(b, workgroup, self.workgroups);
         }
 
         let zero = b.index(0);
         let mut tile = Values::from_elem(zero, self.tiles.len());
         let counts: MixedList = self.axes.iter().rev().map(|axis| axis.workgroups).collect();
         let groups = delinearize(b, workgroup, &counts);
-        let along = [gpu::Dimension::X, gpu::Dimension::Y, gpu::Dimension::Z];
-        for ((axis, &group), dimension) in self.axes.iter().zip(groups.iter().rev()).zip(along) {
+        let in_workgroup = gpu::ThreadId::build(b, Type::INDEX, gpu::Dimension::X);
+        let mut thread = [in_workgroup, zero];
+        if self.axes[1].threads > 1 {
+            thread = [arith::RemUI::DEF, arith::DivUI::DEF]
+                .map(|def| b.binary_with(def, in_workgroup, self.axes[0].threads));
+        }
+        for (position, (axis, &group)) in self.axes.iter().zip(groups.iter().rev()).enumerate() {
             let mut number = group;
             if axis.threads > 1 {
                 let first = b.binary_with(arith::MulI::DEF, group, axis.threads);
-                let thread = gpu::ThreadId::build(b, Type::INDEX, dimension);
-                number = b.binary(arith::AddI::DEF, first, thread);
+                number = b.binary(arith::AddI::DEF, first, thread[position]);
                 if axis.tiles.as_static().is_none_or(|tiles| tiles % axis.threads != 0) {
                     conditions.push(is_below(b, number, axis.tiles));
+                    number = self.keep_below(b, number, axis.tiles);
                 }
             }
             let counts: MixedList = axis.dims.iter().map(|&dim| self.tiles[dim]).collect();
@@ -111,13 +122,23 @@ impl Grid {
         }
         let is_active =
             conditions.into_iter().reduce(|all, one| b.binary(arith::AndI::DEF, all, one));
-        Place { tile, is_active }
+        Place { tile, is_active, thread }
+    }
+
+    fn keep_below(&self, b: &mut Builder, number: Value, bound: Mixed) -> Value {
+        if self.needs_all_threads { clamp_below(b, number, bound) } else { number }
     }
 }
 
 pub(super) fn is_below(b: &mut Builder, index: Value, bound: Mixed) -> Value {
     let bound = bound.to_value(b);
     arith::cmpi(b, CmpIPredicate::Ult, index, bound)
+}
+
+/// `index`, or the last that is below `bound`.
+pub(super) fn clamp_below(b: &mut Builder, index: Value, bound: Mixed) -> Value {
+    let last = b.add(bound, Mixed::Static(-1)).to_value(b);
+    b.binary(arith::MinUI::DEF, index, last)
 }
 
 fn ceil_div(b: &mut Builder, count: Mixed, by: i64) -> Mixed {
@@ -133,7 +154,7 @@ fn ceil_div(b: &mut Builder, count: Mixed, by: i64) -> Mixed {
 }
 
 /// The indices of the element `number` of a box, in row-major order.
-fn delinearize(b: &mut Builder, mut number: Value, sizes: &[Mixed]) -> Values {
+pub(super) fn delinearize(b: &mut Builder, mut number: Value, sizes: &[Mixed]) -> Values {
     let zero = b.index(0);
     let mut indices = Values::from_elem(zero, sizes.len());
     // An empty loop is never launched, and must not divide by zero here.

@@ -10,8 +10,10 @@ use spirel_dialects::{Emit, Mixed, ToValue, Values, gpu, memref, scf};
 use spirel_ir::{Block, Builder, Mapping, Op, OpRef, OpState, Position, Trait, Type, Value};
 
 use super::combiner::Reduction;
+use super::factors::Factors;
 use super::grid::{Grid, is_below};
-use super::{Schedule, Tile};
+use super::shape::Shape;
+use super::{Schedule, Sharing, Tile};
 use crate::launch::lengths_of;
 use crate::marks;
 
@@ -22,41 +24,43 @@ const MOST_UNROLLED_WHOLE: u64 = 9;
 const MOST_UNROLLED_OPS: u64 = 1400;
 
 /// A set of the tiles of the schedule, with a bit for each.
-type Tiled = usize;
+pub(super) type Tiled = usize;
 /// An iteration in the tile.
-type Point = [usize; 2];
+pub(super) type Point = [usize; 2];
 
 /// What stands for one value in all iterations of the tile.
 #[derive(Clone)]
-struct Replicas {
-    tiled: Tiled,
-    values: Values,
+pub(super) struct Replicas {
+    pub tiled: Tiled,
+    pub values: Values,
 }
 
-struct Jammer<'a, 'b> {
-    b: &'a mut Builder<'b>,
-    schedule: &'a Schedule,
+/// Values that a loop carries, each with the tiles along which it differs.
+pub(super) type Carried = SmallVec<[Tiled; 4]>;
+
+pub(super) struct Jammer<'a, 'b> {
+    pub b: &'a mut Builder<'b>,
+    pub schedule: &'a Schedule,
     optimize: bool,
     sizes: [usize; 2],
-    replicas: FxHashMap<Value, Replicas>,
+    pub replicas: FxHashMap<Value, Replicas>,
     /// For each tile and each iteration along it: whether that is this thread's own, unless it always is.
     is_own: [SmallVec<[Option<Value>; 8]>; 2],
-    /// The number of this thread among those that cooperate.
-    lane: Option<Value>,
-    /// The loop whose iterations they are sharing out.
+    /// The number of this thread in its workgroup, along each axis.
+    pub thread: [Value; 2],
+    /// The loop whose iterations the threads are sharing out.
     shared_loop: Option<Op>,
 }
 
 /// Replaces `nest`, before which `b` stands, by the work of one thread.
-pub(super) fn apply(b: &mut Builder, nest: Op, schedule: &Schedule, optimize: bool) {
+pub(super) fn apply(b: &mut Builder, nest: Op, shape: &Shape, schedule: &Schedule, optimize: bool) {
     let lengths = lengths_of(b.op(nest));
     let block = scf::Parallel(b.op(nest)).contents().block().id;
     let place = Grid::new(b, schedule, &lengths).place(b);
-    if let Some(is_active) = place.is_active {
+    let is_staged = matches!(schedule.sharing, Sharing::Factors { .. });
+    if let Some(is_active) = place.is_active.filter(|_| !is_staged) {
         b.position = guarded(b, is_active);
     }
-    let lane =
-        schedule.is_cooperative.then(|| gpu::ThreadId::build(b, Type::INDEX, gpu::Dimension::X));
     let mut jammer = Jammer {
         b,
         schedule,
@@ -64,7 +68,7 @@ pub(super) fn apply(b: &mut Builder, nest: Op, schedule: &Schedule, optimize: bo
         sizes: [0, 1].map(|number| schedule.tiles.get(number).map_or(1, |tile| tile.size as usize)),
         replicas: FxHashMap::default(),
         is_own: [0, 1].map(|_| SmallVec::from_slice(&[None])),
-        lane,
+        thread: place.thread,
         shared_loop: None,
     };
     let counters = Values::from_slice(jammer.b.block(block).arguments());
@@ -76,12 +80,25 @@ pub(super) fn apply(b: &mut Builder, nest: Op, schedule: &Schedule, optimize: bo
             jammer.iterations_of_tile(number, tile, place.tile[tile.dim], lengths[tile.dim]);
         jammer.replicas.insert(counters[tile.dim], Replicas { tiled: 1 << number, values });
     }
-    jammer.block(block, true);
+    let mut ops = jammer.ops_of(block);
+    if is_staged {
+        let product = shape.loops[0].op;
+        let factors = Factors::of(jammer.b.op(product), shape, schedule.axes.map(|axis| axis.dims));
+        let position = ops.iter().position(|&op| op == product).expect("it is in the body");
+        jammer.run(&ops[..position], true);
+        jammer.stage(&factors.expect("the schedule was chosen for them"));
+        // Every thread had to come to the barriers.
+        if let Some(is_active) = place.is_active {
+            jammer.b.position = guarded(jammer.b, is_active);
+        }
+        ops.drain(..=position);
+    }
+    jammer.run(&ops, true);
     b.erase(nest);
 }
 
 /// Adds an `scf.if` with no `else`, and returns the place for what is in it.
-fn guarded(b: &mut Builder, condition: Value) -> Position {
+pub(super) fn guarded(b: &mut Builder, condition: Value) -> Position {
     let branch = scf::If::build(b, &[], condition);
     let terminator = b.fill_region(branch, 0, &[], |b, _| scf::Yield::build(b, &[]));
     Position::before(b.op(terminator))
@@ -126,18 +143,18 @@ impl Jammer<'_, '_> {
         }
     }
 
-    fn define_once(&mut self, original: Value, value: Value) {
+    pub fn define_once(&mut self, original: Value, value: Value) {
         self.replicas.insert(original, Replicas { tiled: 0, values: Values::from_slice(&[value]) });
     }
 
     /// The iterations that differ along `tiled`, in the order in which replicas are kept.
-    fn points(&self, tiled: Tiled) -> impl Iterator<Item = Point> + use<> {
+    pub fn points(&self, tiled: Tiled) -> impl Iterator<Item = Point> + use<> {
         let [outer, inner] =
             [0, 1].map(|number| if tiled >> number & 1 != 0 { self.sizes[number] } else { 1 });
         (0..outer).flat_map(move |row| (0..inner).map(move |column| [row, column]))
     }
 
-    fn at(&self, original: Value, [row, column]: Point) -> Value {
+    pub fn at(&self, original: Value, [row, column]: Point) -> Value {
         let Some(Replicas { tiled, values }) = self.replicas.get(&original) else {
             return original;
         };
@@ -159,10 +176,19 @@ impl Jammer<'_, '_> {
         tiled
     }
 
-    /// `is_outermost` says that threads that cooperate all run it.
-    fn block(&mut self, block: Block, is_outermost: bool) {
+    /// The number of this thread among those that share the loops of one iteration.
+    fn lane(&self) -> Option<Value> {
+        (self.schedule.sharing == Sharing::Loops).then_some(self.thread[0])
+    }
+
+    fn ops_of(&self, block: Block) -> Vec<Op> {
         let ops = self.b.block(block).ops().filter(|op| !op.has(Trait::Terminator));
-        for id in ops.map(|op| op.id).collect::<Vec<_>>() {
+        ops.map(|op| op.id).collect()
+    }
+
+    /// `is_outermost` says that threads that cooperate all run them.
+    fn run(&mut self, ops: &[Op], is_outermost: bool) {
+        for &id in ops {
             let op = self.b.op(id);
             let has_even_bounds = op.cast::<scf::For>().is_some_and(|repeated| {
                 let bounds = [repeated.lower_bound(), repeated.upper_bound(), repeated.step()];
@@ -170,7 +196,7 @@ impl Jammer<'_, '_> {
             });
             let is_ours = op.attr(marks::UNORDERED).or(op.attr(marks::INDEPENDENT)).is_some();
             self.b.loc = op.loc();
-            if has_even_bounds && is_ours && is_outermost && self.lane.is_some() {
+            if has_even_bounds && is_ours && is_outermost && self.lane().is_some() {
                 self.share_loop(id);
             } else if has_even_bounds && is_ours {
                 self.jam_loop(id, None);
@@ -182,7 +208,7 @@ impl Jammer<'_, '_> {
         }
     }
 
-    fn replicate(&mut self, op: Op) {
+    pub fn replicate(&mut self, op: Op) {
         let tiled = self.tiled_of(self.b.op(op));
         let results = self.b.results_of(op);
         let mut copies: SmallVec<[Values; 1]> = SmallVec::from_elem(Values::new(), results.len());
@@ -230,7 +256,7 @@ impl Jammer<'_, '_> {
 
     fn store(&mut self, op: Op, is_outermost: bool) {
         let outside = self.b.position;
-        if let Some(lane) = self.lane.filter(|_| is_outermost) {
+        if let Some(lane) = self.lane().filter(|_| is_outermost) {
             let zero = self.b.index(0);
             let is_first = arith::cmpi(self.b, CmpIPredicate::Eq, lane, zero);
             self.b.position = guarded(self.b, is_first);
@@ -292,7 +318,7 @@ impl Jammer<'_, '_> {
     /// One loop that carries the values of all iterations of the tile. It counts from 0 by 1.
     fn jam_loop(&mut self, op: Op, starts: Option<Values>) {
         let repeated = scf::For(self.b.op(op));
-        let tiled = self.tiled_of(repeated.0);
+        let tiled = &self.carried_by(repeated);
         let trips = Mixed::of(self.b, self.at(repeated.upper_bound(), [0, 0]));
         let inits = repeated.entry_operands().expect("it is a loop");
         let mut carried = starts.unwrap_or_else(|| self.flatten(inits, tiled));
@@ -309,7 +335,7 @@ impl Jammer<'_, '_> {
             Mixed::Static(whole) => number(self.b, whole),
             Mixed::Dynamic(whole) => whole,
         };
-        let start = match self.lane.filter(|_| is_shared) {
+        let start = match self.lane().filter(|_| is_shared) {
             Some(lane) => self.b.binary_with(arith::MulI::DEF, lane, unroll),
             None => number(self.b, 0),
         };
@@ -317,18 +343,9 @@ impl Jammer<'_, '_> {
             carried = self.iterate(op, tiled, start, unroll, carried);
         } else {
             let step = number(self.b, unroll * threads);
-            let types = self.b.types_of(&carried);
-            let new = scf::For::build(self.b, &types, start, end, step, &carried);
-            let block = self
-                .b
-                .block_with(self.b.op(new).region(0).id, [counter_type].into_iter().chain(types));
-            let arguments = Values::from_slice(self.b.block(block).arguments());
-            let outside = std::mem::replace(&mut self.b.position, Position::end(block));
-            let yielded =
-                self.iterate(op, tiled, arguments[0], unroll, Values::from_slice(&arguments[1..]));
-            scf::Yield::build(self.b, &yielded);
-            self.b.position = outside;
-            carried = self.b.results_of(new);
+            carried = self.repeat([start, end, step], &carried, |this, first, carried| {
+                this.iterate(op, tiled, first, unroll, Values::from_slice(carried))
+            });
         }
         if let Some(trips) = trips.as_static() {
             carried = self.iterate(op, tiled, end, trips.max(0) % unroll, carried);
@@ -337,17 +354,36 @@ impl Jammer<'_, '_> {
         self.unflatten(&results, tiled, &carried);
     }
 
+    /// An `scf.for` over a lower bound, an upper bound and a step.
+    pub fn repeat(
+        &mut self,
+        [lower, upper, step]: [Value; 3],
+        inits: &[Value],
+        body: impl FnOnce(&mut Self, Value, &[Value]) -> Values,
+    ) -> Values {
+        let types = self.b.types_of(inits);
+        let repeated = scf::For::build(self.b, &types, lower, upper, step, inits);
+        let region = self.b.op(repeated).region(0).id;
+        let block = self.b.block_with(region, [self.b.ty(lower)].into_iter().chain(types));
+        let arguments = Values::from_slice(self.b.block(block).arguments());
+        let outside = std::mem::replace(&mut self.b.position, Position::end(block));
+        let yielded = body(self, arguments[0], &arguments[1..]);
+        scf::Yield::build(self.b, &yielded);
+        self.b.position = outside;
+        self.b.results_of(repeated)
+    }
+
     /// Builds `count` iterations of the loop `op`, from `first` on.
     fn iterate(
         &mut self,
         op: Op,
-        tiled: Tiled,
+        tiled: &[Tiled],
         first: Value,
         count: i64,
         mut carried: Values,
     ) -> Values {
         let repeated = scf::For(self.b.op(op));
-        let block = repeated.body().id;
+        let ops = self.ops_of(repeated.body().id);
         let counter = repeated.induction_var();
         let arguments = Values::from_slice(repeated.iter_args());
         let yielded = Values::from_slice(repeated.yielded());
@@ -356,7 +392,7 @@ impl Jammer<'_, '_> {
                 if step == 0 { first } else { self.b.binary_with(arith::AddI::DEF, first, step) };
             self.define_once(counter, index);
             self.unflatten(&arguments, tiled, &carried);
-            self.block(block, false);
+            self.run(&ops, false);
             carried = self.flatten(&yielded, tiled);
         }
         carried
@@ -406,16 +442,45 @@ impl Jammer<'_, '_> {
         Some((trips, ops))
     }
 
-    fn flatten(&self, originals: &[Value], tiled: Tiled) -> Values {
-        originals
-            .iter()
-            .flat_map(|&value| self.points(tiled).map(move |point| self.at(value, point)))
-            .collect()
+    /// Along which tiles each value that a loop carries differs. In attention, all sums of a row
+    /// have one maximum.
+    fn carried_by(&self, repeated: scf::For) -> Carried {
+        let mut inside = FxHashMap::<Value, Tiled>::default();
+        let tiled = |inside: &FxHashMap<Value, Tiled>, value: &Value| {
+            let outside = self.replicas.get(value).map_or(0, |replicas| replicas.tiled);
+            inside.get(value).copied().unwrap_or(outside)
+        };
+        let inits = repeated.entry_operands().expect("it is a loop");
+        let mut carried: Carried = inits.iter().map(|init| tiled(&inside, init)).collect();
+        loop {
+            inside.extend(repeated.iter_args().iter().copied().zip(carried.iter().copied()));
+            for op in repeated.body().ops() {
+                let mut of_op = 0;
+                op.walk_deep(&mut |op| {
+                    of_op |= op.operands().iter().fold(0, |all, it| all | tiled(&inside, it));
+                });
+                inside.extend(op.results().map(|result| (result, of_op)));
+            }
+            let yielded = repeated.yielded().iter().map(|value| tiled(&inside, value));
+            let grown: Carried = yielded.zip(&carried).map(|(new, old)| new | old).collect();
+            if grown == carried {
+                return carried;
+            }
+            carried = grown;
+        }
     }
 
-    fn unflatten(&mut self, originals: &[Value], tiled: Tiled, values: &[Value]) {
-        for (&original, values) in originals.iter().zip(values.chunks(self.points(tiled).count())) {
-            self.replicas.insert(original, Replicas { tiled, values: Values::from_slice(values) });
+    /// The replicas of each of `originals` in turn.
+    pub fn flatten(&self, originals: &[Value], tiled: &[Tiled]) -> Values {
+        let replicas = |(&value, &tiled)| self.points(tiled).map(move |it| self.at(value, it));
+        originals.iter().zip(tiled).flat_map(replicas).collect()
+    }
+
+    pub fn unflatten(&mut self, originals: &[Value], tiled: &[Tiled], values: &[Value]) {
+        let mut values = values.iter().copied();
+        for (&original, &tiled) in originals.iter().zip(tiled) {
+            let values = values.by_ref().take(self.points(tiled).count()).collect();
+            self.replicas.insert(original, Replicas { tiled, values });
         }
     }
 }

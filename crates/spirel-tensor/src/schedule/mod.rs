@@ -1,28 +1,35 @@
 //! Spreads the iterations of each outlined loop over threads, in tiles.
 //!
 //! `shape` finds out what kind of loop nest a kernel is, `choose` gives it a [`Schedule`] for the
-//! kind of device, and `jam` applies that. Nothing here knows which ops the loops came from.
+//! kind of device, and `jam` applies that, with `stage` where factors go through workgroup memory.
+//! Nothing here knows which ops the loops came from.
 
 mod choose;
 mod combiner;
+mod factors;
 mod grid;
 mod jam;
+mod matrix;
 mod rows;
 mod shape;
+mod stage;
+mod tuning;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirel_dialects::{Emit, Mixed, MixedList, gpu, scf};
 use spirel_ir::{Attr, Body, Builder, Context, Op, OpRef};
 
+pub use self::combiner::Reduction;
 use self::grid::Grid;
-use self::shape::Shape;
+use self::matrix::MatrixUnit;
+pub use self::shape::Shape;
 use crate::device::Device;
 use crate::launch::lengths_of;
 use crate::marks;
 
 /// A set of the dimensions of a parallel loop, with a bit for each.
-type Dims = u64;
+pub type Dims = u64;
 
 /// How the iterations of one parallel loop are shared out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,12 +38,24 @@ struct Schedule {
     /// share what they can, and keep their sums in registers.
     tiles: SmallVec<[Tile; 2]>,
     /// The threads of a workgroup along x and y, and the dimensions whose tiles those run through.
-    /// A workgroup has one tile of each other dimension.
+    /// A workgroup has one tile of each other dimension. It is launched as one row of threads.
     axes: [Axis; 2],
     /// The iterations of an innermost loop that one round does.
     unroll: i64,
-    /// Whether the threads along x work on one iteration together, and share its inner loops.
-    is_cooperative: bool,
+    sharing: Sharing,
+}
+
+/// What the threads of a workgroup do together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sharing {
+    Nothing,
+    /// Those along x work on one iteration, and each takes a share of its inner loops.
+    Loops,
+    /// They load the factors of a product into workgroup memory, for `depth` steps at a time.
+    Factors {
+        depth: i64,
+        unit: Option<MatrixUnit>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +74,42 @@ impl Schedule {
     fn tile_size(&self, dim: usize) -> i64 {
         self.tiles.iter().find(|tile| tile.dim == dim).map_or(1, |tile| tile.size)
     }
+
+    fn threads(&self) -> i64 {
+        self.axes[0].threads * self.axes[1].threads
+    }
+
+    /// The number of the tile that lies along `axis`.
+    fn tile_along(&self, axis: usize) -> Option<usize> {
+        self.tiles.iter().position(|tile| self.axes[axis].dims >> tile.dim & 1 != 0)
+    }
+
+    /// The iterations that one thread has along `axis`.
+    fn share(&self, axis: usize) -> i64 {
+        self.tile_along(axis).map_or(1, |number| self.tiles[number].size)
+    }
+
+    /// The iterations that a workgroup has along `axis`.
+    fn block(&self, axis: usize) -> i64 {
+        self.axes[axis].threads * self.share(axis)
+    }
 }
 
 /// What the launches of a scheduled kernel need to know.
 struct Scheduled {
     schedule: Schedule,
     lengths: SmallVec<[Length; 4]>,
+    /// The value of [`marks::SCHEDULES`].
+    choices: Option<Attr>,
+}
+
+pub struct Scheduler<'a> {
+    pub cx: &'a Context,
+    pub device: &'a Device,
+    /// Without it, each thread does one iteration, in the order in which it is written.
+    pub optimize: bool,
+    /// The value of [`marks::TUNING`].
+    pub tuning: Option<Attr>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,8 +120,7 @@ enum Length {
 }
 
 /// Schedules the kernels of `module` that are marked for it, and sets the grids of their launches.
-/// Without `optimize`, each thread does one iteration, in the order in which it is written.
-pub fn schedule_kernels(cx: &Context, module: &mut Body, device: &Device, optimize: bool) {
+pub fn schedule_kernels(scheduler: &Scheduler, module: &mut Body) {
     let members = || module.entry().into_iter().flat_map(|block| block.ops());
     let has_work = |op: &gpu::Module| op.contents().block().ops().any(is_unscheduled);
     let modules: Vec<Op> =
@@ -92,18 +140,20 @@ pub fn schedule_kernels(cx: &Context, module: &mut Body, device: &Device, optimi
             members.filter(|&op| is_unscheduled(op)).map(|op| op.id).collect();
         for kernel in unscheduled {
             kernels.set_attr(kernel, marks::UNSCHEDULED, None);
-            let Some(outcome) = schedule_body(cx, kernels.nested_mut(kernel), device, optimize)
+            let description = kernels.op(kernel).attr(marks::DESCRIPTION);
+            let Some(outcome) = schedule_body(scheduler, kernels.nested_mut(kernel), description)
             else {
                 continue;
             };
-            let [x, y] = outcome.schedule.axes.map(|axis| axis.threads);
-            kernels.set_prop(kernel, gpu::Func::PROPS.known_block_size, Some(&[x, y, 1]));
-            kernels.set_attr(kernel, marks::COALESCE, optimize.then_some(Attr::UNIT));
+            let size = [outcome.schedule.threads(), 1, 1];
+            kernels.set_prop(kernel, gpu::Func::PROPS.known_block_size, Some(&size));
+            kernels.set_attr(kernel, marks::COALESCE, scheduler.optimize.then_some(Attr::UNIT));
+            kernels.set_attr(kernel, marks::SCHEDULES, outcome.choices);
             scheduled.insert([module_name, gpu::Func(kernels.op(kernel)).sym_name()], outcome);
         }
     }
     for host in hosts {
-        set_grids(cx, module.nested_mut(host), &scheduled);
+        set_grids(scheduler.cx, module.nested_mut(host), &scheduled);
     }
 }
 
@@ -113,11 +163,11 @@ fn is_unscheduled(op: OpRef) -> bool {
 
 /// None, with nothing changed, unless the kernel is one normalized loop.
 fn schedule_body(
-    cx: &Context,
+    scheduler: &Scheduler,
     body: &mut Body,
-    device: &Device,
-    optimize: bool,
+    description: Option<Attr>,
 ) -> Option<Scheduled> {
+    let &Scheduler { cx, device, optimize, tuning } = scheduler;
     let entry = body.entry()?;
     let nest = entry.last()?.prev()?.cast::<scf::Parallel>()?;
     let is_all =
@@ -141,7 +191,7 @@ fn schedule_body(
 
     let mut shape = Shape::of(body.op(nest));
     let b = &mut Builder::before(cx, body, nest);
-    if optimize && let Some(inner) = rows::sink_inner_dims(b, nest, &shape) {
+    if optimize && let Some(inner) = rows::sink_inner_dims(b, nest, &shape, device) {
         for (dim, length) in lengths.iter_mut().enumerate() {
             if inner >> dim & 1 != 0 {
                 *length = Length::Static(1);
@@ -149,10 +199,21 @@ fn schedule_body(
         }
         shape = Shape::of(b.op(nest));
     }
-    let schedule = choose::choose(&shape, device, optimize);
+    let mut candidates = choose::candidates(b.op(nest), &shape, device, optimize);
+    let mut choices = None;
+    let mut chosen = 0;
+    if let Some(tuning) = tuning {
+        let key = tuning::key(description.and_then(|text| text.as_str(cx)), &shape);
+        let names: Vec<Attr> = candidates.iter().map(|it| cx.string(&it.to_string())).collect();
+        // A file can only choose among schedules that are known to be right for the kernel.
+        let wanted = tuning.entry(cx, &key);
+        chosen = names.iter().position(|&name| Some(name) == wanted).unwrap_or(0);
+        choices = Some(cx.array([cx.string(&key)].into_iter().chain(names)));
+    }
+    let schedule = candidates.swap_remove(chosen);
     b.go_before(nest);
-    jam::apply(b, nest, &schedule, optimize);
-    Some(Scheduled { schedule, lengths })
+    jam::apply(b, nest, &shape, &schedule, optimize);
+    Some(Scheduled { schedule, lengths, choices })
 }
 
 fn set_grids(cx: &Context, host: &mut Body, scheduled: &FxHashMap<[Attr; 2], Scheduled>) {
@@ -162,7 +223,7 @@ fn set_grids(cx: &Context, host: &mut Body, scheduled: &FxHashMap<[Attr; 2], Sch
             Some((launch.id, scheduled.get(<&[Attr; 2]>::try_from(launch.kernel()).ok()?)?))
         })
         .collect();
-    for (launch, Scheduled { schedule, lengths }) in launches {
+    for (launch, Scheduled { schedule, lengths, .. }) in launches {
         let operands = gpu::LaunchFunc(host.op(launch)).kernel_operands();
         let lengths: MixedList = (lengths.iter())
             .map(|&length| match length {
@@ -172,11 +233,11 @@ fn set_grids(cx: &Context, host: &mut Body, scheduled: &FxHashMap<[Attr; 2], Sch
             .collect();
         let b = &mut Builder::before(cx, host, launch);
         let [x, y] = Grid::new(b, schedule, &lengths).workgroups_along_axes(b);
-        let [threads_x, threads_y] = schedule.axes.map(|axis| b.index(axis.threads));
+        let threads = b.index(schedule.threads());
         let one = b.index(1);
         // The sizes of the grid and of a workgroup follow the dependencies.
         let first = gpu::LaunchFunc(b.op(launch)).async_dependencies().len();
-        for (position, size) in (first..).zip([x, y, one, threads_x, threads_y, one]) {
+        for (position, size) in (first..).zip([x, y, one, threads, one, one]) {
             b.set_operand(launch, position, size);
         }
     }

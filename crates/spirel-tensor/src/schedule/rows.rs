@@ -6,13 +6,23 @@ use spirel_ir::{Attr, Builder, Op, Position, Trait};
 
 use super::Dims;
 use super::shape::Shape;
+use crate::device::Device;
 use crate::marks;
 
 /// Moves the dimensions that no reduction depends on into the body, and returns them.
-pub(super) fn sink_inner_dims(b: &mut Builder, nest: Op, shape: &Shape) -> Option<Dims> {
+pub(super) fn sink_inner_dims(
+    b: &mut Builder,
+    nest: Op,
+    shape: &Shape,
+    device: &Device,
+) -> Option<Dims> {
     let rows = shape.loops.iter().fold(0, |dims, inner| dims | inner.dims);
     let inner = shape.long_dims() & !rows;
     if shape.loops.is_empty() || inner == 0 || !shape.is_formula {
+        return None;
+    }
+    let is_dynamic = |dim: usize| inner >> dim & 1 != 0 && shape.lengths[dim].is_none();
+    if device.caps_loops && (0..shape.lengths.len()).any(is_dynamic) {
         return None;
     }
     let parallel = scf::Parallel(b.op(nest));

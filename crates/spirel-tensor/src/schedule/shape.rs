@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirel_dialects::{Mixed, arith, memref, scf};
-use spirel_ir::{BlockRef, OpRef, Value};
+use spirel_ir::{BlockRef, Op, OpRef, Value};
 
 use super::Dims;
 use super::combiner::Reduction;
 use crate::launch::lengths_of;
 use crate::marks;
 
-pub(super) struct Shape {
+pub struct Shape {
     /// Of each parallel dimension; none if it is dynamic.
     pub lengths: SmallVec<[Option<i64>; 4]>,
     /// Whether the body only reads, and then stores. Running it for an iteration that is not a
@@ -26,8 +26,11 @@ pub(super) struct Shape {
     dependences: FxHashMap<Value, Dims>,
 }
 
-pub(super) struct InnerLoop {
+pub struct InnerLoop {
+    pub op: Op,
     pub dims: Dims,
+    /// If it makes a softmax as it goes: the dimensions that its scores depend on.
+    pub score_dims: Option<Dims>,
     /// The iterations of it and of the loops in it, from the outside in; none where dynamic.
     pub trips: SmallVec<[Option<i64>; 3]>,
     /// The iterations of its longest loop, if threads can share it; `i64::MAX` if dynamic.
@@ -37,7 +40,7 @@ pub(super) struct InnerLoop {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Load {
+pub struct Load {
     pub dims: Dims,
     /// The parallel dimension along which it moves by one element.
     pub along: Option<usize>,
@@ -79,15 +82,16 @@ impl Shape {
         long.fold(0, |dims, (dim, _)| dims | 1 << dim)
     }
 
+    /// The dimensions that `value` depends on, but not through what a loop around it carries.
+    pub fn dims_of_value(&self, value: Value) -> Dims {
+        self.dependences.get(&value).copied().unwrap_or(0)
+    }
+
     /// The dimensions that `op`, or anything in it, depends on.
     pub fn dims_of(&self, op: OpRef) -> Dims {
         let mut dims = 0;
         op.walk_deep(&mut |op| {
-            dims |= op
-                .operands()
-                .iter()
-                .filter_map(|it| self.dependences.get(it))
-                .fold(0, |all, dims| all | dims);
+            dims |= op.operands().iter().fold(0, |all, &it| all | self.dims_of_value(it));
         });
         dims
     }
@@ -125,7 +129,15 @@ impl Shape {
         } else {
             Reduction::of(outermost.0).map(|it| it.longest.1.map_or(i64::MAX, |trips| trips as i64))
         };
-        InnerLoop { dims: self.dims_of(outermost.0), trips, shareable_trips, loads }
+        let greatest_score = outermost.attr(marks::SOFTMAX).and(outermost.yielded().first());
+        InnerLoop {
+            op: outermost.id,
+            dims: self.dims_of(outermost.0),
+            score_dims: greatest_score.map(|&score| self.dims_of_value(score)),
+            trips,
+            shareable_trips,
+            loads,
+        }
     }
 }
 
