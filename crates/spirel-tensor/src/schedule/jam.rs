@@ -42,10 +42,10 @@ pub(super) struct Jammer<'a, 'b> {
     pub b: &'a mut Builder<'b>,
     pub schedule: &'a Schedule,
     optimize: bool,
-    sizes: [usize; 2],
+    pub sizes: [usize; 2],
     pub replicas: FxHashMap<Value, Replicas>,
     /// For each tile and each iteration along it: whether that is this thread's own, unless it always is.
-    is_own: [SmallVec<[Option<Value>; 8]>; 2],
+    pub is_own: [SmallVec<[Option<Value>; 8]>; 2],
     /// The number of this thread in its workgroup, along each axis.
     pub thread: [Value; 2],
     /// The loop whose iterations the threads are sharing out.
@@ -91,9 +91,16 @@ pub(super) fn apply(b: &mut Builder, nest: Op, shape: &Shape, schedule: &Schedul
         if let Some(is_active) = place.is_active {
             jammer.b.position = guarded(jammer.b, is_active);
         }
-        ops.drain(..=position);
+        jammer.run(&ops[position + 1..], true);
+    } else if schedule.rolls_epilogue {
+        let position =
+            ops.iter().position(|&op| op == shape.loops[0].op).expect("it is in the body");
+        jammer.run(&ops[..=position], true);
+        let sums = ops.remove(position);
+        jammer.roll_epilogue(sums, &ops, &counters, &place.tile, &lengths);
+    } else {
+        jammer.run(&ops, true);
     }
-    jammer.run(&ops, true);
     b.erase(nest);
 }
 
@@ -187,7 +194,7 @@ impl Jammer<'_, '_> {
     }
 
     /// `is_outermost` says that threads that cooperate all run them.
-    fn run(&mut self, ops: &[Op], is_outermost: bool) {
+    pub fn run(&mut self, ops: &[Op], is_outermost: bool) {
         for &id in ops {
             let op = self.b.op(id);
             let has_even_bounds = op.cast::<scf::For>().is_some_and(|repeated| {

@@ -6,6 +6,7 @@
 
 mod choose;
 mod combiner;
+mod epilogue;
 mod factors;
 mod grid;
 mod jam;
@@ -43,6 +44,8 @@ struct Schedule {
     /// The iterations of an innermost loop that one round does.
     unroll: i64,
     sharing: Sharing,
+    /// Whether a thread finishes the iterations of its tile in a loop, after their sums.
+    rolls_epilogue: bool,
 }
 
 /// What the threads of a workgroup do together.

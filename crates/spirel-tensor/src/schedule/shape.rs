@@ -22,6 +22,8 @@ pub struct Shape {
     pub loops: SmallVec<[InnerLoop; 2]>,
     /// The dimension along which the first store moves by one element.
     pub stored_along: Option<usize>,
+    /// About how many instructions the ops after its last loop are.
+    pub epilogue_weight: i64,
     /// The parallel dimensions that each value depends on, if any.
     dependences: FxHashMap<Value, Dims>,
 }
@@ -59,6 +61,7 @@ impl Shape {
             has_rows: block.ops().any(|op| op.attr(marks::INDEPENDENT).is_some()),
             loops: SmallVec::new(),
             stored_along: None,
+            epilogue_weight: 0,
             dependences: FxHashMap::default(),
         };
         for (dim, &counter) in counters.iter().enumerate() {
@@ -72,6 +75,10 @@ impl Shape {
             store.and_then(|store| counters.iter().position(|&it| moves_by_one(store.0, it)));
         for repeated in block.ops().filter_map(OpRef::cast::<scf::For>) {
             shape.loops.push(shape.inner_loop(repeated, counters));
+        }
+        for op in block.ops() {
+            let is_loop = op.kind() == scf::For::KIND;
+            shape.epilogue_weight = if is_loop { 0 } else { shape.epilogue_weight + weight(op) };
         }
         shape
     }
@@ -138,6 +145,14 @@ impl Shape {
             shareable_trips,
             loads,
         }
+    }
+}
+
+fn weight(op: OpRef) -> i64 {
+    match op.def().dialect() {
+        "math" => 30,
+        "memref" => 6,
+        _ => 1,
     }
 }
 

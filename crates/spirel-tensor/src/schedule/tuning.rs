@@ -41,6 +41,9 @@ impl fmt::Display for Schedule {
         for tile in &self.tiles {
             write!(f, "tile {} on {}; ", tile.size, tile.dim)?;
         }
+        if self.rolls_epilogue {
+            f.write_str("roll epilogue; ")?;
+        }
         match self.sharing {
             Sharing::Nothing => write!(f, "unroll {}", self.unroll),
             Sharing::Loops => write!(f, "unroll {}; share loops", self.unroll),

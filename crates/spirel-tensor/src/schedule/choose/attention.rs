@@ -29,6 +29,7 @@ pub(super) fn candidates(shape: &Shape, device: &Device) -> Vec<Schedule> {
             axes: [Axis { dims: queries, threads }, NO_AXIS],
             unroll: 1,
             sharing: Sharing::Nothing,
+            rolls_epilogue: false,
         }
     };
     let count = iterations(shape, queries);

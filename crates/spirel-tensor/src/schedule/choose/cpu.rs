@@ -27,6 +27,7 @@ pub(super) fn candidates(contraction: &Contraction, shape: &Shape) -> Vec<Schedu
                         axes: [Axis { dims: lanes.dims | batch, threads: CPU_LANES }, NO_AXIS],
                         unroll: VECTOR,
                         sharing: Sharing::Nothing,
+                        rolls_epilogue: false,
                     };
                     let sides = [(lanes, lane_tile), (uniform, uniform_tile)];
                     all.push((cost(contraction, shape, &schedule, sides), schedule));

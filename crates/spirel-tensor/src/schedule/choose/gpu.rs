@@ -51,6 +51,7 @@ fn with_tiles(sides: [Side; 2], threads: [i64; 2], sizes: [i64; 2], shape: &Shap
         axes: [0, 1].map(|axis| Axis { dims: sides[axis].dims, threads: threads[axis] }),
         unroll: VECTOR,
         sharing: Sharing::Nothing,
+        rolls_epilogue: false,
     }
 }
 

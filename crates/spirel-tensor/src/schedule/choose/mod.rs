@@ -22,6 +22,9 @@ const NOMINAL_LENGTH: i64 = 100;
 /// The elements of one vector load.
 const VECTOR: i64 = 4;
 const CPU_LANES: i64 = 8;
+/// A CPU's driver takes far longer to compile a copy of the epilogue for each iteration of a tile than
+/// it takes to run a loop over them.
+const MOST_EPILOGUE_WEIGHT: i64 = 200;
 const NO_AXIS: Axis = Axis { dims: 0, threads: 1 };
 
 /// There is at least one. All but the first are for tuning.
@@ -39,6 +42,7 @@ pub(super) fn candidates(
         ],
         unroll: if optimize { VECTOR } else { 1 },
         sharing: Sharing::Nothing,
+        rolls_epilogue: false,
     };
     if !optimize || !shape.is_formula {
         return vec![plain(64)];
@@ -61,6 +65,11 @@ pub(super) fn candidates(
             }
         }
         all.extend(cooperative.into_iter().take(1));
+    }
+    for schedule in all.iter_mut().filter(|_| device.is_cpu && shape.loops.len() == 1) {
+        let iterations: i64 = schedule.tiles.iter().map(|tile| tile.size).product();
+        schedule.rolls_epilogue =
+            iterations > 1 && iterations * shape.epilogue_weight > MOST_EPILOGUE_WEIGHT;
     }
     let mut distinct = Vec::with_capacity(all.len());
     for schedule in all {
@@ -157,6 +166,7 @@ fn cooperative(shape: &Shape, device: &Device) -> Vec<Schedule> {
             axes: [Axis { dims: 0, threads }, NO_AXIS],
             unroll: if trips >= threads * VECTOR { VECTOR } else { 1 },
             sharing: Sharing::Loops,
+            rolls_epilogue: false,
         }
     };
     sizes.iter().map(with_size).collect()
