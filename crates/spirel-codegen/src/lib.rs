@@ -7,6 +7,7 @@
 mod aliases;
 mod coalesce;
 mod control;
+mod dots;
 mod expand_arith;
 pub mod interface;
 mod numbers;

@@ -31,6 +31,7 @@ pub static PASSES: &[&Pass] = &[
     &EXPAND_MATH,
     &EMULATE_NARROW_TYPES,
     &SIMPLIFY,
+    &FORM_DOT_PRODUCTS,
     &COALESCE_ACCESSES,
     &RECORD_WRITES,
     &DECLARE_GLOBALS,
@@ -184,6 +185,20 @@ pub static SIMPLIFY: Pass = Pass {
         },
     )
 };
+
+pub static FORM_DOT_PRODUCTS: Pass = on_kernel(
+    "spirel-form-dot-products",
+    "In a kernel that has `spirel.coalesce`, makes a `vector.contract` of each four products of bytes in a sum, if the target has an instruction for that.",
+    |run| {
+        if run.op().attr(coalesce::COALESCE).is_some()
+            && TargetEnv::of(run).has_byte_dots()
+            && crate::dots::form_dot_products(run.cx, run.body())
+        {
+            Simplify::ALL.run(run.cx, run.body());
+        }
+        Ok(())
+    },
+);
 
 pub static COALESCE_ACCESSES: Pass = on_kernel(
     "spirel-coalesce-accesses",

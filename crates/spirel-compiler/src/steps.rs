@@ -39,6 +39,7 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
         Step::new(EACH_KERNEL, &codegen::EXPAND_MATH),
         Step::new(EACH_KERNEL, &codegen::EMULATE_NARROW_TYPES),
         Step::new(EACH_KERNEL, &codegen::SIMPLIFY).with_flag("optimize", settings.optimize),
+        Step::new(EACH_KERNEL, &codegen::FORM_DOT_PRODUCTS).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::COALESCE_ACCESSES).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::RECORD_WRITES),
         Step::new(EACH_KERNEL, &limits::CHECK_LIMITS),

@@ -114,6 +114,12 @@ impl TargetEnv {
         self.capabilities.contains(&capability)
     }
 
+    /// Whether it has the dot product of two vectors of four bytes.
+    pub fn has_byte_dots(&self) -> bool {
+        let needs = [Capability::Int8, Capability::DotProduct, Capability::DotProductInput4x8Bit];
+        needs.into_iter().all(|capability| self.allows(capability))
+    }
+
     pub fn allows_extension(&self, name: &str) -> bool {
         self.extensions.contains(name)
     }

@@ -11,6 +11,7 @@ use spirel_target::{DeviceKind, MatrixShape};
 pub struct Device {
     pub is_cpu: bool,
     pub has_int64: bool,
+    pub has_byte_dots: bool,
     pub workgroup_threads: u32,
     pub workgroup_bytes: i64,
     pub binding_bytes: i64,
@@ -34,6 +35,7 @@ impl Device {
         let along_x = limits.workgroup_size.map_or(128, |[x, _, _]| x);
         Ok(Self {
             is_cpu: described.as_ref().is_some_and(|it| it.kind == DeviceKind::Cpu),
+            has_byte_dots: target.has_byte_dots(),
             has_int64: target.allows(Capability::Int64),
             workgroup_threads: limits.workgroup_invocations.unwrap_or(128).min(along_x).max(1),
             workgroup_bytes: limits.workgroup_memory_bytes.map_or(16 << 10, i64::from),

@@ -48,6 +48,9 @@ fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
         // `OpDot` adds in any order, and may fuse.
         vector::Reduction if !reduction::allows_dot(op) => reduction::in_order(lw, op),
 
+        // Vector legalization has left none but those that `--spirel-form-dot-products` makes.
+        vector::Contraction => reduction::dot_of_bytes(lw, op),
+
         // MLIR's single instructions hold only for one size of subgroup, skip NaNs, or reduce
         // across a workgroup, which Vulkan cannot.
         gpu::Shuffle => lanes::shuffle_by_index(lw, op),

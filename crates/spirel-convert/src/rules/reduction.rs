@@ -1,4 +1,4 @@
-//! `vector.reduction`.
+//! `vector.reduction`, and the `vector.contract` that is one instruction.
 
 use spirel_dialects::{arith, vector};
 
@@ -69,4 +69,19 @@ fn dot(lw: &mut Lowering, op: vector::Reduction) -> Value {
     };
     let scalar = ty.scalar(lw.cx);
     lw.simple(spirv::Dot::DEF, scalar, &factors)
+}
+
+pub fn dot_of_bytes(lw: &mut Lowering, op: vector::Contraction) -> Lowered {
+    let bytes = lw.cx.vector_type(&[4], Type::I8);
+    let is_dot = op.operand_types().eq([bytes, bytes, Type::I32])
+        && op.iterator_types().len() == 1
+        && op.kind() == vector::CombiningKind::Add;
+    if !is_dot {
+        refuse!("only the sum of four products of bytes is an instruction");
+    }
+    lw.conversion.require(Capability::DotProductInput4x8Bit)?;
+    let factors = [op.lhs(), op.rhs()].map(|factor| lw.operand(factor));
+    let dot = lw.simple(spirv::SDot::DEF, Type::I32, &factors);
+    let sum = lw.operand(op.acc());
+    Ok(lw.emit(spirv::IAdd::DEF, [sum, dot]))
 }

@@ -134,6 +134,7 @@ pub fn schedule_kernels(scheduler: &Scheduler, module: &mut Body) {
     let hosts: Vec<Op> =
         members().filter(|op| op.callable_region().is_some()).map(|op| op.id).collect();
 
+    let launches = count_launches(module, &hosts);
     let mut scheduled = FxHashMap::<[Attr; 2], Scheduled>::default();
     for id in modules {
         let module_name = gpu::Module(module.op(id)).sym_name();
@@ -143,8 +144,11 @@ pub fn schedule_kernels(scheduler: &Scheduler, module: &mut Body) {
             members.filter(|&op| is_unscheduled(op)).map(|op| op.id).collect();
         for kernel in unscheduled {
             kernels.set_attr(kernel, marks::UNSCHEDULED, None);
+            let name = [module_name, gpu::Func(kernels.op(kernel)).sym_name()];
+            let launches = launches.get(&name).copied().unwrap_or(1);
             let description = kernels.op(kernel).attr(marks::DESCRIPTION);
-            let Some(outcome) = schedule_body(scheduler, kernels.nested_mut(kernel), description)
+            let Some(outcome) =
+                schedule_body(scheduler, kernels.nested_mut(kernel), description, launches)
             else {
                 continue;
             };
@@ -152,12 +156,30 @@ pub fn schedule_kernels(scheduler: &Scheduler, module: &mut Body) {
             kernels.set_prop(kernel, gpu::Func::PROPS.known_block_size, Some(&size));
             kernels.set_attr(kernel, marks::COALESCE, scheduler.optimize.then_some(Attr::UNIT));
             kernels.set_attr(kernel, marks::SCHEDULES, outcome.choices);
-            scheduled.insert([module_name, gpu::Func(kernels.op(kernel)).sym_name()], outcome);
+            scheduled.insert(name, outcome);
         }
     }
     for host in hosts {
         set_grids(scheduler.cx, module.nested_mut(host), &scheduled);
     }
+}
+
+/// About how often one call launches each kernel.
+fn count_launches(module: &Body, hosts: &[Op]) -> FxHashMap<[Attr; 2], i64> {
+    /// What a loop of unknown length is taken to have.
+    const NOMINAL_TRIPS: u64 = 16;
+    let mut counts = FxHashMap::<[Attr; 2], i64>::default();
+    let ops =
+        hosts.iter().filter_map(|&host| module.op(host).nested()).flat_map(Body::attached_ops);
+    for launch in ops.filter_map(OpRef::cast::<gpu::LaunchFunc>) {
+        let Ok(&name) = <&[Attr; 2]>::try_from(launch.kernel()) else { continue };
+        let loops = launch.ancestors().filter(|outer| outer.as_loop().is_some());
+        let trips =
+            loops.map(|outer| outer.cast().and_then(scf::For::trip_count).unwrap_or(NOMINAL_TRIPS));
+        let count = counts.entry(name).or_default();
+        *count = count.saturating_add_unsigned(trips.fold(1, u64::saturating_mul));
+    }
+    counts
 }
 
 fn is_unscheduled(op: OpRef) -> bool {
@@ -169,6 +191,7 @@ fn schedule_body(
     scheduler: &Scheduler,
     body: &mut Body,
     description: Option<Attr>,
+    launches: i64,
 ) -> Option<Scheduled> {
     let &Scheduler { cx, device, optimize, tuning } = scheduler;
     let entry = body.entry()?;
@@ -202,7 +225,7 @@ fn schedule_body(
         }
         shape = Shape::of(b.op(nest));
     }
-    let mut candidates = choose::candidates(b.op(nest), &shape, device, optimize);
+    let mut candidates = choose::candidates(b.op(nest), &shape, device, optimize, launches);
     let mut choices = None;
     let mut chosen = 0;
     if let Some(tuning) = tuning {

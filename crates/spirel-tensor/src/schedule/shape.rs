@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirel_dialects::{Mixed, arith, memref, scf};
-use spirel_ir::{BlockRef, Op, OpRef, Value};
+use spirel_ir::{BlockRef, Op, OpRef, Type, Value};
 
 use super::Dims;
 use super::combiner::Reduction;
@@ -48,6 +48,7 @@ pub struct Load {
     pub along: Option<usize>,
     /// Whether it does so along the innermost loop.
     pub is_along_loop: bool,
+    pub is_byte: bool,
 }
 
 impl Shape {
@@ -127,6 +128,7 @@ impl Shape {
                 loads.push(Load {
                     dims: self.dims_of(op),
                     along: counters.iter().position(|&counter| moves_by_one(op, counter)),
+                    is_byte: op.result_type() == Type::I8,
                     is_along_loop: moves_by_one(op, innermost.induction_var()),
                 });
             }

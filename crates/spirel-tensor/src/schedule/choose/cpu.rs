@@ -1,5 +1,8 @@
 //! Contractions on a CPU. The lanes run through one side, and all have the same tile of the other,
 //! whose loads are then cheap. A count of the loads says which way is quickest.
+//!
+//! A larger tile runs faster, but the driver takes longer to compile it. So what counts is the time
+//! of compiling a kernel and of some calls of the program together.
 
 use super::contraction::{Contraction, Side};
 use super::{CPU_LANES, NO_AXIS, VECTOR, tile_of, tiles_in_order, workgroups};
@@ -7,16 +10,23 @@ use crate::schedule::shape::Shape;
 use crate::schedule::{Axis, Schedule, Sharing, Tile};
 
 const MOST_CANDIDATES: usize = 12;
+/// The calls of a program that are to repay the compiling of a larger tile.
+const CALLS: f64 = 30.0;
+/// The driver's time to compile one multiply-add of a tile, and one load, over that to run the former.
+/// Both were measured on lavapipe.
+const COMPILE_PRODUCT: f64 = 1.0e6;
+const COMPILE_LOAD: f64 = 4.0e6;
 const LANE_TILES: [i64; 5] = [1, 2, 4, 7, 8];
 const UNIFORM_TILES: [i64; 8] = [1, 2, 4, 5, 8, 10, 12, 16];
 
-pub(super) fn candidates(contraction: &Contraction, shape: &Shape) -> Vec<Schedule> {
+pub(super) fn candidates(contraction: &Contraction, shape: &Shape, launches: i64) -> Vec<Schedule> {
     let fitting = |side: Side, sizes: &'static [i64]| {
         let tiles = sizes.iter().filter_map(move |&size| tile_of(shape, side.dims, size));
         [None].into_iter().chain(tiles.map(Some))
     };
     let [first, second] = contraction.sides;
     let batches = [0].into_iter().chain(Some(contraction.batch).filter(|&batch| batch != 0));
+    let steps = CALLS * launches as f64 * contraction.steps as f64;
     let mut all = Vec::new();
     for [lanes, uniform] in [[first, second], [second, first]] {
         for lane_tile in fitting(lanes, &LANE_TILES) {
@@ -30,7 +40,8 @@ pub(super) fn candidates(contraction: &Contraction, shape: &Shape) -> Vec<Schedu
                         rolls_epilogue: false,
                     };
                     let sides = [(lanes, lane_tile), (uniform, uniform_tile)];
-                    all.push((cost(contraction, shape, &schedule, sides), schedule));
+                    let run = step_cost(contraction, shape, &schedule, sides) * steps;
+                    all.push((run + compile_cost(lane_tile, uniform_tile), schedule));
                 }
             }
         }
@@ -39,14 +50,22 @@ pub(super) fn candidates(contraction: &Contraction, shape: &Shape) -> Vec<Schedu
     all.into_iter().take(MOST_CANDIDATES).map(|(_, schedule)| schedule).collect()
 }
 
+fn size(tile: Option<Tile>) -> i64 {
+    tile.map_or(1, |tile| tile.size)
+}
+
+fn compile_cost(lane_tile: Option<Tile>, uniform_tile: Option<Tile>) -> f64 {
+    let sizes = [lane_tile, uniform_tile].map(|tile| size(tile) as f64);
+    COMPILE_PRODUCT * sizes[0] * sizes[1] + COMPILE_LOAD * (sizes[0] + sizes[1])
+}
+
 /// That of one step of the sum in all workgroups, in the time of one vector multiply-add.
-fn cost(
+fn step_cost(
     contraction: &Contraction,
     shape: &Shape,
     schedule: &Schedule,
     sides: [(Side, Option<Tile>); 2],
 ) -> f64 {
-    let size = |tile: Option<Tile>| tile.map_or(1, |tile| tile.size);
     let mut step = sides.iter().map(|&(_, tile)| size(tile)).product::<i64>() as f64;
     for (side, tile) in sides {
         let is_vector_along_loop = side.load.is_along_loop

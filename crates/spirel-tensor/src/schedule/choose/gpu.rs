@@ -3,7 +3,7 @@
 use spirel_ir::{OpRef, Type};
 
 use super::contraction::{Contraction, Side};
-use super::{NOMINAL_LENGTH, VECTOR, iterations, tile_of, tiles_in_order, workgroups};
+use super::{VECTOR, iterations, tile_of, tiles_in_order, workgroups};
 use crate::device::Device;
 use crate::schedule::factors::Factors;
 use crate::schedule::matrix::MatrixUnit;
@@ -36,11 +36,17 @@ pub(super) fn candidates(
     if is_stored_along(sides[1]) {
         sides.reverse();
     }
-    let mut all = staged(nest, sides, shape, device);
+    let mut all =
+        if contraction.steps >= DEPTH { staged(nest, sides, shape, device) } else { Vec::new() };
     // A small product needs its threads more than its tiles.
     let is_large = iterations(shape, shape.long_dims()) >= 1 << 16;
     let sizes = if is_large { [4, 2, 1] } else { [2, 1, 4] };
     all.extend(sizes.map(|size| in_registers(sides, size, shape, device)));
+    // A stage holds widened factors, where one instruction could take four steps on the bytes.
+    let has_whole_dots = contraction.innermost_trips.is_some_and(|trips| trips % VECTOR == 0);
+    if device.has_byte_dots && has_whole_dots && sides.iter().all(|side| side.load.is_byte) {
+        all.sort_by_key(|it| matches!(it.sharing, Sharing::Factors { unit: None, .. }));
+    }
     all
 }
 
@@ -66,13 +72,8 @@ fn in_registers(sides: [Side; 2], size: i64, shape: &Shape, device: &Device) -> 
 /// None unless both sides are long enough for a workgroup to use each factor several times.
 fn staged(nest: OpRef, sides: [Side; 2], shape: &Shape, device: &Device) -> Vec<Schedule> {
     let inner = &shape.loops[0];
-    let steps = inner
-        .trips
-        .iter()
-        .map(|trips| trips.unwrap_or(NOMINAL_LENGTH))
-        .fold(1, i64::saturating_mul);
     let lengths = sides.map(|side| iterations(shape, side.dims));
-    if steps < DEPTH || lengths.iter().any(|&length| length < DEPTH) {
+    if lengths.iter().any(|&length| length < DEPTH) {
         return Vec::new();
     }
     let body = nest.body;

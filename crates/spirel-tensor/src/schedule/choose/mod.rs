@@ -27,12 +27,14 @@ const CPU_LANES: i64 = 8;
 const MOST_EPILOGUE_WEIGHT: i64 = 200;
 const NO_AXIS: Axis = Axis { dims: 0, threads: 1 };
 
-/// There is at least one. All but the first are for tuning.
+/// There is at least one. All but the first are for tuning. One call of the program launches the kernel
+/// about `launches` times.
 pub(super) fn candidates(
     nest: OpRef,
     shape: &Shape,
     device: &Device,
     optimize: bool,
+    launches: i64,
 ) -> Vec<Schedule> {
     let plain = |threads: i64| Schedule {
         tiles: SmallVec::new(),
@@ -54,7 +56,9 @@ pub(super) fn candidates(
         let should_cooperate = should_cooperate(shape, device, contraction.as_ref());
         all.extend(cooperative.iter().filter(|_| should_cooperate).cloned());
         match &contraction {
-            Some(contraction) if device.is_cpu => all.extend(cpu::candidates(contraction, shape)),
+            Some(contraction) if device.is_cpu => {
+                all.extend(cpu::candidates(contraction, shape, launches))
+            }
             Some(contraction) => all.extend(gpu::candidates(nest, contraction, shape, device)),
             None => {
                 let tiles = elementwise_tile(shape);
