@@ -71,6 +71,8 @@ struct Site {
     pinned: Option<Loops>,
     /// Whether its indices come from data.
     is_gather: bool,
+    /// Whether it is part of a query or a key of attention.
+    is_in_scores: bool,
     /// The producers between it and the kernel's result.
     depth: u32,
 }
@@ -320,6 +322,12 @@ impl Planner<'_> {
         if let Some(nest) = producer.reduction() {
             return sites.len() == 1 && self.fits_as_reduction(producer, nest, first);
         }
+        // Exporters transpose the keys and then scale them. Stored so, no two numbers of a key would be neighbours.
+        let only_scales =
+            inputs.len() == 1 && producer.work.arithmetic <= 1 && !producer.work.is_expensive;
+        if only_scales && sites.len() == 1 && first.is_in_scores {
+            return true;
+        }
         if sites.len() > 1 {
             // Computing it again must take no more loads than loading it would.
             let is_large = |&&input: &&Value| {
@@ -422,6 +430,7 @@ impl Planner<'_> {
             around: kernel.parallel,
             pinned: None,
             is_gather: false,
+            is_in_scores: false,
             depth: 0,
         };
         self.kernels.push(kernel);
@@ -480,6 +489,7 @@ impl Planner<'_> {
             if kernel.has_room_for_scores() {
                 kernel.reductions = Reductions::Attention { has_scores: true };
                 self.decisions[number].is_unrolled = true;
+                inside.is_in_scores = true;
             } else {
                 kernel.reductions = match nest.softmax {
                     Some(_) => Reductions::Attention { has_scores: false },
