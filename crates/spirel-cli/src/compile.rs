@@ -11,7 +11,8 @@ use spirel_ir::Input;
 
 use crate::failure::Failure;
 use crate::files;
-use crate::output::Outputs;
+use crate::output::{Output, Outputs};
+use crate::progress::StatusLine;
 use crate::trace::{Trace, TraceFlags};
 
 #[derive(clap::Args)]
@@ -19,7 +20,8 @@ use crate::trace::{Trace, TraceFlags};
 Examples:
   spirel compile examples/matmul.mlir -o matmul.spv
   spirel compile examples/saxpy.mlir -o saxpy.spv --target vulkan1.1 --reflect saxpy.json
-  spirel compile examples/saxpy.mlir --emit mlir")]
+  spirel compile examples/saxpy.mlir --emit mlir
+  spirel compile examples/classifier.mlir --emit program -o classifier.mlirbc")]
 pub struct Compile {
     /// The MLIR file; standard input if it is `-` or left out
     file: Option<PathBuf>,
@@ -46,6 +48,8 @@ enum Emit {
     Mlir,
     /// The same as MLIR bytecode
     Bytecode,
+    /// Host code, kernels and weights in one file, which `spirel run` runs without compiling
+    Program,
 }
 
 #[derive(clap::Args)]
@@ -126,6 +130,11 @@ impl Compile {
                 "a binary is of no use on a terminal; give -o FILE, or --emit mlir",
             ));
         }
+        if self.emit == Emit::Program && (self.reflect.is_some() || self.flags.kernel.is_some()) {
+            return Err(Failure::usage(
+                "a program holds all its kernels and their reflection, so it takes neither --kernel nor --reflect",
+            ));
+        }
         let trace = Arc::new(Trace::new(self.trace, Default::default())?);
         let mut compiler = self.flags.compiler();
         if trace.is_on() {
@@ -133,7 +142,11 @@ impl Compile {
         }
 
         let start = Instant::now();
-        let module = self.flags.parse(file, files::read(file)?)?;
+        let input = files::read(file)?;
+        if self.emit == Emit::Program {
+            return write_program(&self.flags, file, input, &compiler, &trace, output);
+        }
+        let module = self.flags.parse(file, input)?;
         trace.add_time("Parser", start.elapsed());
         let (bytes, reflection) = match self.emit {
             Emit::Spv => compiler
@@ -148,6 +161,7 @@ impl Compile {
                 module.write_bytecode(&mut bytes)?;
                 (bytes, reflection)
             }
+            Emit::Program => unreachable!("a program has been written"),
         };
         // What no step took went into reflection, verifying and writing.
         trace.add_time("Output", start.elapsed().saturating_sub(trace.total()));
@@ -163,4 +177,31 @@ impl Compile {
         all.into_iter().try_for_each(|(path, bytes)| outputs.write(path, bytes))?;
         outputs.commit()
     }
+}
+
+/// It streams the weights, which may be gigabytes.
+fn write_program(
+    flags: &CompileFlags,
+    file: Option<&Path>,
+    input: Input,
+    compiler: &Compiler,
+    trace: &Trace,
+    output: Option<&Path>,
+) -> Result<(), Failure> {
+    let status = StatusLine::new();
+    if trace.is_on() {
+        status.clear();
+    }
+    let start = Instant::now();
+    status.say("reading");
+    let module = flags.parse(file, input)?;
+    trace.add_time("Parser", start.elapsed());
+    status.say("compiling");
+    let program = compiler.program(module)?;
+    status.say("writing");
+    let mut output = Output::new(output);
+    program.write_bytecode(&mut output)?;
+    trace.add_time("Output", start.elapsed().saturating_sub(trace.total()));
+    trace.finish();
+    output.finish()
 }

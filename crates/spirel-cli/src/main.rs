@@ -11,6 +11,8 @@ mod npy;
 mod opt;
 mod output;
 mod picture;
+mod profile;
+mod progress;
 mod run;
 mod trace;
 mod translate;

@@ -9,7 +9,11 @@ use spirel_ir::grammar::MAGIC;
 
 use crate::compile::{CompileFlags, parse_triple};
 use crate::failure::{Failure, say};
-use crate::{files, npy, output, picture};
+use crate::progress::StatusLine;
+use crate::{files, npy, output, picture, profile};
+
+/// Timed launches cannot overlap, so a host function is timed in only its last runs.
+const TIMED_RUNS: NonZeroUsize = NonZeroUsize::new(5).unwrap();
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,7 +22,7 @@ Examples:
   spirel run examples/saxpy.mlir --groups 16 --arg 2.0 --arg x.npy --arg y.npy --out-dir out
   spirel run kernel.mlir --groups 4,4 --arg in.png --arg zeros --check")]
 pub struct Run {
-    /// The MLIR file or SPIR-V binary; standard input if it is `-` or left out
+    /// The MLIR file, compiled program or SPIR-V binary; standard input if it is `-` or left out
     file: Option<PathBuf>,
     /// Launch one kernel on this many workgroups; without it, a host function runs
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_triple)]
@@ -41,7 +45,7 @@ pub struct Run {
     /// Also run the interpreter, and report out-of-bounds accesses, races and differing results
     #[arg(long)]
     check: bool,
-    /// Run N times, and print each kernel's median time
+    /// Run N times, and print each kernel's median time and its share
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -66,20 +70,17 @@ impl Run {
         let input = files::read(self.file.as_deref())?;
         let arguments =
             self.arguments.iter().enumerate().map(read_argument).collect::<Result<Vec<_>, _>>()?;
-        let mut stdout =
-            Stdout { must_finish: self.check || self.out_dir.is_some(), is_closed: false };
-        let outcome = match self.execute(input, &arguments, &mut stdout) {
+        let status = StatusLine::new();
+        let must_finish = self.check || self.out_dir.is_some();
+        let mut stdout = Stdout { status: &status, must_finish, is_closed: false };
+        let outcome = match self.execute(input, &arguments, &status, &mut stdout) {
             Err(_) if stdout.is_closed => return Ok(()),
             outcome => outcome?,
         };
+        status.clear();
         outcome.notes.iter().for_each(|note| say(&format!("note: {note}\n")));
         if self.repeat.is_some() {
-            let line = |timing: &spirel::run::Timing| {
-                let milliseconds = timing.median().as_secs_f64() * 1e3;
-                let count = timing.launches.len();
-                format!("{}: {milliseconds:.4} ms, the median of {count} launches\n", timing.kernel)
-            };
-            output::write(None, outcome.timings.iter().map(line).collect::<String>().as_bytes())?;
+            output::write(None, profile::render(&outcome.timings).as_bytes())?;
         }
         self.out_dir.as_deref().map_or(Ok(()), |directory| save(directory, &arguments, &outcome))
     }
@@ -88,21 +89,30 @@ impl Run {
         &self,
         input: spirel_ir::Input,
         arguments: &[Argument],
+        status: &StatusLine,
         output: &mut dyn Write,
     ) -> Result<Outcome, Failure> {
+        let report = |progress| status.report(progress);
         let mut runner = Runner::new()
             .compiler(self.flags.compiler())
             .device(self.device.unwrap_or_default())
             .check(self.check)
             .time_launches(self.repeat.is_some())
+            .on_progress(&report)
             .print_to(output);
+        if self.groups.is_none() {
+            runner = runner.timed_runs(TIMED_RUNS);
+        }
         if let Some(times) = self.repeat {
             runner = runner.repeat(times);
         }
         for (id, value) in &self.spec {
             runner = runner.specialize(*id, value);
         }
-        let parse = |text| self.flags.parse(self.file.as_deref(), text);
+        status.say("reading");
+        let parse = |text| {
+            self.flags.parse(self.file.as_deref(), text).inspect(|_| status.say("compiling"))
+        };
         Ok(match (words(&input), self.groups) {
             (Some(words), Some(groups)) => runner.launch_binary(&words, groups, arguments)?,
             (Some(_), None) => {
@@ -179,15 +189,17 @@ fn save(directory: &Path, given: &[Argument], outcome: &Outcome) -> Result<(), F
 }
 
 /// Standard output, which a reader such as `head` may close early.
-struct Stdout {
+struct Stdout<'a> {
+    status: &'a StatusLine,
     /// The run has another purpose than to print, and so goes on without a reader.
     must_finish: bool,
     /// The run was stopped for want of a reader.
     is_closed: bool,
 }
 
-impl Write for Stdout {
+impl Write for Stdout<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.status.clear();
         match io::stdout().write(bytes) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 self.is_closed = !self.must_finish;

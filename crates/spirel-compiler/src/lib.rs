@@ -17,9 +17,9 @@ use spirel_ir::pass::{Catalog, Pass};
 
 pub use self::gather::{in_builtin_module, is_selected};
 pub use self::reflect::take_output;
-pub use self::steps::{Settings, Step, launch_steps, pipeline, steps};
+pub use self::steps::{Settings, Step, kernel_steps, launch_steps, pipeline, steps};
 pub use self::target::{TargetChoice, set_target};
-pub use self::workgroup::{Launches, WorkgroupSize};
+pub use self::workgroup::{Launches, WorkgroupSize, stated_size};
 pub use spirel_tensor::may_launch;
 
 pub static REGISTRY: Registry =

@@ -16,11 +16,15 @@ const SPIRV: &[&str] = &["spirv.module"];
 
 /// The steps of `compile`, in order.
 pub fn steps(settings: &Settings) -> Vec<Step> {
+    [launch_steps(settings, false), kernel_steps(settings)].concat()
+}
+
+/// The later of those steps, which make one `spirv.module` of the `gpu.func`s.
+pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
     let kernel = settings.kernel.unwrap_or_default();
     let size = settings.workgroup_size.map(|[x, y, z]| format!("{x},{y},{z}"));
     let size = size.as_deref().unwrap_or_default();
-    let mut steps = launch_steps(settings, false);
-    steps.extend([
+    vec![
         Step::new(PROGRAM, &gather::GATHER_KERNELS)
             .with("kernel", kernel)
             .with("workgroup-size", size),
@@ -49,8 +53,7 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
         Step::new(SPIRV, &finish::BIND_ENTRY_POINTS).with("workgroup-size", size),
         Step::new(SPIRV, &finish::PRESERVE_FLOATS).only_if(!settings.fast_math),
         Step::new(SPIRV, &finish::DECLARE_REQUIREMENTS),
-    ]);
-    steps
+    ]
 }
 
 /// The first of those steps, which leave host code on buffers that launches `gpu.func`s.

@@ -77,7 +77,8 @@ pub(crate) fn settled_size(abi: EntryPointAbi) -> Option<WorkgroupSize> {
     to_size(abi.workgroup_size()?.iter().copied().map(Some))
 }
 
-fn stated_size<'a>(kernel: gpu::Func<'a>) -> Option<&'a [i64]> {
+/// The workgroup size that `kernel` has whatever launches it, as it is written.
+pub fn stated_size<'a>(kernel: gpu::Func<'a>) -> Option<&'a [i64]> {
     let cx = kernel.cx();
     let abi = kernel.attr(ENTRY_POINT_ABI).and_then(|abi| EntryPointAbi::get(cx, abi));
     abi.and_then(EntryPointAbi::workgroup_size)

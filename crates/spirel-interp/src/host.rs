@@ -25,6 +25,7 @@ pub enum Stop<'a> {
 /// A kernel with its arguments.
 pub struct Launch<'a> {
     /// A `gpu.func`, or a `gpu.launch` whose arguments are the values that its region captures.
+    /// A kernel in a `gpu.binary` has no op, so there it is the `gpu.launch_func`.
     pub kernel: OpRef<'a>,
     pub groups: [u32; 3],
     pub workgroup_size: [u32; 3],

@@ -176,6 +176,17 @@ impl DeviceArray {
 }
 
 impl Argument<'_> {
+    /// The same argument, with no copy of its numbers.
+    pub fn borrowed(&self) -> Argument<'_> {
+        match self {
+            Self::Array(array) => Argument::Array(array.borrowed()),
+            Self::Resident(array) => Argument::Resident(array),
+            Self::Picture(array) => Argument::Picture(array.borrowed()),
+            Self::Literal(text) => Argument::Literal(Cow::Borrowed(text)),
+            Self::Zeros => Argument::Zeros,
+        }
+    }
+
     pub(crate) fn describe(&self) -> String {
         match self {
             Self::Array(array) => array.describe(),

@@ -1,27 +1,24 @@
-//! Binaries as the compiler hands them over. Their words are never decoded: what they ask of a
-//! device is read from the reflection, and from the `spirv.module` that they were written from.
+//! Kernels in SPIR-V: fresh from the compiler, stored in a program, or written by MLIR.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
 use spirel_dialects::gpu;
-use spirel_ir::grammar::{Capability, StorageClass};
-use spirel_ir::types::{ImageType, Signedness};
-use spirel_ir::{Context, Module, OpRef, Type, TypeData};
-use spirel_spirv::extended::InstructionId;
-use spirel_spirv::{self as spirv, References, Vce};
-use spirel_words::reflect;
-use spirel_words::shader::{
-    Binding, Block, DEBUG_PRINTF, Descriptor, EntryPoint, Image, Requirements, ScalarKind, Shader,
-    Specializable,
-};
+use spirel_interp::{Element, Side};
+use spirel_ir::{Context, Module, Type};
+use spirel_program::{Compiled, WorkgroupSize};
+use spirel_words::describe;
+use spirel_words::reflect::{self, ArgumentKind, Place};
+use spirel_words::shader::{self, Binding, Descriptor, EntryPoint, ScalarKind, Shader};
+
+use crate::{Error, ErrorKind, Result};
 
 pub type CompileError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Where the binaries of a program come from.
 pub trait Compile: Send + Sync {
-    /// Compiles kernels of `module` for the program's device.
-    fn compile(&self, module: &Module, selection: Selection) -> Result<Binary, CompileError>;
+    /// Compiles the one kernel of `module` for the program's device.
+    fn compile(&self, module: Module, size: WorkgroupSize) -> Result<Compiled, CompileError>;
+
+    /// Whether several kernels may be compiled at once.
+    fn is_parallel(&self) -> bool;
 
     /// The workgroup size that `module` gives `kernel`, which is in `parent`.
     fn workgroup_size(
@@ -29,148 +26,114 @@ pub trait Compile: Send + Sync {
         module: &Module,
         parent: gpu::Module,
         kernel: gpu::Func,
-    ) -> spirel_ir::Result<[u32; 3]>;
+    ) -> spirel_ir::Result<WorkgroupSize>;
 }
 
-/// What to compile. By default, all kernels at the sizes that the module states.
-#[derive(Clone, Copy, Default)]
-pub struct Selection<'a> {
-    /// One kernel, as `module::name`.
-    pub kernel: Option<&'a str>,
-    pub workgroup_size: Option<[u32; 3]>,
-}
-
-/// A binary, and how to launch its kernels.
+/// An entry point, and how to launch it.
 pub struct Binary {
-    /// It has an entry point at the position of each kernel.
-    pub(crate) shader: Shader,
-    pub(crate) kernels: Vec<reflect::Kernel>,
-    /// The positions of each source kernel, by `module::name`: one for each workgroup size.
-    positions: FxHashMap<String, Vec<usize>>,
+    pub shader: Shader,
+    pub reflection: reflect::Kernel,
+}
+
+fn unsupported(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Unsupported, message)
+}
+
+fn decode(words: &[u32], entry_point: &str) -> Result<Shader> {
+    let shader = Shader::decode(words).map_err(unsupported)?;
+    match shader.entry_point(entry_point) {
+        Some(_) => Ok(shader),
+        None if shader.entry_points.is_empty() => Err(unsupported("its target is not Vulkan")),
+        None => Err(unsupported(format!("its binary has no entry point `{entry_point}`"))),
+    }
 }
 
 impl Binary {
-    /// `words` are those of `lowered`, a `spirv.module` whose entry points are `kernels`.
-    pub fn new(lowered: OpRef, words: Vec<u32>, kernels: Vec<reflect::Kernel>) -> Self {
-        let references = References::of(lowered.nested().expect("a module is isolated"));
-        let describe = |kernel| entry_point(lowered.cx(), &references, kernel);
-        let entry_points = kernels.iter().map(describe).collect();
-        let shader = Shader {
-            words,
-            requirements: requirements(lowered),
-            // Kernels of the source dialects have none, and no arguments go by binding.
-            spec_constants: BTreeMap::new(),
-            binding_bound: 0,
-            entry_points,
-        };
-        let mut positions = FxHashMap::<_, Vec<_>>::default();
-        for (position, kernel) in kernels.iter().enumerate() {
-            positions
-                .entry(format!("{}::{}", kernel.module, kernel.name))
-                .or_default()
-                .push(position);
+    pub(crate) fn new(Compiled { words, reflection }: Compiled) -> Result<Self> {
+        Ok(Self { shader: decode(&words, &reflection.entry_point)?, reflection })
+    }
+
+    /// A kernel that has no reflection, and is launched as MLIR's Vulkan runner does it: argument
+    /// K is a buffer at binding K, and the binary has its own workgroup size.
+    pub(crate) fn foreign(binary: gpu::Binary, kernel: &spirel_program::Kernel) -> Result<Self> {
+        let object = binary.selected_object();
+        let object = object.ok_or_else(|| unsupported("its handler selects no object"))?;
+        let shader = decode(&shader::words_of(object.bytes()), &kernel.name)?;
+        let entry = shader.entry_point(&kernel.name).expect("it has been found");
+        if entry.push_constants.is_some() {
+            return Err(unsupported("it takes push constants, but nothing says what they hold"));
         }
-        Self { shader, kernels, positions }
-    }
 
-    /// The most bytes of push constants that one of its kernels takes.
-    pub fn push_constant_bytes(&self) -> u32 {
-        self.kernels.iter().fold(0, |most, kernel| most.max(kernel.push_constant_bytes))
-    }
-
-    pub(crate) fn is_for_opencl(&self) -> bool {
-        self.shader.requirements.capabilities.contains(&Capability::Kernel)
-    }
-
-    /// The position of the kernel `path` at `workgroup_size`.
-    pub(crate) fn find(&self, path: &str, workgroup_size: [u32; 3]) -> Option<usize> {
-        let mut positions = self.positions.get(path)?.iter().copied();
-        positions.find(|&position| self.kernels[position].workgroup_size == workgroup_size)
-    }
-}
-
-fn requirements(module: OpRef) -> Requirements {
-    let cx = module.cx();
-    let mut required = Requirements::default();
-    if let Some(vce) = spirv::Module(module).vce_triple().and_then(|vce| Vce::get(cx, vce)) {
-        required.version = vce.version();
-        required.capabilities = vce.capabilities().collect();
-        required.extensions = vce.extensions().map(str::to_owned).collect();
-    }
-    // No capability tells of these two.
-    let printf = Some(cx.string(DEBUG_PRINTF));
-    module.walk_deep(&mut |op| {
-        required.float_atomics |=
-            op.kind() == spirv::AtomicExchange::KIND && op.result_type().is_float(cx);
-        required.prints |= InstructionId::of(op).is_some_and(|id| id.set == printf);
-    });
-    required
-}
-
-fn entry_point(cx: &Context, references: &References, kernel: &reflect::Kernel) -> EntryPoint {
-    let mut bindings = Vec::new();
-    let mut workgroup_bytes = 0u64;
-    for variable in references.variables([cx.string(&kernel.entry_point)]) {
-        let Some((pointee, class)) = variable.ty().as_pointer(cx) else { continue };
-        if class == StorageClass::Workgroup {
-            workgroup_bytes = workgroup_bytes.saturating_add(size_of(cx, pointee));
-        } else if let (Some(set), Some(binding)) = (variable.descriptor_set(), variable.binding()) {
-            let descriptor = descriptor(cx, pointee);
-            bindings.push(Binding { set: set as u32, binding: binding as u32, descriptor });
+        let size = entry.workgroup_size.map(|extent| extent.default);
+        let mut reflection = describe::kernel(&kernel.module, &kernel.name, size);
+        for (position, &ty) in kernel.inputs.iter().enumerate() {
+            let argument = foreign_argument(binary.cx(), ty, position, entry);
+            let subject = format_args!("argument {position} is {}", binary.cx().show(ty));
+            reflection.arguments.push(argument.map_err(|error| error.context(subject))?);
         }
+        Ok(Self { shader, reflection })
     }
-    bindings.sort_by_key(|binding| (binding.set, binding.binding));
-    // Variables that alias one buffer share its descriptor.
-    bindings.dedup_by_key(|binding| (binding.set, binding.binding));
 
-    let bytes = kernel.push_constant_bytes.into();
-    EntryPoint {
-        name: kernel.entry_point.clone(),
-        bindings,
-        push_constants: (bytes > 0).then(|| Block { bytes, ..Block::default() }),
-        workgroup_size: kernel.workgroup_size.map(Specializable::fixed),
-        workgroup_bytes,
+    pub fn entry_point(&self) -> &EntryPoint {
+        self.shader.entry_point(&self.reflection.entry_point).expect("it has been found")
     }
 }
 
-/// A kernel of the source dialects takes only storage buffers and images.
-fn descriptor(cx: &Context, pointee: Type) -> Descriptor {
-    /// The `Sampled` operand of an image that is used without a sampler.
-    const STORAGE: u32 = 2;
-    match pointee.data(cx) {
-        TypeData::Image(image) if image.sampled == STORAGE => {
-            Descriptor::StorageImage(describe_image(cx, image))
-        }
-        TypeData::Image(image) => Descriptor::SampledImage(describe_image(cx, image)),
-        TypeData::SampledImage(image) => match descriptor(cx, *image) {
-            Descriptor::SampledImage(image) => Descriptor::CombinedImageSampler(image),
-            other => other,
-        },
-        _ => Descriptor::StorageBuffer(Block::default()),
-    }
-}
+fn foreign_argument(
+    cx: &Context,
+    ty: Type,
+    position: usize,
+    entry: &EntryPoint,
+) -> Result<reflect::Argument> {
+    let memref = ty.as_memref(cx);
+    let element_type = memref.map_or(ty, |memref| memref.element);
+    let element = Element::of(cx, element_type, Side::Kernel)
+        .filter(|_| ty.is_memref(cx) == memref.is_some());
+    let element = element.ok_or_else(|| unsupported("the host cannot pass that"))?;
 
-fn describe_image(cx: &Context, image: &ImageType) -> Image {
-    let sampled = match image.element.data(cx) {
-        TypeData::Int { sign: Signedness::Signed, .. } => ScalarKind::Signed,
-        TypeData::Int { .. } => ScalarKind::Unsigned,
-        _ => ScalarKind::Float,
+    // With several sets, the arguments are in order of set and binding.
+    let has_one_set = entry.bindings.iter().all(|binding| binding.set == 0);
+    let binding = if has_one_set {
+        entry.bindings.iter().find(|binding| binding.binding as usize == position)
+    } else {
+        entry.bindings.get(position)
     };
-    // `Dim` counts 1D, 2D and 3D from 0.
-    Image { rank: image.dim.0 as usize + 1, sampled, format: image.format }
-}
+    let place = |&Binding { set, binding, .. }: &Binding| Place::Binding { set, binding };
+    let unused = Place::Binding { set: u32::MAX, binding: u32::MAX };
+    let block = binding.and_then(|binding| binding.descriptor.block());
+    let declared = block.and_then(|block| block.element);
 
-/// The least bytes of workgroup memory that `ty` takes.
-fn size_of(cx: &Context, ty: Type) -> u64 {
-    match ty.data(cx) {
-        TypeData::Array { element, length, stride } => {
-            size_of(cx, *element).max((*stride).into()).saturating_mul((*length).into())
-        }
-        TypeData::Vector { shape, element, .. } => size_of(cx, *element) * shape[0] as u64,
-        TypeData::Struct(fields) => {
-            fields.members.iter().map(|&member| size_of(cx, member)).fold(0, u64::saturating_add)
-        }
-        // Vulkan counts a boolean as 32 bits.
-        _ => ty.bit_width(cx).filter(|&bits| bits > 1).map_or(4, |bits| u64::from(bits / 8)),
+    let number = element.number;
+    let bits = match (element_type.scalar(cx), declared) {
+        (Type::INDEX, Some(declared)) => declared.bits,
+        // Integers of a few bits are packed, and an `i1` has a byte.
+        _ if matches!(number.width, 2 | 4) => number.width,
+        _ if element_type.scalar(cx) == Type::INDEX => 32,
+        _ => 8 * number.bytes() as u32,
+    };
+    // MLIR gives a target that lacks a float the next that it has, and leaves the host to know.
+    if declared.is_some_and(|declared| declared.kind == ScalarKind::Float && declared.bits != bits)
+    {
+        return Err(unsupported("the binary has floats of another width there"));
     }
+    let reach = memref.filter(|memref| memref.layout.is_none()).and_then(|_| ty.element_count(cx));
+    let bytes =
+        |count: i64| (count as u64).saturating_mul(element.lanes as u64 * u64::from(bits)) / 8;
+    let is_too_short = |(count, block): (i64, &shader::Block)| {
+        bytes(count).saturating_add(size_of::<u32>() as u64) <= block.bytes
+    };
+    if reach.zip(block).is_some_and(is_too_short) {
+        return Err(unsupported("the binary has a larger buffer there"));
+    }
+
+    let kind = match (memref, binding.map(|binding| &binding.descriptor)) {
+        (None, _) => ArgumentKind::Scalar,
+        (_, Some(Descriptor::UniformBuffer(_))) => ArgumentKind::UniformBuffer,
+        _ => ArgumentKind::Buffer,
+    };
+    let scalar = cx.show(element_type.scalar(cx)).to_string();
+    let mut argument = describe::argument(kind, binding.map_or(unused, place), scalar, bits);
+    // Nothing says what the binary leaves alone.
+    argument.written = kind == ArgumentKind::Buffer;
+    Ok(argument)
 }

@@ -6,7 +6,7 @@ use spirel_interp::{Launch, Machine};
 use spirel_target::Description;
 use spirel_words::shader::Shader;
 
-use crate::{Argument, Array, KernelSource, Monitor, Result, SharedBuffer, Span};
+use crate::{Argument, Array, KernelSource, Monitor, Result, SharedBuffer, Span, Times};
 
 /// Where kernels run. Launches and copies take effect in the order in which they are given, but
 /// may run later. Reading a [`SharedBuffer`] waits for those that write to it.
@@ -14,8 +14,8 @@ pub trait Device: Send + Sync {
     /// What its kernels are compiled for; `None` if it runs them as they are written.
     fn target(&self) -> Option<&Description>;
 
-    /// Makes a kernel ready to be launched any number of times.
-    fn load(&self, source: &KernelSource) -> Result<Box<dyn Kernel>>;
+    /// Makes a binary ready to be launched any number of times.
+    fn load(&self, source: KernelSource) -> Result<Box<dyn Kernel>>;
 
     /// A buffer that holds `bytes` where kernels will look for them.
     fn upload(&self, bytes: &[u8]) -> Result<SharedBuffer>;
@@ -38,13 +38,14 @@ pub trait Device: Send + Sync {
     ) -> Result<BTreeMap<usize, Array<'static>>>;
 }
 
-/// A kernel at one workgroup size, on one device.
+/// A binary on one device.
 pub trait Kernel: Send + Sync {
-    /// The memrefs among the arguments are in the memory of `machine`.
+    /// The memrefs among the arguments are in the memory of `machine`. Its time goes to `times`.
     fn launch<'a>(
         &self,
         launch: &Launch<'a>,
         machine: &mut Machine<'a>,
+        times: Option<Times>,
         monitor: &mut Monitor,
     ) -> Result<()>;
 }

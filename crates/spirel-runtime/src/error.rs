@@ -18,6 +18,7 @@ pub struct Error {
 /// The kinds of the public error that running can give, which documents them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
+    Parse,
     Compile,
     Argument,
     NoDevice,

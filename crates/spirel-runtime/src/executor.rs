@@ -4,8 +4,9 @@ use spirel_interp::{Contents, Launch, Machine, Stop, Transfer, View};
 use spirel_ir::OpRef;
 
 use crate::check::{self, Expected};
-use crate::kernels::Kernels;
-use crate::{Device, Error, Monitor, Result, SharedBuffer, Span, name_of};
+use crate::interpreter::interpret;
+use crate::kernels::{KernelId, Kernels};
+use crate::{Device, Error, Monitor, Result, SharedBuffer, Span};
 
 /// One call of a program.
 pub(crate) struct Executor<'e, 'a, 'o> {
@@ -25,19 +26,20 @@ impl<'a> Executor<'_, 'a, '_> {
         loop {
             let stopped = self.machine.run(&mut call, self.monitor.output());
             match self.blame(stopped)? {
-                Stop::Launch(launch) => self.launch(launch)?,
+                Stop::Launch(launch) => self.launch(self.kernels.id_of(launch.kernel), launch)?,
                 Stop::Copy(copy) => self.copy(&copy).map_err(|error| error.at(copy.loc))?,
                 Stop::Return(results) => return Ok(results),
             }
         }
     }
 
-    pub fn launch(&mut self, mut launch: Launch<'a>) -> Result<()> {
+    /// Launches the kernel `id`.
+    pub fn launch(&mut self, id: KernelId, mut launch: Launch<'a>) -> Result<()> {
         launch.workgroup_size = self.workgroup_size.unwrap_or(launch.workgroup_size);
         if launch.groups.contains(&0) || launch.workgroup_size.contains(&0) {
             return Ok(());
         }
-        let name = name_of(launch.kernel);
+        let name = self.kernels.name(id, launch.kernel);
 
         // The interpreter goes first, so that a kernel with a fault never reaches the device.
         let written = self.monitor.trial.written_kernels.as_ref();
@@ -46,9 +48,7 @@ impl<'a> Executor<'_, 'a, '_> {
             && written.is_none_or(|locs| locs.contains(&launch.kernel.loc()));
         let expected = compares.then(|| Expected::interpret(self.machine, &launch)).transpose()?;
 
-        self.kernels
-            .load(self.device, launch.kernel, launch.workgroup_size)
-            .and_then(|kernel| kernel.launch(&launch, self.machine, self.monitor))
+        self.start(id, &launch)
             .map_err(|error| error.context(format_args!("cannot launch @{name}")).at(launch.loc))?;
 
         match expected {
@@ -59,6 +59,15 @@ impl<'a> Executor<'_, 'a, '_> {
             None => {}
         }
         Ok(())
+    }
+
+    fn start(&mut self, id: KernelId, launch: &Launch<'a>) -> Result<()> {
+        let loaded = self.kernels.load(self.device, id, launch.kernel, launch.workgroup_size)?;
+        let times = self.monitor.times_of(&loaded.label);
+        match &loaded.kernel {
+            Some(kernel) => kernel.launch(launch, self.machine, times, self.monitor),
+            None => interpret(launch, self.machine, times, self.monitor),
+        }
     }
 
     fn copy(&mut self, copy: &Transfer) -> Result<()> {

@@ -13,6 +13,8 @@ pub(crate) struct Globals<'a> {
     all: Vec<Global<'a>>,
     /// There is one only if a global can change.
     turn: Option<Mutex<()>>,
+    /// The bytes of those that are still in their file.
+    pub weight_bytes: usize,
 }
 
 struct Global<'a> {
@@ -25,14 +27,20 @@ impl<'a> Globals<'a> {
     pub fn of(module: OpRef<'a>) -> Self {
         let members =
             module.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
+        let mut weight_bytes = 0;
         // A global that cannot be held is an error only if it is used, and the machine reports that.
         let define = |op: OpRef<'a>| {
             let (element, size, bytes) = initial_value(op)?;
+            weight_bytes += if matches!(bytes, HostBytes::Blob(_)) { size } else { 0 };
             Some(Global { op, element, buffer: Arc::new(SharedBuffer::new(size, bytes)) })
         };
         let all: Vec<_> = members.filter_map(define).collect();
         let has_state = all.iter().any(|global| global.is_mutable());
-        Self { all, turn: has_state.then(Mutex::default) }
+        Self { all, turn: has_state.then(Mutex::default), weight_bytes }
+    }
+
+    pub fn has_state(&self) -> bool {
+        self.turn.is_some()
     }
 
     pub fn define_in(&self, machine: &mut Machine) {

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 use spirel_interp::{Element, Memory, Number, Side, View};
-use spirel_ir::{Context, Type};
 use spirel_words::reflect::{self, ArgumentKind, Extent, Place};
-use spirel_words::shader::{Binding, EntryPoint};
+use spirel_words::shader::Binding;
 
 use crate::buffer::{Form, ImageForm, Upload};
 use crate::heap::{Heap, Part};
 use crate::packing::Packing;
-use crate::{Error, ErrorKind, Result, SharedBuffer};
+use crate::{Error, ErrorKind, KernelSource, Result, SharedBuffer};
 
 /// What a compiled kernel takes.
 pub(crate) struct Interface {
@@ -37,6 +36,8 @@ pub(crate) struct Passed<'h, H: Heap> {
 }
 
 pub(crate) struct BoundPart<M> {
+    /// That of its argument.
+    pub position: usize,
     pub set: u32,
     pub binding: u32,
     pub part: Part<M>,
@@ -44,15 +45,12 @@ pub(crate) struct BoundPart<M> {
 }
 
 impl Interface {
-    /// `types` are those of the arguments in the source.
-    pub fn new(
-        cx: &Context,
-        types: &[Type],
-        described: &reflect::Kernel,
-        entry: &EntryPoint,
-    ) -> Result<Self> {
+    pub fn new(source: &KernelSource) -> Result<Self> {
+        let cx = source.cx;
+        let described = &source.binary.reflection;
+        let entry = source.binary.entry_point();
         let mut parameters = Vec::new();
-        for (argument, &ty) in described.arguments.iter().zip(types) {
+        for (argument, &ty) in described.arguments.iter().zip(source.inputs) {
             let element_type = ty.as_memref(cx).map_or(ty, |memref| memref.element);
             let element = Element::of(cx, element_type, Side::Kernel).ok_or_else(|| {
                 Error::new(
@@ -93,7 +91,7 @@ impl Interface {
                 part.zip(parameter.binding.as_ref())
             {
                 let is_written = parameter.described.written;
-                passed.bindings.push(BoundPart { set, binding, part, is_written });
+                passed.bindings.push(BoundPart { position, set, binding, part, is_written });
             }
         }
         Ok(passed)

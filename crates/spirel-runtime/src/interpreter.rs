@@ -8,22 +8,19 @@ use spirel_target::Description;
 
 use crate::{
     Array, Device, Error, ErrorKind, ForeignLaunch, Kernel, KernelSource, Monitor, Result,
-    SharedBuffer, Span, lock, name_of,
+    SharedBuffer, Span, Times, lock,
 };
 
 /// Runs kernels as they are written.
 pub struct Interpreter;
-
-/// The machine of each call translates a kernel for itself, so there is nothing to hold.
-struct InterpretedKernel;
 
 impl Device for Interpreter {
     fn target(&self) -> Option<&Description> {
         None
     }
 
-    fn load(&self, _: &KernelSource) -> Result<Box<dyn Kernel>> {
-        Ok(Box::new(InterpretedKernel))
+    fn load(&self, _: KernelSource) -> Result<Box<dyn Kernel>> {
+        Err(runs_no_binary())
     }
 
     fn upload(&self, bytes: &[u8]) -> Result<SharedBuffer> {
@@ -47,30 +44,30 @@ impl Device for Interpreter {
         _: &ForeignLaunch,
         _: &mut Monitor,
     ) -> Result<BTreeMap<usize, Array<'static>>> {
-        Err(Error::new(
-            ErrorKind::Unsupported,
-            "the interpreter runs source-level MLIR; SPIR-V needs a Vulkan device, and cannot be checked",
-        ))
+        Err(runs_no_binary())
     }
 }
 
-impl Kernel for InterpretedKernel {
-    fn launch<'a>(
-        &self,
-        launch: &Launch<'a>,
-        machine: &mut Machine<'a>,
-        monitor: &mut Monitor,
-    ) -> Result<()> {
-        let started = Instant::now();
-        machine
-            .interpret(launch, monitor.output())
-            .map_err(|diagnostic| Error::of_machine(&mut machine.memory, diagnostic))?;
-        // A `gpu.launch` has no name but that of the op.
-        let name =
-            launch.kernel.symbol_name().map_or(launch.kernel.name(), |_| name_of(launch.kernel));
-        if let Some(times) = monitor.times_of(name) {
-            lock(times).push(started.elapsed());
-        }
-        Ok(())
+fn runs_no_binary() -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        "the interpreter runs source-level MLIR; SPIR-V needs a Vulkan device, and cannot be checked",
+    )
+}
+
+/// Runs a kernel as it is written. Its time goes to `times`.
+pub(crate) fn interpret<'a>(
+    launch: &Launch<'a>,
+    machine: &mut Machine<'a>,
+    times: Option<Times>,
+    monitor: &mut Monitor,
+) -> Result<()> {
+    let started = Instant::now();
+    machine
+        .interpret(launch, monitor.output())
+        .map_err(|diagnostic| Error::of_machine(&mut machine.memory, diagnostic))?;
+    if let Some(times) = times {
+        lock(&times).push(started.elapsed());
     }
+    Ok(())
 }

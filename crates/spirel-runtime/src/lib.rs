@@ -1,7 +1,7 @@
 //! Runs programs: host code on the host, and kernels on a [`Device`].
 //!
 //! Internal to spirel: its API may change in any release. It knows no compiler. Binaries come
-//! through [`Compile`], each with what the compiler knew of it.
+//! through [`Compile`], or are in the module already.
 //!
 //! A [`Program`] is loaded once and called from any number of threads. The executor steps through
 //! its host code in a machine of the interpreter, and hands each launch and each copy to the
@@ -24,19 +24,21 @@ mod marshal;
 mod monitor;
 mod packing;
 mod picture;
+mod plan;
 mod program;
 mod vulkan;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use self::array::{Argument, Array, DeviceArray, Scalar};
-pub use self::binary::{Binary, Compile, CompileError, Selection};
+pub use self::binary::{Binary, Compile, CompileError};
 pub use self::buffer::{SharedBuffer, Span};
 pub use self::device::{Device, ForeignLaunch, Kernel};
 pub use self::error::{Error, ErrorKind, Reason, Result};
 pub use self::interpreter::Interpreter;
-pub use self::kernels::{KernelSource, SourceKernels};
-pub use self::monitor::Monitor;
+pub use self::kernels::{KernelSource, find_kernel, kernels_print};
+pub use self::monitor::{Label, Monitor, Progress, Reporter, Times};
+pub use self::plan::{Initial, PlannedBinding, PlannedPart, Recorder, record_plan};
 pub use self::program::{Entry, Outputs, Program};
 pub use self::vulkan::{Adapter, Vulkan};
 

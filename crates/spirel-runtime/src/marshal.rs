@@ -7,13 +7,23 @@ use std::sync::Arc;
 use spirel_interp::{BufferId, Contents, Descriptor, Element, Memory, Side, View};
 use spirel_ir::types::MemRefType;
 use spirel_ir::{Context, DYNAMIC, OpRef, Type, TypeData};
+use spirel_program::takes_tensor;
 
 use crate::array::parse_literal;
 use crate::buffer::HostBytes;
 use crate::{
     Argument, Array, Device, DeviceArray, Error, ErrorKind, Result, Scalar, SharedBuffer, Span,
-    input_types, name_of,
 };
+
+/// A host function or a kernel.
+#[derive(Clone, Copy)]
+pub(crate) struct Callee<'c> {
+    /// The function, or the `gpu.binary` that holds it.
+    pub op: OpRef<'c>,
+    pub name: &'c str,
+    pub types: &'c [Type],
+    pub side: Side,
+}
 
 /// The arguments of one call, in a machine.
 #[derive(Default)]
@@ -176,16 +186,10 @@ impl<'a> ArrayType<'a> {
 }
 
 impl<'g> Arguments<'g> {
-    /// Checks `given` against what `function` takes, and puts it in `memory`.
-    pub fn pass(
-        function: OpRef,
-        side: Side,
-        given: &'g [Argument],
-        memory: &mut Memory,
-    ) -> Result<Self> {
+    /// Checks `given` against what `callee` takes, and puts it in `memory`.
+    pub fn pass(callee: Callee, given: &'g [Argument], memory: &mut Memory) -> Result<Self> {
+        let Callee { op: function, name, types, side } = callee;
         let cx = function.cx();
-        let name = name_of(function);
-        let types = input_types(function);
         if types.len() != given.len() {
             let message =
                 format!("@{name} takes {} arguments, but was given {}", types.len(), given.len());
@@ -193,9 +197,8 @@ impl<'g> Arguments<'g> {
         }
         let mut this = Self::default();
         for (position, (&ty, given)) in types.iter().zip(given).enumerate() {
-            let region = function.region(0);
-            let declared =
-                region.entry().map(|entry| region.body.value_loc(entry.arguments()[position]));
+            let entry = function.regions().next().and_then(|region| region.entry());
+            let declared = entry.map(|entry| entry.body.value_loc(entry.arguments()[position]));
             let loc = declared.unwrap_or(function.loc());
             let subject = || format!("argument {position} of @{name} is {}", cx.show(ty));
 
@@ -220,6 +223,9 @@ impl<'g> Arguments<'g> {
             };
             this.values.push(value);
         }
+        // A tensor is a value, so there is nothing to hand back.
+        this.memrefs
+            .retain(|passed| side == Side::Kernel || !takes_tensor(function, passed.position));
         Ok(this)
     }
 

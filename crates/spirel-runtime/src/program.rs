@@ -1,18 +1,22 @@
 //! A program on a device: loaded once, and called many times.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_dialects::func;
 use spirel_interp::{Launch, Machine, Side};
 use spirel_ir::{Module, OpRef, nearest_name};
+use spirel_program::{Code, Header};
 
 use crate::executor::Executor;
 use crate::globals::Globals;
-use crate::kernels::Kernels;
-use crate::marshal::{Arguments, take_results};
-use crate::{Argument, Compile, Device, DeviceArray, Error, Monitor, Result, lock, name_of};
+use crate::kernels::{KernelId, Kernels, find_kernel};
+use crate::marshal::{Arguments, Callee, take_results};
+use crate::{
+    Argument, Compile, Device, DeviceArray, Error, ErrorKind, Monitor, Reporter, Result,
+    input_types, lock, name_of,
+};
 
 /// Host functions, their kernels and their globals. Any number of threads may call it at once.
 pub struct Program {
@@ -55,7 +59,7 @@ struct Parts<'a> {
 
 impl Program {
     /// Only for the interpreter may `module` have a `gpu.launch` left. A `workgroup_size` overrides
-    /// that of every launch. Kernels are compiled when they are first needed.
+    /// that of every launch. Kernels that are not prepared are compiled at their first launch.
     pub fn new(
         module: Module,
         device: Arc<dyn Device>,
@@ -66,12 +70,57 @@ impl Program {
         Self { device, workgroup_size, module }
     }
 
-    /// Compiles the kernels now, if the device takes binaries.
-    pub fn compile_kernels(&self) -> Result<()> {
-        match self.device.target() {
-            Some(_) => self.module.with_dependent(|_, parts| parts.kernels.compile_all()),
-            None => Ok(()),
+    /// Makes ready the kernels `name` or `module::name`, or all, and fails on the first that the
+    /// compiler refuses. A device is blamed for a kernel's source only at its launch.
+    pub fn prepare_all(&self, name: Option<&str>) -> Result<()> {
+        self.module.with_dependent(|_, parts| {
+            let positions = parts.kernels.catalog.named(name).map(|(position, _)| position);
+            let mut errors = self.prepare(parts, positions, None)?.into_iter();
+            errors.find(|error| error.kind == ErrorKind::Compile).map_or(Ok(()), Err)
+        })
+    }
+
+    /// Makes ready the kernels that the function `name` may launch. One that the compiler refuses
+    /// fails only if it is launched.
+    pub fn prepare_call(&self, name: &str, reporter: Option<Reporter>) -> Result<()> {
+        self.module.with_dependent(|_, parts| {
+            let mut positions = parts.launched_by(parts.function(name)?);
+            // A kernel whose size only its launch will tell is compiled then.
+            positions.retain(|&position| {
+                let kernel = &parts.kernels.catalog.kernels()[position];
+                kernel.open_launch().is_none() || !matches!(kernel.code, Code::Source { .. })
+            });
+            self.prepare(parts, positions.into_iter(), reporter).map(drop)
+        })
+    }
+
+    /// Returns the errors of kernels, but fails on them at once if the program is a compiled one.
+    fn prepare(
+        &self,
+        parts: &Parts,
+        positions: impl Iterator<Item = usize>,
+        reporter: Option<Reporter>,
+    ) -> Result<Vec<Error>> {
+        let header = Header::of(parts.module).map_err(|it| Error::placed(ErrorKind::Parse, it))?;
+        if header.is_none() && self.device.target().is_none() {
+            return Ok(Vec::new());
         }
+        if let Some(wanted) = header.as_ref().and_then(|header| header.subgroup_size)
+            && let Some(target) = self.device.target()
+            && target.subgroups.size != Some(wanted)
+        {
+            let message = format!("{} lacks subgroups of {wanted} threads", target.name);
+            return Err(
+                Error::new(ErrorKind::Unsupported, message).context("cannot load the program")
+            );
+        }
+        let mut errors =
+            parts.kernels.prepare(&*self.device, positions, self.workgroup_size, reporter);
+        if header.is_some() && !errors.is_empty() { Err(errors.swap_remove(0)) } else { Ok(errors) }
+    }
+
+    pub(crate) fn has_state(&self) -> bool {
+        self.module.with_dependent(|_, parts| parts.globals.has_state())
     }
 
     /// Gives the globals their initial values again. Constants stay on the device.
@@ -89,8 +138,9 @@ impl Program {
         self.module.with_dependent(|_, parts| {
             let function = parts.function(name)?;
             self.execute(parts, monitor, |executor| {
-                let passed =
-                    Arguments::pass(function, Side::Host, arguments, &mut executor.machine.memory)?;
+                let types = input_types(function);
+                let callee = Callee { op: function, name, types, side: Side::Host };
+                let passed = Arguments::pass(callee, arguments, &mut executor.machine.memory)?;
                 let values = executor.call(function, &passed.values)?;
                 let memory = &mut executor.machine.memory;
                 let results = take_results(function, values, memory, executor.device)?;
@@ -108,20 +158,24 @@ impl Program {
         monitor: &mut Monitor,
     ) -> Result<Outputs> {
         self.module.with_dependent(|_, parts| {
-            let kernel = parts.kernel(name)?;
+            let position = parts.kernel(name)?;
+            let kernel = &parts.kernels.catalog.kernels()[position];
+            let op = kernel.op();
+            let callee =
+                Callee { op, name: &kernel.name, types: &kernel.inputs, side: Side::Kernel };
             let workgroup_size =
-                self.workgroup_size.map_or_else(|| parts.kernels.own_workgroup_size(kernel), Ok)?;
+                self.workgroup_size.map_or_else(|| parts.kernels.own_size(position), Ok)?;
             self.execute(parts, monitor, |executor| {
-                let passed =
-                    Arguments::pass(kernel, Side::Kernel, arguments, &mut executor.machine.memory)?;
-                executor.launch(Launch {
-                    kernel,
+                let passed = Arguments::pass(callee, arguments, &mut executor.machine.memory)?;
+                let launch = Launch {
+                    kernel: op,
                     groups,
                     workgroup_size,
                     dynamic_bytes: 0,
                     arguments: passed.values.clone(),
-                    loc: kernel.loc(),
-                })?;
+                    loc: op.loc(),
+                };
+                executor.launch(KernelId::Listed(position), launch)?;
                 let arguments = passed.take_back(&mut executor.machine.memory)?;
                 Ok(Outputs { results: Vec::new(), arguments })
             })
@@ -141,7 +195,7 @@ impl Program {
         self.module.with_dependent(|_, parts| {
             reader(match entry {
                 Entry::Function(name) => parts.function(name)?,
-                Entry::Kernel(name) => parts.kernel(name)?,
+                Entry::Kernel(name) => parts.kernels.catalog.kernels()[parts.kernel(name)?].op(),
             })
         })
     }
@@ -159,6 +213,7 @@ impl Program {
     ) -> Result<Outputs> {
         let _turn = parts.globals.take_turn();
         let mut machine = parts.take_machine();
+        monitor.all_weights = parts.globals.weight_bytes;
         let subgroup_size = monitor.trial.subgroup_size.or(self.subgroup_size());
         machine.subgroup_size = subgroup_size.unwrap_or(Machine::SUBGROUP_SIZE);
         machine.checks = monitor.checks && monitor.trial.written_kernels.is_none();
@@ -202,14 +257,31 @@ impl<'a> Parts<'a> {
         }
         let hint = match nearest_name(name, self.functions.keys().copied()) {
             Some(near) => format!("; did you mean @{near}?"),
-            None if self.kernels.sources.is_empty() => String::new(),
+            None if self.kernels.catalog.kernels().is_empty() => String::new(),
             None => "; to launch a kernel, give its number of workgroups (--groups)".to_owned(),
         };
         Err(Error::argument(format!("there is no host function @{name}{hint}")))
     }
 
-    fn kernel(&self, name: Option<&str>) -> Result<OpRef<'a>> {
-        self.kernels.sources.find(name)?.ok_or_else(|| match name {
+    /// The positions of the kernels that `function` and its callees launch.
+    fn launched_by(&self, function: OpRef<'a>) -> BTreeSet<usize> {
+        let mut launched = BTreeSet::new();
+        let mut seen = FxHashSet::from_iter([function.id]);
+        let mut pending = vec![function];
+        while let Some(function) = pending.pop() {
+            function.walk_deep(&mut |op| {
+                launched.extend(self.kernels.catalog.position_of(op));
+                let name = op.called_symbol().and_then(|name| name.as_str(op.cx()));
+                let callee = name.and_then(|name| self.functions.get(name));
+                pending.extend(callee.filter(|callee| seen.insert(callee.id)));
+            });
+        }
+        launched
+    }
+
+    /// A position in the catalog.
+    fn kernel(&self, name: Option<&str>) -> Result<usize> {
+        find_kernel(&self.kernels.catalog, name)?.ok_or_else(|| match name {
             Some(name) => Error::argument(format!("there is no kernel `{name}`")),
             None => Error::argument("there is no kernel"),
         })

@@ -194,7 +194,7 @@ pub fn may_launch(program: OpRef) -> bool {
         let is_written_in_loop = op.may_write()
             && op.as_access().is_some()
             && op.ancestors().any(|outer| outer.as_loop().is_some());
-        may |= matches!(op.kind(), gpu::Module::KIND | gpu::Launch::KIND)
+        may |= matches!(op.kind(), gpu::Module::KIND | gpu::Binary::KIND | gpu::Launch::KIND)
             || op.is_structured()
             || op.result_types().any(|ty| ty.is_tensor(cx))
             || op.as_loop().is_some_and(|it| it.is_parallel())

@@ -138,7 +138,11 @@ fn launch<'a>(t: &mut Translator<'a, '_>, this: gpu::LaunchFunc<'a>) -> Result {
             .signature()
             .is_some_and(|ty| ty.inputs.iter().copied().eq(op.types_of(this.kernel_operands())))
     };
-    let kernel = t.program.lookup(t.function, this.kernel()).filter(takes_operands);
+    let holder = t.program.lookup(t.function, &this.kernel()[..1]);
+    let kernel = match holder.map(OpRef::kind) {
+        Some(gpu::Binary::KIND) => Some(op),
+        _ => t.program.lookup(t.function, this.kernel()).filter(takes_operands),
+    };
     t.push(Step::Launch {
         kernel: kernel
             .ok_or_else(|| op.error("names no kernel in the source that takes these arguments"))?,

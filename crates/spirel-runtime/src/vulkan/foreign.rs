@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use spirel_interp::Number;
-use spirel_ir::FloatKind;
+use spirel_ir::{FloatKind, Loc};
 use spirel_vulkan::{Bound, Dispatch, Resource, Texel};
 use spirel_words::shader::{
     self, Binding, Block, Descriptor, EntryPoint, Image, ScalarKind, Shader,
@@ -14,7 +14,7 @@ use spirel_words::shader::{
 use super::gpu::Gpu;
 use crate::array::parse_literal;
 use crate::interface::image_extent;
-use crate::{Argument, Array, Error, ErrorKind, ForeignLaunch, Monitor, Result, Scalar};
+use crate::{Argument, Array, Error, ErrorKind, ForeignLaunch, Label, Monitor, Result, Scalar};
 
 /// An argument that has been found to suit its binding.
 struct Matched<'a> {
@@ -35,6 +35,7 @@ pub(super) fn launch(
     let matched = matcher.bindings()?;
     let pipeline = gpu.pipeline(shader, entry, &specialization(launch)?)?;
 
+    let label = Label { name: entry.name.clone(), description: None, loc: Loc::UNKNOWN };
     let mut arrays = BTreeMap::new();
     for run in 0..launch.runs {
         let resources: SmallVec<_> =
@@ -44,7 +45,7 @@ pub(super) fn launch(
             groups: launch.groups,
             resources: resources.clone(),
             push_constants: SmallVec::from_slice(&push_constants),
-            times: monitor.times_of(&entry.name).cloned(),
+            times: monitor.times_of(&label),
         })?;
         if shader.requirements.prints {
             gpu.forward_printing(monitor)?;

@@ -8,29 +8,22 @@ use spirel_vulkan::{Bound, Dispatch, Pipeline};
 
 use super::gpu::{Gpu, GpuMemory};
 use crate::interface::{BoundPart, Interface};
-use crate::{Error, ErrorKind, Kernel, KernelSource, Monitor, Result, input_types};
+use crate::{Kernel, KernelSource, Monitor, Result, Times};
 
 pub(super) struct VulkanKernel {
     gpu: Gpu,
     pipeline: Arc<Pipeline>,
-    entry_point: String,
     interface: Interface,
     prints: bool,
 }
 
 impl VulkanKernel {
     pub fn new(gpu: &Gpu, source: &KernelSource) -> Result<Self> {
-        let (binary, position) = source.compiled()?;
-        if binary.is_for_opencl() {
-            return Err(Error::new(ErrorKind::Unsupported, "its target is not Vulkan"));
-        }
-        let described = &binary.kernels[position];
-        let entry = &binary.shader.entry_points[position];
+        let binary = &source.binary;
         Ok(Self {
             gpu: gpu.clone(),
-            interface: Interface::new(source.op.cx(), input_types(source.op), described, entry)?,
-            pipeline: gpu.pipeline(&binary.shader, entry, &BTreeMap::new())?,
-            entry_point: entry.name.clone(),
+            interface: Interface::new(source)?,
+            pipeline: gpu.pipeline(&binary.shader, binary.entry_point(), &BTreeMap::new())?,
             prints: binary.shader.requirements.prints,
         })
     }
@@ -41,6 +34,7 @@ impl Kernel for VulkanKernel {
         &self,
         launch: &Launch<'a>,
         machine: &mut Machine<'a>,
+        times: Option<Times>,
         monitor: &mut Monitor,
     ) -> Result<()> {
         // It holds the mirrors until the dispatch is given, so that none is recycled before that.
@@ -57,9 +51,10 @@ impl Kernel for VulkanKernel {
             groups: launch.groups,
             resources: passed.bindings.iter().map(bind).collect(),
             push_constants: passed.push_constants.clone(),
-            times: monitor.times_of(&self.entry_point).cloned(),
+            times,
         })?;
         passed.mark_written()?;
+        monitor.add_weights(passed.new_weights);
         if self.prints { self.gpu.forward_printing(monitor) } else { Ok(()) }
     }
 }

@@ -39,8 +39,8 @@ impl Device for Vulkan {
         Some(&self.0.adapter().description)
     }
 
-    fn load(&self, source: &KernelSource) -> Result<Box<dyn Kernel>> {
-        Ok(Box::new(VulkanKernel::new(&self.0, source)?))
+    fn load(&self, source: KernelSource) -> Result<Box<dyn Kernel>> {
+        Ok(Box::new(VulkanKernel::new(&self.0, &source)?))
     }
 
     fn upload(&self, bytes: &[u8]) -> Result<SharedBuffer> {

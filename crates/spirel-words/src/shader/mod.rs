@@ -1,7 +1,4 @@
 //! What a SPIR-V binary asks of the program that runs it.
-//!
-//! The runtime fills these types in from what the compiler knows. [`Shader::decode`] is for
-//! binaries that somebody else has written.
 
 mod decode;
 mod index;
@@ -118,6 +115,11 @@ pub enum ScalarKind {
     Unsigned,
     Float,
     BFloat,
+}
+
+/// The words of a little-endian binary. Bytes that fill no word are left out.
+pub fn words_of(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 impl Descriptor {

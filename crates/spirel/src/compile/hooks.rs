@@ -80,7 +80,8 @@ impl Hooks {
         outcome.map_err(|error| refusal(module, &error))
     }
 
-    fn check_names(&self, steps: &[Step]) -> Result<()> {
+    /// Fails if a pass is to follow a step that is none of `steps`.
+    pub fn check_names(&self, steps: &[Step]) -> Result<()> {
         let names = || steps.iter().map(Step::name);
         let mut wanted = self.passes.iter().map(|pass| pass.after.as_str());
         let Some(unknown) = wanted.find(|&wanted| names().all(|name| name != wanted)) else {

@@ -1,6 +1,7 @@
 //! From a module to one SPIR-V binary.
 
 mod hooks;
+mod program;
 
 use std::sync::Arc;
 
@@ -127,6 +128,9 @@ impl Compiler {
     /// Runs `pass` on the whole module after the step called `step`, even if the settings leave
     /// that step out. Passes after one step run in the order in which they were added.
     ///
+    /// A [program](Self::program) has a binary for each kernel. There, and on a device, the steps
+    /// from `spirel-gather-kernels` on run once for each kernel, on a module that has only that.
+    ///
     /// ```
     /// use spirel::{Compiler, Module};
     ///
@@ -163,14 +167,7 @@ impl Compiler {
     /// Compiles `module`. Clone it first to keep it.
     pub fn compile(&self, module: Module) -> Result<Binary> {
         let (lowered, reflection) = self.lower_unverified(module)?;
-        let op = lowered.ir.op();
-        let options = WriteOptions { unnamed: self.optimize, ..WriteOptions::default() };
-        let words = op.cx().checked(
-            op.body.weight(),
-            || spirel_ir::verify(op),
-            || spirel_binary::write(op, &options),
-        );
-        Ok(Binary { words: words.map_err(|error| refusal(&lowered, &error))?, reflection })
+        Ok(Binary { words: self.write(&lowered)?, reflection })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
@@ -179,13 +176,16 @@ impl Compiler {
         Ok((Module::verified(ir, source)?, reflection))
     }
 
-    /// Leaves host code on buffers, and the kernels that it launches, still in their source form.
-    #[cfg(feature = "run")]
-    pub(crate) fn prepare_host(&self, module: Module) -> Result<Module> {
-        let mut module = self.with_target(module)?;
-        let steps = spirel_compiler::launch_steps(&self.settings(), true);
-        self.hooks.run_known(steps, &mut module)?;
-        Ok(module)
+    /// Verifies a `spirv.module`, and writes its words.
+    fn write(&self, lowered: &Module) -> Result<Vec<u32>> {
+        let op = lowered.ir.op();
+        let options = WriteOptions { unnamed: self.optimize, ..WriteOptions::default() };
+        let words = op.cx().checked(
+            op.body.weight(),
+            || spirel_ir::verify(op),
+            || spirel_binary::write(op, &options),
+        );
+        words.map_err(|error| refusal(lowered, &error))
     }
 
     pub(crate) fn with_target(&self, module: Module) -> Result<Module> {
@@ -207,12 +207,7 @@ impl Compiler {
     fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
         let mut module = self.with_target(module)?;
         self.hooks.run(spirel_compiler::steps(&self.settings()), &mut module)?;
-
-        let Module { ir, source } = module;
-        let cx = ir.cx().clone();
-        let (ir, kernels) = spirel_compiler::take_output(ir, self.kernel.as_deref())
-            .map_err(|error| Error::at(&error, &cx, &source).with_kind(ErrorKind::Compile))?;
-        Ok((Module { ir, source }, Reflection::new(kernels)))
+        take_output(module, self.kernel.as_deref())
     }
 
     fn settings(&self) -> Settings<'_> {
@@ -226,6 +221,15 @@ impl Compiler {
             push_constants: self.push_constants,
         }
     }
+}
+
+/// The `spirv.module` that the steps have left, and the description of its kernel `wanted`, or of all.
+fn take_output(module: Module, wanted: Option<&str>) -> Result<(Module, Reflection)> {
+    let Module { ir, source } = module;
+    let cx = ir.cx().clone();
+    let (ir, kernels) = spirel_compiler::take_output(ir, wanted)
+        .map_err(|error| Error::at(&error, &cx, &source).with_kind(ErrorKind::Compile))?;
+    Ok((Module { ir, source }, Reflection::new(kernels)))
 }
 
 fn refusal(module: &Module, diagnostic: &spirel_ir::Diagnostic) -> Error {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spirel_dialects::gpu;
+use spirel_program::Compiled;
 use spirel_runtime as runtime;
 
 use super::OpenDevice;
@@ -62,38 +63,41 @@ pub(super) fn program(
     device: &OpenDevice,
     scalars: Scalars,
 ) -> (runtime::Program, Origin) {
+    let (ir, kernels, origin) = split(module, compiler, device, scalars);
+    let device = Arc::clone(&device.inner);
+    (runtime::Program::new(ir, device, kernels, compiler.workgroup_size), origin)
+}
+
+/// What the runtime takes of a prepared module, and what its errors will point into.
+pub(super) fn split(
+    module: Module,
+    compiler: &Compiler,
+    device: &OpenDevice,
+    scalars: Scalars,
+) -> (spirel_ir::Module, Box<dyn runtime::Compile>, Origin) {
     let Module { ir, source } = module;
     let origin = Origin { cx: ir.cx().clone(), source: Arc::clone(&source) };
     let limit = device.inner.target().and_then(|target| target.limits.push_constant_bytes);
     let kernels = KernelCompiler {
-        compiler: for_device(compiler, device),
+        compiler: compiler.clone(),
         source,
         push_constant_limit: limit.filter(|_| scalars == Scalars::Pushed),
     };
-    let device = Arc::clone(&device.inner);
-    (runtime::Program::new(ir, device, Box::new(kernels), compiler.workgroup_size), origin)
+    (ir, Box::new(kernels), origin)
 }
 
 impl runtime::Compile for KernelCompiler {
     fn compile(
         &self,
-        module: &spirel_ir::Module,
-        selection: runtime::Selection,
-    ) -> Result<runtime::Binary, runtime::CompileError> {
-        let mut compiler = self.compiler.clone();
-        if let Some(kernel) = selection.kernel {
-            compiler = compiler.kernel(kernel);
-        }
-        if let Some(size) = selection.workgroup_size {
-            compiler = compiler.workgroup_size(size);
-        }
-        if let Some(limit) = self.push_constant_limit
-            && let Ok(binary) = self.binary(&compiler.clone().push_constants(true), module)
-            && binary.push_constant_bytes() <= limit
-        {
-            return Ok(binary);
-        }
-        Ok(self.binary(&compiler, module)?)
+        module: spirel_ir::Module,
+        size: [u32; 3],
+    ) -> Result<Compiled, runtime::CompileError> {
+        let limit = self.push_constant_limit;
+        Ok(self.compiler.compile_kernel(module, &self.source, size, limit)?.compiled)
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.compiler.is_parallel()
     }
 
     fn workgroup_size(
@@ -104,13 +108,5 @@ impl runtime::Compile for KernelCompiler {
     ) -> spirel_ir::Result<[u32; 3]> {
         let launches = spirel_compiler::Launches::of(module.op());
         Ok(launches.workgroup_sizes(parent.sym_name(), kernel)?[0])
-    }
-}
-
-impl KernelCompiler {
-    fn binary(&self, compiler: &Compiler, module: &spirel_ir::Module) -> Result<runtime::Binary> {
-        let module = Module { ir: module.clone(), source: Arc::clone(&self.source) };
-        let (lowered, reflection) = compiler.lower(module)?;
-        Ok(runtime::Binary::new(lowered.ir.op(), lowered.serialize()?, reflection.kernels))
     }
 }

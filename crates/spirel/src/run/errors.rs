@@ -34,6 +34,7 @@ pub(super) fn unplaced(error: runtime::Error) -> Error {
 
 fn kind(kind: runtime::ErrorKind) -> ErrorKind {
     match kind {
+        runtime::ErrorKind::Parse => ErrorKind::Parse,
         runtime::ErrorKind::Compile => ErrorKind::Compile,
         runtime::ErrorKind::Argument => ErrorKind::Argument,
         runtime::ErrorKind::NoDevice => ErrorKind::NoDevice,

@@ -30,10 +30,13 @@ mod array;
 mod compiler;
 mod device;
 mod errors;
+mod outcome;
+pub mod plan;
 mod program;
 mod runner;
 
 pub use self::array::{Argument, Array, Primitive, Scalar};
 pub use self::device::{Device, DeviceInfo, OpenDevice, devices};
+pub use self::outcome::{Outcome, Progress, Timing};
 pub use self::program::{Buffer, Input, Program};
-pub use self::runner::{Outcome, Runner, Timing};
+pub use self::runner::Runner;

@@ -39,12 +39,18 @@ mod sealed {
 impl OpenDevice {
     /// Compiles `module` for this device, unless `compiler` or the module names a target.
     ///
-    /// The driver builds each kernel when it is first launched. A kernel whose workgroup size only
-    /// a launch tells is compiled then too, once for each size.
+    /// What [`Compiler::program`] has made is taken as it is, and is an error if the device lacks
+    /// what it needs.
+    ///
+    /// The driver builds the kernels that host code launches now, on all cores, and any other at its
+    /// first launch. A kernel whose workgroup size only a launch tells is compiled then too, once
+    /// for each size.
     pub fn load(&self, module: Module, compiler: &Compiler) -> Result<Program> {
         let module = compiler::prepare(module, compiler, self)?;
         let (inner, origin) = compiler::program(module, compiler, self, Scalars::Pushed);
-        inner.compile_kernels().map_err(|error| placed(error, &origin))?;
+        inner
+            .prepare_all(compiler::chosen_kernel(compiler))
+            .map_err(|error| placed(error, &origin))?;
         Ok(Program { inner, origin })
     }
 

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::time::Duration;
 
 use spirel_runtime as runtime;
 use spirel_words::shader;
 
 use super::compiler::{self, Scalars};
 use super::errors::{placed, unplaced};
-use super::{Argument, Array, Device, OpenDevice};
+use super::{Argument, Array, Device, OpenDevice, Outcome, Progress};
 use crate::{Compiler, Error, ErrorKind, Module, Result};
 
 /// Runs kernels and host functions. It keeps its device open from one run to the next, but
@@ -44,32 +43,10 @@ pub struct Runner<'a> {
     check: bool,
     time_launches: bool,
     runs: NonZeroUsize,
+    timed_runs: NonZeroUsize,
+    on_progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     specialization: BTreeMap<u32, String>,
     output: Option<&'a mut dyn Write>,
-}
-
-/// What a run has left.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// The contents of each memref argument afterwards, by its position.
-    pub arguments: BTreeMap<usize, Array>,
-    /// The results of a host function. A number is an array with no axes.
-    pub results: Vec<Array>,
-    /// One for each kernel that ran, in the order of their first launches.
-    pub timings: Vec<Timing>,
-    /// What the user should know about how it ran, a sentence each.
-    pub notes: Vec<String>,
-}
-
-/// How long the launches of a kernel took: by the device's clock, or in the interpreter.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Timing {
-    /// The kernel's name.
-    pub kernel: String,
-    /// One for each launch, in order.
-    pub launches: Vec<Duration>,
 }
 
 /// Where a run starts.
@@ -95,6 +72,8 @@ impl<'a> Runner<'a> {
             check: false,
             time_launches: true,
             runs: NonZeroUsize::MIN,
+            timed_runs: NonZeroUsize::MAX,
+            on_progress: None,
             specialization: BTreeMap::new(),
             output: None,
         }
@@ -140,6 +119,19 @@ impl<'a> Runner<'a> {
         self
     }
 
+    /// Times the launches of only the last so many runs of a module, and not of all.
+    #[must_use]
+    pub fn timed_runs(mut self, runs: NonZeroUsize) -> Self {
+        self.timed_runs = runs;
+        self
+    }
+
+    /// Tells `report` how far a module has been loaded. Any thread may call it.
+    #[must_use]
+    pub fn on_progress(self, report: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        Self { on_progress: Some(report), ..self }
+    }
+
     /// Sets the specialization constant `id` to a number, `true` or `false`.
     #[must_use]
     pub fn specialize(mut self, id: u32, value: impl ToString) -> Self {
@@ -164,7 +156,7 @@ impl<'a> Runner<'a> {
         let device = self.open_for_source(&module)?;
         let wanted = compiler::chosen_kernel(&self.compiler);
         let has_kernel = |module: &Module| {
-            let found = runtime::SourceKernels::of(&module.ir).find(wanted);
+            let found = runtime::find_kernel(&spirel_program::Catalog::of(module.ir.op()), wanted);
             found.map(|kernel| kernel.is_some()).map_err(unplaced)
         };
         // A kernel that only the compiler makes has no source to be run or judged by.
@@ -233,34 +225,56 @@ impl<'a> Runner<'a> {
         let written = written.map(|module| {
             compiler::program(module, &self.compiler, &OpenDevice::interpreter(), scalars).0
         });
-        let run = |program: &runtime::Program, monitor: &mut runtime::Monitor| match start {
-            Start::Function(name) => program.call(name, &arguments, monitor),
-            Start::Kernel { groups } => {
-                program.launch(kernel.as_deref(), groups, &arguments, monitor)
+        let run = |program: &runtime::Program,
+                   arguments: &[runtime::Argument],
+                   monitor: &mut runtime::Monitor| {
+            match start {
+                Start::Function(name) => program.call(name, arguments, monitor),
+                Start::Kernel { groups } => {
+                    program.launch(kernel.as_deref(), groups, arguments, monitor)
+                }
             }
         };
         let entry = match start {
             Start::Function(name) => runtime::Entry::Function(name),
             Start::Kernel { .. } => runtime::Entry::Kernel(kernel.as_deref()),
         };
+        let place = |error| placed(error, &origin);
+
+        let on_progress = self.on_progress;
+        let report = |progress| _ = on_progress.map(|it| it(Progress::from_runtime(progress)));
+        match entry {
+            runtime::Entry::Function(name) => program.prepare_call(name, Some(&report)),
+            // A check may find a fault in the source of a kernel that the compiler would refuse.
+            runtime::Entry::Kernel(_) if self.check => Ok(()),
+            runtime::Entry::Kernel(name) => program.prepare_all(name),
+        }
+        .map_err(place)?;
 
         let runs = self.runs.get();
+        let timed_runs = if self.time_launches { runs.min(self.timed_runs.get()) } else { 0 };
         let mut monitor = self.monitor();
+        monitor.reporter = Some(&report);
+        monitor.times_launches = timed_runs == runs;
         if let Some(reason) = &device.fallback {
             monitor.note(format!("running in the interpreter, because {}", reason.message()));
         }
+        let first = |program: &_, monitor: &mut runtime::Monitor| run(program, &arguments, monitor);
         let outputs = match &written {
-            Some(written) => program.run_checked(written, entry, &run, &mut monitor),
-            None => run(&program, &mut monitor),
+            Some(written) => program.run_checked(written, entry, &first, &mut monitor),
+            None => first(&program, &mut monitor),
         };
-        let mut outcome = Outcome::read(outputs.map_err(|error| placed(error, &origin))?)?;
+        let mut outcome = Outcome::read(outputs.map_err(place)?)?;
+
         monitor.stop_watching();
-        for _ in 1..runs {
+        let mut kept = if runs > 1 { keep_on(device, &arguments)? } else { Vec::new() };
+        for remaining in (1..runs).rev() {
+            monitor.times_launches = remaining <= timed_runs;
             program.reset_globals();
-            run(&program, &mut monitor).map_err(|error| placed(error, &origin))?;
+            run(&program, &reuse(&mut kept, &arguments), &mut monitor).map_err(place)?;
         }
         device.wait()?;
-        outcome.take_records(&mut monitor);
+        outcome.take_records(&mut monitor, timed_runs, Some(&origin));
         Ok(outcome)
     }
 
@@ -305,12 +319,13 @@ impl<'a> Runner<'a> {
         let arguments =
             arrays.into_iter().map(|(position, array)| (position, Array::from_runtime(array)));
         let mut outcome = Outcome { arguments: arguments.collect(), ..Outcome::default() };
-        outcome.take_records(&mut monitor);
+        outcome.take_records(&mut monitor, launch.runs, None);
         Ok(outcome)
     }
 
     fn open_for_source(&mut self, module: &Module) -> Result<OpenDevice> {
-        let kernels = runtime::SourceKernels::of(&module.ir);
+        // What a later release has stored is refused as such, before anything else in it is.
+        module.is_program()?;
         // A program with no kernels never loads a driver.
         if !spirel_compiler::may_launch(module.ir.op()) {
             return Ok(OpenDevice::interpreter());
@@ -319,7 +334,7 @@ impl<'a> Runner<'a> {
             let message = format!("there is no specialization constant {id}; only SPIR-V has any");
             return Err(Error::new(message).with_kind(ErrorKind::Argument));
         }
-        self.open(kernels.prints())
+        self.open(runtime::kernels_print(module.ir.op()))
     }
 
     fn open(&mut self, prints: bool) -> Result<OpenDevice> {
@@ -344,6 +359,34 @@ impl<'a> Runner<'a> {
     }
 }
 
+/// A copy on the device of each argument that is a sizeable array, for the later runs.
+fn keep_on(
+    device: &OpenDevice,
+    arguments: &[runtime::Argument],
+) -> Result<Vec<Option<runtime::DeviceArray>>> {
+    /// A smaller one may be a number or a vector, which the host would have to read back.
+    const LEAST_BYTES: usize = 1024;
+    let keep = |argument: &runtime::Argument| match argument {
+        runtime::Argument::Array(array) if array.bytes.len() >= LEAST_BYTES => {
+            runtime::DeviceArray::upload(&*device.inner, array).map(Some).map_err(unplaced)
+        }
+        _ => Ok(None),
+    };
+    arguments.iter().map(keep).collect()
+}
+
+/// `arguments`, with their `kept` copies in the place of those that no run has written to.
+fn reuse<'r>(
+    kept: &'r mut [Option<runtime::DeviceArray>],
+    arguments: &'r [runtime::Argument],
+) -> Vec<runtime::Argument<'r>> {
+    let choose = |(copy, given): (&'r mut Option<runtime::DeviceArray>, &'r runtime::Argument)| {
+        copy.take_if(|copy| copy.has_changed());
+        copy.as_ref().map_or_else(|| given.borrowed(), runtime::Argument::Resident)
+    };
+    kept.iter_mut().zip(arguments).map(choose).collect()
+}
+
 impl std::fmt::Debug for Runner<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("Runner")
@@ -352,36 +395,5 @@ impl std::fmt::Debug for Runner<'_> {
             .field("check", &self.check)
             .field("runs", &self.runs)
             .finish_non_exhaustive()
-    }
-}
-
-impl Outcome {
-    fn read(outputs: runtime::Outputs) -> Result<Self> {
-        let read =
-            |array: runtime::DeviceArray| array.read().map(Array::from_runtime).map_err(unplaced);
-        let mut outcome = Self::default();
-        for result in outputs.results {
-            outcome.results.push(read(result)?);
-        }
-        for (position, argument) in outputs.arguments {
-            outcome.arguments.insert(position, read(argument)?);
-        }
-        Ok(outcome)
-    }
-
-    /// The device must have finished.
-    fn take_records(&mut self, monitor: &mut runtime::Monitor) {
-        self.notes = monitor.notes().to_vec();
-        self.timings =
-            monitor.take_timings().map(|(kernel, launches)| Timing { kernel, launches }).collect();
-    }
-}
-
-impl Timing {
-    /// The middle one of the times.
-    pub fn median(&self) -> Duration {
-        let mut times = self.launches.clone();
-        times.sort_unstable();
-        times.get(times.len() / 2).copied().unwrap_or_default()
     }
 }

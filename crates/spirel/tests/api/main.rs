@@ -3,6 +3,7 @@
 mod builder;
 mod bytecode;
 mod modules;
+mod programs;
 mod rewriter;
 mod steps;
 mod surface;
