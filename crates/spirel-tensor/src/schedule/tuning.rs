@@ -13,9 +13,12 @@ pub(super) fn key(description: Option<&str>, shape: &Shape) -> String {
     for inner in &shape.loops {
         let trips: Vec<String> = inner.trips.iter().map(show).collect();
         write!(key, "; loop {} loads", trips.join("x")).expect("a string grows");
-        for load in &inner.loads {
-            let is_along_loop = if load.is_along_loop { "*" } else { "" };
-            write!(key, " {}{is_along_loop}", List(load.dims)).expect("a string grows");
+        let mut loads: Vec<_> = inner.loads.iter().map(|load| (load.dims, load.is_along_loop)).collect();
+        loads.sort_unstable();
+        loads.dedup();
+        for (dims, is_along_loop) in loads {
+            let mark = if is_along_loop { "*" } else { "" };
+            write!(key, " {}{mark}", List(dims)).expect("a string grows");
         }
     }
     key

@@ -11,7 +11,7 @@ use crate::schedule::{Axis, Schedule, Sharing, Tile};
 
 const MOST_CANDIDATES: usize = 12;
 /// The calls of a program that are to repay the compiling of a larger tile.
-const CALLS: f64 = 30.0;
+const CALLS: f64 = 15.0;
 /// The driver's time to compile one multiply-add of a tile, and one load, over that to run the former.
 /// Both were measured on lavapipe.
 const COMPILE_PRODUCT: f64 = 1.0e6;
