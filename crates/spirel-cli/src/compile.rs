@@ -69,6 +69,9 @@ pub struct CompileFlags {
     /// Treat all float ops as if they had fastmath<fast>
     #[arg(long)]
     pub fast_math: bool,
+    /// Compute f64 in f32 within kernels; buffers keep their layout
+    #[arg(long)]
+    pub f64_as_f32: bool,
     /// Pass scalar arguments in push constants, and not in a buffer each
     #[arg(long)]
     pub push_constants: bool,
@@ -105,6 +108,7 @@ impl CompileFlags {
         let mut compiler = Compiler::new()
             .optimize(self.level > 0)
             .fast_math(self.fast_math)
+            .f64_as_f32(self.f64_as_f32)
             .push_constants(self.push_constants);
         compiler = self.target.iter().cloned().fold(compiler, Compiler::target_description);
         compiler = self.workgroup_size.into_iter().fold(compiler, Compiler::workgroup_size);

@@ -2,15 +2,16 @@
 
 use spirel_dialects::arith::FastMath;
 use spirel_dialects::{gpu, memref};
-use spirel_ir::grammar::Capability;
+use spirel_ir::grammar::{Capability, StorageClass};
 use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
 use spirel_ir::rewrite::remove_dead_ops;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Body, Context, Op, Result, ensure};
-use spirel_spirv::TargetEnv;
+use spirel_spirv::{TargetEnv, described_target, float_controls};
 use spirel_transforms::Simplify;
 
 use crate::interface::{self, Convention, INTERFACE};
+use crate::numbers::Widths;
 pub use crate::vector::LEGALIZE_VECTORS;
 use crate::{aliases, coalesce, control, expand_arith, numbers, views};
 
@@ -19,6 +20,9 @@ pub static PASSES: &[&Pass] = &[
     &aliases::FOLD_ALIASES,
     &aliases::FOLD_AFFINE_ALIASES,
     &expand_arith::EXPAND_ARITH,
+    &numbers::EMULATE_WIDE_INT,
+    &numbers::EMULATE_UNSUPPORTED_FLOATS,
+    &numbers::EXTEND_MATH,
     &LOWER_INTERFACE,
     &STRUCTURE_CONTROL_FLOW,
     &FOLD_ALLOCATION_SIZES,
@@ -28,8 +32,10 @@ pub static PASSES: &[&Pass] = &[
     &EXPAND_COMPLEX,
     &FLATTEN_MEMREFS,
     &ALLOW_FAST_MATH,
+    &DEMOTE_DOUBLES,
     &EXPAND_MATH,
     &EMULATE_NARROW_TYPES,
+    &EMULATE_WIDE_INTEGERS,
     &SIMPLIFY,
     &FORM_DOT_PRODUCTS,
     &COALESCE_ACCESSES,
@@ -122,7 +128,10 @@ pub static EXPOSE_LANES: Pass = on_kernel(
 pub static EXPAND_COMPLEX: Pass = on_kernel(
     "spirel-expand-complex",
     "Holds a complex number as a vector of two, and rewrites its ops as real ones.",
-    |run| retype_kernel(run, numbers::expand_complex),
+    |run| {
+        let widths = Widths::of(&TargetEnv::of(run));
+        retype_kernel(run, |cx, body| numbers::expand_complex(cx, body, widths))
+    },
 );
 
 pub static FLATTEN_MEMREFS: Pass = on_kernel(
@@ -147,6 +156,17 @@ pub static ALLOW_FAST_MATH: Pass =
         })
     });
 
+pub static DEMOTE_DOUBLES: Pass = on_kernel(
+    "spirel-demote-doubles",
+    "Computes `f64` in `f32`, for `--f64-as-f32`. Memory keeps the 64 bits of each number.",
+    |run| {
+        retype_kernel(run, |cx, body| {
+            numbers::demote_doubles(cx, body);
+            Ok(())
+        })
+    },
+);
+
 pub static EXPAND_MATH: Pass = on_kernel(
     "spirel-expand-math",
     "Rewrites the math ops that the target lacks, or computes too roughly, in terms of those that it has.",
@@ -161,8 +181,43 @@ pub static EXPAND_MATH: Pass = on_kernel(
 
 pub static EMULATE_NARROW_TYPES: Pass = on_kernel(
     "spirel-emulate-narrow-types",
-    "Computes bf16 in f32, rounded after each op. The conversion emulates narrow integers.",
-    |run| retype_kernel(run, numbers::emulate_bfloat),
+    "Computes in `f32` the narrower floats that the target lacks, rounded after each op. The conversion emulates narrow integers.",
+    |run| {
+        let target = TargetEnv::of(run);
+        let widths = Widths::of(&target);
+        let rounds_to_even = target.allows(Capability::Kernel)
+            || float_controls(run)?.rounding_mode_rte.contains(&16);
+        retype_kernel(run, |cx, body| {
+            numbers::emulate_narrow_floats(cx, body, widths);
+            if widths.has_float16 {
+                numbers::round_halves(cx, body, rounds_to_even);
+            }
+            Ok(())
+        })
+    },
+);
+
+pub static EMULATE_WIDE_INTEGERS: Pass = on_kernel(
+    "spirel-emulate-wide-integers",
+    "Where the target lacks 64-bit integers, or atomics on them, holds each in two words.",
+    |run| {
+        let target = TargetEnv::of(run);
+        let widths = Widths::of(&target);
+        let has_atomics = target.allows(Capability::Int64Atomics);
+        let lacks_shared_atomics =
+            described_target(run)?.is_some_and(|target| target.lacks_workgroup_int64_atomics);
+        if widths.has_int64 && has_atomics && !lacks_shared_atomics {
+            return Ok(());
+        }
+        let has_atomics_in = |class| match class {
+            StorageClass::Function | StorageClass::Private => true,
+            StorageClass::Workgroup => has_atomics && !lacks_shared_atomics,
+            _ => has_atomics,
+        };
+        retype_kernel(run, |cx, body| {
+            numbers::emulate_wide_integers(cx, body, widths, has_atomics_in)
+        })
+    },
 );
 
 pub static SIMPLIFY: Pass = Pass {
@@ -211,6 +266,7 @@ pub static COALESCE_ACCESSES: Pass = on_kernel(
         retype_kernel(run, |cx, body| {
             coalesce::coalesce(cx, body);
             Simplify::ALL.run(cx, body);
+            Ok(())
         })
     },
 );
@@ -256,11 +312,11 @@ fn edit_kernel(run: &mut PassRun, edit: impl FnOnce(&Context, &mut Body) -> Resu
 }
 
 /// The same for an edit that changes the types of values, which the signature must follow.
-fn retype_kernel(run: &mut PassRun, edit: impl FnOnce(&Context, &mut Body)) -> Result {
+fn retype_kernel(run: &mut PassRun, edit: impl FnOnce(&Context, &mut Body) -> Result) -> Result {
     if !is_kernel(run) {
         return Ok(());
     }
-    edit(run.cx, run.body());
+    edit(run.cx, run.body())?;
     let kernel = gpu::Func(run.op());
     let Some(body) = kernel.nested().filter(|body| body.entry().is_some()) else { return Ok(()) };
     let inputs: TypeList = kernel.arguments().iter().map(|&argument| body.ty(argument)).collect();

@@ -1,11 +1,11 @@
-//! Refuses, at its line, a kernel that a described device could not launch.
+//! Refuses, at its line, a kernel that the target could not launch.
 
 use spirel_codegen::storage_class;
 use spirel_dialects::{gpu, memref};
-use spirel_ir::grammar::StorageClass;
+use spirel_ir::grammar::{Capability, StorageClass};
 use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::{Context, Result, Type, ensure};
-use spirel_spirv::{ENTRY_POINT_ABI, EntryPointAbi};
+use spirel_spirv::{ENTRY_POINT_ABI, EntryPointAbi, TargetEnv};
 use spirel_target::Limits;
 
 use crate::workgroup::settled_size;
@@ -14,12 +14,15 @@ pub(crate) static CHECK_LIMITS: Pass = Pass {
     anchor: Some("gpu.func"),
     ..Pass::new(
         "spirel-check-limits",
-        "Checks the workgroup size, workgroup memory, buffers and push constants of a flattened kernel against the limits in `spirel.target`.",
+        "Checks the workgroup size, workgroup memory, buffers and push constants of a flattened kernel against the limits in `spirel.target`, and refuses `f64` where the target lacks it.",
         check_limits,
     )
 };
 
 fn check_limits(run: &mut PassRun) -> Result {
+    if !TargetEnv::of(run).allows(Capability::Float64) {
+        refuse_doubles(gpu::Func(run.op()))?;
+    }
     let Some(target) = spirel_spirv::described_target(run)? else { return Ok(()) };
     let limits = &target.limits;
     let kernel = gpu::Func(run.op());
@@ -51,6 +54,19 @@ fn check_limits(run: &mut PassRun) -> Result {
     check(usage.workgroup_bytes, limits.workgroup_memory_bytes, "bytes of workgroup memory")?;
     check(usage.push_constant_bytes, limits.push_constant_bytes, "bytes of push constants")?;
     check(usage.storage_buffers, limits.storage_buffers, "storage buffers")
+}
+
+/// `f64` is the one type that has no emulation.
+fn refuse_doubles(kernel: gpu::Func) -> Result {
+    let cx = kernel.cx();
+    let body = kernel.contents().body;
+    let is_double = |ty: Type| ty.as_memref(cx).map_or(ty, |it| it.element).scalar(cx) == Type::F64;
+    let is_live = |value| body.is_used(value) || kernel.contents().arguments().contains(&value);
+    let mut doubles = body.values().filter(|&value| is_double(body.ty(value)) && is_live(value));
+    let Some(first) = doubles.next().filter(|_| kernel.is_kernel()) else { return Ok(()) };
+    Err(body.value_loc(first).error(
+        "f64 needs the capability Float64, which the target lacks; --f64-as-f32 computes in f32 instead",
+    ))
 }
 
 /// The least that a kernel takes. A driver may pad, so the runtime checks the binary again.

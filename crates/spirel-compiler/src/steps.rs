@@ -40,8 +40,10 @@ pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
         Step::new(EACH_KERNEL, &codegen::EXPAND_COMPLEX),
         Step::new(EACH_KERNEL, &codegen::FLATTEN_MEMREFS),
         Step::new(EACH_KERNEL, &codegen::ALLOW_FAST_MATH).only_if(settings.fast_math),
+        Step::new(EACH_KERNEL, &codegen::DEMOTE_DOUBLES).only_if(settings.f64_as_f32),
         Step::new(EACH_KERNEL, &codegen::EXPAND_MATH),
         Step::new(EACH_KERNEL, &codegen::EMULATE_NARROW_TYPES),
+        Step::new(EACH_KERNEL, &codegen::EMULATE_WIDE_INTEGERS),
         Step::new(EACH_KERNEL, &codegen::SIMPLIFY).with_flag("optimize", settings.optimize),
         Step::new(EACH_KERNEL, &codegen::FORM_DOT_PRODUCTS).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::COALESCE_ACCESSES).only_if(settings.optimize),
@@ -85,6 +87,7 @@ pub struct Settings<'a> {
     pub workgroup_size: Option<WorkgroupSize>,
     pub optimize: bool,
     pub fast_math: bool,
+    pub f64_as_f32: bool,
     pub push_constants: bool,
 }
 
@@ -95,6 +98,7 @@ pub(crate) static COMPILE: Pass = Pass {
         gather::WORKGROUP_SIZE_OPTION,
         PassOption::new("optimize", OptionKind::Flag, "true", "Without this, it is as `-O0`."),
         PassOption::new("fast-math", OptionKind::Flag, "false", "As `--fast-math`."),
+        PassOption::new("f64-as-f32", OptionKind::Flag, "false", "As `--f64-as-f32`."),
         PassOption::new("push-constants", OptionKind::Flag, "false", "As `--push-constants`."),
     ],
     ..Pass::list(
@@ -107,6 +111,7 @@ pub(crate) static COMPILE: Pass = Pass {
                 workgroup_size: options.size("workgroup-size"),
                 optimize: options.flag("optimize"),
                 fast_math: options.flag("fast-math"),
+                f64_as_f32: options.flag("f64-as-f32"),
                 push_constants: options.flag("push-constants"),
             };
             for step in steps(&settings) {

@@ -6,7 +6,7 @@
 //! An error such as "32 and 4 ulps" is the bound in `f32` and in `f64` that the accuracy test
 //! holds it to, over the range that `docs/numerics.md` gives.
 
-use std::f64::consts::{FRAC_2_PI, FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
+use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
 use spirel_dialects::{arith, math};
 use spirel_ir::Type;
@@ -18,15 +18,12 @@ const INFINITY: f64 = f64::INFINITY;
 /// ln 2 for Cody and Waite's range reduction: a short head, whose products with small integers
 /// are exact, and the rest.
 const LN_2_PARTS: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
-/// The same for pi / 2.
-const HALF_PI_PARTS: [f64; 3] =
-    [1.570_796_326_734_125_6, 6.077_100_506_303_966e-11, 2.022_266_248_795_950_6e-21];
 
-fn factorial(n: i32) -> f64 {
+pub(crate) fn factorial(n: i32) -> f64 {
     (1..=n).map(f64::from).product()
 }
 
-fn alternating(k: i32) -> f64 {
+pub(crate) fn alternating(k: i32) -> f64 {
     if k % 2 == 0 { 1.0 } else { -1.0 }
 }
 
@@ -118,33 +115,6 @@ impl Num<'_, '_> {
     /// A series where `1 + x` would round the digits of `x` away: 16 and 4 ulps.
     pub fn log1p(self) -> Self {
         (self + 1.0).log().unless(self.above(-0.3) & self.below(0.42), self.log1p_near_zero())
-    }
-
-    /// The sine of this plus a number of quarter turns, in `f64`: Cody and Waite's reduction by
-    /// pi / 2, then Taylor's series. 2 ulps of 1; beyond a million the reduction loses digits.
-    fn sine_after(self, quarters: f64) -> Self {
-        let turns = (self * FRAC_2_PI).nearest_integer();
-        let x = HALF_PI_PARTS
-            .iter()
-            .fold(self, |rest, &part| rest - turns * part)
-            .unless(turns.equals(0.0), self);
-        let sine = x
-            * (x * x)
-                .series(Terms { single: 9, double: 9 }, |k| alternating(k) / factorial(2 * k + 1));
-        let cosine =
-            (x * x).series(Terms { single: 10, double: 10 }, |k| alternating(k) / factorial(2 * k));
-        let turns = turns + quarters;
-        let quadrant = turns - (turns * 0.25).apply(math::Floor::DEF) * 4.0;
-        let magnitude = sine.unless(quadrant.equals(1.0) | quadrant.equals(3.0), cosine);
-        magnitude.unless(quadrant.at_least(2.0), -magnitude)
-    }
-
-    pub fn sin(self) -> Self {
-        if self.is_double() { self.sine_after(0.0) } else { self.apply(math::Sin::DEF) }
-    }
-
-    pub fn cos(self) -> Self {
-        if self.is_double() { self.sine_after(1.0) } else { self.apply(math::Cos::DEF) }
     }
 
     /// `(e^x + sign * e^-x) / 2` for `x >= 0`, with no overflow before the result's own.

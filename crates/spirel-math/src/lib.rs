@@ -1,18 +1,24 @@
-//! Math functions as formulas of simpler `arith` and `math` ops.
+//! Math functions, wide integers and narrow floats as formulas of simpler `arith` and `math` ops.
 //!
 //! Internal to spirel: its API may change in any release. This crate knows how to compute a
 //! function, and nothing of targets: its callers decide where an instruction will not do.
 
+mod angles;
+mod control;
+mod formats;
 mod functions;
 mod loops;
 mod num;
+mod wide;
 
 use std::f64::consts::LOG10_E;
 
 use spirel_dialects::{arith, math};
 use spirel_ir::{Builder, OpKind, Type, Value};
 
+pub use self::formats::NarrowFormat;
 pub use self::num::{Num, SharedBuilder};
+pub use self::wide::{Sign, Wide};
 
 /// How to compute one kind of op.
 #[derive(Clone, Copy)]
@@ -34,7 +40,7 @@ impl Formula {
             math::Log1p::KIND => Unary(|x| x.log1p()),
             math::Sin::KIND => Unary(|x| x.sin()),
             math::Cos::KIND => Unary(|x| x.cos()),
-            math::Tan::KIND => Unary(|x| x.sin() / x.cos()),
+            math::Tan::KIND => Unary(|x| x.tan()),
             math::Sinh::KIND => Unary(|x| x.sinh()),
             math::Cosh::KIND => Unary(|x| x.cosh()),
             math::Tanh::KIND => Unary(|x| x.tanh()),

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use spirel_dialects::{Emit, Values};
-use spirel_dialects::{arith, math, vector};
+use spirel_dialects::{arith, math};
 use spirel_ir::{Builder, Type, Value};
 
 use crate::num::{Num, SharedBuilder};
@@ -73,21 +73,14 @@ impl Num<'_, '_> {
     /// C's `fmod`, by long division, each step of which is exact. Vulkan's is `x - y * trunc(x / y)`,
     /// which is not.
     pub fn remainder(self, divisor: Self) -> Self {
-        let ty = self.ty();
-        let scalar = self.scalar();
-        let Some(lanes) = ty.element_count(self.b.borrow().cx) else {
-            return self.scalar_remainder(divisor);
-        };
-        let lane =
-            |of: Self, at| of.build(|b| vector::Extract::build(b, scalar, of.value, &[], &[at]));
-        let results: Values =
-            (0..lanes).map(|at| lane(self, at).scalar_remainder(lane(divisor, at)).value).collect();
-        self.build(|b| vector::FromElements::build(b, ty, &results))
+        let [remainder] =
+            self.by_lane_at(|lane, dividend| [dividend.scalar_remainder(divisor.lane(lane))]);
+        remainder
     }
 
     fn scalar_remainder(self, divisor: Self) -> Self {
         let is_defined = self.abs().below(f64::INFINITY) & divisor.abs().above(0.0);
-        let undefined = is_defined ^ 1_i64;
+        let undefined = !is_defined;
         let x = self.abs().unless(undefined, 0.0).value;
         let y = divisor.abs().unless(undefined, 1.0).value;
         let rest = self.build(|b| {

@@ -1,17 +1,16 @@
 //! Values with operators, so that a formula that builds ops reads like the formula.
 
 use std::cell::RefCell;
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
-use spirel_dialects::Emit;
 use spirel_dialects::arith::{self, CmpFPredicate, CmpIPredicate};
-use spirel_dialects::math;
+use spirel_dialects::{Emit, Values, math, vector};
 use spirel_ir::{Builder, OpDef, Type, Value};
 
 /// A builder that all the values of a formula can reach.
 pub type SharedBuilder<'b> = RefCell<Builder<'b>>;
 
-/// A float, an integer or a truth value, or a vector of those.
+/// A float, an integer or a truth value, or a vector of those. `>>` shifts zeros in.
 #[derive(Clone, Copy)]
 pub struct Num<'a, 'b> {
     pub b: &'a SharedBuilder<'b>,
@@ -69,6 +68,16 @@ operators! {
     BitAnd bitand AndI AndI;
     BitOr bitor OrI OrI;
     BitXor bitxor XOrI XOrI;
+    Shl shl ShLI ShLI;
+    Shr shr ShRUI ShRUI;
+}
+
+impl Not for Num<'_, '_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self ^ -1_i64
+    }
 }
 
 impl Neg for Num<'_, '_> {
@@ -104,6 +113,7 @@ comparisons! {
     below Olt Slt;
     above Ogt Sgt;
     at_least Oge Sge;
+    below_unsigned Olt Ult;
 }
 
 impl<'a, 'b> Num<'a, 'b> {
@@ -157,6 +167,57 @@ impl<'a, 'b> Num<'a, 'b> {
                 b.simple(def, b.ty(self.value).with_element(b.cx, element), &[self.value])
             })
         }
+    }
+
+    /// The bits of a float, as an integer of its width.
+    pub fn to_bits(self) -> Self {
+        let int = self.b.borrow().cx.int_type(self.width());
+        self.cast(arith::Bitcast::DEF, int)
+    }
+
+    /// The float of the scalar type `float` that has these bits.
+    pub fn to_float(self, float: Type) -> Self {
+        self.cast(arith::Bitcast::DEF, float)
+    }
+
+    /// This integer at the width of `int`: cut, or else widened by the op `extend`.
+    pub fn resize(self, int: Type, extend: &'static OpDef) -> Self {
+        let narrows = int.bit_width(self.b.borrow().cx) < Some(self.width());
+        self.cast(if narrows { arith::TruncI::DEF } else { extend }, int)
+    }
+
+    /// A shift to the right that keeps the sign.
+    pub fn shift_signed(self, distance: impl Operand<'a, 'b>) -> Self {
+        self.with(arith::ShRSI::DEF, distance)
+    }
+
+    /// One number of a vector of rank 1. A scalar is its own only lane.
+    pub fn lane(self, at: i64) -> Self {
+        let scalar = self.scalar();
+        if self.ty() == scalar {
+            return self;
+        }
+        self.build(|b| vector::Extract::build(b, scalar, self.value, &[], &[at]))
+    }
+
+    /// Applies a formula that takes only scalars to each lane. Its results have this type.
+    pub(crate) fn by_lane<const N: usize>(self, formula: impl Fn(Self) -> [Self; N]) -> [Self; N] {
+        self.by_lane_at(|_, lane| formula(lane))
+    }
+
+    /// The same for a formula that also takes the number of the lane.
+    pub(crate) fn by_lane_at<const N: usize>(
+        self,
+        formula: impl Fn(i64, Self) -> [Self; N],
+    ) -> [Self; N] {
+        let ty = self.ty();
+        let count = ty.element_count(self.b.borrow().cx);
+        let Some(count) = count else { return formula(0, self) };
+        let results: Vec<_> = (0..count).map(|at| formula(at, self.lane(at))).collect();
+        std::array::from_fn(|result| {
+            let lanes: Values = results.iter().map(|of_lane| of_lane[result].value).collect();
+            self.build(|b| vector::FromElements::build(b, ty, &lanes))
+        })
     }
 
     /// `value` where `condition` holds, and this elsewhere.

@@ -3,14 +3,16 @@
 //! Its features go in a `spirv.target_env`, which MLIR's passes read too. The rest goes in
 //! [`TARGET_DESCRIPTION`], with the fields that a target file has.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
+use spirel_ir::grammar::Capability;
 use spirel_ir::pass::PassRun;
 use spirel_ir::{Attr, AttrData, Context, Module, Result, Type};
-use spirel_target::Description;
+use spirel_target::{Description, FloatControls};
 
-use crate::{TARGET_ENV, TargetEnvAttr, Vce};
+use crate::{TARGET_ENV, TargetEnv, TargetEnvAttr, Vce};
 
 /// The attribute of the outermost module that describes the target. A module that states its own
 /// `spirv.target_env` has none.
@@ -36,6 +38,28 @@ pub fn described_target(run: &PassRun) -> Result<Option<Arc<Description>>> {
             Err(run.op().error(format!("has a `{TARGET_DESCRIPTION}` that is no target: {why}")))
         }
     }
+}
+
+/// The modes that a kernel may ask for. A `spirv.target_env` alone names no widths, so its
+/// capabilities stand for all.
+pub fn float_controls(run: &PassRun) -> Result<Arc<FloatControls>> {
+    let target = TargetEnv::of(run);
+    let described = described_target(run)?;
+    let key = run.cx.array([target.attr].into_iter().chain(run.inherited_attr(TARGET_DESCRIPTION)));
+    Ok(run.cx.memoized(key, || {
+        let widths = |capability, listed: fn(&FloatControls) -> &BTreeSet<u32>| match &described {
+            _ if !target.allows(capability) => BTreeSet::new(),
+            Some(description) => listed(&description.float_controls).clone(),
+            None => [16, 32, 64].into(),
+        };
+        FloatControls {
+            signed_zero_inf_nan_preserve: widths(Capability::SignedZeroInfNanPreserve, |all| {
+                &all.signed_zero_inf_nan_preserve
+            }),
+            rounding_mode_rte: widths(Capability::RoundingModeRTE, |all| &all.rounding_mode_rte),
+            ..FloatControls::default()
+        }
+    }))
 }
 
 /// Makes `description` the target of all in `module`.

@@ -36,6 +36,9 @@ pub struct Description {
     pub matrix_shapes: Vec<MatrixShape>,
     #[serde(default)]
     pub float_controls: FloatControls,
+    /// Whether `Int64Atomics` holds for buffers only. Vulkan has a feature for each.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_workgroup_int64_atomics: bool,
 }
 
 /// The API that takes the binary.
@@ -89,6 +92,9 @@ pub struct Subgroups {
     pub size: Option<u32>,
     pub min_size: Option<u32>,
     pub max_size: Option<u32>,
+    /// The most subgroups in the workgroup of a kernel that asks for a size. `None` if none may.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_of_chosen_size: Option<u32>,
 }
 
 /// One product `result = a * b + c`, where `a` is `m` by `k` and `b` is `k` by `n`.

@@ -2,7 +2,7 @@
 
 use spirel_grammar::{Capability, Version};
 
-use crate::{Api, Description, FORMAT_VERSION};
+use crate::{Api, Description, FORMAT_VERSION, FloatControls};
 
 /// A version of an API, with its widely supported optional features allowed.
 #[derive(Debug)]
@@ -34,8 +34,7 @@ const NUMBERS: &[Capability] = &[
     Capability::Float64,
 ];
 
-const OPENCL: &[Capability] =
-    &[Capability::Kernel, Capability::Addresses, Capability::Int64Atomics];
+const OPENCL: &[Capability] = &[Capability::Kernel, Capability::Addresses];
 
 const VULKAN: &[Capability] = &[
     Capability::Shader,
@@ -61,10 +60,15 @@ const SUBGROUPS: &[Capability] = &[
     Capability::CooperativeMatrixKHR,
 ];
 
+/// What Vulkan 1.2 and SPIR-V 1.5 add.
+const FLOAT_CONTROLS: &[Capability] =
+    &[Capability::SignedZeroInfNanPreserve, Capability::RoundingModeRTE];
+
 const VULKAN_EXTENSIONS: &[&str] = &[
     "SPV_KHR_storage_buffer_storage_class",
     "SPV_KHR_8bit_storage",
     "SPV_KHR_16bit_storage",
+    "SPV_KHR_float_controls",
     "SPV_KHR_non_semantic_info",
     "SPV_KHR_vulkan_memory_model",
     "SPV_KHR_cooperative_matrix",
@@ -92,8 +96,19 @@ impl Environment {
             Api::Vulkan if self.spirv_version < Version::V1_3 => {
                 ([NUMBERS, VULKAN].concat(), VULKAN_EXTENSIONS)
             }
-            Api::Vulkan => ([NUMBERS, VULKAN, SUBGROUPS].concat(), VULKAN_EXTENSIONS),
+            Api::Vulkan if self.spirv_version < Version::V1_5 => {
+                ([NUMBERS, VULKAN, SUBGROUPS].concat(), VULKAN_EXTENSIONS)
+            }
+            Api::Vulkan => {
+                ([NUMBERS, VULKAN, SUBGROUPS, FLOAT_CONTROLS].concat(), VULKAN_EXTENSIONS)
+            }
         };
+        let mut float_controls = FloatControls::default();
+        if capabilities.contains(&Capability::RoundingModeRTE) {
+            float_controls.signed_zero_inf_nan_preserve = [16, 32, 64].into();
+            // Devices round wider floats to nearest unasked, but not all of them say so.
+            float_controls.rounding_mode_rte = [16].into();
+        }
         Description {
             version: FORMAT_VERSION,
             name: self.name.to_owned(),
@@ -105,7 +120,8 @@ impl Environment {
             limits: Default::default(),
             subgroups: Default::default(),
             matrix_shapes: Vec::new(),
-            float_controls: Default::default(),
+            float_controls,
+            lacks_workgroup_int64_atomics: false,
         }
     }
 }

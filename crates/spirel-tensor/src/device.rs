@@ -10,7 +10,6 @@ use spirel_target::{DeviceKind, MatrixShape};
 #[derive(Clone)]
 pub struct Device {
     pub is_cpu: bool,
-    pub has_int64: bool,
     pub has_byte_dots: bool,
     pub workgroup_threads: u32,
     pub workgroup_bytes: i64,
@@ -36,7 +35,6 @@ impl Device {
         Ok(Self {
             is_cpu: described.as_ref().is_some_and(|it| it.kind == DeviceKind::Cpu),
             has_byte_dots: target.has_byte_dots(),
-            has_int64: target.allows(Capability::Int64),
             workgroup_threads: limits.workgroup_invocations.unwrap_or(128).min(along_x).max(1),
             workgroup_bytes: limits.workgroup_memory_bytes.map_or(16 << 10, i64::from),
             binding_bytes: limits.storage_buffer_bytes.map_or(128 << 20, i64::from),

@@ -90,13 +90,12 @@ pub static CHOOSE_LAUNCHES: Pass = Pass {
         "Marks each outermost `scf.parallel` that the target can run, and moves its assertions and the end of its reductions to the host. With a host, it keeps that one's 64-bit `index`. With none, if nothing is parallel, the outermost loops become launches of one thread.",
         |run| {
             let has_host = run.options.flag("host");
-            let has_int64 = Device::of(run)?.has_int64;
             for_each_module(run.cx, run.body(), &|cx, module| {
                 let functions = free_functions(module);
                 if functions.is_empty() {
                     return Ok(());
                 }
-                let support = Support::new(module, has_host, has_int64);
+                let support = Support::new(module, has_host);
                 let mut has_launches = false;
                 for &function in &functions {
                     has_launches |= choose_launches(cx, module.nested_mut(function), &support);

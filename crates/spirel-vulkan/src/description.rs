@@ -61,6 +61,8 @@ pub(crate) fn describe(
         subgroups: describe_subgroups(instance, physical, features),
         matrix_shapes,
         float_controls,
+        lacks_workgroup_int64_atomics: features.has("shaderBufferInt64Atomics")
+            && !features.has("shaderSharedInt64Atomics"),
     })
 }
 
@@ -103,6 +105,12 @@ fn describe_subgroups(
         size: Some(usual.subgroup_size),
         min_size: Some(range.map_or(usual.subgroup_size, |range| range.min_subgroup_size)),
         max_size: Some(range.map_or(usual.subgroup_size, |range| range.max_subgroup_size)),
+        most_of_chosen_size: range
+            .filter(|range| {
+                range.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE)
+            })
+            .filter(|_| features.has("subgroupSizeControl"))
+            .map(|range| range.max_compute_workgroup_subgroups),
     }
 }
 

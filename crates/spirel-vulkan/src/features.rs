@@ -17,6 +17,8 @@ use crate::instance::VALIDATION_LAYER;
 /// One flag of a feature structure.
 #[derive(Clone, Copy, PartialEq)]
 struct Feature {
+    /// Its path in `ash`; empty if that is too old for it.
+    field: &'static str,
     structure: vk::StructureType,
     flag: usize,
     extension: Option<Extension>,
@@ -67,11 +69,12 @@ const RECENT: [(Extension, u32); 9] = [
 macro_rules! flags {
     ($structure:literal, $extension:ident: $flag:literal) => {
         Need::Features(&[const {
-            Feature { structure: vk::StructureType::from_raw($structure), flag: $flag, extension: Some($extension) }
+            Feature { field: "", structure: vk::StructureType::from_raw($structure), flag: $flag, extension: Some($extension) }
         }])
     };
     ($structure:ident, $extension:expr => $($($field:ident).+),+) => {
         Need::Features(const { &[$(Feature {
+            field: stringify!($($field).+),
             structure: <vk::$structure as vk::TaggedStructure>::STRUCTURE_TYPE,
             flag: (offset_of!(vk::$structure, $($field).+) - offset_of!(Flags, flags)) / size_of::<vk::Bool32>(),
             extension: $extension,
@@ -102,8 +105,10 @@ const MEMORY_MODELS: Need = flags!(PhysicalDeviceVulkanMemoryModelFeatures, Some
 const NON_SEMANTIC_INFO: Need = Need::Extension(NON_SEMANTIC);
 
 /// What no capability stands for.
-const WITHOUT_CAPABILITY: [Need; 7] = [
+const WITHOUT_CAPABILITY: &[Need] = &[
     FLOAT_ATOMICS,
+    flags!(PhysicalDeviceShaderAtomicFloat2FeaturesEXT, Some(ATOMIC_FLOAT2) => shader_buffer_float16_atomics, shader_shared_float16_atomics),
+    flags!(PhysicalDeviceSubgroupSizeControlFeatures, Some(SIZE_CONTROL) => subgroup_size_control, compute_full_subgroups),
     LOCAL_SIZE_ID,
     SUBGROUP_TYPES,
     MAXIMAL_RECONVERGENCE,
@@ -232,7 +237,10 @@ impl Features {
             subgroup_operations,
             has_size_control: offer.has_extension(SIZE_CONTROL),
         };
-        let needs = OPTIONAL_CAPABILITIES.iter().map(|&(_, need)| need).chain(WITHOUT_CAPABILITY);
+        let needs = OPTIONAL_CAPABILITIES
+            .iter()
+            .map(|&(_, need)| need)
+            .chain(WITHOUT_CAPABILITY.iter().copied());
         for need in needs {
             match need {
                 Need::Extension(extension) if offer.has_extension(extension) => {
@@ -273,6 +281,11 @@ impl Features {
             Need::Extension(extension) => self.extensions.contains(&extension),
             Need::Subgroup(operations) => self.subgroup_operations.contains(operations),
         }
+    }
+
+    /// Whether it has the feature that the specification calls `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.flags.iter().any(|feature| feature.is_named(name))
     }
 
     pub fn has_float_controls(&self) -> bool {
@@ -351,6 +364,15 @@ impl Features {
             chain[at - 1].next = chain.as_mut_ptr().wrapping_add(at).cast();
         }
         chain
+    }
+}
+
+impl Feature {
+    /// `ash` writes the specification's names in snake case.
+    fn is_named(self, name: &str) -> bool {
+        let field = self.field.rsplit('.').next().unwrap_or_default().trim();
+        let letters = field.bytes().filter(|&letter| letter != b'_');
+        letters.eq(name.bytes().map(|letter| letter.to_ascii_lowercase()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Leaves `scf.if`, `scf.for`, `scf.while` and `scf.index_switch` as the only control flow.
 
+mod counted;
 mod loops;
 mod structure;
 mod unroll;
@@ -9,6 +10,7 @@ use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Body, Builder, Context, Op, OpDef, OpState, Position, Result, Type, Value};
 
+pub(crate) use self::counted::count_in_while;
 use self::structure::structure;
 pub(crate) use self::unroll::unroll_small_loops;
 

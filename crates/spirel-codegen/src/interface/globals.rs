@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use spirel_dialects::{Values, gpu, memref};
+use spirel_ir::attrs::element_bytes;
 use spirel_ir::grammar::StorageClass;
 use spirel_ir::types::TypeList;
 use spirel_ir::{
@@ -162,5 +163,18 @@ fn flat_initial_value(global: OpRef, flat: Type, is_shared: bool) -> Result<Attr
         global,
         "has both a layout and an initial value, which a kernel cannot use"
     );
-    Ok(cx.dense_from_bytes(cx.tensor_type(&flat.shape, flat.element), dense.bytes()))
+    let ty = cx.tensor_type(&flat.shape, flat.element);
+    let cell_bytes = element_bytes(cx, flat.element).expect("it is a number");
+    let old_bytes = dense.element_bytes(0).len();
+    if old_bytes == cell_bytes {
+        return Ok(cx.dense_from_bytes(ty, dense.bytes()));
+    }
+    // The buffer holds cells of another size, in which a splat may be none.
+    let count = dense.ty().element_count(cx).expect("a global has a static shape") as usize;
+    let stored_bytes = old_bytes.next_power_of_two();
+    let mut bytes = vec![0; (count * stored_bytes).max(flat.shape[0] as usize * cell_bytes)];
+    for (at, stored) in bytes.chunks_mut(stored_bytes).take(count).enumerate() {
+        stored[..old_bytes].copy_from_slice(dense.element_bytes(at));
+    }
+    Ok(cx.dense_from_bytes(ty, bytes))
 }

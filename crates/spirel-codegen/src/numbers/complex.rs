@@ -4,10 +4,12 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use spirel_dialects::Values;
 use spirel_dialects::{arith, complex, math, vector};
-use spirel_ir::{Body, Builder, Context, Op, OpDef, OpKind, Type, TypeData, Value};
+use spirel_ir::{Body, Builder, Context, Op, OpDef, OpKind, Result, Type, TypeData, Value};
 use spirel_math::{Num, SharedBuilder};
 
+use super::Widths;
 use super::retype::retype;
+use crate::vector::legalize_vectors;
 
 #[derive(Clone, Copy)]
 struct Complex<'a, 'b> {
@@ -24,15 +26,17 @@ fn without_complex(cx: &Context, ty: Type) -> Type {
     }
 }
 
-pub(crate) fn expand_complex(cx: &Context, body: &mut Body) {
+pub(crate) fn expand_complex(cx: &Context, body: &mut Body, widths: Widths) -> Result {
     if retype(body, |ty| without_complex(cx, ty)).is_none() {
-        return;
+        return Ok(());
     }
     for op in body.all_ops() {
         if body.op(op).def().dialect() == "complex" {
             replace(cx, body, op);
         }
     }
+    // The target may lack what a `complex.bitcast` has become.
+    legalize_vectors(cx, body, widths)
 }
 
 fn replace(cx: &Context, body: &mut Body, id: Op) {
@@ -139,14 +143,8 @@ impl<'a, 'b> Complex<'a, 'b> {
             }
             complex::Sin::KIND => Self { re: sin(re) * cosh(im), im: cos(re) * sinh(im) },
             complex::Cos::KIND => Self { re: cos(re) * cosh(im), im: -(sin(re) * sinh(im)) },
-            complex::Tan::KIND => -self.times_i().function(complex::Tanh::KIND, other).times_i(),
-            // `tanh`, by its addition formula, which stays finite for a large real part.
-            _ => {
-                let h = real(math::Tanh::DEF, re);
-                let t = real(math::Tan::DEF, im);
-                let shrunk = t / cosh(re) / cosh(re);
-                Self { re: h * (t * t + 1.0), im: shrunk }.map(|part| part / (h * h * t * t + 1.0))
-            }
+            complex::Tan::KIND => -self.times_i().tanh().times_i(),
+            _ => self.tanh(),
         }
     }
 
@@ -162,16 +160,58 @@ impl<'a, 'b> Complex<'a, 'b> {
         self.re.equals(0.0) & self.im.equals(0.0)
     }
 
+    fn is_infinite(self) -> Num<'a, 'b> {
+        self.re.abs().equals(f64::INFINITY) | self.im.abs().equals(f64::INFINITY)
+    }
+
+    fn is_finite(self) -> Num<'a, 'b> {
+        self.re.abs().below(f64::INFINITY) & self.im.abs().below(f64::INFINITY)
+    }
+
+    fn unless(self, condition: Num<'a, 'b>, value: Self) -> Self {
+        Self { re: self.re.unless(condition, value.re), im: self.im.unless(condition, value.im) }
+    }
+
+    /// Of an infinite number, 1 for each infinite part and 0 for the other, with their signs.
+    fn direction(self) -> Self {
+        self.map(|part| {
+            part.constant(0.0).unless(part.abs().equals(f64::INFINITY), 1.0).copysign(part)
+        })
+    }
+
+    /// A power of two that takes it away from the ends of the range. Vulkan's division is not
+    /// defined for the largest divisors, and a product of the least numbers may be flushed.
+    fn scale_for_division(self) -> Num<'a, 'b> {
+        let format_limit = if self.re.is_double() { f64::MAX_EXP } else { f32::MAX_EXP };
+        let size = self.re.abs() + self.im.abs();
+        size.constant(1.0)
+            .unless(size.above(2_f64.powi(format_limit - 4)), 1.0 / 16.0)
+            .unless(size.below(2_f64.powi(60 - format_limit)), 2_f64.powi(60))
+    }
+
+    /// By its addition formula, which stays finite for a large real part.
+    fn tanh(self) -> Self {
+        let Self { re, im } = self;
+        let h = re.apply(math::Tanh::DEF);
+        let t = im.apply(math::Tan::DEF);
+        let cosh = re.apply(math::Cosh::DEF);
+        let general = Self { re: h * (t * t + 1.0), im: t / cosh / cosh }
+            .map(|part| part / (h * h * t * t + 1.0));
+        let at_infinity = Self { re: h, im: re.constant(0.0).copysign(t.unless(t.is_nan(), im)) };
+        general
+            .unless(re.abs().equals(f64::INFINITY), at_infinity)
+            .unless(im.equals(0.0), Self { re: h, im })
+    }
+
     /// Scaled by the longer side, so that no square overflows.
     fn abs(self) -> Num<'a, 'b> {
         let Self { re, im } = self.map(Num::abs);
         let long = re.with(arith::MaximumF::DEF, im);
         let short = re.with(arith::MinimumF::DEF, im);
         let ratio = short / long;
-        let is_infinite = re.equals(f64::INFINITY) | im.equals(f64::INFINITY);
         (long * (ratio * ratio + 1.0).sqrt())
             .unless(long.equals(0.0), 0.0)
-            .unless(is_infinite, f64::INFINITY)
+            .unless(self.is_infinite(), f64::INFINITY)
     }
 
     fn angle(self) -> Num<'a, 'b> {
@@ -248,16 +288,36 @@ impl Mul for Complex<'_, '_> {
 impl Div for Complex<'_, '_> {
     type Output = Self;
 
-    /// With the divisor scaled to at most 1, so that its square neither overflows nor vanishes.
+    /// Smith's algorithm, between scalings that keep each step in range, and the special cases of
+    /// C's Annex G. Narrow parts go through `f32`.
     fn div(self, other: Self) -> Self {
-        let scale = other.re.abs().with(arith::MaximumF::DEF, other.im.abs());
-        let unit = other.map(|part| part / scale);
-        let length = (unit.re * unit.re + unit.im * unit.im) * scale;
-        let quotient = (self * Self { re: unit.re, im: -unit.im }).map(|part| part / length);
-        let by_zero = self.map(|part| part * part.constant(f64::INFINITY).copysign(other.re));
-        Self {
-            re: quotient.re.unless(other.is_zero(), by_zero.re),
-            im: quotient.im.unless(other.is_zero(), by_zero.im),
+        if self.re.width() < 32 {
+            let widen = |z: Self| z.map(|part| part.cast(arith::ExtF::DEF, Type::F32));
+            let quotient = widen(self) / widen(other);
+            return quotient.map(|part| part.cast(arith::TruncF::DEF, self.re.scalar()));
         }
+        let [own_scale, other_scale] = [self, other].map(Self::scale_for_division);
+        let Self { re: a, im: b } = self.map(|part| part * own_scale);
+        let Self { re: c, im: d } = other.map(|part| part * other_scale);
+        let is_steep = d.abs().above(c.abs());
+        let long = c.unless(is_steep, d);
+        let short = d.unless(is_steep, c);
+        let ratio = short / long;
+        let flat = Self { re: a + b * ratio, im: b - a * ratio };
+        let steep = Self { re: a * ratio + b, im: b * ratio - a };
+        let quotient = flat
+            .unless(is_steep, steep)
+            .map(|part| part / (long + short * ratio) * (other_scale / own_scale));
+
+        let infinity = a.constant(f64::INFINITY);
+        let conjugate = |z: Self| Self { re: z.re, im: -z.im };
+        let of_infinite = (self.direction() * conjugate(other)).map(|part| part * infinity);
+        let by_infinite =
+            (self * conjugate(other.direction())).map(|part| a.constant(0.0).copysign(part));
+        let by_zero = self.map(|part| part * infinity.copysign(other.re));
+        quotient
+            .unless(self.is_infinite() & other.is_finite(), of_infinite)
+            .unless(other.is_infinite() & self.is_finite(), by_infinite)
+            .unless(other.is_zero(), by_zero)
     }
 }

@@ -3,7 +3,7 @@
 use spirel_dialects::arith::{self, FastMath};
 use spirel_dialects::{Values, math};
 use spirel_ir::{Body, Builder, Context, Op, OpRef, Type};
-use spirel_math::Formula;
+use spirel_math::{Formula, Num, SharedBuilder};
 
 /// Replaces the math ops among `ops` that the target has no good instruction for.
 pub(crate) fn expand_math(cx: &Context, body: &mut Body, ops: &[Op], is_vulkan: bool) {
@@ -12,6 +12,8 @@ pub(crate) fn expand_math(cx: &Context, body: &mut Body, ops: &[Op], is_vulkan: 
         if op.kind() == math::Sincos::KIND && op.is_attached() {
             let parts = split_sincos(&mut Builder::before(cx, body, id), id);
             expand_math(cx, body, &parts, is_vulkan);
+        } else if matches!(op.kind(), arith::ScalingExtF::KIND | arith::ScalingTruncF::KIND) {
+            expand_scaling(Builder::before(cx, body, id), id);
         } else if needs_formula(op, is_vulkan) {
             let formula = Formula::of(op.kind()).expect("each op that needs a formula has one");
             let operands = Values::from_slice(op.operands());
@@ -67,4 +69,27 @@ fn split_sincos(b: &mut Builder, op: Op) -> [Op; 2] {
     let parts = [math::Sin::build(b, ty, angle), math::Cos::build(b, ty, angle)];
     b.replace_op(op, &parts);
     parts.map(|part| b.defining_op(part).expect("it is a result").id)
+}
+
+/// Replaces a scaling cast by a product or a quotient, which is exact, and one rounding.
+fn expand_scaling(b: Builder, id: Op) {
+    let op = b.op(id);
+    let [input, scale] = op.operands().try_into().expect("it has an input and a scale");
+    let to = op.result_type().scalar(b.cx);
+    let narrowing = op.cast::<arith::ScalingTruncF>().map(arith::ScalingTruncF::roundingmode);
+    let has_double = op.operand_types().any(|ty| ty.scalar(b.cx) == Type::F64) || to == Type::F64;
+    let (wide, exponent_mask): (_, i64) =
+        if has_double { (Type::F64, 0x7FF << 52) } else { (Type::F32, 0xFF << 23) };
+
+    let b = &SharedBuilder::new(b);
+    let [input, scale] = [input, scale].map(|value| Num { b, value }.cast(arith::ExtF::DEF, wide));
+    // Only the exponent of a scale counts. That of the least `f8E8M0FNU` is in an `f32`'s fraction.
+    let power = (scale.to_bits() & exponent_mask).to_float(wide);
+    let power = power.unless(scale.is_nan() | power.equals(0.0), scale.abs());
+    let scaled = if narrowing.is_some() { input / power } else { input * power };
+    let result = scaled.cast(arith::TruncF::DEF, to);
+    if to != wide {
+        b.borrow_mut().set(result.value, arith::TruncF::PROPS.roundingmode, narrowing.flatten());
+    }
+    b.borrow_mut().replace_op(id, &[result.value]);
 }

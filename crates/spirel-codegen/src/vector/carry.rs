@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 use spirel_ir::prelude::*;
 use spirel_ir::types::{Shape, TypeList};
 
-use super::lanes::{Lanes, Scalarizer, is_native};
+use super::lanes::{Lanes, Scalarizer};
 
 impl Scalarizer<'_> {
     /// The types of the values that stand for one of the type `ty`.
     fn parts(&self, ty: Type) -> std::iter::RepeatN<Type> {
-        if is_native(self.b.cx, ty) {
+        if self.is_native(ty) {
             std::iter::repeat_n(ty, 1)
         } else {
             std::iter::repeat_n(ty.scalar(self.b.cx), self.lane_count(ty))
@@ -17,7 +17,7 @@ impl Scalarizer<'_> {
     }
 
     fn stand_for(&mut self, old: Value, parts: &[Value]) {
-        if is_native(self.b.cx, self.b.ty(old)) {
+        if self.is_native(self.b.ty(old)) {
             self.replace(old, parts[0])
         } else {
             self.define(old, parts)
@@ -33,7 +33,7 @@ impl Scalarizer<'_> {
         body.walk(&mut |op| regions.extend(op.regions().filter(|_| op.nested().is_none())));
         let all = regions.into_iter().flat_map(|region| region.blocks());
         let blocks: Vec<_> = all
-            .filter(|block| !block.argument_types().all(|ty| is_native(cx, ty)))
+            .filter(|block| !block.argument_types().all(|ty| self.is_native(ty)))
             .map(|block| (block.id, block.arguments().len()))
             .collect();
         for &(block, _) in &blocks {
@@ -42,7 +42,7 @@ impl Scalarizer<'_> {
                 let ty = self.b.ty(old);
                 let loc = self.b.value_loc(old);
                 self.check_size(ty, loc)?;
-                let can_pass = !is_entry || is_native(cx, ty);
+                let can_pass = !is_entry || self.is_native(ty);
                 ensure!(
                     can_pass,
                     loc,
@@ -85,7 +85,7 @@ impl Scalarizer<'_> {
         for group in 0..state.def.operands.len() {
             let mut parts = Lanes::new();
             for value in Lanes::from_slice(self.b.op(op).operand_group(group)) {
-                if is_native(cx, self.b.ty(value)) {
+                if self.is_native(self.b.ty(value)) {
                     parts.push(value)
                 } else {
                     parts.extend(self.lanes(value))

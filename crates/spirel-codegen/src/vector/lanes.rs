@@ -8,17 +8,29 @@ use spirel_dialects::{arith, ub, vector};
 use spirel_ir::prelude::*;
 use spirel_ir::types::Shape;
 
+use crate::numbers::Widths;
+
 /// The elements of a vector in row-major order, or a scalar by itself.
 pub(super) type Lanes = SmallVec<[Value; 8]>;
 
 /// The most elements that one vector may have.
 const MOST_LANES: i64 = 1 << 14;
 
-/// Whether values of this type stay as they are.
-pub(super) fn is_native(cx: &Context, ty: Type) -> bool {
-    match ty.data(cx) {
-        TypeData::Vector { shape, scalable, .. } => *scalable == 0 && matches!(shape[..], [2..=4]),
-        _ => true,
+/// Which vectors stay.
+#[derive(Clone, Copy)]
+pub(super) struct Legal {
+    pub widths: Widths,
+    /// Whether that includes those of integers that the target holds in two words.
+    pub keeps_wide_lanes: bool,
+}
+
+impl Legal {
+    /// Whether values of this type stay as they are.
+    pub fn is_native(self, cx: &Context, ty: Type) -> bool {
+        let TypeData::Vector { shape, scalable, element } = ty.data(cx) else { return true };
+        *scalable == 0
+            && matches!(shape[..], [2..=4])
+            && (self.keeps_wide_lanes || !self.widths.splits(cx, *element))
     }
 }
 
@@ -40,6 +52,7 @@ pub(super) fn position_of(shape: &[i64], point: impl IntoIterator<Item = i64>) -
 
 pub(super) struct Scalarizer<'a> {
     pub b: Builder<'a>,
+    legal: Legal,
     /// For vectors that are not native. One that is used before it is defined has placeholders.
     split: FxHashMap<Value, Lanes>,
     /// What took the place of a value that `split` may still hold.
@@ -47,8 +60,12 @@ pub(super) struct Scalarizer<'a> {
 }
 
 impl<'a> Scalarizer<'a> {
-    pub fn new(b: Builder<'a>) -> Self {
-        Self { b, split: FxHashMap::default(), replaced: FxHashMap::default() }
+    pub fn new(b: Builder<'a>, legal: Legal) -> Self {
+        Self { b, legal, split: FxHashMap::default(), replaced: FxHashMap::default() }
+    }
+
+    pub fn is_native(&self, ty: Type) -> bool {
+        self.legal.is_native(self.b.cx, ty)
     }
 
     /// The shape of a vector; that of any other value is empty.
@@ -92,7 +109,7 @@ impl<'a> Scalarizer<'a> {
         let scalar = ty.scalar(cx);
         if !ty.is_vector(cx) {
             Lanes::from_elem(value, 1)
-        } else if is_native(cx, ty) {
+        } else if self.is_native(ty) {
             (0..count).map(|lane| self.native_lane(value, lane)).collect()
         } else {
             let placeholders = || (0..count).map(|_| self.b.placeholder(scalar)).collect();
@@ -133,7 +150,7 @@ impl<'a> Scalarizer<'a> {
     /// Has `lanes` stand for `old`.
     pub fn define(&mut self, old: Value, lanes: &[Value]) {
         let ty = self.b.ty(old);
-        if is_native(self.b.cx, ty) {
+        if self.is_native(ty) {
             let new = self.join(ty, lanes);
             self.replace(old, new);
         } else if let Some(placeholders) = self.split.insert(old, Lanes::from_slice(lanes)) {

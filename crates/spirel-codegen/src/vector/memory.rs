@@ -8,7 +8,7 @@ use spirel_ir::prelude::*;
 use spirel_ir::types::{MemRefType, Shape};
 
 use super::guard::Guard;
-use super::lanes::{Lanes, Scalarizer, is_native, points, position_of};
+use super::lanes::{Lanes, Scalarizer, points, position_of};
 
 type Indices = SmallVec<[Value; 4]>;
 /// A dimension of a memref and some indices along it; none where one element is repeated.
@@ -66,7 +66,7 @@ impl<'a> Scalarizer<'a> {
         let fits = |memref: &&MemRefType| {
             let inner = memref.element.shape(cx).unwrap_or_default();
             let outer = vector.shape(cx).unwrap_or_default();
-            is_native(cx, memref.element)
+            self.is_native(memref.element)
                 && memref.element.scalar(cx) == vector.scalar(cx)
                 && outer.ends_with(inner)
         };

@@ -16,13 +16,18 @@ use spirel_ir::ValueRange;
 use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
+use spirel_spirv::TargetEnv;
 
-use self::lanes::{Lanes, Scalarizer, is_native};
+use self::lanes::{Lanes, Legal, Scalarizer};
+use crate::numbers::Widths;
 
 pub static LEGALIZE_VECTORS: Pass = Pass::new(
     "spirel-legalize-vectors",
     "Breaks vectors that SPIR-V lacks into scalars, and vector accesses into those of elements.",
-    |run| run.body().for_each_body(&legalize_vectors),
+    |run| {
+        let widths = Widths::of(&TargetEnv::of(run));
+        run.body().for_each_body(&|cx, body| legalize_vectors(cx, body, widths))
+    },
 );
 
 /// The most ops that one body may grow by.
@@ -31,16 +36,25 @@ const MOST_NEW_OPS: usize = 1 << 21;
 /// Leaves in `body` only vectors of rank 1 and 2 to 4 lanes, and of the `vector` dialect only
 /// `extract`, `insert`, `broadcast`, `shuffle`, `from_elements`, `fma`, `reduction` and `bitcast`.
 /// Memory is then reached through `memref.load` and `memref.store`.
-pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
+pub(crate) fn legalize_vectors(cx: &Context, body: &mut Body, widths: Widths) -> Result {
+    legalize(cx, body, Legal { widths, keeps_wide_lanes: true })
+}
+
+/// Also breaks up the vectors of integers that the target holds in two words. No memref has them.
+pub(crate) fn legalize_wide_vectors(cx: &Context, body: &mut Body, widths: Widths) -> Result {
+    legalize(cx, body, Legal { widths, keeps_wide_lanes: false })
+}
+
+fn legalize(cx: &Context, body: &mut Body, legal: Legal) -> Result {
     let mut work = Vec::new();
     body.walk(&mut |op| {
-        if needs_work(op) {
+        if needs_work(op, legal) {
             work.push(op.id);
         }
     });
     let Some(&first) = work.first() else { return Ok(()) };
     let limit = body.op_bound() + MOST_NEW_OPS;
-    let mut s = Scalarizer::new(Builder::before(cx, body, first));
+    let mut s = Scalarizer::new(Builder::before(cx, body, first), legal);
     let blocks = s.split_block_arguments()?;
     for &op in &work {
         // What is in a `vector.mask` is done along with it.
@@ -62,9 +76,9 @@ pub fn legalize_vectors(cx: &Context, body: &mut Body) -> Result {
     Ok(())
 }
 
-fn needs_work(op: OpRef) -> bool {
+fn needs_work(op: OpRef, legal: Legal) -> bool {
     let cx = op.cx();
-    let is_foreign = |value| !op.ty(value).is_fixed() && !is_native(cx, op.ty(value));
+    let is_foreign = |value| !op.ty(value).is_fixed() && !legal.is_native(cx, op.ty(value));
     if op.operands().iter().copied().any(is_foreign) || op.results().any(is_foreign) {
         return true;
     }
@@ -74,9 +88,13 @@ fn needs_work(op: OpRef) -> bool {
         vector::Insert::KIND => is_plain(vector::Insert(op).static_position()),
         vector::Broadcast::KIND => !op.ty(vector::Broadcast(op).source()).is_vector(cx),
         vector::BitCast::KIND => {
-            // SPIR-V's booleans have no bits.
+            // A boolean has no bits, and a number that is held in a wider one has too many.
+            let has_its_size = |ty: Type| {
+                let scalar = ty.scalar(cx);
+                scalar.bit_width(cx).is_some_and(|bits| legal.widths.has_int(bits))
+            };
             let source_type = op.ty(vector::BitCast(op).source());
-            [source_type, op.result_type()].iter().all(|ty| ty.scalar(cx) != Type::I1)
+            has_its_size(source_type) && has_its_size(op.result_type())
         }
         vector::Shuffle::KIND
         | vector::FromElements::KIND
@@ -84,7 +102,9 @@ fn needs_work(op: OpRef) -> bool {
         | vector::Print::KIND
         | vector::TypeCast::KIND => true,
         vector::Reduction::KIND => {
-            op.parent().is_none_or(|parent| parent.kind() != vector::Mask::KIND)
+            // An emulated float is rounded after each step.
+            legal.widths.emulated_float(cx, op.result_type()).is_none()
+                && op.parent().is_none_or(|parent| parent.kind() != vector::Mask::KIND)
         }
         _ => op.def().dialect() != "vector",
     };

@@ -36,7 +36,7 @@ pub(crate) static PRESERVE_FLOATS: Pass = Pass {
     anchor: ON_MODULE,
     ..Pass::new(
         "spirel-preserve-floats",
-        "Has each converted kernel keep NaN, infinity and -0, for the widths that it uses and that `spirel.target` can.",
+        "Has each converted kernel keep NaN, infinity and -0 and round to nearest, for the widths that it uses and that the target can.",
         |run| if is_converted(run.op()) { floats::preserve(run) } else { Ok(()) },
     )
 };

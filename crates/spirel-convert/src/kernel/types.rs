@@ -14,8 +14,12 @@ pub static KERNEL_TYPES: TypeRules = TypeRules { emulate, lay_out };
 const NO_DEPTH: u32 = 0;
 const STORAGE: u32 = 2;
 
-/// An integer of any width is exact in a wider one. A float would round differently.
+/// An integer of any width is exact in a wider one. A float would round differently, but all
+/// that earlier steps leave of an emulated `f16` is a texel on its way from or to an `f32`.
 fn emulate(_: &Conversion, cx: &Context, ty: Type) -> Option<Type> {
+    if ty == Type::F16 {
+        return Some(Type::F32);
+    }
     let TypeData::Int { width, sign } = *ty.data(cx) else { return None };
     let width = match width {
         2..=31 => 32,

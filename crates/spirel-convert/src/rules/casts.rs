@@ -38,7 +38,13 @@ pub fn to_float(lw: &mut Lowering, op: OpRef, input: Value, extension: Extension
         return Ok(lw.select(value, if_true, zero));
     }
     let def = if is_signed { spirv::ConvertSToF::DEF } else { spirv::ConvertUToF::DEF };
-    Ok(lw.simple(def, ty, &[value]))
+    let float = lw.simple(def, ty, &[value]);
+    // Mesa drops a conversion that is converted back, and with it the rounding, unless told not to.
+    if width(lw.cx, lw.old.ty(input)) >= width(lw.cx, ty) {
+        let conversion = lw.definition(float);
+        lw.strict_ops.push(conversion);
+    }
+    Ok(float)
 }
 
 pub fn to_integer(lw: &mut Lowering, op: OpRef, input: Value, def: &'static OpDef) -> Lowered {

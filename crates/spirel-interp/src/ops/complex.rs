@@ -46,7 +46,7 @@ fn function(kind: OpKind) -> Option<fn(C, C) -> C> {
         complex::Add::KIND => |a, b| a + b,
         complex::Sub::KIND => |a, b| a - b,
         complex::Mul::KIND => |a, b| a * b,
-        complex::Div::KIND => C::fdiv,
+        complex::Div::KIND => divide,
         complex::Pow::KIND | complex::Powi::KIND => C::powc,
         complex::Atan2::KIND => |a, b| -C::I * ((b + C::I * a) / (a * a + b * b).sqrt()).ln(),
         complex::Equal::KIND => |a, b| f64::from(a == b).into(),
@@ -72,8 +72,48 @@ fn function(kind: OpKind) -> Option<fn(C, C) -> C> {
         },
         complex::Sin::KIND => |a, _| a.sin(),
         complex::Cos::KIND => |a, _| a.cos(),
-        complex::Tan::KIND => |a, _| a.tan(),
-        complex::Tanh::KIND => |a, _| a.tanh(),
+        complex::Tan::KIND => |a, _| {
+            let turned = tanh(C::new(-a.im, a.re));
+            C::new(turned.im, -turned.re)
+        },
+        complex::Tanh::KIND => |a, _| tanh(a),
         _ => return None,
     })
+}
+
+/// As C's Annex G has it: both sides are scaled by powers of two, and an infinity stays one.
+fn divide(dividend: C, divisor: C) -> C {
+    let map = |z: C, f: &dyn Fn(f64) -> f64| C::new(f(z.re), f(z.im));
+    let is_infinite = |z: C| z.re.is_infinite() || z.im.is_infinite();
+    let direction = |z| map(z, &|part| f64::from(part.is_infinite()).copysign(part));
+    if divisor == C::ZERO {
+        return dividend * f64::INFINITY.copysign(divisor.re);
+    } else if is_infinite(dividend) && divisor.is_finite() {
+        return direction(dividend) * divisor.conj() * f64::INFINITY;
+    } else if is_infinite(divisor) && dividend.is_finite() {
+        return map(dividend * direction(divisor).conj(), &|part| 0_f64.copysign(part));
+    }
+    let exponent = |z: C| libm::frexp(z.re.abs().max(z.im.abs())).1;
+    let scaled = |z, by| map(z, &|part| libm::scalbn(part, by));
+    let quotient = scaled(dividend, -exponent(dividend)) / scaled(divisor, -exponent(divisor));
+    scaled(quotient, exponent(dividend) - exponent(divisor))
+}
+
+/// Kahan's formula, which does not overflow, with the special cases of Annex G.
+fn tanh(z: C) -> C {
+    /// From here on, the real part is 1 to the last digit.
+    const FLAT: f64 = 22.0;
+    let tangent = libm::tan(z.im);
+    if z.im == 0.0 {
+        return C::new(libm::tanh(z.re), z.im);
+    } else if z.re.is_infinite() {
+        let sign = if tangent.is_nan() { z.im } else { tangent };
+        return C::new(z.re.signum(), 0_f64.copysign(sign));
+    } else if z.re.abs() >= FLAT && !tangent.is_nan() {
+        let decay = libm::exp(-2.0 * z.re.abs());
+        return C::new(z.re.signum(), 4.0 * libm::sin(z.im) * libm::cos(z.im) * decay);
+    }
+    let secant_squared = 1.0 + tangent * tangent;
+    let sinh = libm::sinh(z.re);
+    C::new(secant_squared * libm::cosh(z.re) * sinh, tangent) / (1.0 + secant_squared * sinh * sinh)
 }

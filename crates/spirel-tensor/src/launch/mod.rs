@@ -37,7 +37,7 @@ pub fn choose_launches(cx: &Context, body: &mut Body, support: &Support) -> bool
         }
         let needs =
             if support.keeps_wide_index { IndexNeeds::of(nest) } else { IndexNeeds::default() };
-        if needs.are_wide && !(needs.can_widen && support.has_int64) {
+        if needs.are_wide && !needs.can_widen {
             continue;
         }
         body.set_attr(op, marks::LAUNCH, Some(Attr::UNIT));

@@ -14,14 +14,13 @@ const MOST_PRIVATE_ELEMENTS: i64 = 4096;
 pub struct Support {
     /// Whether `index` must act as the host's, which has 64 bits.
     pub keeps_wide_index: bool,
-    pub has_int64: bool,
     /// The functions that a kernel can call.
     callable: FxHashSet<Attr>,
 }
 
 impl Support {
-    pub fn new(module: &Body, keeps_wide_index: bool, has_int64: bool) -> Self {
-        let mut support = Self { keeps_wide_index, has_int64, callable: FxHashSet::default() };
+    pub fn new(module: &Body, keeps_wide_index: bool) -> Self {
+        let mut support = Self { keeps_wide_index, callable: FxHashSet::default() };
         let table = SymbolTable::of(module);
         let mut callers = FxHashMap::<Attr, Vec<Attr>>::default();
         for function in module.entry().into_iter().flat_map(|block| block.ops()) {

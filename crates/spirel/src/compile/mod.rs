@@ -42,6 +42,7 @@ pub struct Compiler {
     pub(crate) workgroup_size: Option<[u32; 3]>,
     optimize: bool,
     fast_math: bool,
+    f64_as_f32: bool,
     push_constants: bool,
     hooks: Hooks,
 }
@@ -69,6 +70,7 @@ impl Compiler {
             workgroup_size: None,
             optimize: true,
             fast_math: false,
+            f64_as_f32: false,
             push_constants: false,
             hooks: Hooks::default(),
         }
@@ -110,6 +112,13 @@ impl Compiler {
     #[must_use]
     pub fn fast_math(self, fast_math: bool) -> Self {
         Self { fast_math, ..self }
+    }
+
+    /// Has kernels compute `f64` in `f32`, as they must on a device that lacks it. Buffers keep
+    /// their 64 bits a number.
+    #[must_use]
+    pub fn f64_as_f32(self, f64_as_f32: bool) -> Self {
+        Self { f64_as_f32, ..self }
     }
 
     /// Passes scalar arguments in push constants, and not in a buffer each.
@@ -218,6 +227,7 @@ impl Compiler {
             workgroup_size: self.workgroup_size,
             optimize: self.optimize,
             fast_math: self.fast_math,
+            f64_as_f32: self.f64_as_f32,
             push_constants: self.push_constants,
         }
     }

@@ -180,8 +180,12 @@ impl TargetDescription {
     /// Sets the threads in a subgroup: what a kernel gets unasked, and the least and the most.
     #[must_use]
     pub fn subgroup_sizes(mut self, usual: u32, least: u32, most: u32) -> Self {
-        self.0.subgroups =
-            Subgroups { size: Some(usual), min_size: Some(least), max_size: Some(most) };
+        self.0.subgroups = Subgroups {
+            size: Some(usual),
+            min_size: Some(least),
+            max_size: Some(most),
+            ..self.0.subgroups
+        };
         self
     }
 

@@ -54,7 +54,13 @@ pub fn trials() -> Vec<Trial> {
             check(op, F32, reach, single).and_then(|()| check(op, F64, reach, double))
         })
     };
-    BOUNDS.iter().map(trial).collect()
+    let of_large_angles = |(op, ulps): (&'static str, f64)| {
+        crate::on_vulkan(format!("accuracy of {op} far from zero"), move || {
+            check(op, F64, 1e300, ulps)
+        })
+    };
+    let angles = [("math.sin", 2.0), ("math.cos", 2.0), ("math.tan", 4.0)];
+    BOUNDS.iter().map(trial).chain(angles.map(of_large_angles)).collect()
 }
 
 /// Pairs of edge values, then half evenly spread numbers and half of all magnitudes.

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use spirel::Module;
 use spirel::run::{Argument, Device, Runner};
 
-use crate::number::{BOOL, F16, F64, FLOATS, I32, I64, INDEX, INTS, Type};
+use crate::number::{BOOL, F64, FLOATS, I64, INDEX, INTS, Type};
 use crate::references::*;
 
 /// One op, with the bits of its operands and of its result in each case.
@@ -29,8 +29,11 @@ struct Setting {
     is_emulated: bool,
 }
 
-const ONLY_32_BITS: &str = "attributes {spirv.target_env = #spirv.target_env<\
-    #spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>}";
+/// Operands and results travel as the bits of this type.
+const CARRIER: Type = I64;
+
+pub const ONLY_32_BITS: &str = "attributes {spirv.target_env = #spirv.target_env<\
+    #spirv.vce<v1.4, [Shader, SignedZeroInfNanPreserve], []>, #spirv.resource_limits<>>}";
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
@@ -41,7 +44,7 @@ pub fn trials() -> Vec<Trial> {
                 |device, is_emulated| move || Setting { ty, device, lanes, is_emulated }.check();
             trials.push(Trial::test(name("in the interpreter"), test(Device::Interpreter, false)));
             trials.push(crate::on_vulkan(name("on Vulkan"), test(Device::Vulkan(0), false)));
-            if ty.width < 32 && ty != F16 {
+            if ty.width != 32 && ty != F64 {
                 trials.push(crate::on_vulkan(name("emulated"), test(Device::Vulkan(0), true)));
             }
         }
@@ -208,16 +211,11 @@ impl Row {
 }
 
 impl Setting {
-    /// Operands and results travel as the bits of this type.
-    fn carrier(self) -> Type {
-        if self.is_emulated { I32 } else { I64 }
-    }
-
     fn rows(self) -> Vec<Row> {
         let mut rows = if self.ty.is_float() { float_rows(self.ty) } else { int_rows(self.ty) };
         rows.retain(|row| {
             let needs_scalars = row.text.contains("= index.");
-            let is_refused = self.is_emulated && [F16, F64, I64].contains(&row.result);
+            let is_refused = self.is_emulated && row.result == F64;
             !(row.cases.is_empty() || is_refused || needs_scalars && self.lanes > 1)
         });
         rows
@@ -225,7 +223,6 @@ impl Setting {
 
     /// Thread K works out case K of each row, or that many cases if there are several lanes.
     fn kernel(self, rows: &[Row], threads: usize) -> Result<String, std::fmt::Error> {
-        let carrier = self.carrier();
         let types = Regex::new(r" (i\d+|b?f\d+|index)([,\n ])").unwrap();
         let shape = if self.lanes == 1 {
             " $1$2".to_owned()
@@ -233,7 +230,7 @@ impl Setting {
             format!(" vector<{}x$1>$2", self.lanes)
         };
         let count = rows.len();
-        let element = format!(" {} ", carrier.name);
+        let element = format!(" {} ", CARRIER.name);
         let element = types.replace(&element, &shape);
         let attributes = if self.is_emulated { ONLY_32_BITS } else { "" };
         let mut text = format!(
@@ -248,10 +245,10 @@ impl Setting {
             for (at, name) in ["a", "b", "c"].into_iter().enumerate() {
                 writeln!(text, "%{name}_at = index.constant {at}")?;
                 writeln!(text, "%{name}_bits = memref.load %in[%row, %{name}_at, %case] : !in")?;
-                convert(&mut ops, (&format!("{name}_bits"), carrier), (name, self.ty))?;
+                convert(&mut ops, (&format!("{name}_bits"), CARRIER), (name, self.ty))?;
             }
             writeln!(ops, "{}", row.text)?;
-            convert(&mut ops, ("r", row.result), ("bits", carrier))?;
+            convert(&mut ops, ("r", row.result), ("bits", CARRIER))?;
             text += &types.replace_all(&ops, &shape);
             writeln!(text, "memref.store %bits, %out[%row, %case] : !out\nscf.yield\n}}")?;
         }
@@ -267,11 +264,11 @@ impl Setting {
             })
         });
         let shape = &[rows.len(), 3, threads, self.lanes][..3 + usize::from(self.lanes > 1)];
-        let arguments = [self.carrier().array(shape, operands)?.into(), Argument::Zeros];
+        let arguments = [CARRIER.array(shape, operands)?.into(), Argument::Zeros];
         let module = Module::parse(&self.kernel(rows, threads)?)?;
         let groups = [threads as u32, 1, 1];
         let outcome = Runner::new().device(self.device).launch(module, groups, &arguments)?;
-        Ok(self.carrier().bits_of(&outcome.arguments[&1]))
+        Ok(CARRIER.bits_of(&outcome.arguments[&1]))
     }
 
     fn check(self) -> Result<(), Failed> {

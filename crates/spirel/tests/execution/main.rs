@@ -5,6 +5,7 @@
 mod accuracy;
 mod differential;
 mod edges;
+mod emulation;
 mod generator;
 mod number;
 mod programs;
@@ -15,9 +16,15 @@ use std::env;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
-    let trials = [edges::trials(), accuracy::trials(), differential::trials(), programs::trials()]
-        .into_iter()
-        .flatten();
+    let trials = [
+        edges::trials(),
+        emulation::trials(),
+        accuracy::trials(),
+        differential::trials(),
+        programs::trials(),
+    ]
+    .into_iter()
+    .flatten();
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
 

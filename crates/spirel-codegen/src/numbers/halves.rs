@@ -1,0 +1,36 @@
+//! Narrowing to a native `f16`, where the device's own rounding is not the one that is asked for.
+
+use spirel_dialects::arith::{self, FastMath, RoundingMode};
+use spirel_ir::{Body, Builder, Context, FloatKind, Op, OpRef, Type};
+use spirel_math::{NarrowFormat, Num, SharedBuilder};
+
+use super::retype::has_type;
+
+/// Rounds such operands first, which leaves the device nothing to round. `rounds_to_even` says
+/// that the target can be told to do that itself.
+pub(crate) fn round_halves(cx: &Context, body: &mut Body, rounds_to_even: bool) {
+    if !has_type(body, |ty| ty.scalar(cx) == Type::F16) {
+        return;
+    }
+    let needed_mode = |op: arith::TruncF| {
+        let may_approximate = op.fastmath().is_some_and(|flags| flags.contains(FastMath::AFN));
+        match op.roundingmode().unwrap_or(RoundingMode::ToNearestEven) {
+            _ if op.result_type().scalar(cx) != Type::F16 => None,
+            mode @ RoundingMode::ToNearestEven if !rounds_to_even && !may_approximate => Some(mode),
+            mode @ RoundingMode::ToNearestAway => Some(mode),
+            // The conversion corrects a directed rounding, whichever way the device has gone.
+            _ => None,
+        }
+    };
+    let narrowings = body.attached_ops().filter_map(OpRef::cast::<arith::TruncF>);
+    let work: Vec<(Op, _)> = narrowings.filter_map(|op| Some((op.id, needed_mode(op)?))).collect();
+    for (op, mode) in work {
+        let input = arith::TruncF(body.op(op)).input();
+        let b = &SharedBuilder::new(Builder::before(cx, body, op));
+        let input = Num { b, value: input };
+        let single = if input.is_double() { input.double_to_odd_single() } else { input };
+        let rounded = NarrowFormat(FloatKind::F16).round(single, mode);
+        let exact = rounded.cast(arith::TruncF::DEF, Type::F16);
+        b.borrow_mut().replace_op(op, &[exact.value]);
+    }
+}
