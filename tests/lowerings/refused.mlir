@@ -3,12 +3,9 @@
 // RUN: not spirel compile %s --kernel cluster_dim --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=CLUSTER_DIM
 // RUN: not spirel compile %s --kernel cluster_dim_blocks --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=CLUSTER_DIM_BLOCKS
 // RUN: not spirel compile %s --kernel cluster_block_id --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=CLUSTER_BLOCK_ID
-// RUN: not spirel compile %s --kernel dynamic_shared_memory --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=DYNAMIC_SHARED_MEMORY
 // RUN: not spirel compile %s --kernel warp_execute_on_lane_0 --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=WARP_EXECUTE_ON_LANE_0
 // RUN: not spirel compile %s --kernel ldmatrix --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=LDMATRIX
 // RUN: not spirel compile %s --kernel device_async_copy --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=DEVICE_ASYNC_COPY
-// RUN: not spirel compile %s --kernel view --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=VIEW
-// RUN: not spirel compile %s --kernel type_cast --workgroup-size 4,1,1 -o %t 2>&1 | FileCheck %s --check-prefix=TYPE_CAST
 
 gpu.module @kernels {
   // CLUSTER_ID: error: `gpu.cluster_id` has no counterpart in SPIR-V
@@ -39,14 +36,6 @@ gpu.module @kernels {
     gpu.return
   }
 
-  // DYNAMIC_SHARED_MEMORY: error: `gpu.dynamic_shared_memory` cannot be compiled: it is no view or access that can be folded into an index
-  gpu.func @dynamic_shared_memory(%i: index, %out: memref<i8>) kernel {
-    %bytes = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
-    %r = memref.load %bytes[%i] : memref<?xi8, #gpu.address_space<workgroup>>
-    memref.store %r, %out[] : memref<i8>
-    gpu.return
-  }
-
   // WARP_EXECUTE_ON_LANE_0: error: `gpu.warp_execute_on_lane_0` has no counterpart in SPIR-V
   gpu.func @warp_execute_on_lane_0(%a: f32, %out: memref<f32>) kernel {
     %lane = gpu.lane_id
@@ -67,22 +56,6 @@ gpu.module @kernels {
   // DEVICE_ASYNC_COPY: error: `nvgpu.device_async_copy` cannot be compiled: it is no view or access that can be folded into an index
   gpu.func @device_async_copy(%in: memref<8x8xf16>, %i: index) workgroup(%tile: memref<8x8xf16, 3>) kernel {
     %token = nvgpu.device_async_copy %in[%i, %i], %tile[%i, %i], 4 : memref<8x8xf16> to memref<8x8xf16, 3>
-    gpu.return
-  }
-
-  // VIEW: error: `memref.view` cannot be compiled: it is no view or access that can be folded into an index
-  gpu.func @view(%in: memref<64xi8>, %i: index, %out: memref<f32>) kernel {
-    %floats = memref.view %in[%i][] : memref<64xi8> to memref<4xf32>
-    %r = memref.load %floats[%i] : memref<4xf32>
-    memref.store %r, %out[] : memref<f32>
-    gpu.return
-  }
-
-  // TYPE_CAST: error: `vector.type_cast` cannot be compiled: it is no view or access that can be folded into an index
-  gpu.func @type_cast(%in: memref<4xf32>, %out: memref<vector<4xf32>>) kernel {
-    %whole = vector.type_cast %in : memref<4xf32> to memref<vector<4xf32>>
-    %r = memref.load %whole[] : memref<vector<4xf32>>
-    memref.store %r, %out[] : memref<vector<4xf32>>
     gpu.return
   }
 }

@@ -3,7 +3,7 @@
 // RUN: spirel devices --json 0 | FileCheck %s --check-prefix=JSON
 // RUN: not spirel devices --json 999 2>&1 | FileCheck %s --check-prefix=MISSING
 // RUN: spirel run %s | FileCheck %s
-// RUN: not spirel run %s --target vulkan1.0 2>&1 | FileCheck %s --check-prefix=NAMED
+// RUN: not spirel run %s --target opencl2.2 2>&1 | FileCheck %s --check-prefix=NAMED
 
 // JSON: "version": 1
 // JSON: "api": "vulkan"
@@ -14,7 +14,7 @@
 // JSON: "signed_zero_inf_nan_preserve"
 // MISSING: error: there is no Vulkan device 999
 // CHECK: 0
-// NAMED: error:{{.*}}lacks
+// NAMED: error:{{.*}}not Vulkan
 
 func.func @main() {
   %c0 = arith.constant 0 : index

@@ -7,13 +7,16 @@ use spirel_dialects::arith::{self, AtomicRMWKind};
 use spirel_dialects::{Values, gpu, memref, vector};
 use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::interfaces::Footprint;
-use spirel_ir::{Body, Builder, Context, DYNAMIC, Op, OpRef, Result, Type, Value, ensure};
+use spirel_ir::{
+    Body, Builder, Context, DYNAMIC, Op, OpRef, Result, Type, TypeData, Value, ensure,
+};
 use spirel_math::{Num, SharedBuilder};
 
 /// The bits that a number takes in memory.
 pub(crate) fn stored_bits(cx: &Context, scalar: Type) -> i64 {
     match scalar {
         Type::INDEX => 32,
+        _ if let TypeData::Complex(part) = scalar.data(cx) => 2 * stored_bits(cx, *part),
         _ => scalar.bit_width(cx).map_or(0, |bits| bits.next_power_of_two().max(8).into()),
     }
 }
@@ -35,11 +38,13 @@ pub(crate) fn split_into_cells(cx: &Context, body: &mut Body, buffer: Value, cel
     };
     body.set_type(buffer, cx.memref_type(&[length], cell, None, memref.space));
 
+    let lanes = memref.element.element_count(cx).unwrap_or(1);
     let users: Vec<Op> = body.users(buffer).map(|op| op.id).collect();
     for id in users {
         let op = body.op(id);
         let access = op.as_access().ok_or_else(|| op.error("is no access to a flat buffer"))?;
         let index = access.indices()[0];
+        scale_lead_dimension(body, id, lanes);
         let b = &SharedBuilder::new(Builder::before(cx, body, id));
         let index = Num { b, value: index };
         let first = if old_bits >= cell_bits {
@@ -50,6 +55,16 @@ pub(crate) fn split_into_cells(cx: &Context, body: &mut Body, buffer: Value, cel
         Cells { buffer, cell, first }.rewrite(id)?;
     }
     Ok(())
+}
+
+/// Has `id`, if it moves a matrix, count the distance between rows in the `lanes` of vectors.
+pub(crate) fn scale_lead_dimension(body: &mut Body, id: Op, lanes: i64) {
+    const NAME: &str = "leadDimension";
+    let cx = body.cx();
+    if let Some(lead) = body.op(id).attr(NAME).and_then(|lead| lead.as_int(cx)) {
+        let scaled = cx.int(Type::INDEX, lead.saturating_mul(lanes));
+        body.set_attr(id, NAME, Some(scaled));
+    }
 }
 
 /// The type of what an access loads, stores or updates; for a matrix, that of one element.
@@ -152,12 +167,13 @@ impl<'a, 'b> Cells<'a, 'b> {
             let lanes: Values = (0..lanes).map(lane).collect();
             return self.first.build(|b| vector::FromElements::build(b, ty, &lanes));
         }
+        if ty == self.cell {
+            let index = self.first;
+            return index.build(|b| memref::Load::build(b, ty, self.buffer, &[index.value]));
+        }
         let whole = cx.int_type(stored_bits(cx, ty) as u32);
         let part = |at: i64| {
-            let index = self.after(at).first;
-            let cell =
-                index.build(|b| memref::Load::build(b, self.cell, self.buffer, &[index.value]));
-            cell.cast(arith::ExtUI::DEF, whole) << (at * self.cell_bits())
+            self.after(at).load(self.cell).cast(arith::ExtUI::DEF, whole) << (at * self.cell_bits())
         };
         let bits = (0..self.count_for(ty)).map(part).reduce(|low, high| low | high);
         from_stored(bits.expect("a number has a cell"), ty)
@@ -176,6 +192,9 @@ impl<'a, 'b> Cells<'a, 'b> {
 
     /// The index and the bits of each cell of a number, from the lowest on.
     fn parts(self, number: Num<'a, 'b>) -> Vec<(Num<'a, 'b>, Num<'a, 'b>)> {
+        if number.ty() == self.cell {
+            return vec![(self.first, number)];
+        }
         let bits = to_stored(number);
         let part = |at: i64| (bits >> (at * self.cell_bits())).cast(arith::TruncI::DEF, self.cell);
         (0..self.count_for(number.ty())).map(|at| (self.after(at).first, part(at))).collect()

@@ -7,6 +7,7 @@
 mod aliases;
 mod cells;
 mod coalesce;
+mod collective;
 mod control;
 mod dots;
 mod expand_arith;
@@ -17,6 +18,7 @@ mod vector;
 mod views;
 
 pub use self::coalesce::COALESCE;
+pub use self::collective::{HAS_MATRICES, SUBGROUPS, describe_subgroups};
 pub use self::control::structure_function;
 pub use self::passes::PASSES;
 pub use self::views::storage_class;

@@ -13,7 +13,7 @@ use spirel_transforms::Simplify;
 use crate::interface::{self, Convention, INTERFACE};
 use crate::numbers::Widths;
 pub use crate::vector::LEGALIZE_VECTORS;
-use crate::{aliases, coalesce, control, expand_arith, numbers, views};
+use crate::{aliases, coalesce, collective, control, expand_arith, numbers, views};
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
@@ -25,12 +25,14 @@ pub static PASSES: &[&Pass] = &[
     &numbers::EXTEND_MATH,
     &LOWER_INTERFACE,
     &STRUCTURE_CONTROL_FLOW,
+    &EMULATE_SUBGROUPS,
     &FOLD_ALLOCATION_SIZES,
     &UNROLL_LOOPS,
     &EXPOSE_LANES,
     &LEGALIZE_VECTORS,
     &EXPAND_COMPLEX,
     &FLATTEN_MEMREFS,
+    &EMULATE_MATRICES,
     &ALLOW_FAST_MATH,
     &DEMOTE_DOUBLES,
     &EXPAND_MATH,
@@ -70,7 +72,12 @@ pub static LOWER_INTERFACE: Pass = Pass {
             } else {
                 Convention::Bindings
             };
-            if is_kernel(run) { interface::lower(run.module, convention) } else { Ok(()) }
+            if !is_kernel(run) {
+                return Ok(());
+            }
+            let limit =
+                described_target(run)?.and_then(|target| target.limits.workgroup_memory_bytes);
+            interface::lower(run.module, convention, limit)
         },
     )
 };
@@ -84,6 +91,12 @@ pub static STRUCTURE_CONTROL_FLOW: Pass = on_kernel(
             control::dissolve(cx, body, &body.all_ops())
         })
     },
+);
+
+pub static EMULATE_SUBGROUPS: Pass = on_kernel(
+    "spirel-emulate-subgroups",
+    "Notes in `spirel.subgroups` what a kernel needs of its subgroups. Where the target lacks that, and for reductions that it has no instruction for, threads meet in workgroup memory.",
+    |run| if is_kernel(run) { collective::emulate_subgroups(run) } else { Ok(()) },
 );
 
 pub static FOLD_ALLOCATION_SIZES: Pass = on_kernel(
@@ -139,7 +152,20 @@ pub static FLATTEN_MEMREFS: Pass = on_kernel(
     "Folds all views into the accesses through them, which then index flat buffers.",
     |run| {
         require_interface(run)?;
-        edit_kernel(run, views::flatten)
+        retype_kernel(run, views::flatten)
+    },
+);
+
+pub static EMULATE_MATRICES: Pass = on_kernel(
+    "spirel-emulate-matrices",
+    "Where the target lacks a cooperative matrix of a flattened kernel, has each thread hold all of each matrix.",
+    |run| {
+        require_interface(run)?;
+        if is_kernel(run) {
+            collective::emulate_matrices(run)?;
+            follow_signature(run);
+        }
+        Ok(())
     },
 );
 
@@ -317,15 +343,20 @@ fn retype_kernel(run: &mut PassRun, edit: impl FnOnce(&Context, &mut Body) -> Re
         return Ok(());
     }
     edit(run.cx, run.body())?;
+    follow_signature(run);
+    Ok(())
+}
+
+/// Gives a kernel the signature that its arguments have by now.
+fn follow_signature(run: &mut PassRun) {
     let kernel = gpu::Func(run.op());
-    let Some(body) = kernel.nested().filter(|body| body.entry().is_some()) else { return Ok(()) };
+    let Some(body) = kernel.nested().filter(|body| body.entry().is_some()) else { return };
     let inputs: TypeList = kernel.arguments().iter().map(|&argument| body.ty(argument)).collect();
     if kernel.signature().is_some_and(|signature| signature.inputs != inputs) {
         let kernel = kernel.id;
         let signature = run.cx.function_type(&inputs, &[]);
         run.module.body.set_prop(kernel, gpu::Func::PROPS.function_type, signature);
     }
-    Ok(())
 }
 
 /// The ops of `body`, listed more quickly than by a walk.

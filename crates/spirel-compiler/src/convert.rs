@@ -1,6 +1,8 @@
 //! The step that turns the gathered `gpu.module` into a `spirv.module`.
 
+use spirel_codegen::HAS_MATRICES;
 use spirel_dialects::gpu;
+use spirel_ir::grammar::MemoryModel;
 use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::{Attr, Body, Builder, Context, NamedAttr, Op, OpRef, Result};
 use spirel_spirv::TargetEnv;
@@ -30,7 +32,11 @@ fn convert_kernels(run: &mut PassRun) -> Result {
     for module in modules {
         let mut kernels = program.replace_nested(module, None).expect("a module is isolated");
         let described = take_descriptions(cx, &mut kernels);
-        let mut converted = spirel_convert::lower_kernels(*kernels, &target)?;
+        // One kernel's matrices bring the Vulkan memory model to the whole module.
+        let has_matrices = (described.as_array(cx).into_iter().flatten())
+            .any(|attrs| attrs.entry(cx, HAS_MATRICES).is_some());
+        let model = if has_matrices { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        let mut converted = spirel_convert::lower_kernels(*kernels, &target, model)?;
         let top = converted.op().id;
         converted.body.set_attr(top, KERNELS, Some(described));
         insert_module(&mut Builder::before(cx, program, module), converted);

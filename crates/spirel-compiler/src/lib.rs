@@ -2,6 +2,7 @@
 //!
 //! Internal to spirel: its API may change in any release.
 
+mod annotate;
 mod convert;
 mod finish;
 mod gather;
@@ -38,6 +39,7 @@ pub static PASSES: Catalog = Catalog(&[
 static OWN_PASSES: &[&Pass] = &[
     &steps::COMPILE,
     &target::SET_TARGET,
+    &annotate::ANNOTATE_KERNELS,
     &gather::GATHER_KERNELS,
     &limits::CHECK_LIMITS,
     &convert::CONVERT_KERNELS,

@@ -6,7 +6,7 @@ use spirel_ir::pass::{OptionKind, Options, Pass, PassOption, Pipeline};
 use spirel_tensor::passes as tensor;
 
 use crate::workgroup::WorkgroupSize;
-use crate::{convert, finish, gather, limits, target};
+use crate::{annotate, convert, finish, gather, limits, target};
 
 // Where a step runs. Neighbours with one scope are a group, which one thread runs on one op.
 const PROGRAM: &[&str] = &[];
@@ -33,12 +33,14 @@ pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
             .with_flag("push-constants", settings.push_constants),
         Step::new(EACH_KERNEL, &LOWER_AFFINE),
         Step::new(EACH_KERNEL, &codegen::STRUCTURE_CONTROL_FLOW),
+        Step::new(EACH_KERNEL, &codegen::EMULATE_SUBGROUPS),
         Step::new(EACH_KERNEL, &codegen::FOLD_ALLOCATION_SIZES),
         Step::new(EACH_KERNEL, &codegen::EXPOSE_LANES),
         Step::new(EACH_KERNEL, &codegen::UNROLL_LOOPS).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::LEGALIZE_VECTORS),
         Step::new(EACH_KERNEL, &codegen::EXPAND_COMPLEX),
         Step::new(EACH_KERNEL, &codegen::FLATTEN_MEMREFS),
+        Step::new(EACH_KERNEL, &codegen::EMULATE_MATRICES),
         Step::new(EACH_KERNEL, &codegen::ALLOW_FAST_MATH).only_if(settings.fast_math),
         Step::new(EACH_KERNEL, &codegen::DEMOTE_DOUBLES).only_if(settings.f64_as_f32),
         Step::new(EACH_KERNEL, &codegen::EXPAND_MATH),
@@ -73,6 +75,7 @@ pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
         Step::new(PROGRAM, &tensor::OUTLINE_LOOPS),
         Step::new(PROGRAM, &tensor::SCHEDULE).with_flag("optimize", settings.optimize),
         Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),
+        Step::new(PROGRAM, &annotate::ANNOTATE_KERNELS),
         Step::new(PROGRAM, &tensor::SHARE_ARENAS).only_if(has_host),
     ]
 }

@@ -97,6 +97,37 @@ pub struct Subgroups {
     pub most_of_chosen_size: Option<u32>,
 }
 
+/// How a kernel gets the subgroups that it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubgroupChoice {
+    /// By saying nothing, as far as is known.
+    Usual,
+    /// By asking for this size.
+    Ask(u32),
+    Impossible,
+}
+
+impl Subgroups {
+    /// For a workgroup of `threads`, whose subgroups must have the `exact` size, or `least` lanes.
+    pub fn choose(self, exact: Option<u32>, least: u32, threads: u64) -> SubgroupChoice {
+        let Some(usual) = self.size else { return SubgroupChoice::Usual };
+        let sizes = self.min_size.unwrap_or(usual)..=self.max_size.unwrap_or(usual);
+        if exact.is_none() && least <= *sizes.start() {
+            return SubgroupChoice::Usual;
+        }
+        let wanted = exact.unwrap_or(least.max(usual));
+        let fits = |most: u32| threads <= u64::from(most) * u64::from(wanted);
+        let varies = sizes.start() != sizes.end();
+        if varies && sizes.contains(&wanted) && self.most_of_chosen_size.is_some_and(fits) {
+            SubgroupChoice::Ask(wanted)
+        } else if wanted == usual {
+            SubgroupChoice::Usual
+        } else {
+            SubgroupChoice::Impossible
+        }
+    }
+}
+
 /// One product `result = a * b + c`, where `a` is `m` by `k` and `b` is `k` by `n`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

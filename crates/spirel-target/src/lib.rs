@@ -9,7 +9,8 @@ mod json;
 mod named;
 
 pub use self::description::{
-    Api, Description, DeviceKind, FloatControls, Limits, MatrixShape, Subgroups, capability_named,
+    Api, Description, DeviceKind, FloatControls, Limits, MatrixShape, SubgroupChoice, Subgroups,
+    capability_named,
 };
 pub use self::json::FORMAT_VERSION;
 pub use self::named::{ENVIRONMENTS, Environment};

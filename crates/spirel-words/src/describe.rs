@@ -11,6 +11,8 @@ pub fn kernel(module: &str, name: &str, workgroup_size: [u32; 3]) -> Kernel {
         workgroup_size,
         push_constant_bytes: 0,
         arguments: Vec::new(),
+        subgroups: Default::default(),
+        max_dynamic_shared_bytes: None,
     }
 }
 

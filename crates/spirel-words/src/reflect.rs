@@ -21,6 +21,32 @@ pub struct Kernel {
     pub push_constant_bytes: u32,
     /// In the order of the function's arguments, or of the bindings of a hand-written module.
     pub arguments: Vec<Argument>,
+    /// What it needs of the device's subgroups.
+    #[serde(flatten)]
+    pub subgroups: SubgroupNeeds,
+    /// The most dynamic shared memory that a launch may ask for, in bytes; none if any will do.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_dynamic_shared_bytes: Option<u32>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The threads in each subgroup of a kernel. With no field set, any number will do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SubgroupNeeds {
+    /// The size that the kernel states, which the host must ask the device for.
+    #[serde(rename = "subgroup_size", skip_serializing_if = "is_default")]
+    pub size: Option<u32>,
+    /// The least size at which its shuffles and clusters are right.
+    #[serde(rename = "min_subgroup_size", skip_serializing_if = "is_default")]
+    pub min_size: Option<u32>,
+    /// The size of the subgroups that it emulates in workgroup memory, whatever the device has.
+    #[serde(rename = "emulated_subgroup_size", skip_serializing_if = "is_default")]
+    pub emulated_size: Option<u32>,
 }
 
 /// One argument of a kernel.

@@ -58,7 +58,9 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
             UnrealizedCast::KIND => cancel_cast(body, id),
             gpu::AllReduce::KIND => {
                 let ty = op.result_type();
-                structure_function(cx, body.nested_mut(id), gpu::Yield::DEF, &[ty])?;
+                let region = body.nested_mut(id);
+                structure_function(cx, region, gpu::Yield::DEF, &[ty])?;
+                dissolve(cx, region, &region.all_ops())?;
             }
             _ if op.only_wraps_region() => {
                 let region = op.region(0).id;

@@ -1,16 +1,19 @@
 //! Rewrites a kernel to take the arguments of its plan.
 
 use spirel_dialects::{Emit, Mixed, MixedList, Values, arith, gpu, memref};
-use spirel_ir::grammar::StorageClass;
+use spirel_ir::grammar::{Decoration, StorageClass};
 use spirel_ir::types::{MemRefType, TypeList};
 use spirel_ir::{Attr, Block, Builder, Context, Loc, Module, Position, Result, Type, Value};
-use spirel_spirv::{INTERFACE_VAR_ABI, InterfaceVarAbi};
+use spirel_spirv::{INTERFACE_VAR_ABI, InterfaceVarAbi, with_decoration};
 use spirel_words::reflect::{Argument, ArgumentKind, Extent, Place};
 
 use super::plan::{Convention, Plan, image_shape};
 use super::strided::Strided;
-use super::{INTERFACE, globals, interface_attr};
+use super::{INTERFACE, globals, interface_attr, shared};
 use crate::views::flat_type;
+
+/// The workgroup memory that every Vulkan device has.
+const LEAST_SHARED_BYTES: u32 = 16384;
 
 struct Rewriter<'a> {
     b: Builder<'a>,
@@ -25,8 +28,12 @@ struct Rewriter<'a> {
 }
 
 /// Gives `kernel`, a `gpu.func`, its new arguments. The old ones become views and loads of those,
-/// and its attributions become allocations.
-pub(crate) fn lower(kernel: &mut Module, convention: Convention) -> Result {
+/// and its attributions become allocations. `shared_limit` is the target's workgroup memory.
+pub(crate) fn lower(
+    kernel: &mut Module,
+    convention: Convention,
+    shared_limit: Option<u32>,
+) -> Result {
     let cx = &kernel.cx().clone();
     let function = gpu::Func(kernel.op());
     if function.attr(INTERFACE).is_some() {
@@ -37,13 +44,16 @@ pub(crate) fn lower(kernel: &mut Module, convention: Convention) -> Result {
     let entry = entry.ok_or_else(|| function.error("is a kernel, but has no body"))?;
     let old_arguments = Values::from_slice(entry.arguments());
     let types: TypeList = entry.argument_types().take(function.arguments().len()).collect();
-    let old_attrs: Vec<Attr> = (0..types.len()).map(|at| function.argument_attrs(at)).collect();
+    let launched_bytes = function.attr(shared::LAUNCHED_BYTES);
+    let mut old_attrs: Vec<Attr> = (0..types.len()).map(|at| function.argument_attrs(at)).collect();
     let workgroup_attributions = function.workgroup_attributions().len();
     let interface = interface_attr(function, convention);
     let plan = Plan::new(cx, &types, &old_attrs, convention).map_err(|unpassable| {
         let loc = entry.body.value_loc(old_arguments[unpassable.position]);
         cannot_take(cx, loc, types[unpassable.position], &unpassable.reason)
     })?;
+
+    mark_shared_bindings(cx, &plan, &mut old_attrs);
 
     let entry = entry.id;
     let body = kernel.contents_mut();
@@ -71,6 +81,8 @@ pub(crate) fn lower(kernel: &mut Module, convention: Convention) -> Result {
     }
     rewriter.add_trailing_arguments(plan.push_constant_bytes);
     let Rewriter { mut b, mut arg_attrs, .. } = rewriter;
+    let reserved =
+        shared::allocate(&mut b, launched_bytes, shared_limit.unwrap_or(LEAST_SHARED_BYTES))?;
     globals::pass_as_arguments(&mut b, &mut arg_attrs)?;
     for position in (0..old_arguments.len()).rev() {
         b.remove_argument(entry, position);
@@ -85,8 +97,23 @@ pub(crate) fn lower(kernel: &mut Module, convention: Convention) -> Result {
     if workgroup_attributions > 0 {
         outer.set_attr(id, gpu::WORKGROUP_ATTRIBUTIONS_ATTR, None);
     }
+    if let Some(bytes) = reserved {
+        outer.set_attr(id, shared::RESERVED_BYTES, Some(cx.int(Type::I64, bytes)));
+    }
     outer.set_attr(id, INTERFACE, Some(interface));
     Ok(())
+}
+
+/// Arguments that `spirv.interface_var_abi` puts at one binding are the same memory.
+fn mark_shared_bindings(cx: &Context, plan: &Plan, attrs: &mut [Attr]) {
+    if attrs.iter().all(|&attrs| attrs == Attr::EMPTY_DICT) {
+        return;
+    }
+    for (own, attrs) in plan.arguments.iter().zip(attrs) {
+        if plan.arguments.iter().filter(|other| other.place == own.place).count() > 1 {
+            *attrs = with_decoration(cx, *attrs, Decoration::Aliased);
+        }
+    }
 }
 
 fn cannot_take(cx: &Context, loc: Loc, ty: Type, reason: &str) -> spirel_ir::Diagnostic {

@@ -6,6 +6,7 @@
 mod arguments;
 mod globals;
 mod plan;
+mod shared;
 mod strided;
 
 use spirel_dialects::gpu;
@@ -15,6 +16,7 @@ use spirel_words::reflect::{ArgumentKind, Place};
 pub(crate) use self::arguments::lower;
 pub(crate) use self::globals::declare_globals;
 pub use self::plan::{Convention, Plan, describe_element};
+pub use self::shared::LAUNCHED_BYTES;
 
 /// The attribute of a kernel that holds its first `signature` and `arg_attrs`, and the `convention`.
 pub const INTERFACE: &str = "spirel.interface";
@@ -52,6 +54,11 @@ pub fn describe_arguments(cx: &Context, attrs: Attr) -> Option<Plan> {
         }
     }
     Some(plan)
+}
+
+/// The most dynamic shared memory that a launch of that kernel may ask for, if it has a limit.
+pub fn describe_shared_bytes(cx: &Context, attrs: Attr) -> Option<u32> {
+    attrs.entry(cx, shared::RESERVED_BYTES)?.as_int(cx)?.try_into().ok()
 }
 
 /// Sets [`WRITTEN`] on a `gpu.func` whose views are folded.

@@ -19,6 +19,7 @@ use spirel_ir::prelude::*;
 use spirel_spirv::TargetEnv;
 
 use self::lanes::{Lanes, Legal, Scalarizer};
+pub(crate) use self::reduce::neutral_element;
 use crate::numbers::Widths;
 
 pub static LEGALIZE_VECTORS: Pass = Pass::new(

@@ -11,6 +11,26 @@ use super::lanes::{Lanes, Scalarizer, points, position_of};
 /// The most products that one contraction may take.
 const MOST_PRODUCTS: i64 = 1 << 18;
 
+/// The number that changes nothing when it is combined with another.
+pub(crate) fn neutral_element(b: &mut Builder, kind: CombiningKind, ty: Type) -> Value {
+    use CombiningKind::*;
+    // An `index` has at least 32 bits.
+    let highest = i64::MAX >> (64 - ty.scalar(b.cx).int_width(b.cx).unwrap_or(32).clamp(1, 64));
+    let (int, float) = match kind {
+        Add | Or | Xor | MaxUI => (0, 0.0),
+        Mul => (1, 1.0),
+        And | MinUI => (-1, 0.0),
+        MinSI | MinimumF => (highest, f64::INFINITY),
+        MaxSI | MaximumF => (!highest, f64::NEG_INFINITY),
+        MinNumF | MaxNumF => (0, f64::NAN),
+    };
+    if ty.scalar(b.cx).is_float(b.cx) {
+        arith::float_constant(b, ty, float)
+    } else {
+        arith::int_constant(b, ty, int)
+    }
+}
+
 impl Scalarizer<'_> {
     fn combine(&mut self, kind: CombiningKind, acc: Value, lane: Value) -> Value {
         self.binary(kind.combiner(self.b.ty(acc).is_float(self.b.cx)), acc, lane)
@@ -40,26 +60,6 @@ impl Scalarizer<'_> {
         self.accumulate(kind, guard, acc, product)
     }
 
-    /// The number that changes nothing when it is combined with another.
-    fn neutral(&mut self, kind: CombiningKind, ty: Type) -> Value {
-        use CombiningKind::*;
-        // An `index` has at least 32 bits.
-        let highest = i64::MAX >> (64 - ty.int_width(self.b.cx).unwrap_or(32).clamp(1, 64));
-        let (int, float) = match kind {
-            Add | Or | Xor | MaxUI => (0, 0.0),
-            Mul => (1, 1.0),
-            And | MinUI => (-1, 0.0),
-            MinSI | MinimumF => (highest, f64::INFINITY),
-            MaxSI | MaximumF => (!highest, f64::NEG_INFINITY),
-            MinNumF | MaxNumF => (0, f64::NAN),
-        };
-        if ty.is_float(self.b.cx) {
-            arith::float_constant(&mut self.b, ty, float)
-        } else {
-            arith::int_constant(&mut self.b, ty, int)
-        }
-    }
-
     pub(super) fn reduction(&mut self, op: Op, mask: Option<&[Value]>) -> Lanes {
         let this = vector::Reduction(self.b.op(op));
         let kind = this.kind();
@@ -69,7 +69,7 @@ impl Scalarizer<'_> {
         // Under a mask even the first lane may be off, so it cannot be the start.
         let (mut acc, first) = match (acc, mask) {
             (Some(acc), _) => (acc, 0),
-            (None, Some(_)) => (self.neutral(kind, ty), 0),
+            (None, Some(_)) => (neutral_element(&mut self.b, kind, ty), 0),
             (None, None) => (lanes[0], 1),
         };
         for (at, lane) in lanes.into_iter().enumerate().skip(first) {

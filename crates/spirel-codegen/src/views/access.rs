@@ -3,10 +3,11 @@
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, element_of, memref};
 use spirel_ir::interfaces::{AccessDef, Footprint};
-use spirel_ir::{Mapping, Op, Result, Value, ensure};
+use spirel_ir::{Mapping, Op, Result, Type, Value, ensure};
 
 use super::descriptor::Descriptor;
 use super::{Flattener, unsupported};
+use crate::cells::scale_lead_dimension;
 
 /// Each more buffer that an access may go to is another branch around it.
 pub(super) const MOST_CHOICES: usize = 64;
@@ -15,6 +16,8 @@ pub(super) const MOST_CHOICES: usize = 64;
 struct Address<'a> {
     access: AccessDef,
     view: &'a Descriptor,
+    /// The type of the view's elements.
+    element: Type,
     indices: &'a [Mixed],
 }
 
@@ -29,7 +32,8 @@ impl Flattener<'_> {
             return Err(unsupported(op));
         }
         let memref = access.memref();
-        if element_of(op, memref).is_memref(self.b.cx) {
+        let element = element_of(op, memref);
+        if element.is_memref(self.b.cx) {
             let verb = if op.may_write() { "stores" } else { "loads" };
             return Err(
                 op.error(format!("{verb} a memref, but a kernel has no pointers in memory"))
@@ -37,7 +41,7 @@ impl Flattener<'_> {
         }
         let indices: MixedList = access.indices().iter().copied().map(Mixed::Dynamic).collect();
         let view = self.descriptor(memref)?;
-        let address = Address { access: access.def, view: &view, indices: &indices };
+        let address = Address { access: access.def, view: &view, element, indices: &indices };
         let buffers = self.alias_sets.buffers(memref);
         ensure!(
             (1..=MOST_CHOICES).contains(&buffers.len()),
@@ -99,7 +103,12 @@ impl Flattener<'_> {
         let indices = if self.is_image(buffer) {
             self.image_coordinates(buffer, address)
         } else {
-            let position = address.view.position(&mut self.b, address.indices);
+            let mut position = address.view.position(&mut self.b, address.indices);
+            if self.viewed_bytes.contains_key(&buffer) {
+                position = self.byte_at(address.view, position, address.element);
+                let lanes = address.element.element_count(self.b.cx).unwrap_or(1);
+                scale_lead_dimension(&mut self.b, id, lanes);
+            }
             Values::from_slice(&[position.to_value(&mut self.b)])
         };
         address.access.redirect(&mut self.b, id, buffer, &indices);

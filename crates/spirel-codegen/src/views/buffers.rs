@@ -180,6 +180,7 @@ pub(super) fn flatten_definition(b: &mut Builder, op: Op) -> Result<(Value, Desc
     };
     let descriptor = Descriptor {
         buffer: Mixed::Static(0),
+        first_byte: Mixed::Static(0),
         offset: Mixed::Static(layout.offset),
         sizes: Mixed::list(&memref.shape, &[]),
         strides: Mixed::list(&layout.strides, &[]),

@@ -16,15 +16,15 @@ type StaticFields = SmallVec<[i64; 10]>;
 impl Descriptor {
     fn fields(&self) -> impl Iterator<Item = Mixed> {
         let lists = self.sizes.iter().chain(&self.strides).copied();
-        [self.buffer, self.offset].into_iter().chain(lists)
+        [self.buffer, self.first_byte, self.offset].into_iter().chain(lists)
     }
 
     fn from_fields(fields: &[Mixed]) -> Self {
-        let &[buffer, offset, ref lists @ ..] = fields else {
-            unreachable!("each descriptor has a buffer and an offset")
+        let &[buffer, first_byte, offset, ref lists @ ..] = fields else {
+            unreachable!("each descriptor has a buffer, a first byte and an offset")
         };
         let (sizes, strides) = lists.split_at(lists.len() / 2);
-        Self { buffer, offset, sizes: sizes.into(), strides: strides.into() }
+        Self { buffer, first_byte, offset, sizes: sizes.into(), strides: strides.into() }
     }
 }
 
@@ -42,8 +42,11 @@ impl Flattener<'_> {
         };
         let memref = ty.as_memref(cx).ok_or_else(no_strides)?;
         let layout = static_layout(cx, memref).ok_or_else(no_strides)?;
-        let buffer = if self.alias_sets.buffers(value).len() > 1 { DYNAMIC } else { 0 };
-        let mut fields: StaticFields = smallvec![buffer, layout.offset];
+        let buffers = self.alias_sets.buffers(value);
+        let buffer = if buffers.len() > 1 { DYNAMIC } else { 0 };
+        let is_viewed = buffers.iter().any(|buffer| self.viewed_bytes.contains_key(buffer));
+        let first_byte = if is_viewed { DYNAMIC } else { 0 };
+        let mut fields: StaticFields = smallvec![buffer, first_byte, layout.offset];
         fields.extend_from_slice(&memref.shape);
         fields.extend_from_slice(&layout.strides);
         Ok(fields)

@@ -12,6 +12,8 @@ use spirel_ir::{Body, Builder, Context, DYNAMIC, Value};
 pub(super) struct Descriptor {
     /// Which buffer it is, among those that control flow can choose from.
     pub buffer: Mixed,
+    /// Where a `memref.view` has the numbering of elements start, in a buffer of bytes.
+    pub first_byte: Mixed,
     pub offset: Mixed,
     pub sizes: MixedList,
     pub strides: MixedList,
@@ -110,7 +112,7 @@ impl Descriptor {
         }
         let keeps_offset = origin.iter().all(|&index| index == Mixed::Static(0));
         let offset = if keeps_offset { self.offset } else { self.position(b, &origin) };
-        Self { buffer: self.buffer, offset, sizes, strides }
+        Self { offset, sizes, strides, ..*self }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Memrefs whose elements are vectors that SPIR-V has no type for. Their buffers hold scalars.
 
-use spirel_dialects::{Emit, Mixed, MixedList, Values, memref, vector};
+use spirel_dialects::{Emit, Mixed, MixedList, Values, gpu, memref, vector};
 use spirel_ir::builtin::UnrealizedCast;
-use spirel_ir::{Body, Builder, Context, Op, Type};
+use spirel_ir::{Body, Builder, Context, Op, Type, Value};
 
 use super::descriptor::{Descriptor, packed_strides, static_layout};
+use crate::cells::scale_lead_dimension;
 
 /// The shape of `element`, if it is such a vector.
 pub(super) fn odd_shape(cx: &Context, element: Type) -> Option<&[i64]> {
@@ -12,35 +13,55 @@ pub(super) fn odd_shape(cx: &Context, element: Type) -> Option<&[i64]> {
 }
 
 /// Has each access to such an element go through a cast that shows the lanes as more dimensions.
+/// An access through a `vector.type_cast` goes to the memref that has those dimensions already.
 pub(crate) fn expose_lanes(cx: &Context, body: &mut Body, ops: &[Op]) {
     for &id in ops {
         let op = body.op(id);
-        let stored = match op.kind() {
-            memref::Load::KIND if op.is_attached() => None,
-            memref::Store::KIND if op.is_attached() => Some(memref::Store(op).value()),
+        let is_matrix = match op.kind() {
+            memref::Load::KIND | memref::Store::KIND => false,
+            gpu::SubgroupMmaLoadMatrix::KIND | gpu::SubgroupMmaStoreMatrix::KIND => true,
             _ => continue,
         };
-        let access = op.as_access().expect("loads and stores are accesses");
+        let Some(access) = op.as_access().filter(|_| op.is_attached()) else { continue };
         let vectors = access.memref();
-        let ty = memref::memref_of(op, vectors);
-        let element = ty.element;
-        let Some(lanes) = odd_shape(cx, element) else { continue };
-        let shape = [&ty.shape, lanes].concat();
-        let scalars_type = cx.memref_type(&shape, element.scalar(cx), None, ty.space);
+        let element = memref::memref_of(op, vectors).element;
+        let cast = body.defined_by::<vector::TypeCast>(vectors).filter(|_| element.is_vector(cx));
+        if cast.is_none() && odd_shape(cx, element).is_none() {
+            continue;
+        }
+        let source = cast.map_or(vectors, |cast| cast.memref());
+        let cast = cast.map(|cast| cast.id);
         let mut indices = Values::from_slice(access.indices());
+        let access = access.def;
 
         let b = &mut Builder::before(cx, body, id);
-        let cast = UnrealizedCast::build(b, &[scalars_type], &[vectors]);
-        let scalars = b.op(cast).result(0);
-        indices.resize(shape.len(), b.index(0));
-        if let Some(stored) = stored {
-            vector::Store::build(b, stored, scalars, &indices);
+        let source = with_exposed_lanes(b, source);
+        indices.resize(b.ty(source).rank(cx).expect("it has a rank"), b.index(0));
+        if is_matrix {
+            access.redirect(b, id, source, &indices);
+            scale_lead_dimension(b, id, element.element_count(cx).expect("it is a vector"));
+        } else if let Some(store) = b.op(id).cast::<memref::Store>() {
+            let stored = store.value();
+            vector::Store::build(b, stored, source, &indices);
             b.erase(id);
         } else {
-            let loaded = vector::Load::build(b, element, scalars, &indices);
+            let loaded = vector::Load::build(b, element, source, &indices);
             b.replace_op(id, &[loaded]);
         }
+        if let Some(cast) = cast.filter(|&cast| !b.op(cast).is_used()) {
+            b.erase(cast);
+        }
     }
+}
+
+/// `memref`, or a cast of it if its elements are such vectors.
+fn with_exposed_lanes(b: &mut Builder, memref: Value) -> Value {
+    let cx = b.cx;
+    let ty = b.ty(memref).as_memref(cx).expect("an access takes a ranked memref");
+    let Some(lanes) = odd_shape(cx, ty.element) else { return memref };
+    let shape = [&ty.shape, lanes].concat();
+    let scalars = cx.memref_type(&shape, ty.element.scalar(cx), None, ty.space);
+    b.simple(UnrealizedCast::DEF, scalars, &[memref])
 }
 
 impl Descriptor {
@@ -59,7 +80,7 @@ impl Descriptor {
             self.strides.iter().map(|&stride| b.mul(stride, count)).collect();
         strides.extend(packed_strides(b, &lanes, Mixed::Static(1)));
         let sizes = self.sizes.iter().copied().chain(lanes).collect();
-        Some(Self { buffer: self.buffer, offset: b.mul(self.offset, count), sizes, strides })
+        Some(Self { offset: b.mul(self.offset, count), sizes, strides, ..*self })
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod access;
 mod buffers;
+mod bytes;
 mod carry;
 mod descriptor;
 mod instances;
@@ -25,6 +26,7 @@ use spirel_ir::{
 
 use self::buffers::{AliasSets, defines_buffer, flatten_definition};
 pub use self::buffers::{flat_type, global_class, storage_class};
+use self::bytes::ViewedBytes;
 use self::descriptor::{Descriptor, folded};
 pub use self::descriptor::{packed_strides, static_layout};
 use self::instances::{Instances, holders_of};
@@ -35,6 +37,7 @@ struct Flattener<'a> {
     alias_sets: AliasSets,
     descriptors: FxHashMap<Value, Rc<Descriptor>>,
     instances: FxHashMap<Op, Instances>,
+    viewed_bytes: ViewedBytes,
 }
 
 /// The memrefs among the arguments must be flat buffers or images. The only view of an image must be
@@ -68,6 +71,7 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
         alias_sets,
         descriptors: FxHashMap::default(),
         instances: FxHashMap::default(),
+        viewed_bytes: ViewedBytes::default(),
     };
     flattener.add_arguments(entry);
     // Any access may choose among buffers that are defined anywhere, so they all come first.
@@ -82,7 +86,13 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
     for op in definitions {
         flattener.b.erase(op);
     }
-    ops.into_iter().try_for_each(|op| flattener.rewrite(op))
+    for &op in &ops {
+        if flattener.b.op(op).kind() == memref::ViewOp::KIND {
+            flattener.note_byte_view(op);
+        }
+    }
+    ops.into_iter().try_for_each(|op| flattener.rewrite(op))?;
+    flattener.choose_cells()
 }
 
 fn unsupported(op: OpRef) -> Diagnostic {
@@ -96,6 +106,7 @@ impl Flattener<'_> {
                 // Its length plays no part: the kernel sees it through a view that states sizes.
                 let whole = Descriptor {
                     buffer: Mixed::Static(0),
+                    first_byte: Mixed::Static(0),
                     offset: Mixed::Static(0),
                     sizes: smallvec![Mixed::Static(1)],
                     strides: smallvec![Mixed::Static(1)],
@@ -170,13 +181,16 @@ impl Flattener<'_> {
             ViewMap::Reinterpret { offset, sizes, strides } => {
                 let sizes = folded(&self.b, &sizes);
                 let strides = folded(&self.b, &strides);
-                Rc::new(Descriptor { buffer: whole.buffer, offset, sizes, strides })
+                Rc::new(Descriptor { offset, sizes, strides, ..*whole })
             }
             ViewMap::Reshape { shape } => {
                 // Its source is packed, so only the sizes change.
                 let sizes = self.load_sizes(id, result, shape)?;
                 let strides = packed_strides(&mut self.b, &sizes, Mixed::Static(1));
                 Rc::new(Descriptor { sizes, strides, ..*whole })
+            }
+            _ if self.b.op(id).kind() == memref::ViewOp::KIND => {
+                Rc::new(self.describe_byte_view(id, &whole))
             }
             _ => {
                 let map = map.index_map().ok_or_else(|| unsupported(self.b.op(id)))?;

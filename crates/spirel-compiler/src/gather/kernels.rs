@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use spirel_codegen::interface::LAUNCHED_BYTES;
 use spirel_codegen::structure_function;
 use spirel_dialects::{func, gpu, memref};
 use spirel_ir::{
@@ -135,7 +136,8 @@ fn entry_point_state(
         stated.and_then(EntryPointAbi::subgroup_size),
         stated.and_then(EntryPointAbi::target_width),
     );
-    let kept = [gpu::WORKGROUP_ATTRIBUTIONS_ATTR, spirel_codegen::COALESCE].into_iter();
+    let kept =
+        [gpu::WORKGROUP_ATTRIBUTIONS_ATTR, spirel_codegen::COALESCE, LAUNCHED_BYTES].into_iter();
     let kept = kept.filter_map(|name| Some(cx.named(name, original.attr(name)?)));
     let attrs = [
         cx.named("sym_name", entry_point),

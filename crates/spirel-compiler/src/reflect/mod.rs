@@ -2,7 +2,8 @@
 
 mod written;
 
-use spirel_codegen::interface::describe_arguments;
+use spirel_codegen::describe_subgroups;
+use spirel_codegen::interface::{describe_arguments, describe_shared_bytes};
 use spirel_ir::{Attr, Context, Module, OpRef, Result};
 use spirel_spirv::{self as spirv, ENTRY_POINT_ABI, EntryPointAbi};
 use spirel_words::describe;
@@ -46,6 +47,8 @@ fn describe(cx: &Context, attrs: Attr) -> Option<Kernel> {
     kernel.entry_point = text(cx, attrs.entry(cx, "sym_name")?)?.into_owned();
     kernel.push_constant_bytes = plan.push_constant_bytes;
     kernel.arguments = plan.arguments;
+    kernel.subgroups = describe_subgroups(cx, attrs);
+    kernel.max_dynamic_shared_bytes = describe_shared_bytes(cx, attrs);
     Some(kernel)
 }
 

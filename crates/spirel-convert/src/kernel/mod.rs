@@ -9,9 +9,10 @@ mod rounding;
 mod table;
 mod types;
 mod usage;
+mod visibility;
 
 use spirel_dialects::{gpu, memref};
-use spirel_ir::grammar::{AddressingModel, Capability, ExecutionMode};
+use spirel_ir::grammar::{AddressingModel, Capability, ExecutionMode, MemoryModel};
 use spirel_ir::{Body, Builder, Loc, Module, OpRef, OpState, Result, SymbolTable, Trait};
 use spirel_spirv::{self as spirv, TargetEnv};
 
@@ -34,8 +35,9 @@ static TABLES: &[&Table] = &[
 ///
 /// Calls must be inlined and control flow structured. Each memref must be an argument, an
 /// allocation or a global, with a storage class, and be used only to access its elements. Math
-/// ops must be ones that the target has an instruction for.
-pub fn lower_kernels(mut kernels: Body, target: &TargetEnv) -> Result<Module> {
+/// ops must be ones that the target has an instruction for. `model` is the memory model that a
+/// module for Vulkan will end with.
+pub fn lower_kernels(mut kernels: Body, target: &TargetEnv, model: MemoryModel) -> Result<Module> {
     let cx = kernels.cx().clone();
     let conversion = conversion_for(target);
     let weight = kernels.weight();
@@ -47,10 +49,17 @@ pub fn lower_kernels(mut kernels: Body, target: &TargetEnv) -> Result<Module> {
     let bodies: Vec<_> = bodies.collect();
     let symbols = Symbols { body: &kernels, table: SymbolTable::of(&kernels) };
     let converted = cx.map_parallel(bodies, weight, |(op, old)| -> Result<Converted> {
-        let usage = usage::analyze(&old, &symbols);
+        let usage = usage::analyze(kernels.op(op), &old, &symbols, model);
+        let coherent_images = usage::exchanged_images(&old, &usage);
         let mut kernel =
             convert_isolated(&conversion, Some(&symbols), kernels.op(op), &old, usage)?;
         finish::finish(&cx, &conversion, &mut kernel);
+        if model == MemoryModel::Vulkan {
+            let body = kernel.state.nested.as_deref_mut().expect("a function has a body");
+            visibility::make_non_private(&cx, body);
+        } else if !coherent_images.is_empty() {
+            visibility::make_coherent(&cx, &mut kernel, &coherent_images);
+        }
         Ok(kernel)
     });
 

@@ -75,7 +75,8 @@ fn subgroup_built_in(lw: &mut Lowering, which: BuiltIn) -> Lowered {
     if !lw.is_opencl() {
         lw.conversion.require(Capability::GroupNonUniform)?;
     }
-    ids::subgroup_index(lw, which)
+    let reported = ids::subgroup_index(lw, which)?;
+    Ok(if which == BuiltIn::NumSubgroups { ids::subgroup_count(lw) } else { reported })
 }
 
 /// Refuses what should have been removed before conversion, and would give an invalid binary.

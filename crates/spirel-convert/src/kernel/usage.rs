@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use spirel_dialects::{arith, gpu, memref};
+use spirel_ir::grammar::{Decoration, MemoryModel, StorageClass};
 use spirel_ir::{Attr, Body, OpRef, Value};
+use spirel_spirv::argument_decorations;
 
 use crate::driver::Symbols;
-use crate::types::{MemoryUsage, Usage};
+use crate::types::{MemoryUsage, Usage, storage_class};
 
 /// What a memref stands for: every `memref.get_global` of one name is the same memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,12 +33,19 @@ struct Analysis {
     has_barrier: bool,
 }
 
-pub fn analyze(kernel: &Body, module: &Symbols) -> MemoryUsage {
+/// `kernel` is the body of `function`.
+pub fn analyze(
+    function: OpRef,
+    kernel: &Body,
+    module: &Symbols,
+    model: MemoryModel,
+) -> MemoryUsage {
     let mut analysis = Analysis::default();
     kernel.attached_ops().for_each(|op| analysis.visit(op));
 
+    let needs_coherence = analysis.has_barrier && model != MemoryModel::Vulkan;
     let finished = |usage: Usage| {
-        let is_exchanged = analysis.has_barrier && usage.is_read && usage.is_written;
+        let is_exchanged = needs_coherence && usage.is_read && usage.is_written;
         Usage { is_exchanged, ..usage }
     };
     let mut usages = FxHashMap::default();
@@ -51,7 +60,39 @@ pub fn analyze(kernel: &Body, module: &Symbols) -> MemoryUsage {
         let accessed = analysis.usages.get(&Memory::Global(name)).copied();
         usages.insert(memref, Usage { is_constant, ..accessed.map_or(Usage::default(), finished) });
     }
+    if needs_coherence {
+        exchange_through_aliases(function, kernel, &mut usages);
+    }
     MemoryUsage(usages)
+}
+
+/// What a thread writes through one of the aliased arguments, another may read through any.
+fn exchange_through_aliases(function: OpRef, kernel: &Body, usages: &mut FxHashMap<Value, Usage>) {
+    let is_aliased = |position: usize| {
+        argument_decorations(function.cx(), function.argument_attrs(position))
+            .any(|decoration| decoration == Decoration::Aliased)
+    };
+    let aliased = || arguments(kernel).filter(|&(at, _)| is_aliased(at)).map(|(_, it)| it);
+    if aliased().any(|memref| usages.get(&memref).is_some_and(|usage| usage.is_written)) {
+        for memref in aliased() {
+            usages.entry(memref).or_default().is_exchanged = true;
+        }
+    }
+}
+
+/// The positions of the images through which threads may pass data.
+pub fn exchanged_images(kernel: &Body, usage: &MemoryUsage) -> Vec<usize> {
+    let cx = kernel.cx();
+    let is_exchanged_image = |&(_, memref): &(usize, Value)| {
+        let class = || kernel.ty(memref).as_memref(cx).and_then(|ty| storage_class(cx, ty).ok());
+        let usage = usage.of_memref(memref);
+        usage.is_exchanged && usage.is_written && class() == Some(StorageClass::Image)
+    };
+    arguments(kernel).filter(is_exchanged_image).map(|(position, _)| position).collect()
+}
+
+fn arguments(kernel: &Body) -> impl Iterator<Item = (usize, Value)> {
+    kernel.entry().into_iter().flat_map(|entry| entry.arguments()).copied().enumerate()
 }
 
 impl Analysis {

@@ -9,7 +9,7 @@ pub struct Usage {
     pub is_written: bool,
     pub has_atomic_float_add: bool,
     pub has_other_atomic: bool,
-    /// Threads may pass data through it, across a barrier.
+    /// Threads may pass data through it, across a barrier, for which it must be `Coherent`.
     pub is_exchanged: bool,
     /// It is a constant global, so each thread can have its own copy.
     pub is_constant: bool,

@@ -91,6 +91,14 @@ pub fn argument_decorations(cx: &Context, attrs: Attr) -> impl Iterator<Item = D
     value.into_iter().chain(listed.iter().copied()).filter_map(|attr| attr.as_enum(cx))
 }
 
+/// The attributes of an argument, with one more decoration.
+pub fn with_decoration(cx: &Context, attrs: Attr, decoration: Decoration) -> Attr {
+    let others = argument_decorations(cx, attrs).filter(|&other| other != decoration);
+    let all: Vec<Attr> = others.chain([decoration]).map(|one| cx.enum_attr(one)).collect();
+    let value = if let [only] = all[..] { only } else { cx.array(all) };
+    attrs.with_entry(cx, DECORATION, Some(value))
+}
+
 /// The attribute that stands for a decoration on an op: `non_writable` for `NonWritable`.
 pub fn decoration_attr_name(decoration: Decoration) -> String {
     let name = Decoration::DEF.name_of(decoration.0).unwrap_or_default().as_bytes();

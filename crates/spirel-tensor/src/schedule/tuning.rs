@@ -13,7 +13,8 @@ pub(super) fn key(description: Option<&str>, shape: &Shape) -> String {
     for inner in &shape.loops {
         let trips: Vec<String> = inner.trips.iter().map(show).collect();
         write!(key, "; loop {} loads", trips.join("x")).expect("a string grows");
-        let mut loads: Vec<_> = inner.loads.iter().map(|load| (load.dims, load.is_along_loop)).collect();
+        let mut loads: Vec<_> =
+            inner.loads.iter().map(|load| (load.dims, load.is_along_loop)).collect();
         loads.sort_unstable();
         loads.dedup();
         for (dims, is_along_loop) in loads {

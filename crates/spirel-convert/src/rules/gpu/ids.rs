@@ -38,6 +38,19 @@ pub(super) fn workgroup_size(lw: &mut Lowering, dimension: Dimension) -> Lowered
     }
 }
 
+/// The subgroups of the workgroup, as an `i32`. Mesa 22 does not count a last one that is not full.
+pub fn subgroup_count(lw: &mut Lowering) -> Value {
+    /// No subgroup has more lanes.
+    const LARGEST: i64 = 128;
+    let reported = built_in(lw, BuiltIn::NumSubgroups, Type::I32);
+    let threads = lw.workgroup_size.map(|size| size.into_iter().fold(1, i64::wrapping_mul));
+    let Some(threads) = threads.filter(|threads| threads % LARGEST != 0) else { return reported };
+    let size = built_in(lw, BuiltIn::SubgroupSize, Type::I32);
+    let padded = lw.emit_with(spirv::IAdd::DEF, size, threads - 1);
+    let needed = lw.emit(spirv::UDiv::DEF, [padded, size]);
+    lw.apply(Binary::MaxU, reported, needed, FastMath::NONE)
+}
+
 /// A built-in variable about subgroups, as an `index`. These have 32 bits on OpenCL too.
 pub fn subgroup_index(lw: &mut Lowering, which: BuiltIn) -> Lowered {
     lw.require_module()?;

@@ -6,7 +6,7 @@ use spirel_ir::grammar::{BuiltIn, Scope};
 
 use super::barrier;
 use super::group::Group;
-use super::ids::{built_in, own_lane};
+use super::ids::{built_in, own_lane, subgroup_count};
 use super::lanes::{read_lane, require_shuffles};
 use crate::driver::Global;
 use crate::prelude::*;
@@ -78,7 +78,7 @@ pub fn through_memory(lw: &mut Lowering, op: AllReduce) -> Lowered {
         let slot = built_in(lw, BuiltIn::SubgroupId, Type::I32);
         let is_elected = spirv::GroupNonUniformElect::build(lw, Type::I1, Scope::Subgroup);
         lw.only_if(is_elected, |lw| partials.store(lw, slot, partial));
-        built_in(lw, BuiltIn::NumSubgroups, Type::I32)
+        subgroup_count(lw)
     } else {
         let slot = built_in(lw, BuiltIn::LocalInvocationIndex, lw.conversion.size_type());
         partials.store(lw, slot, value);
