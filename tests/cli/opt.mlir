@@ -6,7 +6,7 @@
 
 // CHECK: func.func @first
 // CHECK: {{^// -{5}$}}
-// TRACE: IR Dump Before cse
+// TRACE: IR Dump Before CSE (cse)
 // TRACE: arith.constant
 // TRACE: %)  cse
 // DIALECTS: Available Dialects: affine,arith,bufferization,builtin

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use spirel_bytecode::{NEWEST_VERSION, WriteOptions};
 use spirel_compiler::REGISTRY;
-use spirel_ir::text::{ParseOptions, PrintOptions};
+use spirel_ir::text::{ParseOptions, PrintLimits, PrintOptions};
 use spirel_ir::{Context, Module, Source};
 
 use crate::expectations;
@@ -51,6 +51,21 @@ pub struct ToolFlags {
     /// Print maps, sets and locations where they are used, with no aliases
     #[arg(long)]
     pub mlir_print_local_scope: bool,
+    /// Print `dense_resource<__elided__>` for a constant of more than N elements
+    #[arg(long, value_name = "N")]
+    pub mlir_elide_elementsattrs_if_larger: Option<u64>,
+    /// Leave out the bytes of a resource that take more than N characters
+    #[arg(long, value_name = "N")]
+    pub mlir_elide_resource_strings_if_larger: Option<u64>,
+    /// Print a constant of more than N elements in hex; -1 for none [default: 100]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub mlir_print_elementsattrs_with_hex_if_larger: Option<i64>,
+    /// Accepted for MLIR's sake; an error shows its line, and never the op
+    #[arg(long, hide = true)]
+    pub mlir_print_op_on_diagnostic: bool,
+    /// Accepted for MLIR's sake; an error never has a stack trace
+    #[arg(long, hide = true)]
+    pub mlir_print_stacktrace_on_diagnostic: bool,
     /// Accepted for MLIR's sake; printing never verifies
     #[arg(long, hide = true)]
     pub mlir_print_assume_verified: bool,
@@ -67,12 +82,26 @@ impl ToolFlags {
         )
     }
 
+    pub fn print_limits(&self) -> PrintLimits {
+        let usual = PrintLimits::default();
+        let decimal_elements = self.mlir_print_elementsattrs_with_hex_if_larger;
+        PrintLimits {
+            decimal_elements: decimal_elements
+                .map_or(usual.decimal_elements, |most| most.try_into().unwrap_or(u64::MAX)),
+            elements: self.mlir_elide_elementsattrs_if_larger.unwrap_or(usual.elements),
+            resource_characters: self
+                .mlir_elide_resource_strings_if_larger
+                .unwrap_or(usual.resource_characters),
+        }
+    }
+
     pub fn print_options<'a>(&self, source: &'a Source) -> PrintOptions<'a> {
         PrintOptions {
             generic: self.mlir_print_op_generic,
             local_scope: self.mlir_print_local_scope,
             locations: self.mlir_print_debuginfo.then_some(source),
             written_locations: false,
+            limits: self.print_limits(),
         }
     }
 

@@ -66,6 +66,9 @@ pub struct CompileFlags {
     /// -O0 turns optimization off
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
     pub level: u8,
+    /// Put lines and names in the binary: those of each `loc(...)`, or else of FILE
+    #[arg(short = 'g')]
+    pub debug_info: bool,
     /// Treat all float ops as if they had fastmath<fast>
     #[arg(long)]
     pub fast_math: bool,
@@ -107,6 +110,7 @@ impl CompileFlags {
     pub fn compiler(&self) -> Compiler {
         let mut compiler = Compiler::new()
             .optimize(self.level > 0)
+            .debug_info(self.debug_info)
             .fast_math(self.fast_math)
             .f64_as_f32(self.f64_as_f32)
             .push_constants(self.push_constants);

@@ -13,7 +13,10 @@ mod output;
 mod picture;
 mod profile;
 mod progress;
+mod results;
+mod roundtrip;
 mod run;
+mod runner_flags;
 mod trace;
 mod translate;
 
@@ -73,13 +76,21 @@ fn arguments() -> Vec<OsString> {
             .and_then(|name| name.strip_prefix("mlir-"))
             .is_some_and(|name| name.starts_with(tool))
     };
-    if let Some(tool) = ["opt", "translate"].into_iter().find(is_called) {
+    // It was once called `mlir-cpu-runner`, and `mlir-vulkan-runner`.
+    let is_runner =
+        program.is_some_and(|name| name.starts_with("mlir-") && name.contains("-runner"));
+    if let Some(tool) =
+        ["opt", "translate"].into_iter().find(is_called).or(is_runner.then_some("run"))
+    {
         arguments.insert(1, tool.into());
     }
     arguments
 }
 
 fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
+    if arguments.get(1).is_some_and(|word| word == "run") {
+        runner_flags::normalize(&mut arguments);
+    }
     let tool = arguments
         .get(1)
         .and_then(|word| word.to_str())

@@ -68,7 +68,7 @@ pub fn normalize(
     Ok(pipeline)
 }
 
-fn pass_help() -> String {
+pub fn pass_help() -> String {
     let mut passes: Vec<_> = PASSES.passes().collect();
     passes.sort_by_key(|pass| pass.name);
     let mut help =
@@ -79,5 +79,5 @@ fn pass_help() -> String {
             help += &format!("        {}={}: {}\n", option.name, option.default, option.doc);
         }
     }
-    help + "\nExample:\n  spirel opt kernel.mlir --fold-memref-alias-ops --canonicalize --cse"
+    help + "\nExample:\n  spirel opt kernel.mlir --fold-memref-alias-ops --canonicalize --cse\n"
 }

@@ -1,15 +1,18 @@
 //! `spirel run`.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use spirel::reflect::Reflection;
 use spirel::run::{Argument, Device, Outcome, Runner};
 use spirel_ir::grammar::MAGIC;
 
 use crate::compile::{CompileFlags, parse_triple};
 use crate::failure::{Failure, say};
 use crate::progress::StatusLine;
+use crate::runner_flags::RunnerFlags;
 use crate::{files, npy, output, picture, profile};
 
 /// Timed launches cannot overlap, so a host function is timed in only its last runs.
@@ -28,7 +31,7 @@ pub struct Run {
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_triple)]
     groups: Option<[u32; 3]>,
     /// The host function
-    #[arg(long, value_name = "NAME", default_value = "main", conflicts_with = "groups")]
+    #[arg(long, short, value_name = "NAME", default_value = "main", conflicts_with = "groups")]
     entry: String,
     /// The next argument: a .npy or .png file, a number, true, false, or zeros
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
@@ -48,8 +51,13 @@ pub struct Run {
     /// Run N times, and print each kernel's median time and its share
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroUsize>,
+    /// For a binary: what `spirel compile --reflect` wrote of it
+    #[arg(long, value_name = "FILE", requires = "groups")]
+    reflection: Option<PathBuf>,
     #[command(flatten)]
     flags: CompileFlags,
+    #[command(flatten)]
+    runner_flags: RunnerFlags,
 }
 
 fn parse_constant(text: &str) -> Result<(u32, String), &'static str> {
@@ -79,6 +87,9 @@ impl Run {
         };
         status.clear();
         outcome.notes.iter().for_each(|note| say(&format!("note: {note}\n")));
+        let results =
+            self.runner_flags.render(&self.entry, &outcome.results, self.out_dir.is_some())?;
+        output::write(None, results.as_bytes())?;
         if self.repeat.is_some() {
             output::write(None, profile::render(&outcome.timings).as_bytes())?;
         }
@@ -114,7 +125,17 @@ impl Run {
             self.flags.parse(self.file.as_deref(), text).inspect(|_| status.say("compiling"))
         };
         Ok(match (words(&input), self.groups) {
-            (Some(words), Some(groups)) => runner.launch_binary(&words, groups, arguments)?,
+            (Some(words), Some(groups)) => match self.reflection.as_deref() {
+                Some(path) => {
+                    runner.launch_reflected(&words, &read_reflection(path)?, groups, arguments)?
+                }
+                None => runner.launch_binary(&words, groups, arguments)?,
+            },
+            (None, _) if self.reflection.is_some() => {
+                return Err(Failure::usage(
+                    "--reflection is for a SPIR-V binary, and this is none",
+                ));
+            }
             (Some(_), None) => {
                 return Err(Failure::usage("a binary has no host function; give --groups"));
             }
@@ -131,6 +152,15 @@ fn words(bytes: &[u8]) -> Option<Vec<u32>> {
         .into_iter()
         .find(|read| words.first().copied().map(read) == Some(MAGIC))?;
     Some(words.iter().copied().map(read).collect())
+}
+
+fn read_reflection(path: &Path) -> Result<Reflection, Failure> {
+    let unreadable = |problem: &dyn Display| {
+        Failure::input(format!("cannot read {}: {problem}", path.display()))
+    };
+    let json = std::fs::read_to_string(path).map_err(|error| unreadable(&error))?;
+    Reflection::from_json(json.trim_start_matches('\u{FEFF}'))
+        .map_err(|error| unreadable(&error.message()))
 }
 
 fn read_argument((position, path): (usize, &PathBuf)) -> Result<Argument, Failure> {

@@ -108,6 +108,7 @@ impl Translate {
             local_scope: true,
             written_locations: true,
             locations: None,
+            limits: self.tool.print_limits(),
         };
         if self.tool.emit_bytecode {
             self.tool.write_bytecode(&module, None, output)?;

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{Context, FilePosition, Loc, Source};
+use crate::attrs::Location;
+use crate::{Attr, AttrData, Context, FilePosition, Loc, Source};
 
 pub type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
 
@@ -87,6 +88,40 @@ fn render_part(out: &mut String, cx: &Context, source: &Source, loc: Loc, level:
     let (line, column) = source.line_and_column(offset);
     _ = writeln!(out, "{name}:{line}:{column}: {level}: {text}");
     _ = writeln!(out, "{}", excerpt(&source.text()[source.line_range(line)], line, column - 1));
+    if let Some(location) = loc.attr(cx) {
+        render_origin(out, cx, location, name);
+    }
+}
+
+/// Notes for the places that a front end gave in a `loc(...)`, unless they are in the file `own`.
+fn render_origin(out: &mut String, cx: &Context, location: Attr, own: &str) {
+    const MOST_CALLERS: usize = 8;
+    let mut frames = Vec::new();
+    let mut unvisited = vec![location];
+    while let Some(location) = unvisited.pop().filter(|_| frames.len() <= MOST_CALLERS) {
+        match location.data(cx) {
+            AttrData::Location(Location::CallSite { callee, caller }) => {
+                unvisited.extend([*caller, *callee]);
+            }
+            _ => frames.push(location),
+        }
+    }
+    for (depth, frame) in frames.into_iter().enumerate() {
+        let label = match frame.data(cx) {
+            AttrData::Location(Location::Name { name, .. }) => name.as_str(cx),
+            _ => None,
+        };
+        let Some(FilePosition { file, line, column }) = frame.file_position(cx) else {
+            label.into_iter().for_each(|label| _ = writeln!(out, "note: it comes from `{label}`"));
+            continue;
+        };
+        if file != own.as_bytes() {
+            let file = String::from_utf8_lossy(file);
+            let relation = if depth == 0 { "it comes from here" } else { "called from here" };
+            let label = label.map(|label| format!(", in `{label}`")).unwrap_or_default();
+            _ = writeln!(out, "{file}:{line}:{column}: note: {relation}{label}");
+        }
+    }
 }
 
 /// Draws `text` with the word at `at` underlined.

@@ -80,7 +80,7 @@ impl Attr {
             Location::File { file, position } => Some(FilePosition {
                 file: file.as_bytes(cx)?,
                 line: *position.first()?,
-                column: *position.get(1)?,
+                column: position.get(1).copied().unwrap_or(0),
             }),
             Location::Name { child, .. } => child.file_position(cx),
             Location::CallSite { callee, caller } => {

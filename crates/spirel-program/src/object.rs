@@ -23,6 +23,18 @@ pub struct Compiled {
 impl Compiled {
     /// The object that stores it. `vce` is the `#spirv.vce` of its binary.
     pub fn to_object(&self, cx: &Context, kernel: &Kernel, vce: Attr) -> Attr {
+        self.to_named_object(cx, &kernel.name, &kernel.inputs, kernel.description, vce)
+    }
+
+    /// The same for a kernel that is in no catalog.
+    pub fn to_named_object(
+        &self,
+        cx: &Context,
+        name: &str,
+        inputs: &[Type],
+        description: Option<&str>,
+        vce: Attr,
+    ) -> Attr {
         let bytes: Vec<u8> = self.words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let json = serde_json::to_string(&self.reflection).expect("its keys are strings");
         let checksum = Checksum::of(&bytes).and(json.as_bytes());
@@ -31,10 +43,9 @@ impl Compiled {
             cx.named(REFLECTION, cx.string(&json)),
         ]);
 
-        let name = cx.string(&kernel.name);
-        let signature = cx.function_type(&kernel.inputs, &[]);
-        let notes =
-            kernel.description.map(|text| cx.dict([cx.named(DESCRIPTION, cx.string(text))]));
+        let name = cx.string(name);
+        let signature = cx.function_type(inputs, &[]);
+        let notes = description.map(|text| cx.dict([cx.named(DESCRIPTION, cx.string(text))]));
         let table =
             KernelTable::make(cx, &[KernelMetadata::make(cx, name, signature, None, notes)]);
         let target = TargetEnvAttr::of(cx, vce);

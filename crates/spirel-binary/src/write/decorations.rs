@@ -151,7 +151,8 @@ impl Writer<'_> {
     /// The operands of `OpLine` for the op being written.
     pub(super) fn line(&mut self) -> Result<Option<[u32; 3]>> {
         let (cx, Some(source)) = (self.cx, self.lines) else { return Ok(None) };
-        let written = self.loc.attr(cx).and_then(|attr| file_position(cx, attr));
+        let written = self.loc.attr(cx).and_then(|attr| attr.file_position(cx));
+        let written = written.map(|place| (place.file, place.line, place.column));
         let own = || {
             let offset = self.loc.offset(cx).filter(|&at| source.text().is_char_boundary(at))?;
             let (line, column) = source.line_and_column(offset);
@@ -159,15 +160,5 @@ impl Writer<'_> {
         };
         let Some((file, line, column)) = written.or_else(own) else { return Ok(None) };
         Ok(Some([self.named_declaration(Opcode::String, file)?, line, column]))
-    }
-}
-
-fn file_position(cx: &Context, location: Attr) -> Option<(&[u8], u32, u32)> {
-    match location.data(cx) {
-        AttrData::Location(Location::File { file, position }) => {
-            Some((file.as_bytes(cx)?, *position.first()?, position.get(1).copied().unwrap_or(0)))
-        }
-        AttrData::Location(Location::Name { child, .. }) => file_position(cx, *child),
-        _ => None,
     }
 }

@@ -276,6 +276,13 @@ impl Body {
         self.ops[op].attrs = dict;
     }
 
+    /// Gives each op and each block argument the location that `change` makes of its own.
+    pub fn map_locs(&mut self, mut change: impl FnMut(Loc) -> Loc) {
+        let of_ops = self.ops.values_mut().map(|op| &mut op.loc);
+        let of_arguments = self.blocks.values_mut().flat_map(|block| &mut block.argument_locs);
+        of_ops.chain(of_arguments).for_each(|loc| *loc = change(*loc));
+    }
+
     pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
         self.extra_mut(op).successors[index] = block;
         self.note(op);
@@ -305,6 +312,7 @@ impl Body {
         self.props[self.ops[op].first_prop as usize..][..copy.props().len()]
             .copy_from_slice(copy.props());
         self.set_attrs(op, copy.attrs());
+        self.ops[op].loc = copy.loc();
         let copy = copy.id;
         self.replace_nested(op, lent.body.replace_nested(copy, None));
     }

@@ -2,6 +2,7 @@
 
 mod clone;
 mod edit;
+mod extend;
 mod refs;
 mod room;
 mod state;

@@ -16,12 +16,13 @@ pub use self::enums::{Cases, EnumDef, EnumStyle, Enumeration};
 pub use self::group::{Arity, Layout, Slot};
 use self::prop::PropDef;
 pub use self::record::{Fields, RecordDef};
-pub use self::registry::{Dialect, Registry};
+pub use self::registry::{ConstantFn, Dialect, Registry};
 pub use self::spirv_enums::SPIRV_ENUMS;
 use crate::affine::AffineMap;
 use crate::grammar::{Availability, Glsl, Opcode, OpenCl};
 use crate::interfaces::{
-    AccessDef, Call, EffectTable, FunctionExit, LoopLike, RegionBranch, StructuredLike, ViewLike,
+    AccessDef, Call, EffectTable, FunctionExit, LocalVariable, LoopLike, RegionBranch,
+    StructuredLike, ViewLike,
 };
 use crate::text::format::{Compiled, Plan, Rule};
 use crate::text::{Directive, Namer, Parser, Printer};
@@ -257,6 +258,11 @@ op_def! {
         region_branch: &'static RegionBranch,
         /// The operands that it hands to the op around it, if it is not `ReturnLike`.
         forwards: fn(OpRef<'_>) -> &[Value],
+        /// Which way it goes when its first operand is this constant: the number of a successor,
+        /// or of one of the points that a region branch may go to from here.
+        chooses: fn(OpRef, Attr) -> Option<usize>,
+        /// Its result is memory that may become values.
+        local_variable: &'static LocalVariable,
         /// It calls a function.
         call: fn(OpRef<'_>) -> Call<'_>,
         /// It leaves its function.

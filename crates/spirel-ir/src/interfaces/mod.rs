@@ -10,6 +10,8 @@
 //! | What is this value a view of? | `view_like` | [`Body::alias`] |
 //! | Does it repeat its regions? | `loop_like` | [`OpRef::as_loop`] |
 //! | Which values flow through its regions? | `region_branch` | [`OpRef::for_each_flow`] |
+//! | Where does a constant send it? | `chooses` | [`OpDef::chooses`](crate::OpDef) |
+//! | Is it a variable that may become values? | `local_variable` | [`LocalVariable`] |
 //! | What does it call? | `call`, `function_exit` | [`OpRef::as_call`] |
 //! | Which operands does it update? | `updates` | [`OpRef::destinations`] |
 //! | Is it a nest of loops over whole operands? | `structured` | [`Structured::of`] |
@@ -21,6 +23,7 @@ mod index_map;
 mod loops;
 mod regions;
 mod structured;
+mod variable;
 mod view;
 
 pub use self::access::{Access, AccessDef, Footprint};
@@ -33,6 +36,7 @@ pub use self::regions::{RegionBranch, RegionPoint, RegionPoints};
 pub use self::structured::{
     Indexing, IndexingMaps, IteratorKind, IteratorKinds, Structured, StructuredLike,
 };
+pub use self::variable::{LocalVariable, VariableAccess};
 pub use self::view::{Alias, DimGroups, DimList, Slice, ViewLike, ViewMap};
 #[cfg(doc)]
 use crate::{Body, OpRef};

@@ -76,6 +76,16 @@ impl<'a> OpRef<'a> {
         self.def().region_branch.is_some() || self.forwarded_operands().is_some()
     }
 
+    /// Whether it is a region-branch op whose regions hand values to each other, as a loop's do.
+    pub fn carries_values(self) -> bool {
+        let Some(interface) = self.def().region_branch else { return false };
+        let leads_inside = |region| {
+            let successors = (interface.successors)(self, RegionPoint::Region(region));
+            successors.iter().any(|&point| point != RegionPoint::Outside)
+        };
+        (0..self.region_count()).any(leads_inside)
+    }
+
     /// Whether all it does is to run its only region, which has no arguments, exactly once.
     #[inline]
     pub fn only_wraps_region(self) -> bool {
@@ -112,7 +122,7 @@ impl<'a> OpRef<'a> {
     }
 
     /// The region-branch op that this op hands values to, from where, and which.
-    fn flow_source(self) -> Option<(OpRef<'a>, RegionPoint, &'a [Value])> {
+    pub fn flow_source(self) -> Option<(OpRef<'a>, RegionPoint, &'a [Value])> {
         if let Some(operands) = self.entry_operands() {
             return Some((self, RegionPoint::Outside, operands));
         }

@@ -4,7 +4,7 @@ mod pipeline;
 mod syntax;
 
 pub use self::pipeline::{Catalog, Observer, Pipeline};
-use crate::{Attr, Body, Context, Module, OpRef, Result};
+use crate::{Attr, Body, Builder, Context, Module, Op, OpRef, Result};
 
 pub struct Pass {
     /// The flag, without its dashes.
@@ -177,6 +177,20 @@ impl PassRun<'_> {
     /// The body that holds what is in the op.
     pub fn body(&mut self) -> &mut Body {
         self.module.contents_mut()
+    }
+
+    /// Calls `rewrite` for each op that is `wanted`, in all bodies and from the last op to the first.
+    /// The builder stands before the op.
+    pub fn rewrite_each(
+        &mut self,
+        wanted: impl Fn(OpRef) -> bool + Sync,
+        rewrite: impl Fn(&mut Builder, Op) -> Result + Sync,
+    ) -> Result {
+        self.body().for_each_body(&|cx, body| {
+            let mut ops = body.all_ops();
+            ops.retain(|&op| wanted(body.op(op)));
+            ops.into_iter().rev().try_for_each(|op| rewrite(&mut Builder::before(cx, body, op), op))
+        })
     }
 
     /// The attribute `name` of the op, or else of the nearest op around it that has one.

@@ -39,6 +39,10 @@ pub(super) enum Step {
 pub trait Observer: Sync {
     fn before(&self, pass: &Pass, op: OpRef);
     fn after(&self, pass: &Pass, op: OpRef, time: Duration);
+    /// Comes in place of `after`. `op` is as the pass left it, and may not verify.
+    fn failed(&self, pass: &Pass, op: OpRef) {
+        _ = (pass, op);
+    }
 }
 
 /// What a step needs to know of where it runs.
@@ -106,6 +110,22 @@ impl Pipeline {
         }
     }
 
+    /// Each of its passes, with a pipeline that runs only that one, on the same ops.
+    pub fn one_at_a_time(&self) -> Vec<(&'static Pass, Self)> {
+        let alone = |step| Self { anchor: self.anchor.clone(), steps: vec![step] };
+        let mut all = Vec::new();
+        for step in &self.steps {
+            match step {
+                Step::Pass(pass, _) => all.push((*pass, alone(step.clone()))),
+                Step::Nested(group) => {
+                    let inner = group.one_at_a_time().into_iter();
+                    all.extend(inner.map(|(pass, inner)| (pass, alone(Step::Nested(inner)))));
+                }
+            }
+        }
+        all
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
@@ -168,7 +188,8 @@ impl Step {
         };
         observer.before(pass, module.op());
         let start = Instant::now();
-        run(&mut PassRun { cx: &cx, module, options, outer_attrs })?;
+        run(&mut PassRun { cx: &cx, module, options, outer_attrs })
+            .inspect_err(|_| observer.failed(pass, module.op()))?;
         observer.after(pass, module.op(), start.elapsed());
         Ok(())
     }

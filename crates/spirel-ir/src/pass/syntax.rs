@@ -1,6 +1,6 @@
 //! Pipelines as text: `builtin.module(func.func(cse, canonicalize{max-iterations=2}))`.
 
-use crate::pass::Options;
+use crate::pass::{Options, PassOption};
 use crate::{MAX_NESTING, nearest_name};
 
 use super::pipeline::{Catalog, Pipeline, Step};
@@ -18,6 +18,12 @@ impl Pipeline {
     /// Appends the pass `name`, with options such as `width=32 strict`.
     pub fn add(&mut self, catalog: Catalog, name: &str, options: &str) -> Result<(), String> {
         let pass = catalog.find(name).ok_or_else(|| {
+            if is_beyond_spirv(name) {
+                return format!(
+                    "`{name}` is on the way to LLVM, which spirel does not go; \
+                     end the pipeline before it, and give the result to `spirel run`"
+                );
+            }
             let nearest = nearest_name(name, catalog.passes().map(|pass| pass.name));
             let advice = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
             format!("there is no pass `{name}`{}", advice.unwrap_or_default())
@@ -54,6 +60,40 @@ impl Pipeline {
         }
         Ok(pipeline)
     }
+}
+
+impl Pipeline {
+    /// Text that [`Pipeline::parse`] reads, with a line for each pass. `top` is the op that it is
+    /// for, unless it names one itself.
+    pub fn to_text(&self, top: &str) -> String {
+        let step_text = |step: &Step| match step {
+            Step::Pass(pass, options) => format!("{}{}", pass.name, options.to_text()),
+            Step::Nested(group) => group.to_text("any"),
+        };
+        let steps: Vec<_> = self.steps.iter().map(step_text).collect();
+        let steps = steps.join(",\n").replace('\n', "\n  ");
+        format!("{}(\n  {steps}\n)", self.anchor.as_deref().unwrap_or(top))
+    }
+}
+
+impl Options {
+    /// `{name=value ...}` for those that are not at their defaults; nothing if all are.
+    fn to_text(&self) -> String {
+        let all = self.declared.iter().zip(&self.values);
+        let changed = all.filter(|(option, value)| option.default != *value);
+        let setting = |(option, value): (&PassOption, &String)| {
+            let quote = if value.contains(char::is_whitespace) { "'" } else { "" };
+            format!("{}={quote}{value}{quote}", option.name)
+        };
+        let settings: Vec<_> = changed.map(setting).collect();
+        if settings.is_empty() { String::new() } else { format!("{{{}}}", settings.join(" ")) }
+    }
+}
+
+/// Whether MLIR has such a pass to lower host code to LLVM, or kernels for another kind of GPU.
+fn is_beyond_spirv(pass: &str) -> bool {
+    pass.split('-')
+        .any(|word| matches!(word, "llvm" | "libm" | "nvvm" | "rocdl" | "xevm" | "runner"))
 }
 
 /// `text` without the braces or quotes around it.

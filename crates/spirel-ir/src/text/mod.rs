@@ -9,7 +9,9 @@ pub use self::parse::{
     Argument, OperandName, OperandNames, ParseOptions, Parser, Signature, parse, parse_fragment,
     parse_fragment_with, top_level_module,
 };
-pub use self::print::{Namer, PrintOptions, Printer, RegionStyle, Shown, print, print_to};
+pub use self::print::{
+    Namer, PrintLimits, PrintOptions, Printer, RegionStyle, Shown, print, print_to,
+};
 
 #[inline]
 fn starts_word(byte: u8) -> bool {

@@ -44,6 +44,7 @@ pub struct Compiler {
     fast_math: bool,
     f64_as_f32: bool,
     push_constants: bool,
+    debug_info: bool,
     hooks: Hooks,
 }
 
@@ -72,6 +73,7 @@ impl Compiler {
             fast_math: false,
             f64_as_f32: false,
             push_constants: false,
+            debug_info: false,
             hooks: Hooks::default(),
         }
     }
@@ -125,6 +127,12 @@ impl Compiler {
     #[must_use]
     pub fn push_constants(self, push_constants: bool) -> Self {
         Self { push_constants, ..self }
+    }
+
+    /// Puts names and lines in the binary: those of each op's `loc(...)`, or else its place in the text.
+    #[must_use]
+    pub fn debug_info(self, debug_info: bool) -> Self {
+        Self { debug_info, ..self }
     }
 
     /// The names of the steps, in order. Each is a pass of `spirel opt` too. A later release may
@@ -188,7 +196,10 @@ impl Compiler {
     /// Verifies a `spirv.module`, and writes its words.
     fn write(&self, lowered: &Module) -> Result<Vec<u32>> {
         let op = lowered.ir.op();
-        let options = WriteOptions { unnamed: self.optimize, ..WriteOptions::default() };
+        let options = WriteOptions {
+            lines: self.debug_info.then_some(&lowered.source),
+            unnamed: self.optimize && !self.debug_info,
+        };
         let words = op.cx().checked(
             op.body.weight(),
             || spirel_ir::verify(op),

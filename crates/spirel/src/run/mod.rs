@@ -33,6 +33,7 @@ mod errors;
 mod outcome;
 pub mod plan;
 mod program;
+mod reflected;
 mod runner;
 
 pub use self::array::{Argument, Array, Primitive, Scalar};

@@ -9,7 +9,9 @@ use spirel_words::shader;
 
 use super::compiler::{self, Scalars};
 use super::errors::{placed, unplaced};
+use super::reflected;
 use super::{Argument, Array, Device, OpenDevice, Outcome, Progress};
+use crate::reflect::Reflection;
 use crate::{Compiler, Error, ErrorKind, Module, Result};
 
 /// Runs kernels and host functions. It keeps its device open from one run to the next, but
@@ -53,7 +55,7 @@ pub struct Runner<'a> {
 #[derive(Clone, Copy)]
 enum Start<'s> {
     Function(&'s str),
-    Kernel { groups: [u32; 3] },
+    Kernel { name: &'s str, groups: [u32; 3] },
 }
 
 impl Default for Runner<'_> {
@@ -155,18 +157,21 @@ impl<'a> Runner<'a> {
     ) -> Result<Outcome> {
         let device = self.open_for_source(&module)?;
         let wanted = compiler::chosen_kernel(&self.compiler);
-        let has_kernel = |module: &Module| {
-            let found = runtime::find_kernel(&spirel_program::Catalog::of(module.ir.op()), wanted);
-            found.map(|kernel| kernel.is_some()).map_err(unplaced)
+        let kernel_in = |module: &Module, name| {
+            let catalog = spirel_program::Catalog::of(module.ir.op());
+            let found = runtime::find_kernel(&catalog, name).map_err(unplaced)?;
+            Ok(found.map(|position| catalog.kernels()[position].path()))
         };
-        // A kernel that only the compiler makes has no source to be run or judged by.
-        let (module, written) = if has_kernel(&module)? {
+        // The compiler may add kernels for the host code, so the choice is made before that.
+        let own_kernel = kernel_in(&module, wanted)?;
+        let (module, written) = if own_kernel.is_some() {
             self.prepare(module, &device)?
         } else {
+            // A kernel that only the compiler makes has no source to be run or judged by.
             (compiler::make_kernels(module, &self.compiler, &device)?, None)
         };
-        let outcome = if has_kernel(&module)? {
-            self.run_source(module, written, &device, Start::Kernel { groups }, arguments)
+        let outcome = if let Some(name) = &kernel_in(&module, own_kernel.as_deref().or(wanted))? {
+            self.run_source(module, written, &device, Start::Kernel { name, groups }, arguments)
         } else {
             // It is written in SPIR-V, or else the compiler says what is wrong.
             self.open(false).and_then(|device| {
@@ -187,6 +192,30 @@ impl<'a> Runner<'a> {
     ) -> Result<Outcome> {
         let entry_point = compiler::chosen_kernel(&self.compiler).map(str::to_owned);
         self.run_binary(words, entry_point.as_deref(), groups, arguments)
+            .inspect_err(|_| self.close_devices())
+    }
+
+    /// The same for a binary that `reflection` describes. The arguments are then those of the kernel
+    /// that it was compiled from, and the sizes that it leaves open are taken from their arrays.
+    pub fn launch_reflected(
+        &mut self,
+        words: &[u32],
+        reflection: &Reflection,
+        groups: [u32; 3],
+        arguments: &[Argument],
+    ) -> Result<Outcome> {
+        let kernel = reflected::find_kernel(reflection, compiler::chosen_kernel(&self.compiler))?;
+        let name = &kernel.entry_point;
+        // Only a hand-written module has such constants, and that leaves no size to the host.
+        if !self.specialization.is_empty() {
+            return self
+                .run_binary(words, Some(name), groups, arguments)
+                .inspect_err(|_| self.close_devices());
+        }
+        let module = reflected::module_of(words, &decode(words)?, kernel)?;
+        let device = self.open_for_source(&module)?;
+        let (module, written) = self.prepare(module, &device)?;
+        self.run_source(module, written, &device, Start::Kernel { name, groups }, arguments)
             .inspect_err(|_| self.close_devices())
     }
 
@@ -220,7 +249,6 @@ impl<'a> Runner<'a> {
             Start::Kernel { .. } => Scalars::AsAsked,
         };
         let (program, origin) = compiler::program(module, &self.compiler, device, scalars);
-        let kernel = compiler::chosen_kernel(&self.compiler).map(str::to_owned);
         let arguments: Vec<_> = arguments.iter().map(Argument::to_runtime).collect();
         let written = written.map(|module| {
             compiler::program(module, &self.compiler, &OpenDevice::interpreter(), scalars).0
@@ -230,14 +258,14 @@ impl<'a> Runner<'a> {
                    monitor: &mut runtime::Monitor| {
             match start {
                 Start::Function(name) => program.call(name, arguments, monitor),
-                Start::Kernel { groups } => {
-                    program.launch(kernel.as_deref(), groups, arguments, monitor)
+                Start::Kernel { name, groups } => {
+                    program.launch(Some(name), groups, arguments, monitor)
                 }
             }
         };
         let entry = match start {
             Start::Function(name) => runtime::Entry::Function(name),
-            Start::Kernel { .. } => runtime::Entry::Kernel(kernel.as_deref()),
+            Start::Kernel { name, .. } => runtime::Entry::Kernel(Some(name)),
         };
         let place = |error| placed(error, &origin);
 
@@ -285,14 +313,7 @@ impl<'a> Runner<'a> {
         groups: [u32; 3],
         arguments: &[Argument],
     ) -> Result<Outcome> {
-        let shader = shader::Shader::decode(words).map_err(|error| {
-            let is_malformed = matches!(error, shader::DecodeError::Malformed(_));
-            Error::new(error).with_kind(if is_malformed {
-                ErrorKind::Parse
-            } else {
-                ErrorKind::Unsupported
-            })
-        })?;
+        let shader = decode(words)?;
         // A check needs the interpreter, which will say that it runs no binary.
         let device = if self.check {
             OpenDevice::interpreter()
@@ -396,4 +417,15 @@ impl std::fmt::Debug for Runner<'_> {
             .field("runs", &self.runs)
             .finish_non_exhaustive()
     }
+}
+
+fn decode(words: &[u32]) -> Result<shader::Shader> {
+    shader::Shader::decode(words).map_err(|error| {
+        let is_malformed = matches!(error, shader::DecodeError::Malformed(_));
+        Error::new(error).with_kind(if is_malformed {
+            ErrorKind::Parse
+        } else {
+            ErrorKind::Unsupported
+        })
+    })
 }

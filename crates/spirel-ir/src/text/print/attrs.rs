@@ -8,9 +8,6 @@ use crate::def::prop::{Form, PropKind};
 use crate::def::{EnumDef, EnumStyle, Enumeration, Fields, RecordDef};
 use crate::{Attr, AttrData, NamedAttr, Type, TypeData};
 
-/// A constant with more elements than this is written in hex.
-const MOST_ELEMENTS_IN_DECIMAL: i64 = 100;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Suffix {
     Always,
@@ -74,6 +71,9 @@ impl Printer<'_> {
                 self.text("array<").ty(*ty).text(if values.is_empty() { "" } else { ": " });
                 self.array_elements(*ty, values).text(">")
             }
+            AttrData::Dense(dense) if !dense.is_splat() && self.is_elided(dense.ty()) => {
+                self.text("dense_resource<__elided__>")
+            }
             AttrData::Dense(_) | AttrData::DenseStrings(..) => {
                 self.text("dense<").elements(attr, true).text(">")
             }
@@ -125,6 +125,10 @@ impl Printer<'_> {
             Some(ty) => self.text(" : ").ty(ty),
             None => self,
         }
+    }
+
+    fn is_elided(&self, ty: Type) -> bool {
+        ty.element_count(self.cx).is_some_and(|count| count as u64 > self.options.limits.elements)
     }
 
     /// `{name = value, ...}`.
@@ -217,7 +221,9 @@ impl Printer<'_> {
         let shape = |is_splat| if is_splat { &[] } else { ty.shape(cx).unwrap_or_default() };
         match attr.data(cx) {
             AttrData::Dense(dense)
-                if allow_hex && !dense.is_splat() && count > MOST_ELEMENTS_IN_DECIMAL =>
+                if allow_hex
+                    && !dense.is_splat()
+                    && count as u64 > self.options.limits.decimal_elements =>
             {
                 self.text("\"0x").hex_digits(&dense.packed_bytes(cx)).text("\"")
             }

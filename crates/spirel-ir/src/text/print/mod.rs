@@ -30,6 +30,24 @@ pub struct PrintOptions<'a> {
     pub locations: Option<&'a Source>,
     /// Without `locations`, still write those that are attributes, such as `loc("name")`.
     pub written_locations: bool,
+    pub limits: PrintLimits,
+}
+
+/// What becomes of large constants. A splat is never large.
+#[derive(Clone, Copy, Debug)]
+pub struct PrintLimits {
+    /// A constant with more elements than this is written in hex.
+    pub decimal_elements: u64,
+    /// One with more than this is left out.
+    pub elements: u64,
+    /// So are the bytes of a resource whose string would have more characters than this.
+    pub resource_characters: u64,
+}
+
+impl Default for PrintLimits {
+    fn default() -> Self {
+        Self { decimal_elements: 100, elements: u64::MAX, resource_characters: u64::MAX }
+    }
 }
 
 /// Writes text. Its methods return it, so that calls chain.

@@ -14,8 +14,11 @@ impl Printer<'_> {
         let mut seen = FxHashSet::default();
         let names =
             std::mem::take(&mut self.resources).into_iter().filter(|&name| seen.insert(name));
-        let blobs: Vec<_> =
+        let mut blobs: Vec<_> =
             names.filter_map(|name| Some((name, cx.resource_blob(name)?))).collect();
+        // Besides two digits a byte, the string has its quotes, `0x` and the alignment.
+        let characters = |blob: &Blob| 2 * blob.len() as u64 + 12;
+        blobs.retain(|(_, blob)| characters(blob) <= self.options.limits.resource_characters);
         if blobs.is_empty() || self.options.local_scope {
             return;
         }
