@@ -43,6 +43,7 @@ ops! {
             `,` $false_dest (`(` $false_dest_operands^ \
             `:` type($false_dest_operands) `)`)? attr-dict",
         successor_operands: |op, successor| op.operand_range(1 + successor),
+        chooses: |_, condition| condition.as_bool().map(|holds| usize::from(!holds)),
         verify: verify_weights,
         canonicalize: simplify_cond_branch,
     }
@@ -59,6 +60,10 @@ ops! {
         parse: parse_switch,
         print: print_switch,
         successor_operands: switch_operands,
+        chooses: |op, flag| {
+            flag.as_int(op.cx())?;
+            Some(Switch(op).cases().position(|case| case == flag).map_or(0, |case| case + 1))
+        },
         verify: verify_switch,
     }
 }

@@ -10,6 +10,7 @@ pub mod extended;
 mod folds;
 mod ops;
 pub mod passes;
+mod promote;
 pub mod props;
 mod reach;
 mod requirements;

@@ -41,7 +41,7 @@ pub static CANONICALIZE: Pass = Pass {
     )
 };
 
-pub(crate) fn canonicalize(cx: &Context, body: &mut Body, prunes_blocks: bool) {
+pub fn canonicalize(cx: &Context, body: &mut Body, prunes_blocks: bool) {
     loop {
         rewrite_greedily(cx, body, |b, op| {
             b.op(op).def().canonicalize.is_some_and(|rewrite| rewrite(b, op))

@@ -1,4 +1,4 @@
-//! Shaders from glslang compute the same on Vulkan after binary -> text -> binary.
+//! Shaders from glslang compute the same on Vulkan after binary -> text -> binary, and after the general passes.
 //!
 //! `SPIREL_SEEDS=N` tries N random shaders. Without glslang, SPIRV-Tools or a device, the tests are
 //! ignored, except in CI.
@@ -11,6 +11,7 @@ use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use spirel_binary::{ReadOptions, WriteOptions};
+use spirel_ir::pass::{Catalog, Pipeline};
 use spirel_ir::text::{ParseOptions, PrintOptions, parse, print};
 use spirel_ir::{Context, Diagnostic, Registry, Source};
 use spirel_vulkan::{Bound, Device, Dispatch, Options};
@@ -18,6 +19,9 @@ use spirel_words::shader::Shader;
 
 static REGISTRY: Registry = Registry::new(&[&[&spirel_spirv::DIALECT]]);
 
+static CATALOG: Catalog = Catalog(&[spirel_transforms::PASSES]);
+
+const PASSES: &str = "inline,sroa,mem2reg,sccp,canonicalize,cse";
 const INVOCATIONS: u32 = 256;
 /// Flags for `spirv-opt`. The last keeps the returns and the dead blocks that `-O` takes away.
 const OPTIMIZATIONS: [&[&str]; 3] =
@@ -56,25 +60,30 @@ fn check(glsl: &str) -> Result<(), Failed> {
     for flags in OPTIMIZATIONS {
         tool("spirv-opt", &[flags, &["plain.spv", "-o", "before.spv"]].concat())?;
         let before = fs::read(folder.path().join("before.spv"))?;
-        // The second trip reads what the writer made of the first one's flags.
-        let after = round_trip(&before).and_then(|once| round_trip(&once));
-        let after =
-            after.map_err(|error| format!("{}, with {flags:?}\n{glsl}", error.message()))?;
-        fs::write(folder.path().join("after.spv"), &after)?;
-        tool("spirv-val", &["--target-env", "vulkan1.1", "after.spv"])?;
-        if results(&before)? != results(&after)? {
-            return Err(format!("the results differ, with {flags:?}\n{glsl}").into());
+        let expected = results(&before)?;
+        for passes in ["", PASSES] {
+            // The second trip reads what the writer made of the first one's flags.
+            let after = round_trip(&before, passes).and_then(|once| round_trip(&once, ""));
+            let context = format!("with {flags:?} and `{passes}`\n{glsl}");
+            let after = after.map_err(|error| format!("{}, {context}", error.message()))?;
+            fs::write(folder.path().join("after.spv"), &after)?;
+            tool("spirv-val", &["--target-env", "vulkan1.1", "after.spv"])?;
+            if results(&after)? != expected {
+                return Err(format!("the results differ, {context}").into());
+            }
         }
     }
     Ok(())
 }
 
-fn round_trip(binary: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+fn round_trip(binary: &[u8], passes: &str) -> Result<Vec<u8>, Diagnostic> {
     let read = spirel_binary::read(&Context::new(&REGISTRY), binary, &ReadOptions::default())?;
     let source = Source::new("imported", print(read.op(), &PrintOptions::default()));
     let options = ParseOptions { no_implicit_module: true, ..ParseOptions::default() };
-    let parsed = parse(&Context::new(&REGISTRY), &source, &options)?;
+    let mut parsed = parse(&Context::new(&REGISTRY), &source, &options)?;
     spirel_ir::verify(parsed.op())?;
+    let pipeline = Pipeline::parse(CATALOG, passes).expect("the passes exist");
+    pipeline.run(&mut parsed, true, None)?;
     Ok(spirel_binary::to_bytes(&spirel_binary::write(parsed.op(), &WriteOptions::default())?))
 }
 
@@ -87,11 +96,18 @@ fn results(binary: &[u8]) -> Result<Vec<u8>, Failed> {
     let inputs: Vec<_> = (0..INVOCATIONS).map(|at| at.wrapping_mul(2_654_435_761) >> 12).collect();
     let mut bytes = spirel_binary::to_bytes(&inputs);
     let buffer = device.buffer(&bytes)?;
-    device.dispatch(&Dispatch {
-        pipeline: &device.pipeline(&shader, &shader.entry_points[0], &Default::default())?,
+    let bound = Bound {
+        set: 0,
+        binding: 0,
+        resource: buffer.clone(),
+        bytes: 0..bytes.len(),
+        is_written: true,
+    };
+    device.dispatch(Dispatch {
+        pipeline: device.pipeline(&shader, &shader.entry_points[0], &Default::default())?,
         groups: [INVOCATIONS / 64, 1, 1],
-        resources: &[Bound { set: 0, binding: 0, resource: buffer.clone(), is_written: true }],
-        push_constants: &[],
+        resources: [bound].into_iter().collect(),
+        push_constants: Default::default(),
         times: None,
     })?;
     device.read(&buffer, &mut bytes)?;

@@ -86,7 +86,7 @@ impl<'a> For<'a> {
 }
 
 /// The bound that some `results` of `map` give, if it is just a number or one of the inputs.
-pub(super) fn plain_bound(
+pub fn plain_bound(
     cx: &Context,
     map: &AffineMap,
     results: &[AffineExpr],

@@ -13,7 +13,7 @@ use spirel_ir::prelude::*;
 
 pub use self::compose::{compose, split_position};
 pub use self::lower::{LOWER_AFFINE, evaluate_map, lower_affine};
-pub use self::scope::is_dimension;
+pub use self::scope::{is_dimension, is_symbol};
 pub use self::{access::*, apply::*, control::*, parallel::*};
 use crate::syntax::{Values, parse_indices};
 

@@ -36,6 +36,11 @@ pub fn is_dimension(block: BlockRef, value: Value) -> bool {
     role_of(block, value) <= Role::Dimension
 }
 
+/// Whether they may use it as a symbol.
+pub fn is_symbol(block: BlockRef, value: Value) -> bool {
+    role_of(block, value) == Role::Symbol
+}
+
 /// Whether they may use it as a dimension, but not as a symbol.
 pub(super) fn is_only_dimension(block: BlockRef, value: Value) -> bool {
     ops_around(block).any(|outer| matches!(outer.kind(), For::KIND | Parallel::KIND))

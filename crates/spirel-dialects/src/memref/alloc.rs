@@ -24,7 +24,7 @@ ops! {
     /// A new buffer, which lasts until it is freed.
     op Alloc = "memref.alloc" { verify: verify_alloc }
     /// A new buffer, which lasts until the function or loop iteration around it ends.
-    op Alloca = "memref.alloca" { verify: verify_alloca }
+    op Alloca = "memref.alloca" { verify: verify_alloca, local_variable: &super::variable::ALLOCA }
 
     shape { operands { memref: ANY_MEMREF } }
     /// Frees a buffer.

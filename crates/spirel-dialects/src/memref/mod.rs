@@ -8,6 +8,7 @@ mod global;
 mod metadata;
 mod reshape;
 mod slice;
+mod variable;
 
 use spirel_ir::Dialect;
 use spirel_ir::prelude::*;

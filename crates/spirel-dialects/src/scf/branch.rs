@@ -24,6 +24,7 @@ ops! {
         traits: [RecursiveEffects, NoRegionArguments],
         region_branch: &RegionBranch::ONE_OF,
         implicit_terminator: "scf.yield",
+        chooses: |_, condition| condition.as_bool().map(|holds| usize::from(!holds)),
         parse: parse_if,
         print: print_if,
         verify: verify_if,
@@ -42,6 +43,11 @@ ops! {
         traits: [RecursiveEffects, NoRegionArguments],
         region_branch: &RegionBranch::ONE_OF,
         implicit_terminator: "scf.yield",
+        chooses: |op, arg| {
+            let arg = arg.as_int(op.cx())?;
+            let case = IndexSwitch(op).cases().iter().position(|&case| case == arg);
+            Some(case.map_or(0, |case| case + 1))
+        },
         parse: parse_switch,
         print: print_switch,
         verify: verify_switch,

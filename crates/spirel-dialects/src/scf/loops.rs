@@ -70,6 +70,7 @@ ops! {
     op Condition = "scf.condition" {
         traits: [Pure, Terminator],
         forwards: |op| Condition(op).args(),
+        chooses: |_, condition| condition.as_bool().map(|holds| usize::from(!holds)),
         parents: &["scf.while"],
         syntax: "`(` $condition `)` attr-dict ($args^ `:` type($args))?",
     }

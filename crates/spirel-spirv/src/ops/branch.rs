@@ -35,6 +35,7 @@ ops! {
         parse: parse_conditional,
         print: print_conditional,
         successor_operands: |op, index| op.operand_range(1 + index),
+        chooses: |_, condition| condition.as_bool().map(|holds| usize::from(!holds)),
         verify: verify_conditional,
     }
 
@@ -51,6 +52,10 @@ ops! {
         parse: parse_switch,
         print: print_switch,
         successor_operands: switch_operands,
+        chooses: |op, selector| {
+            let selector = selector.as_bits(op.cx())?;
+            Some(Switch(op).cases().position(|case| case == selector).map_or(0, |case| case + 1))
+        },
         verify: verify_switch,
     }
 

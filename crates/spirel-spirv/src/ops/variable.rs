@@ -17,6 +17,7 @@ ops! {
         // An unused one stays, as it does in MLIR.
         traits: [SideEffects],
         allocates: "pointer",
+        local_variable: &crate::promote::VARIABLE,
         parse: parse_local,
         print: print_local,
         verify: verify_local,
