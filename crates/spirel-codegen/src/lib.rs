@@ -21,4 +21,4 @@ pub use self::coalesce::COALESCE;
 pub use self::collective::{HAS_MATRICES, SUBGROUPS, describe_subgroups};
 pub use self::control::structure_function;
 pub use self::passes::PASSES;
-pub use self::views::storage_class;
+pub use self::views::{Descriptor, packed_strides, storage_class};

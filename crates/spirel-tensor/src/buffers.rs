@@ -1,6 +1,6 @@
 //! Building the allocations, loops and copies that stand for tensors.
 
-use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, memref, scf};
+use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, bufferization, memref, scf};
 use spirel_ir::interfaces::Slice;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Builder, DYNAMIC, Op, Type, Value};
@@ -26,6 +26,21 @@ pub fn allocate(b: &mut Builder, ty: Type, sizes: &[Mixed]) -> Value {
         .filter(|(fixed, _)| **fixed == DYNAMIC);
     let open: Values = open.map(|(_, size)| size.to_value(b)).collect();
     memref::Alloc::build(b, ty, &open, &[])
+}
+
+/// A tensor of the type `ty` for an op that takes no buffer.
+pub fn tensor_of(b: &mut Builder, ty: Type, buffer: Value) -> Value {
+    let tensor = bufferization::ToTensor::build(b, ty, buffer);
+    b.set(tensor, bufferization::ToTensor::PROPS.restrict, true);
+    tensor
+}
+
+/// The buffer of a tensor that comes from such an op.
+pub fn buffer_of(b: &mut Builder, tensor: Value, is_read_only: bool) -> Value {
+    let ty = crate::bufferize::buffer_type(b.cx, b.ty(tensor));
+    let buffer = bufferization::ToBuffer::build(b, ty, tensor);
+    b.set(buffer, bufferization::ToBuffer::PROPS.read_only, is_read_only);
+    buffer
 }
 
 pub fn load(b: &mut Builder, buffer: Value, indices: &[Value]) -> Value {

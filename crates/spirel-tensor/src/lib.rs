@@ -22,6 +22,9 @@ mod parallelize;
 pub mod passes;
 mod schedule;
 mod split;
+pub mod standalone;
 
+pub use self::launch::trip_count;
 pub use self::marks::{DESCRIPTION, SCHEDULES, TUNING};
+pub use self::parallelize::to_parallel;
 pub use self::passes::{PASSES, may_launch};

@@ -30,7 +30,8 @@ fn fits_parallel_op(candidate: Loop) -> bool {
         && candidate.ranges().is_some_and(|ranges| ranges.iter().all(|range| !range.is_unsigned))
 }
 
-fn to_parallel(b: &mut Builder, op: Op) -> Op {
+/// Replaces a counted loop with no results by an `scf.parallel`.
+pub fn to_parallel(b: &mut Builder, op: Op) -> Op {
     let ranges = b.op(op).as_loop().and_then(Loop::ranges).expect("the loop has plain bounds");
     let mut values = |field: fn(&LoopRange) -> Mixed| -> Values {
         ranges.iter().map(|range| field(range).to_value(b)).collect()

@@ -8,10 +8,10 @@ use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
 use spirel_ir::{Body, Context, Op, OpKind, OpRef, Result, Trait};
 use spirel_transforms::Simplify;
 
-use crate::bufferize::{bufferize, needs_bufferizing};
+use crate::bufferize::{Extent, bufferize, needs_bufferizing};
 pub use crate::decompose::DECOMPOSE;
 use crate::device::Device;
-use crate::launch::{Support, choose_launches, launch_sequential};
+use crate::launch::{Scope, Support, choose_launches, fold_workgroup_sizes, launch_sequential};
 use crate::outline::{self, Outliner, outline_kernels};
 use crate::overlap::Overlap;
 use crate::{arenas, bindings, fuse, kernels, marks, parallelize, schedule, split};
@@ -91,16 +91,19 @@ pub static CHOOSE_LAUNCHES: Pass = Pass {
         |run| {
             let has_host = run.options.flag("host");
             for_each_module(run.cx, run.body(), &|cx, module| {
-                let functions = free_functions(module);
+                let scope = Scope::of(module);
+                let functions = functions_in(module, scope);
                 if functions.is_empty() {
                     return Ok(());
                 }
                 let support = Support::new(module, has_host);
                 let mut has_launches = false;
                 for &function in &functions {
-                    has_launches |= choose_launches(cx, module.nested_mut(function), &support);
+                    has_launches |=
+                        choose_launches(cx, module.nested_mut(function), &support, scope);
                 }
-                for &function in functions.iter().filter(|_| !has_launches && !has_host) {
+                let needs_kernel = !has_launches && !has_host && scope == Scope::AllLoops;
+                for &function in functions.iter().filter(|_| needs_kernel) {
                     launch_sequential(cx, module.nested_mut(function), &support);
                 }
                 Ok(())
@@ -168,8 +171,11 @@ pub static SCHEDULE: Pass = Pass {
 
 pub static OUTLINE_LAUNCHES: Pass = on_program(
     "spirel-outline-launches",
-    "Does what `--gpu-kernel-outlining` does, but constants become part of the kernel.",
-    |run| if has_launches(run.body()) { outline_kernels(run.module) } else { Ok(()) },
+    "Does what `--gpu-kernel-outlining` does, but constants become part of the kernel. A workgroup size that is arithmetic on constants becomes one.",
+    |run| {
+        for_each_function(run, &fold_workgroup_sizes)?;
+        if has_launches(run.body()) { outline_kernels(run.module) } else { Ok(()) }
+    },
 );
 
 pub static SHARE_ARENAS: Pass = on_program(
@@ -232,11 +238,21 @@ fn members_of_kind(module: &Body, kind: OpKind) -> Vec<Op> {
     members(module).filter(|op| op.kind() == kind).map(|op| op.id).collect()
 }
 
-/// The host functions, unless the module has kernels of its own, and so has decided what runs where.
-fn free_functions(module: &Body) -> Vec<Op> {
-    let has_kernels =
-        members(module).any(|op| op.kind() == gpu::Module::KIND || is_launching_function(op));
-    if has_kernels { Vec::new() } else { members_of_kind(module, func::Func::KIND) }
+impl Scope {
+    fn of(module: &Body) -> Self {
+        let has_kernels =
+            members(module).any(|op| op.kind() == gpu::Module::KIND || is_launching_function(op));
+        if has_kernels { Self::StructuredOps } else { Self::AllLoops }
+    }
+}
+
+/// The host functions that may have a loop in `scope`.
+fn functions_in(module: &Body, scope: Scope) -> Vec<Op> {
+    let has_loop = |body: &Body| body.attached_ops().any(|op| scope.includes(op));
+    let mut functions = members_of_kind(module, func::Func::KIND);
+    functions
+        .retain(|&it| scope == Scope::AllLoops || module.op(it).nested().is_some_and(has_loop));
+    functions
 }
 
 fn bufferize_module(cx: &Context, module: &mut Body) -> Result {
@@ -244,13 +260,14 @@ fn bufferize_module(cx: &Context, module: &mut Body) -> Result {
         let kernels = module.nested_mut(kernels);
         let functions = members(kernels).filter(|op| op.has(Trait::FunctionLike));
         let functions: Vec<_> = functions.map(|op| op.id).collect();
-        bufferize(cx, kernels, &functions, true)?;
+        bufferize(cx, kernels, &functions, true, Extent::Whole)?;
     }
-    bufferize(cx, module, &members_of_kind(module, func::Func::KIND), false)
+    bufferize(cx, module, &members_of_kind(module, func::Func::KIND), false, Extent::Whole)
 }
 
 fn parallelize_module(cx: &Context, module: &mut Body) -> Result {
-    let functions = free_functions(module);
+    let scope = Scope::of(module);
+    let functions = functions_in(module, scope);
     let overlap = Overlap::of(functions.iter().map(|&function| module.op(function)));
     let mut called = FxHashSet::default();
     for &function in &functions {
@@ -262,7 +279,9 @@ fn parallelize_module(cx: &Context, module: &mut Body) -> Result {
         let body = module.nested_mut(function);
         lower_affine(cx, body, &body.all_ops())?;
         Simplify::ALL.run(cx, body);
-        parallelize::parallelize(cx, body, has_own_buffers, overlap);
+        if scope == Scope::AllLoops {
+            parallelize::parallelize(cx, body, has_own_buffers, overlap);
+        }
     }
     Ok(())
 }

@@ -129,6 +129,15 @@ pub const SCRIPTS: &[Script] = &[
     },
     Script {
         folder: "tests/lowerings/programs",
+        name: "mlir-route",
+        lines: "
+            RUN: spirel opt %s --convert-elementwise-to-linalg --convert-tensor-to-linalg --linalg-generalize-named-ops --linalg-fuse-elementwise-ops --one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline -o %t.mlir
+            RUN: mlir-opt-22 %t.mlir | spirel opt --convert-linalg-to-parallel-loops --gpu-map-parallel-loops --convert-parallel-loops-to-gpu --gpu-kernel-outlining --expand-strided-metadata --convert-scf-to-cf -o %t.last
+            RUN: mlir-opt-22 %t.last | spirel run - --device interpreter --out-dir %t
+            RUN: Values %s %t",
+    },
+    Script {
+        folder: "tests/lowerings/programs",
         name: "spirv-val",
         lines: "RUN: spirel compile %s --target vulkan1.3 | spirv-val --target-env vulkan1.3 -",
     },

@@ -9,7 +9,7 @@ use spirel_ir::{Body, Builder, Context, DYNAMIC, Value};
 
 /// Element `i` is number `offset + sum(i[k] * strides[k])` of the buffer.
 #[derive(Clone)]
-pub(super) struct Descriptor {
+pub struct Descriptor {
     /// Which buffer it is, among those that control flow can choose from.
     pub buffer: Mixed,
     /// Where a `memref.view` has the numbering of elements start, in a buffer of bytes.
@@ -66,6 +66,11 @@ pub(super) fn folded(body: &Body, list: &[Mixed]) -> MixedList {
 }
 
 impl Descriptor {
+    /// That of a memref in the only buffer that it can be in.
+    pub fn strided(offset: Mixed, sizes: MixedList, strides: MixedList) -> Self {
+        Self { buffer: Mixed::Static(0), first_byte: Mixed::Static(0), offset, sizes, strides }
+    }
+
     /// The number of the element at `indices`.
     pub fn position(&self, b: &mut Builder, indices: &[Mixed]) -> Mixed {
         // Constants gather in one term, which comes last, so that neighbours share the rest.

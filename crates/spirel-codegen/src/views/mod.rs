@@ -27,8 +27,8 @@ use spirel_ir::{
 use self::buffers::{AliasSets, defines_buffer, flatten_definition};
 pub use self::buffers::{flat_type, global_class, storage_class};
 use self::bytes::ViewedBytes;
-use self::descriptor::{Descriptor, folded};
-pub use self::descriptor::{packed_strides, static_layout};
+use self::descriptor::folded;
+pub use self::descriptor::{Descriptor, packed_strides, static_layout};
 use self::instances::{Instances, holders_of};
 pub(crate) use self::lanes::expose_lanes;
 

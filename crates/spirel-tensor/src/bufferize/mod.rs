@@ -25,10 +25,21 @@ use self::analysis::{Deaths, Origins};
 use self::constants::Constants;
 use self::control::FixedBuffers;
 use self::storage::{Ownership, StorageId, Storages, Tensor};
+pub use self::structured::{inline_payload, loop_lengths, lower_structured};
 use crate::overlap::Overlap;
+
+/// How far bufferization goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Structured and affine ops become loops, and what is dead is freed.
+    Whole,
+    /// Only tensors change, as in MLIR's pass. If unknown ops are allowed, they keep theirs.
+    TensorsOnly { allows_unknown_ops: bool },
+}
 
 struct Bufferizer<'a, 'b> {
     b: Builder<'a>,
+    extent: Extent,
     constants: &'b mut Constants,
     overlap: Overlap,
     origins: Origins,
@@ -52,7 +63,7 @@ struct Bufferizer<'a, 'b> {
     is_on_device: bool,
 }
 
-fn buffer_type(cx: &Context, ty: Type) -> Type {
+pub fn buffer_type(cx: &Context, ty: Type) -> Type {
     match ty.data(cx) {
         TypeData::Tensor { shape, element, .. } => cx.memref_type(shape, *element, None, None),
         TypeData::UnrankedTensor(element) => {
@@ -74,8 +85,14 @@ pub fn needs_bufferizing(function: OpRef) -> bool {
         })
 }
 
-/// Rids the `functions` of `module` of tensors and of linalg.
-pub fn bufferize(cx: &Context, module: &mut Body, functions: &[Op], is_on_device: bool) -> Result {
+/// Rids the `functions` of `module` of tensors.
+pub fn bufferize(
+    cx: &Context,
+    module: &mut Body,
+    functions: &[Op],
+    is_on_device: bool,
+    extent: Extent,
+) -> Result {
     let needed = cx.map_parallel(functions.to_vec(), module.weight(), |op| {
         needs_bufferizing(module.op(op)).then_some(op)
     });
@@ -91,7 +108,14 @@ pub fn bufferize(cx: &Context, module: &mut Body, functions: &[Op], is_on_device
             let signature = cx.type_attr(cx.function_type(&inputs, &results));
             module.set_attr(function, "function_type", Some(signature));
         }
-        bufferize_body(cx, module.nested_mut(function), &mut constants, overlap, is_on_device)?;
+        bufferize_body(
+            cx,
+            module.nested_mut(function),
+            &mut constants,
+            overlap,
+            is_on_device,
+            extent,
+        )?;
         constants.declare_new(&mut Builder::before(cx, module, function));
     }
     Ok(())
@@ -103,12 +127,18 @@ fn bufferize_body(
     constants: &mut Constants,
     overlap: Overlap,
     is_on_device: bool,
+    extent: Extent,
 ) -> Result {
     let Some(entry) = body.entry().map(|entry| entry.id) else { return Ok(()) };
-    lower_affine(cx, body, &body.all_ops())?;
+    let carries_tensor =
+        |op: OpRef| op.def().dialect() == "affine" && op.result_types().any(|ty| ty.is_tensor(cx));
+    if extent == Extent::Whole || body.attached_ops().any(carries_tensor) {
+        lower_affine(cx, body, &body.all_ops())?;
+    }
     selects_to_branches(cx, body);
     let root = body.roots()[0];
     let mut bufferizer = Bufferizer {
+        extent,
         constants,
         overlap,
         origins: Origins::of(body),

@@ -11,8 +11,10 @@ use spirel_ir::{Builder, DYNAMIC, Op, OpDef, OpRef, OpState, Result, Trait, Type
 
 use super::storage::{Ownership, Tensor};
 use super::structured::lower_structured;
-use super::{Bufferizer, buffer_type};
-use crate::buffers::{allocate, copy, fill, for_each_point, insert_slice, load, sizes_of};
+use super::{Bufferizer, Extent, buffer_type};
+use crate::buffers::{
+    allocate, buffer_of, copy, fill, for_each_point, insert_slice, load, sizes_of, tensor_of,
+};
 
 impl Bufferizer<'_, '_> {
     /// Returns the tensors to release after it.
@@ -101,10 +103,41 @@ impl Bufferizer<'_, '_> {
             _ if op.has(Trait::Elementwise) || changes_only_elements(op) => {
                 return self.elementwise(id);
             }
+            _ if self.extent == (Extent::TensorsOnly { allows_unknown_ops: true })
+                && !op.has_regions() =>
+            {
+                self.keep_on_tensors(id);
+                return Ok(());
+            }
             _ => return Err(op.error("cannot be run on tensors; give it memrefs")),
         };
         self.finish(id, &[result]);
         Ok(())
+    }
+
+    /// Puts conversions from and to buffers around an op that is not known.
+    fn keep_on_tensors(&mut self, op: Op) {
+        let cx = self.b.cx;
+        let mut state = OpState::of(self.b.op(op));
+        for operand in &mut state.operands {
+            let Some(&Tensor { buffer, storage, .. }) = self.tensors.get(operand) else { continue };
+            // Its results may be views of its operands.
+            self.storages.pin(storage);
+            let ty = self.b.ty(*operand);
+            let ty = ty.as_memref(cx).map_or(ty, |it| cx.tensor_type(&it.shape, it.element));
+            *operand = tensor_of(&mut self.b, ty, buffer);
+        }
+        let copy = self.b.insert(&mut state);
+        for (old, new) in self.b.op(op).results().zip(self.b.op(copy).results()) {
+            if self.b.ty(old).is_tensor(cx) {
+                let buffer = buffer_of(&mut self.b, new, true);
+                let storage = self.storages.add(Ownership::ReadOnly, None);
+                self.define(old, Tensor { buffer, storage, is_whole: true });
+            } else {
+                self.b.replace_uses(old, new);
+            }
+        }
+        self.replaced.push(op);
     }
 
     fn finish(&mut self, op: Op, results: &[Tensor]) {
@@ -424,6 +457,11 @@ impl Bufferizer<'_, '_> {
         }
         self.plain_regions(id)?;
         self.b.set_operands(id, &buffers);
+        if self.extent != Extent::Whole {
+            copy_without_results(&mut self.b, id);
+            self.finish(id, &results);
+            return Ok(());
+        }
         let outputs = self.b.op(id).destination_range();
         let may_overlap = outputs.into_iter().any(|position| {
             !self.is_tensor(operands[position])
@@ -463,6 +501,15 @@ impl Bufferizer<'_, '_> {
         self.finish(op, &results);
         Ok(())
     }
+}
+
+/// Builds a structured op like `op`, which has buffers by now, and gives it the region of that.
+fn copy_without_results(b: &mut Builder, op: Op) {
+    let mut state = OpState::of(b.op(op));
+    state.results.clear();
+    let copy = b.insert(&mut state);
+    let [from, to] = [op, copy].map(|op| b.op(op).region(0).id);
+    b.move_blocks(from, to, None);
 }
 
 /// Whether it is a cast between tensors of one shape, as from unsigned to signless elements.

@@ -1,11 +1,11 @@
 //! Who may write a buffer, and who frees it.
 
 use smallvec::SmallVec;
-use spirel_dialects::memref;
+use spirel_dialects::{bufferization, memref, tensor};
 use spirel_ir::{Op, Value};
 
 use super::analysis::for_each_use;
-use super::{Bufferizer, buffer_type};
+use super::{Bufferizer, Extent, buffer_type};
 use crate::buffers::{allocate, copy, sizes_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,7 +157,9 @@ impl Bufferizer<'_, '_> {
     }
 
     pub(super) fn release_storage(&mut self, storage: StorageId) {
-        if let Some(allocation) = self.storages.release(storage) {
+        if let Some(allocation) = self.storages.release(storage)
+            && self.extent == Extent::Whole
+        {
             memref::Dealloc::build(&mut self.b, allocation);
         }
     }
@@ -195,7 +197,9 @@ impl Bufferizer<'_, '_> {
 
     pub(super) fn duplicate(&mut self, tensor: Value) -> Tensor {
         let new = self.allocate_like(tensor);
-        let is_undefined = self.b.defined_by::<spirel_dialects::tensor::Empty>(tensor).is_some();
+        let allocation = self.b.defined_by::<bufferization::AllocTensor>(tensor);
+        let is_undefined = self.b.defined_by::<tensor::Empty>(tensor).is_some()
+            || allocation.is_some_and(|allocation| allocation.copy().is_none());
         if !is_undefined {
             let original = self.buffer(tensor);
             copy(&mut self.b, original, new.buffer);

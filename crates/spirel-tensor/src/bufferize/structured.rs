@@ -16,12 +16,8 @@ pub fn lower_structured(b: &mut Builder, op: Op, may_overlap: bool) -> Result {
     let structured = Structured::of(b.op(op))?;
     let operands = Values::from_slice(b.op(op).operands());
     let first_output = structured.inputs.len();
-    let sources: Vec<_> = (0..structured.iterators.len())
-        .filter_map(|dim| structured.source_of_length(cx, dim))
-        .collect();
     let Structured { maps, iterators, .. } = structured;
-    let lengths: Vec<Mixed> =
-        sources.into_iter().map(|(operand, dim)| size_of(b, operands[operand], dim)).collect();
+    let lengths = loop_lengths(b, op)?;
 
     // A loop that is called parallel but meets one element twice would be a race.
     let output_maps = &maps[first_output..];
@@ -64,6 +60,32 @@ pub fn lower_structured(b: &mut Builder, op: Op, may_overlap: bool) -> Result {
         b.op(op).attr(marks::DESCRIPTION).unwrap_or_else(|| cx.string(b.op(op).name()));
     b.set_attr(parallel, marks::DESCRIPTION, Some(description));
     outcome
+}
+
+/// The length of each loop of a structured op on memrefs.
+pub fn loop_lengths(b: &mut Builder, op: Op) -> Result<Vec<Mixed>> {
+    let structured = Structured::of(b.op(op))?;
+    let sources: Vec<_> = (0..structured.iterators.len())
+        .filter_map(|dim| structured.source_of_length(b.cx, dim))
+        .collect();
+    let length = |(operand, dim)| size_of(b, b.op(op).operand(operand), dim);
+    Ok(sources.into_iter().map(length).collect())
+}
+
+/// Moves the region of a structured op here, and returns what it yields for an element of each
+/// operand at the point `counters`.
+pub fn inline_payload(b: &mut Builder, op: Op, elements: &[Value], counters: &[Value]) -> Values {
+    let block = b.op(op).region(0).block();
+    let indices: Vec<_> =
+        block.ops().filter_map(|op| Some((op.id, op.cast::<linalg::Index>()?.dim()))).collect();
+    let end = block.last().expect("a block has a terminator").id;
+    let elements = &elements[..block.arguments().len()];
+    let block = block.id;
+    indices.into_iter().for_each(|(op, dim)| b.replace_op(op, &[counters[dim as usize]]));
+    b.body.inline_block(block, b.position, elements);
+    let yielded = Values::from_slice(b.op(end).operands());
+    b.erase(end);
+    yielded
 }
 
 fn uses_any(cx: &Context, index: AffineExpr, dims: &[usize]) -> bool {
@@ -147,17 +169,6 @@ impl Nest<'_> {
     fn compute(&self, b: &mut Builder, outputs: &[Value]) -> Result<Values> {
         let mut elements = self.read(b, 0..self.first_output)?;
         elements.extend_from_slice(outputs);
-        let block = b.op(self.op).region(0).block();
-        let indices: Vec<_> =
-            block.ops().filter_map(|op| Some((op.id, op.cast::<linalg::Index>()?.dim()))).collect();
-        let here = b.position;
-        let end = block.last().expect("a block has a terminator").id;
-        let block = block.id;
-        indices.into_iter().for_each(|(op, dim)| b.replace_op(op, &[self.counters[dim as usize]]));
-        elements.truncate(b.block(block).arguments().len());
-        b.inline_block(block, here, &elements);
-        let yielded = Values::from_slice(b.op(end).operands());
-        b.erase(end);
-        Ok(yielded)
+        Ok(inline_payload(b, self.op, &elements, &self.counters))
     }
 }

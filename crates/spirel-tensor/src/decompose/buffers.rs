@@ -3,7 +3,7 @@
 use spirel_dialects::arith::{self, CmpIPredicate};
 use spirel_dialects::bufferization::{self, MaterializeInDestination, ToTensor};
 use spirel_dialects::{Emit, Values, memref};
-use spirel_ir::{Builder, DYNAMIC, Op, OpRef, Result, Type, Value};
+use spirel_ir::{Body, Builder, DYNAMIC, Op, OpRef, Result, Trait, Type, Value};
 
 /// What a ranked memref holds now.
 pub fn read_tensor(b: &mut Builder, buffer: Value) -> Value {
@@ -95,10 +95,26 @@ fn share_allocation(b: &mut Builder, first: Value, second: Value) -> Option<Valu
     if roots[0] == roots[1] {
         return Some(arith::int_constant(b, Type::I1, 1));
     }
-    if roots.iter().all(|&root| b.defining_op(root).is_some_and(OpRef::is_allocation)) {
+    let [one, other] = roots;
+    if is_newer(b, one, other) || is_newer(b, other, one) {
         return None;
     }
     let [first, second] = [first, second]
         .map(|memref| memref::ExtractAlignedPointerAsIndex::build(b, Type::INDEX, memref));
     Some(arith::cmpi(b, CmpIPredicate::Eq, first, second))
+}
+
+/// Whether `new` is an allocation that `other`, which is no view of it, cannot refer to.
+fn is_newer(body: &Body, new: Value, other: Value) -> bool {
+    let Some(allocation) = body.defining_op(new).filter(|op| op.has(Trait::Allocates)) else {
+        return false;
+    };
+    match body.defining_op(other) {
+        Some(op) => op.has(Trait::Allocates) || op.global_name().is_some(),
+        None => {
+            let mut blocks =
+                [allocation].into_iter().chain(allocation.ancestors()).filter_map(OpRef::block);
+            blocks.any(|block| block.arguments().contains(&other))
+        }
+    }
 }

@@ -45,8 +45,13 @@ pub fn empty(b: &mut Builder, sizes: &[Mixed], element: Type) -> Value {
 /// An empty tensor of the very type and sizes of `model`.
 pub fn empty_like(b: &mut Builder, model: Value) -> Value {
     let sizes = sizes_of(b, model);
-    let dynamic_sizes = dynamic_sizes(b, b.ty(model), &sizes);
-    tensor::Empty::build(b, b.ty(model), &dynamic_sizes)
+    empty_of_type(b, b.ty(model), &sizes)
+}
+
+/// An empty tensor of the type `ty`, which takes what that leaves open from `sizes`.
+pub fn empty_of_type(b: &mut Builder, ty: Type, sizes: &[Mixed]) -> Value {
+    let dynamic_sizes = dynamic_sizes(b, ty, sizes);
+    tensor::Empty::build(b, ty, &dynamic_sizes)
 }
 
 /// `destination` with `number` in each element.

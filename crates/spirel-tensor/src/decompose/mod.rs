@@ -4,8 +4,8 @@
 //! loops and branches, vector accesses, the ops between a tensor and its buffer, and all on memrefs.
 
 mod attention;
-mod buffers;
-mod build;
+pub mod buffers;
+pub mod build;
 mod compare;
 mod gather;
 mod globals;
@@ -59,7 +59,7 @@ fn rule_for(op: OpRef) -> Option<Rule> {
     })
 }
 
-fn decompose(cx: &Context, body: &mut Body) -> Result {
+pub fn decompose(cx: &Context, body: &mut Body) -> Result {
     globals::lower(cx, body)?;
     if body.attached_ops().all(|op| rule_for(op).is_none()) {
         return Ok(());

@@ -4,23 +4,46 @@ mod asserts;
 mod ranges;
 mod reduce;
 mod sequential;
+mod sizes;
 mod support;
 mod wide;
 
 use spirel_dialects::arith::{self, CmpIPredicate};
-use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, cf, scf};
+use spirel_dialects::{Emit, Mixed, MixedList, ToValue, Values, cf, gpu, scf};
 use spirel_ir::{Attr, Body, Builder, Context, Op, OpRef, Position, Value};
 use spirel_transforms::Simplify;
 
 use self::ranges::MOST_POSITIONS;
 pub use self::sequential::launch_sequential;
+pub use self::sizes::fold_workgroup_sizes;
 pub use self::support::Support;
 use self::wide::IndexNeeds;
 use crate::marks;
 
+/// Which parallel loops of a module may move to the device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    AllLoops,
+    /// Only those that were linalg ops or ops on tensors. A module with kernels of its own has
+    /// decided where the loops that it spells out run.
+    StructuredOps,
+}
+
+impl Scope {
+    pub fn includes(self, op: OpRef) -> bool {
+        let is_on_host = || op.ancestors().all(|outer| outer.kind() != gpu::Launch::KIND);
+        op.kind() == scf::Parallel::KIND
+            && (self == Self::AllLoops || op.attr(marks::DESCRIPTION).is_some() && is_on_host())
+    }
+}
+
 /// Marks each outermost parallel loop that the device can run, and says whether there was one.
-pub fn choose_launches(cx: &Context, body: &mut Body, support: &Support) -> bool {
-    let loops = body.all_ops().into_iter().filter(|&op| body.op(op).kind() == scf::Parallel::KIND);
+pub fn choose_launches(cx: &Context, body: &mut Body, support: &Support, scope: Scope) -> bool {
+    let is_candidate = |op: OpRef| {
+        op.kind() == scf::Parallel::KIND
+            && [op].into_iter().chain(op.ancestors()).any(|it| scope.includes(it))
+    };
+    let loops = body.all_ops().into_iter().filter(|&op| is_candidate(body.op(op)));
     let loops: Vec<Op> = loops.collect();
     for &op in &loops {
         normalize(&mut Builder::before(cx, body, op), op);
@@ -77,7 +100,7 @@ fn normalize(b: &mut Builder, op: Op) {
     let mut lengths = Values::new();
     for (&counter, range) in counters.iter().zip(&ranges) {
         let [lower, upper, step] = [range.lower, range.upper, range.step].map(|it| it.folded(b));
-        lengths.push(length(b, lower, upper, step).to_value(b));
+        lengths.push(trip_count(b, lower, upper, step).to_value(b));
         if (lower, step) == (Mixed::Static(0), Mixed::Static(1)) {
             continue;
         }
@@ -95,7 +118,8 @@ fn normalize(b: &mut Builder, op: Op) {
     }
 }
 
-fn length(b: &mut Builder, lower: Mixed, upper: Mixed, step: Mixed) -> Mixed {
+/// How many iterations a loop has.
+pub fn trip_count(b: &mut Builder, lower: Mixed, upper: Mixed, step: Mixed) -> Mixed {
     if let (Mixed::Static(lower), Mixed::Static(upper), Mixed::Static(step @ 1..)) =
         (lower, upper, step)
     {

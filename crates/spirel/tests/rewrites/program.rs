@@ -72,6 +72,10 @@ impl Program {
         list(bounds.into_iter().map(below))
     }
 
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
     pub fn permutation(&mut self, length: usize) -> Vec<usize> {
         let mut order: Vec<_> = (0..length).collect();
         self.rng.shuffle(&mut order);

@@ -1,0 +1,5 @@
+//! Passes on views, layouts and transfers.
+
+pub mod metadata;
+pub mod normalize;
+pub mod transfers;
