@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use spirel::{Compiler, Module, ReadOptions, TargetDescription};
+use spirel::{Compiler, Module, ReadOptions, TargetDescription, Tuning};
 use spirel_ir::Input;
 
 use crate::failure::Failure;
@@ -78,6 +78,9 @@ pub struct CompileFlags {
     /// Pass scalar arguments in push constants, and not in a buffer each
     #[arg(long)]
     pub push_constants: bool,
+    /// Take the schedules of kernels from this file of `spirel tune`
+    #[arg(long, value_name = "FILE", value_parser = read_tuning)]
+    pub tuning: Option<Tuning>,
     /// The most threads to compile with [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -85,6 +88,13 @@ pub struct CompileFlags {
 
 fn parse_target(name: &str) -> Result<TargetDescription, String> {
     name.parse().map_err(|error: spirel::Error| error.message().to_owned())
+}
+
+fn read_tuning(path: &str) -> Result<Tuning, String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read it: {error}"))?;
+    // PowerShell saves the output of a command as UTF-16, with a byte order mark.
+    let (json, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    Tuning::from_json(&json).map_err(|error| format!("it is no tuning file: {}", error.message()))
 }
 
 /// One to three positive numbers; those left out are 1.
@@ -116,6 +126,7 @@ impl CompileFlags {
             .push_constants(self.push_constants);
         compiler = self.target.iter().cloned().fold(compiler, Compiler::target_description);
         compiler = self.workgroup_size.into_iter().fold(compiler, Compiler::workgroup_size);
+        compiler = self.tuning.iter().cloned().fold(compiler, Compiler::tuning);
         self.kernel.iter().fold(compiler, Compiler::kernel)
     }
 

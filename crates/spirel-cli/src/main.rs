@@ -19,6 +19,7 @@ mod run;
 mod runner_flags;
 mod trace;
 mod translate;
+mod tune;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -47,6 +48,8 @@ enum Command {
     Compile(compile::Compile),
     /// Runs a kernel or a whole program, on a Vulkan device or in the interpreter
     Run(run::Run),
+    /// Tries schedules for the kernels of a program on a device, and writes the quickest to a file
+    Tune(tune::Tune),
     /// Lists the devices that `run` can use
     Devices(devices::Devices),
     /// Reads MLIR, runs passes on it and prints it, as `mlir-opt` does
@@ -105,6 +108,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     match command {
         Command::Compile(compile) => compile.run(),
         Command::Run(run) => run.run(),
+        Command::Tune(tune) => tune.run(),
         Command::Devices(devices) => devices.run(),
         Command::Opt(opt) => opt.run(pipeline),
         Command::Translate(translate) => translate.run(),

@@ -41,6 +41,9 @@ impl StatusLine {
             Progress::Weights { done, total } if done < total => {
                 self.show("loading weights", "{bar:30} {bytes}/{total_bytes}", done, total);
             }
+            Progress::Tuning { done, total } => {
+                self.show("trying schedules", "{bar:30} round {pos}/{len}", done, total);
+            }
             _ => self.say("running"),
         }
     }

@@ -66,7 +66,7 @@ fn parse_constant(text: &str) -> Result<(u32, String), &'static str> {
     constant.ok_or("expected a number, `=` and a value, as in 7=true")
 }
 
-fn parse_device(text: &str) -> Result<Device, &'static str> {
+pub fn parse_device(text: &str) -> Result<Device, &'static str> {
     match text {
         "interpreter" => Ok(Device::Interpreter),
         _ => text.parse().map(Device::Vulkan).map_err(|_| "expected a number or `interpreter`"),
@@ -163,7 +163,7 @@ fn read_reflection(path: &Path) -> Result<Reflection, Failure> {
         .map_err(|error| unreadable(&error.message()))
 }
 
-fn read_argument((position, path): (usize, &PathBuf)) -> Result<Argument, Failure> {
+pub fn read_argument((position, path): (usize, &PathBuf)) -> Result<Argument, Failure> {
     match path.to_str() {
         Some("zeros") => return Ok(Argument::Zeros),
         Some(text)

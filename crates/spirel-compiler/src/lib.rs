@@ -22,6 +22,7 @@ pub use self::steps::{Settings, Step, kernel_steps, launch_steps, pipeline, step
 pub use self::target::{TargetChoice, set_target};
 pub use self::workgroup::{Launches, WorkgroupSize, stated_size};
 pub use spirel_tensor::may_launch;
+pub use spirel_tensor::{SCHEDULES, TUNING};
 
 pub static REGISTRY: Registry =
     Registry::new(&[spirel_dialects::DIALECTS, &[&spirel_spirv::DIALECT]]);

@@ -24,6 +24,14 @@ pub type WorkgroupSize = [u32; 3];
 /// On an argument of a host function that was a tensor, and so is no output.
 const TENSOR_ATTR: &str = "spirel.tensor";
 
+/// On a function that runs once before any other, and on each global that such a function fills.
+const INITIALIZER_ATTR: &str = "spirel.initializer";
+
+/// Whether `op` is an initializer, or a global that only one of those writes to.
+pub fn is_initializing(op: OpRef) -> bool {
+    op.attr(INITIALIZER_ATTR).is_some()
+}
+
 /// Marks the arguments of host functions that are tensors, before they become buffers.
 pub fn mark_tensor_arguments(module: &mut Module) {
     let cx = &module.cx().clone();

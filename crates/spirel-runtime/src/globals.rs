@@ -2,15 +2,17 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use rustc_hash::FxHashMap;
 use spirel_dialects::{memref, ml_program};
 use spirel_interp::{Element, InitialBytes, InitialValue, Machine};
-use spirel_ir::OpRef;
+use spirel_ir::{Attr, OpRef};
 
 use crate::buffer::HostBytes;
 use crate::{SharedBuffer, lock};
 
 pub(crate) struct Globals<'a> {
     all: Vec<Global<'a>>,
+    positions: FxHashMap<Attr, usize>,
     /// There is one only if a global can change.
     turn: Option<Mutex<()>>,
     /// The bytes of those that are still in their file.
@@ -36,7 +38,10 @@ impl<'a> Globals<'a> {
         };
         let all: Vec<_> = members.filter_map(define).collect();
         let has_state = all.iter().any(|global| global.is_mutable());
-        Self { all, turn: has_state.then(Mutex::default), weight_bytes }
+        let named =
+            |(position, global): (usize, &Global)| Some((global.op.symbol_name()?, position));
+        let positions = all.iter().enumerate().filter_map(named).collect();
+        Self { all, positions, turn: has_state.then(Mutex::default), weight_bytes }
     }
 
     pub fn has_state(&self) -> bool {
@@ -54,6 +59,16 @@ impl<'a> Globals<'a> {
         self.turn.as_ref().map(lock)
     }
 
+    /// Frees what a device holds of the constant `name`.
+    pub fn release(&self, name: Attr) {
+        let global = self.positions.get(&name).map(|&position| &self.all[position]);
+        if let Some(global) = global.filter(|global| !global.is_mutable())
+            && let Some((_, _, bytes)) = initial_value(global.op)
+        {
+            global.buffer.replace(bytes);
+        }
+    }
+
     /// Gives those that can change their initial values again.
     pub fn reset(&self) {
         let _turn = self.take_turn();
@@ -68,6 +83,7 @@ impl<'a> Globals<'a> {
 impl Global<'_> {
     fn is_mutable(&self) -> bool {
         !self.op.cast().is_some_and(memref::Global::constant)
+            && !spirel_program::is_initializing(self.op)
     }
 }
 
@@ -81,6 +97,9 @@ fn initial_value(op: OpRef) -> Option<(Element, usize, HostBytes)> {
     };
     let InitialValue { element, bytes } = value.ok()?;
     let (size, bytes) = match bytes {
+        InitialBytes::Computed(mut contents) if spirel_program::is_initializing(op) => {
+            (HostBytes::take_from(&mut contents).0, HostBytes::Undefined)
+        }
         InitialBytes::Computed(mut contents) => HostBytes::take_from(&mut contents),
         InitialBytes::Blob(blob) => (blob.len(), HostBytes::Blob(blob)),
         InitialBytes::Dense(value) => {

@@ -17,6 +17,7 @@ mod error;
 mod executor;
 mod globals;
 mod heap;
+mod initializers;
 mod interface;
 mod interpreter;
 mod kernels;

@@ -36,6 +36,9 @@ pub trait Recorder: Send + 'static {
     /// The 32 bits of `buffer` must not end up as the number of one of `failures`.
     fn add_check(&mut self, buffer: usize, failures: BTreeMap<u32, String>);
 
+    /// The steps so far need to run only once.
+    fn end_setup(&mut self);
+
     fn add_result(&mut self, buffer: usize, array: &DeviceArray);
 
     fn dispatch(
@@ -114,6 +117,9 @@ pub fn record_plan<R: Recorder>(
     if program.has_state() {
         return Err(unplannable("the program has a global that can change"));
     }
+
+    program.initialize(&mut Monitor::new(io::sink()))?;
+    lock(recorder).end_setup();
 
     let stand_ins = program.with_entry(Entry::Function(name), |function| {
         let typed = input_types(function).iter().zip(arguments).enumerate();

@@ -11,6 +11,7 @@ use spirel_program::{Code, Header};
 
 use crate::executor::Executor;
 use crate::globals::Globals;
+use crate::initializers::Initializers;
 use crate::kernels::{KernelId, Kernels, find_kernel};
 use crate::marshal::{Arguments, Callee, take_results};
 use crate::{
@@ -53,6 +54,7 @@ struct Parts<'a> {
     functions: FxHashMap<&'a str, OpRef<'a>>,
     kernels: Kernels<'a>,
     globals: Globals<'a>,
+    initializers: Initializers<'a>,
     /// A call takes one and puts it back, so host code is translated once for each thread.
     idle_machines: Mutex<Vec<Machine<'a>>>,
 }
@@ -137,6 +139,7 @@ impl Program {
     ) -> Result<Outputs> {
         self.module.with_dependent(|_, parts| {
             let function = parts.function(name)?;
+            self.initialize(monitor)?;
             self.execute(parts, monitor, |executor| {
                 let types = input_types(function);
                 let callee = Callee { op: function, name, types, side: Side::Host };
@@ -182,6 +185,20 @@ impl Program {
         })
     }
 
+    /// Runs the initializers, unless they have run. They are no part of a call, so they are not timed.
+    pub(crate) fn initialize(&self, monitor: &mut Monitor) -> Result<()> {
+        let times_launches = std::mem::take(&mut monitor.times_launches);
+        let finished = self.module.with_dependent(|_, parts| {
+            parts.initializers.finish(|initializer| {
+                self.execute(parts, monitor, |executor| executor.call(initializer.function, &[]))?;
+                initializer.spent_globals.iter().for_each(|&name| parts.globals.release(name));
+                Ok(())
+            })
+        });
+        monitor.times_launches = times_launches;
+        finished
+    }
+
     pub(crate) fn module(&self) -> OpRef<'_> {
         self.module.borrow_owner().op()
     }
@@ -205,12 +222,12 @@ impl Program {
     }
 
     /// Does `work` in a machine of its own, and submits what that has recorded.
-    fn execute<'a>(
+    fn execute<'a, T>(
         &self,
         parts: &Parts<'a>,
         monitor: &mut Monitor,
-        work: impl FnOnce(&mut Executor<'_, 'a, '_>) -> Result<Outputs>,
-    ) -> Result<Outputs> {
+        work: impl FnOnce(&mut Executor<'_, 'a, '_>) -> Result<T>,
+    ) -> Result<T> {
         let _turn = parts.globals.take_turn();
         let mut machine = parts.take_machine();
         monitor.all_weights = parts.globals.weight_bytes;
@@ -247,6 +264,7 @@ impl<'a> Parts<'a> {
             functions: functions.map(|function| (name_of(function), function)).collect(),
             kernels: Kernels::new(module, compiler),
             globals: Globals::of(top),
+            initializers: Initializers::of(top),
             idle_machines: Mutex::default(),
         }
     }
@@ -268,6 +286,7 @@ impl<'a> Parts<'a> {
         let mut launched = BTreeSet::new();
         let mut seen = FxHashSet::from_iter([function.id]);
         let mut pending = vec![function];
+        pending.extend(self.initializers.all.iter().map(|initializer| initializer.function));
         while let Some(function) = pending.pop() {
             function.walk_deep(&mut |op| {
                 launched.extend(self.kernels.catalog.position_of(op));

@@ -8,6 +8,7 @@ mod arenas;
 mod bindings;
 mod bufferize;
 mod buffers;
+mod constants;
 mod decompose;
 mod dependence;
 mod device;

@@ -31,3 +31,7 @@ pub const TUNING: &str = "spirel.tuning";
 
 /// On a kernel of a module with [`TUNING`]: its key, and then its schedules from the likeliest on.
 pub const SCHEDULES: &str = "spirel.schedules";
+
+/// On a function that a host calls once before any other, in their order, and on each global that such a
+/// function fills. The runtime reads it.
+pub const INITIALIZER: &str = "spirel.initializer";

@@ -14,7 +14,7 @@ use crate::device::Device;
 use crate::launch::{Scope, Support, choose_launches, fold_workgroup_sizes, launch_sequential};
 use crate::outline::{self, Outliner, outline_kernels};
 use crate::overlap::Overlap;
-use crate::{arenas, bindings, fuse, kernels, marks, parallelize, schedule, split};
+use crate::{arenas, bindings, constants, fuse, kernels, marks, parallelize, schedule, split};
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[
@@ -23,6 +23,7 @@ pub static PASSES: &[&Pass] = &[
     &BUFFERIZE,
     &PARALLELIZE,
     &CHOOSE_LAUNCHES,
+    &FOLD_CONSTANTS,
     &SPLIT_REDUCTIONS,
     &FIT_BINDINGS,
     &OUTLINE_LOOPS,
@@ -111,6 +112,17 @@ pub static CHOOSE_LAUNCHES: Pass = Pass {
         },
     )
 };
+
+pub static FOLD_CONSTANTS: Pass = on_program(
+    "spirel-fold-constants",
+    "Moves each marked loop that reads only constants into a function that runs once. For a GPU, it packs the constant factor of a product there too.",
+    |run| {
+        let device = Device::of(run)?;
+        let functions = members_of_kind(run.body(), func::Func::KIND);
+        constants::fold_constants(run.cx, run.body(), &functions, &device);
+        Ok(())
+    },
+);
 
 pub static SPLIT_REDUCTIONS: Pass = on_program(
     "spirel-split-reductions",

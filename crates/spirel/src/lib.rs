@@ -34,8 +34,10 @@ pub mod reflect;
 #[cfg(feature = "run")]
 pub mod run;
 mod target;
+mod tuning;
 
 pub use self::compile::{Binary, Compiler, Observer};
 pub use self::error::{Error, ErrorKind, Location, Result};
 pub use self::module::{Module, PrintOptions, ReadOptions};
 pub use self::target::{DeviceKind, FloatControl, Limit, Target, TargetDescription};
+pub use self::tuning::Tuning;

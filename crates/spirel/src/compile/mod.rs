@@ -11,7 +11,7 @@ use spirel_compiler::{Settings, Step, TargetChoice};
 pub use self::hooks::Observer;
 use self::hooks::{Hooks, UserPass};
 use crate::reflect::Reflection;
-use crate::{Error, ErrorKind, Module, Result, Target, TargetDescription};
+use crate::{Error, ErrorKind, Module, Result, Target, TargetDescription, Tuning};
 
 /// Compiles the kernels of a module to one SPIR-V binary.
 ///
@@ -45,6 +45,7 @@ pub struct Compiler {
     f64_as_f32: bool,
     push_constants: bool,
     debug_info: bool,
+    pub(crate) tuning: Option<Tuning>,
     hooks: Hooks,
 }
 
@@ -74,6 +75,7 @@ impl Compiler {
             f64_as_f32: false,
             push_constants: false,
             debug_info: false,
+            tuning: None,
             hooks: Hooks::default(),
         }
     }
@@ -133,6 +135,12 @@ impl Compiler {
     #[must_use]
     pub fn debug_info(self, debug_info: bool) -> Self {
         Self { debug_info, ..self }
+    }
+
+    /// Gives the kernels that `tuning` names their schedules from there.
+    #[must_use]
+    pub fn tuning(self, tuning: Tuning) -> Self {
+        Self { tuning: Some(tuning), ..self }
     }
 
     /// The names of the steps, in order. Each is a pass of `spirel opt` too. A later release may
@@ -221,6 +229,11 @@ impl Compiler {
         };
         spirel_compiler::set_target(&mut module.ir, choice)
             .map_err(|error| refusal(&module, &error))?;
+        if let Some(tuning) = &self.tuning {
+            let top = module.ir.op().id;
+            let schedules = tuning.to_attr(module.ir.cx());
+            module.ir.body.set_attr(top, spirel_compiler::TUNING, Some(schedules));
+        }
         Ok(module)
     }
 

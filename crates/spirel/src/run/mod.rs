@@ -35,9 +35,11 @@ pub mod plan;
 mod program;
 mod reflected;
 mod runner;
+mod tuner;
 
 pub use self::array::{Argument, Array, Primitive, Scalar};
 pub use self::device::{Device, DeviceInfo, OpenDevice, devices};
 pub use self::outcome::{Outcome, Progress, Timing};
 pub use self::program::{Buffer, Input, Program};
 pub use self::runner::Runner;
+pub use self::tuner::{Tuned, Tuner};

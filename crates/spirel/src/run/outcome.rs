@@ -39,7 +39,7 @@ pub struct Timing {
     pub location: Option<Location>,
 }
 
-/// How far a program has been loaded.
+/// How far a program has been loaded or tuned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
@@ -55,6 +55,13 @@ pub enum Progress {
         /// The bytes that are there.
         done: usize,
         /// The bytes of all weights. Those that no kernel reads never go.
+        total: usize,
+    },
+    /// A [`Tuner`](super::Tuner) is trying schedules, in each round one for every kernel.
+    Tuning {
+        /// The rounds that have ended.
+        done: usize,
+        /// How many there will be, if the budget lasts.
         total: usize,
     },
 }

@@ -1,7 +1,8 @@
 //! What one call of a program does, for a host with a Vulkan layer of its own.
 //!
 //! The host creates the [buffers](LaunchPlan::buffers) and a pipeline for each
-//! [kernel](LaunchPlan::kernels), and records the [steps](LaunchPlan::steps) once. For each call it
+//! [kernel](LaunchPlan::kernels), runs the [setup](LaunchPlan::setup), and records
+//! the [steps](LaunchPlan::steps) once. For each call it
 //! fills the buffers that need it, runs the steps, and looks at the [checks](LaunchPlan::checks)
 //! before it trusts the [results](LaunchPlan::results).
 //!
@@ -43,6 +44,8 @@ pub struct LaunchPlan {
     pub kernels: Vec<Kernel>,
     /// All that the steps use.
     pub buffers: Vec<Storage>,
+    /// Steps that fold and pack constants. They run once, before the first call.
+    pub setup: Vec<Step>,
     /// In order. One needs a barrier before it if it uses bytes that an earlier one writes, or
     /// writes bytes that an earlier one uses.
     pub steps: Vec<Step>,
@@ -76,7 +79,7 @@ pub struct Storage {
     pub bytes: usize,
     /// What it must hold before the first step.
     pub contents: Contents,
-    /// Whether a step may write to it. Then it needs its contents anew for each call.
+    /// Whether one of [`LaunchPlan::steps`] may write to it. Then it needs its contents anew for each call.
     pub is_written: bool,
 }
 
@@ -193,6 +196,7 @@ impl LaunchPlan {
         let recorder = Arc::new(Mutex::new(Recorder(Self {
             kernels: Vec::new(),
             buffers: Vec::new(),
+            setup: Vec::new(),
             steps: Vec::new(),
             checks: Vec::new(),
             results: Vec::new(),
@@ -260,6 +264,13 @@ impl runtime::Recorder for Recorder {
 
     fn add_check(&mut self, buffer: usize, failures: BTreeMap<u32, String>) {
         self.0.checks.push(Check { buffer, failures });
+    }
+
+    fn end_setup(&mut self) {
+        self.0.setup = std::mem::take(&mut self.0.steps);
+        for buffer in &mut self.0.buffers {
+            buffer.is_written = false;
+        }
     }
 
     fn add_result(&mut self, buffer: usize, array: &runtime::DeviceArray) {

@@ -10,6 +10,7 @@ mod generator;
 mod number;
 mod programs;
 mod references;
+mod schedules;
 
 use std::env;
 
@@ -22,6 +23,7 @@ fn main() {
         accuracy::trials(),
         differential::trials(),
         programs::trials(),
+        schedules::trials(),
     ]
     .into_iter()
     .flatten();
