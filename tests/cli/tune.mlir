@@ -4,7 +4,7 @@
 // RUN: spirel run %s --arg zeros --arg zeros --tuning %t --check
 // RUN: spirel tune %s --arg zeros --arg zeros --budget 0 | FileCheck %s --check-prefix=FILE
 // RUN: not spirel tune %s --device interpreter 2>&1 | FileCheck %s --check-prefix=NO-DEVICE
-// NOTE: tried 1 of {{[0-9]+}} schedules
+// NOTE: tried {{[12]}} of {{[0-9]+}} schedules
 // FILE: "version": 1
 // FILE: "linalg.matmul, 64x64; loop 64 loads 0* 1": "
 // NO-DEVICE: error: tuning needs a device

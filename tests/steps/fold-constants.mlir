@@ -4,6 +4,7 @@
 // CHECK-LABEL: func.func @main
 // CHECK-NOT: math.exp
 // CHECK-NOT: get_global @constant
+// CHECK: func.func @print
 // CHECK: memref.global "private" @[[SCALE:folded_.]] : memref<3xf32> = uninitialized {spirel.initializer}
 // CHECK: memref.global "private" @[[PACKED:folded_.]] : memref<2x3xf32> = uninitialized {spirel.initializer}
 // CHECK: func.func @initialize_0() attributes {spirel.initializer}

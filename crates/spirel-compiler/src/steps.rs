@@ -71,7 +71,7 @@ pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
         Step::new(PROGRAM, &tensor::PARALLELIZE),
         Step::new(PROGRAM, &tensor::CHOOSE_LAUNCHES).with_flag("host", has_host),
         Step::new(PROGRAM, &tensor::FOLD_CONSTANTS).only_if(settings.optimize && has_host),
-        Step::new(PROGRAM, &tensor::SPLIT_REDUCTIONS).only_if(settings.optimize),
+        Step::new(PROGRAM, &tensor::SPLIT_REDUCTIONS).with_flag("optimize", settings.optimize),
         Step::new(PROGRAM, &tensor::FIT_BINDINGS).with_flag("host", has_host),
         Step::new(PROGRAM, &tensor::OUTLINE_LOOPS),
         Step::new(PROGRAM, &tensor::SCHEDULE).with_flag("optimize", settings.optimize),

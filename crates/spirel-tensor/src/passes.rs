@@ -124,14 +124,25 @@ pub static FOLD_CONSTANTS: Pass = on_program(
     },
 );
 
-pub static SPLIT_REDUCTIONS: Pass = on_program(
-    "spirel-split-reductions",
-    "Has a launch of its own work out the parts of a reduction that is too long for the few threads that it has, or for a driver that caps loops.",
-    |run| {
-        let device = Device::of(run)?;
-        for_each_function(run, &|cx, body| split::split_reductions(cx, body, &device))
-    },
-);
+pub static SPLIT_REDUCTIONS: Pass = Pass {
+    options: &[PassOption::new(
+        "optimize",
+        OptionKind::Flag,
+        "true",
+        "Without this, it works only for a driver that caps loops.",
+    )],
+    ..on_program(
+        "spirel-split-reductions",
+        "Has a launch of its own work out the parts of a reduction that is too long for the few threads that it has, or for a driver that caps loops.",
+        |run| {
+            let device = Device::of(run)?;
+            if !run.options.flag("optimize") && !device.caps_loops {
+                return Ok(());
+            }
+            for_each_function(run, &|cx, body| split::split_reductions(cx, body, &device))
+        },
+    )
+};
 
 pub static FIT_BINDINGS: Pass = Pass {
     options: &[HOST_OPTION],

@@ -5,7 +5,7 @@ use spirel_dialects::{
     Emit, Mixed, MixedList, Values, arith, bufferization, memref, scf, tensor, ub,
 };
 use spirel_ir::builtin::UnrealizedCast;
-use spirel_ir::interfaces::{Slice, Structured};
+use spirel_ir::interfaces::{Slice, Structured, ViewMap};
 use spirel_ir::types::{Shape, row_major_strides};
 use spirel_ir::{Builder, DYNAMIC, Op, OpDef, OpRef, OpState, Result, Trait, Type, Value};
 
@@ -103,13 +103,14 @@ impl Bufferizer<'_, '_> {
             _ if op.has(Trait::Elementwise) || changes_only_elements(op) => {
                 return self.elementwise(id);
             }
+            _ if let Some(result) = self.other_view(id) => result,
             _ if self.extent == (Extent::TensorsOnly { allows_unknown_ops: true })
-                && !op.has_regions() =>
+                && !self.b.op(id).has_regions() =>
             {
                 self.keep_on_tensors(id);
                 return Ok(());
             }
-            _ => return Err(op.error("cannot be run on tensors; give it memrefs")),
+            _ => return Err(self.b.op(id).error("cannot be run on tensors; give it memrefs")),
         };
         self.finish(id, &[result]);
         Ok(())
@@ -138,6 +139,31 @@ impl Bufferizer<'_, '_> {
             }
         }
         self.replaced.push(op);
+    }
+
+    /// An op that is known only by its interface, as a slice or a permutation of its source.
+    fn other_view(&mut self, op: Op) -> Option<Tensor> {
+        let result = self.b.op(op).results().next()?;
+        let view = self.b.alias(result)?;
+        let source = *self.tensors.get(&view.source)?;
+        match view.map() {
+            ViewMap::Slice(slice) => {
+                let buffer = subview(&mut self.b, source.buffer, &slice);
+                Some(Tensor { buffer, is_whole: false, ..source })
+            }
+            ViewMap::Permute(dims) => {
+                let source_sizes = sizes_of(&mut self.b, source.buffer);
+                let sizes: MixedList = dims.iter().map(|&dim| source_sizes[dim]).collect();
+                let copy = self.allocate_sized(self.b.ty(result), &sizes);
+                fill(&mut self.b, copy.buffer, |b, point| {
+                    let mut indices = Values::from_slice(point);
+                    dims.iter().zip(point).for_each(|(&dim, &index)| indices[dim] = index);
+                    load(b, source.buffer, &indices)
+                });
+                Some(copy)
+            }
+            _ => None,
+        }
     }
 
     fn finish(&mut self, op: Op, results: &[Tensor]) {

@@ -108,7 +108,12 @@ fn an_observer_sees_the_steps_that_run() {
     Compiler::new().observer(log.clone()).compile(add()).unwrap();
     let log = log.0.lock().unwrap();
     let mut expected = Compiler::steps();
-    let left_out = ["spirel-allow-fast-math", "spirel-demote-doubles", "spirel-share-arenas"];
+    let left_out = [
+        "spirel-allow-fast-math",
+        "spirel-demote-doubles",
+        "spirel-fold-constants",
+        "spirel-share-arenas",
+    ];
     expected.retain(|step| !left_out.contains(step));
     assert_eq!(log.iter().map(|(step, _)| *step).collect::<Vec<_>>(), expected);
     assert!(log.contains(&("spirel-flatten-memrefs", "gpu.func".to_owned())));
