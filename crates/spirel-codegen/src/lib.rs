@@ -18,7 +18,7 @@ mod vector;
 mod views;
 
 pub use self::coalesce::COALESCE;
-pub use self::collective::{HAS_MATRICES, SUBGROUPS, describe_subgroups};
+pub use self::collective::{HAS_MATRICES, SUBGROUPS, describe_subgroups, subgroup_size};
 pub use self::control::structure_function;
 pub use self::passes::PASSES;
 pub use self::views::{Descriptor, packed_strides, storage_class};

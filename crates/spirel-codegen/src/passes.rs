@@ -41,6 +41,7 @@ pub static PASSES: &[&Pass] = &[
     &SIMPLIFY,
     &FORM_DOT_PRODUCTS,
     &COALESCE_ACCESSES,
+    &HIDE_ZEROS,
     &RECORD_WRITES,
     &DECLARE_GLOBALS,
 ];
@@ -55,12 +56,20 @@ const fn on_kernel(
 }
 
 pub static LOWER_INTERFACE: Pass = Pass {
-    options: &[PassOption::new(
-        "push-constants",
-        OptionKind::Flag,
-        "false",
-        "Scalar arguments go in push constants, and not in a buffer each.",
-    )],
+    options: &[
+        PassOption::new(
+            "push-constants",
+            OptionKind::Flag,
+            "false",
+            "Scalar arguments go in push constants, and not in a buffer each.",
+        ),
+        PassOption::new(
+            "host",
+            OptionKind::Flag,
+            "false",
+            "The kernel is part of a program: it prints to a buffer, and with `spirel.any_grid` its launch may take several dispatches.",
+        ),
+    ],
     ..on_kernel(
         "spirel-lower-interface",
         "Gives a kernel the arguments that a device sees: flat buffers, images and push constants. The old arguments become views and loads of those.",
@@ -75,9 +84,10 @@ pub static LOWER_INTERFACE: Pass = Pass {
             if !is_kernel(run) {
                 return Ok(());
             }
-            let limit =
-                described_target(run)?.and_then(|target| target.limits.workgroup_memory_bytes);
-            interface::lower(run.module, convention, limit)
+            let described = described_target(run)?;
+            let limits = described.as_ref().map(|target| &target.limits);
+            let has_host = run.options.flag("host");
+            interface::lower(run.module, &interface::Site { convention, has_host, limits })
         },
     )
 };
@@ -90,6 +100,17 @@ pub static STRUCTURE_CONTROL_FLOW: Pass = on_kernel(
             control::structure_function(cx, body, gpu::Return::DEF, &[])?;
             control::dissolve(cx, body, &body.all_ops())
         })
+    },
+);
+
+pub static HIDE_ZEROS: Pass = on_kernel(
+    "spirel-hide-zeros",
+    "For a driver that folds float arithmetic with a constant 0 wrongly, makes those constants values that only a run can tell.",
+    |run| {
+        if is_kernel(run) && described_target(run)?.is_some_and(|target| target.folds_float_zeros) {
+            numbers::hide_zeros(run.cx, run.body());
+        }
+        Ok(())
     },
 );
 

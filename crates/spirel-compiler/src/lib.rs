@@ -21,6 +21,7 @@ pub use self::reflect::take_output;
 pub use self::steps::{Settings, Step, kernel_steps, launch_steps, pipeline, steps};
 pub use self::target::{TargetChoice, set_target};
 pub use self::workgroup::{Launches, WorkgroupSize, stated_size};
+pub use spirel_codegen::subgroup_size;
 pub use spirel_tensor::may_launch;
 pub use spirel_tensor::{SCHEDULES, TUNING};
 
@@ -49,5 +50,6 @@ static OWN_PASSES: &[&Pass] = &[
     &finish::BIND_ENTRY_POINTS,
     &finish::PRESERVE_FLOATS,
     &finish::DECLARE_REQUIREMENTS,
+    &finish::CHECK_WRITTEN,
     &module_to_binary::MODULE_TO_BINARY,
 ];

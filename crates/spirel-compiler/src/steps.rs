@@ -16,11 +16,11 @@ const SPIRV: &[&str] = &["spirv.module"];
 
 /// The steps of `compile`, in order.
 pub fn steps(settings: &Settings) -> Vec<Step> {
-    [launch_steps(settings, false), kernel_steps(settings)].concat()
+    [launch_steps(settings, false), kernel_steps(settings, false)].concat()
 }
 
 /// The later of those steps, which make one `spirv.module` of the `gpu.func`s.
-pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
+pub fn kernel_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
     let kernel = settings.kernel.unwrap_or_default();
     let size = settings.workgroup_size.map(|[x, y, z]| format!("{x},{y},{z}"));
     let size = size.as_deref().unwrap_or_default();
@@ -30,7 +30,8 @@ pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
             .with("workgroup-size", size),
         // Reduce each kernel to what SPIR-V can express.
         Step::new(EACH_KERNEL, &codegen::LOWER_INTERFACE)
-            .with_flag("push-constants", settings.push_constants),
+            .with_flag("push-constants", settings.push_constants)
+            .with_flag("host", has_host),
         Step::new(EACH_KERNEL, &LOWER_AFFINE),
         Step::new(EACH_KERNEL, &codegen::STRUCTURE_CONTROL_FLOW),
         Step::new(EACH_KERNEL, &codegen::EMULATE_SUBGROUPS),
@@ -49,6 +50,7 @@ pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
         Step::new(EACH_KERNEL, &codegen::SIMPLIFY).with_flag("optimize", settings.optimize),
         Step::new(EACH_KERNEL, &codegen::FORM_DOT_PRODUCTS).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::COALESCE_ACCESSES).only_if(settings.optimize),
+        Step::new(EACH_KERNEL, &codegen::HIDE_ZEROS).only_if(!settings.fast_math),
         Step::new(EACH_KERNEL, &codegen::RECORD_WRITES),
         Step::new(EACH_KERNEL, &limits::CHECK_LIMITS),
         Step::new(KERNELS, &codegen::DECLARE_GLOBALS),
@@ -57,6 +59,7 @@ pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
         Step::new(SPIRV, &finish::BIND_ENTRY_POINTS).with("workgroup-size", size),
         Step::new(SPIRV, &finish::PRESERVE_FLOATS).only_if(!settings.fast_math),
         Step::new(SPIRV, &finish::DECLARE_REQUIREMENTS),
+        Step::new(SPIRV, &finish::CHECK_WRITTEN),
     ]
 }
 
@@ -64,7 +67,9 @@ pub fn kernel_steps(settings: &Settings) -> Vec<Step> {
 /// `has_host` says that this code will run, where `compile` keeps only the kernels.
 pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
     vec![
-        Step::new(PROGRAM, &target::SET_TARGET).with("target", settings.target),
+        Step::new(PROGRAM, &target::SET_TARGET)
+            .with("target", settings.target)
+            .with("kernel", settings.kernel.unwrap_or_default()),
         Step::new(PROGRAM, &tensor::DECOMPOSE),
         Step::new(PROGRAM, &tensor::FUSE).only_if(settings.optimize),
         Step::new(PROGRAM, &tensor::BUFFERIZE),
@@ -76,7 +81,7 @@ pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
         Step::new(PROGRAM, &tensor::OUTLINE_LOOPS),
         Step::new(PROGRAM, &tensor::SCHEDULE).with_flag("optimize", settings.optimize),
         Step::new(PROGRAM, &tensor::OUTLINE_LAUNCHES),
-        Step::new(PROGRAM, &annotate::ANNOTATE_KERNELS),
+        Step::new(PROGRAM, &annotate::ANNOTATE_KERNELS).with_flag("host", has_host),
         Step::new(PROGRAM, &tensor::SHARE_ARENAS).only_if(has_host),
     ]
 }

@@ -2,13 +2,15 @@
 
 use spirel_dialects::gpu;
 use spirel_ir::builtin::ModuleOp;
-use spirel_ir::grammar::MemoryModel;
+use spirel_ir::grammar::{Capability, MemoryModel};
 use spirel_ir::pass::{OptionKind, Pass, PassOption};
-use spirel_ir::{Attr, Loc, Module, OpRef, Result, ensure};
+use spirel_ir::{Attr, Context, Loc, Module, OpRef, Result, ensure};
 use spirel_spirv::{
-    self as spirv, TARGET_DESCRIPTION, TARGET_ENV, TargetEnvAttr, Vce, attach_target,
+    self as spirv, TARGET_DESCRIPTION, TARGET_ENV, TargetEnv, TargetEnvAttr, Vce, attach_target,
 };
 use spirel_target::{Api, Description, Environment};
+
+use crate::gather::{KERNEL_OPTION, is_selected};
 
 pub(crate) const TARGET_OPTION: PassOption = PassOption::new(
     "target",
@@ -19,7 +21,7 @@ pub(crate) const TARGET_OPTION: PassOption = PassOption::new(
 
 pub(crate) static SET_TARGET: Pass = Pass {
     anchor: Some("builtin.module"),
-    options: &[TARGET_OPTION],
+    options: &[TARGET_OPTION, KERNEL_OPTION],
     ..Pass::new(
         "spirel-set-target",
         "Gives the outermost module the `spirv.target_env` and the `spirel.target` that the other steps read.",
@@ -28,7 +30,8 @@ pub(crate) static SET_TARGET: Pass = Pass {
                 "" => None,
                 name => Some(Description::find(name).map_err(|why| Loc::UNKNOWN.error(why))?),
             };
-            set_target(run.module, TargetChoice { named: named.as_ref(), fallback: None })
+            let kernel = Some(run.options.text("kernel")).filter(|name| !name.is_empty());
+            set_target(run.module, TargetChoice { named: named.as_ref(), device: None, kernel })
         },
     )
 };
@@ -38,8 +41,10 @@ pub(crate) static SET_TARGET: Pass = Pass {
 pub struct TargetChoice<'a> {
     /// Holds whatever the module says.
     pub named: Option<&'a Description>,
-    /// Holds if the module says nothing, in place of `vulkan1.3`.
-    pub fallback: Option<&'a Description>,
+    /// Where the kernels are about to run. They use all of it that the module allows.
+    pub device: Option<&'a Description>,
+    /// The only kernel that will be compiled.
+    pub kernel: Option<&'a str>,
 }
 
 /// Does the work of `--spirel-set-target`, for a caller whose descriptions are in no file. That
@@ -51,15 +56,55 @@ pub fn set_target(module: &mut Module, choice: TargetChoice) -> Result {
         attach_target(module, named);
     } else if top.attr(TARGET_DESCRIPTION).is_some() && top.attr(TARGET_ENV).is_some() {
         // It was settled before, and the modules inside have lost their say.
-    } else if let Some(stated) = stated_target(top) {
-        let top = top.id;
-        module.body.set_attr(top, TARGET_ENV, Some(stated));
-    } else if let Some(fallback) = choice.fallback {
-        attach_target(module, fallback);
     } else {
-        attach_target(module, &Environment::usual().description());
+        let cx = &module.cx().clone();
+        let (stated, are_written) = stated_targets(top, choice.kernel);
+        let top = top.id;
+        let is_opencl = |&attr: &Attr| TargetEnv::new(cx, Some(attr)).allows(Capability::Kernel);
+        match choice.device {
+            Some(device) if stated.is_empty() => attach_target(module, device),
+            Some(device) if !are_written && !stated.iter().any(is_opencl) => {
+                attach_target(module, &allowed_part(cx, device, &stated));
+            }
+            None if stated.is_empty() => attach_target(module, &Environment::usual().description()),
+            _ if are_written => module.body.set_attr(top, TARGET_ENV, Some(stated[0])),
+            _ => module.body.set_attr(top, TARGET_ENV, Some(common_part(cx, &stated))),
+        }
     }
     Ok(())
+}
+
+/// What `device` has of the `stated` targets. Each kernel gets a binary of its own.
+fn allowed_part(cx: &Context, device: &Description, stated: &[Attr]) -> Description {
+    let targets: Vec<_> = stated.iter().map(|&attr| TargetEnv::new(cx, Some(attr))).collect();
+    let mut part = device.clone();
+    // These only hold the device to what the source means.
+    let is_control =
+        |it| matches!(it, Capability::SignedZeroInfNanPreserve | Capability::RoundingModeRTE);
+    part.capabilities
+        .retain(|&it| is_control(it) || targets.iter().any(|target| target.allows(it)));
+    let newest = targets.iter().map(|target| target.version).max();
+    part.spirv_version = newest.map_or(part.spirv_version, |it| it.min(part.spirv_version));
+    part
+}
+
+/// The target that allows only what all of `stated` do, since one binary holds all their kernels.
+fn common_part(cx: &Context, stated: &[Attr]) -> Attr {
+    if let &[only] = stated {
+        return only;
+    }
+    let targets: Vec<_> = stated.iter().map(|&attr| TargetEnv::new(cx, Some(attr))).collect();
+    let triples =
+        || stated.iter().filter_map(|&attr| Vce::get(cx, TargetEnvAttr::get(cx, attr)?.vce()));
+    let capabilities = triples().flat_map(Vce::capabilities);
+    let extensions = triples().flat_map(Vce::extensions);
+    let common = Vce::of(
+        cx,
+        targets.iter().map(|target| target.version).min().unwrap_or_default(),
+        capabilities.filter(|&it| targets.iter().all(|target| target.allows(it))),
+        extensions.filter(|it| targets.iter().all(|target| target.allows_extension(it))),
+    );
+    TargetEnvAttr::of(cx, common)
 }
 
 /// Visits `op` and the modules of any kind in it, each with its nearest `spirv.target_env`.
@@ -82,19 +127,28 @@ fn for_each_module<'a>(
     }
 }
 
-/// The target of the first module that has one. Hand-written modules count first, as they are
-/// what is compiled if there are any, and those that have yet to get kernels count last.
-fn stated_target(top: OpRef) -> Option<Attr> {
-    let mut first_by_rank = [None; 3];
+/// The distinct targets of the modules that will be compiled, and whether those are hand-written.
+/// If any are, no others are compiled. Modules that have yet to get kernels count last.
+fn stated_targets(top: OpRef, kernel: Option<&str>) -> (Vec<Attr>, bool) {
+    let cx = top.cx();
+    let name = |op: OpRef| op.symbol_name().and_then(|name| name.as_str(cx)).unwrap_or_default();
+    let has_kernel = |module: gpu::Module| {
+        let mut members = module.contents().block().ops();
+        members.any(|member| is_selected(kernel, name(module.0), name(member)))
+    };
+    let mut by_rank: [Vec<Attr>; 3] = Default::default();
     for_each_module(top, None, &mut |module, target| {
         let rank = match module.kind() {
             spirv::Module::KIND => 0,
-            gpu::Module::KIND => 1,
+            gpu::Module::KIND if kernel.is_none() || has_kernel(gpu::Module(module)) => 1,
+            gpu::Module::KIND => return,
             _ => 2,
         };
-        first_by_rank[rank] = first_by_rank[rank].or(target);
+        let new = target.filter(|target| !by_rank[rank].contains(target));
+        by_rank[rank].extend(new);
     });
-    first_by_rank.into_iter().flatten().next()
+    let are_written = !by_rank[0].is_empty();
+    (by_rank.into_iter().find(|targets| !targets.is_empty()).unwrap_or_default(), are_written)
 }
 
 /// A hand-written module has chosen its API and version, so a named target must have them.

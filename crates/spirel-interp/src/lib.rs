@@ -30,6 +30,7 @@ pub use host::{HostCall, Launch, Stop, Transfer};
 pub use machine::Machine;
 pub use memory::{Buffer, BufferId, Cause, Contents, Memory, Storage, StorageError, try_zeros};
 pub use number::{Element, Number, Side};
+pub use text::printf;
 pub use translate::OpKey;
 pub use trial::{Printed, Variation};
 pub use view::{Descriptor, View};

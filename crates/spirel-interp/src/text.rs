@@ -8,7 +8,7 @@ pub(crate) fn general(value: f64) -> String {
 }
 
 /// Formats `arguments` as C does. A conversion that has no argument stays as it is.
-pub(crate) fn printf(format: &str, arguments: impl IntoIterator<Item = (Number, i64)>) -> String {
+pub fn printf(format: &str, arguments: impl IntoIterator<Item = (Number, i64)>) -> String {
     let mut text = String::new();
     let mut rest = format;
     let mut arguments = arguments.into_iter();

@@ -2,7 +2,7 @@
 
 use spirel_dialects::gpu;
 use spirel_interp::{Element, Side};
-use spirel_ir::{Context, Module, Type};
+use spirel_ir::{Context, Module, OpRef, Type};
 use spirel_program::{Compiled, WorkgroupSize};
 use spirel_words::describe;
 use spirel_words::reflect::{self, ArgumentKind, Place};
@@ -19,6 +19,10 @@ pub trait Compile: Send + Sync {
 
     /// Whether several kernels may be compiled at once.
     fn is_parallel(&self) -> bool;
+
+    /// The size of the subgroups that it gives `kernel`, whose workgroup has so many `threads`, on
+    /// a device with the `usual` size.
+    fn subgroup_size(&self, kernel: OpRef, threads: i64, usual: u32) -> u32;
 
     /// The workgroup size that `module` gives `kernel`, which is in `parent`.
     fn workgroup_size(

@@ -46,7 +46,9 @@ impl<'a> Executor<'_, 'a, '_> {
         let compares = self.monitor.checks
             && self.device.target().is_some()
             && written.is_none_or(|locs| locs.contains(&launch.kernel.loc()));
-        let expected = compares.then(|| Expected::interpret(self.machine, &launch)).transpose()?;
+        let expected = compares
+            .then(|| Expected::interpret(self.kernels, self.machine, &launch))
+            .transpose()?;
 
         self.start(id, &launch)
             .map_err(|error| error.context(format_args!("cannot launch @{name}")).at(launch.loc))?;
@@ -66,7 +68,7 @@ impl<'a> Executor<'_, 'a, '_> {
         let times = self.monitor.times_of(&loaded.label);
         match &loaded.kernel {
             Some(kernel) => kernel.launch(launch, self.machine, times, self.monitor),
-            None => interpret(launch, self.machine, times, self.monitor),
+            None => interpret(self.kernels, launch, self.machine, times, self.monitor),
         }
     }
 

@@ -3,19 +3,26 @@
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
-use spirel_interp::{Element, Memory, Number, Side, View};
+use spirel_interp::{Element, Launch, Memory, Number, Side, View};
 use spirel_words::reflect::{self, ArgumentKind, Extent, Place};
 use spirel_words::shader::Binding;
 
 use crate::buffer::{Form, ImageForm, Upload};
 use crate::heap::{Heap, Part};
 use crate::packing::Packing;
+use crate::printer::Printer;
 use crate::{Error, ErrorKind, KernelSource, Result, SharedBuffer};
+
+const INDEX: Packing = Packing { number: Number::int(32), bits: 32 };
 
 /// What a compiled kernel takes.
 pub(crate) struct Interface {
     parameters: Vec<Parameter>,
     push_constant_bytes: usize,
+    grid_part: Option<u32>,
+    max_shared_bytes: Option<u32>,
+    /// `None` if it prints nothing.
+    pub printer: Option<Printer>,
 }
 
 struct Parameter {
@@ -64,16 +71,59 @@ impl Interface {
             let binding = entry.bindings.iter().find(is_its_place).cloned();
             parameters.push(Parameter { described: argument.clone(), element, binding });
         }
-        Ok(Self { parameters, push_constant_bytes: described.push_constant_bytes as usize })
+        let is_used = |printing: &&reflect::Printing| {
+            entry.bindings.iter().any(|used| (used.set, used.binding) == (0, printing.binding))
+        };
+        Ok(Self {
+            parameters,
+            push_constant_bytes: described.push_constant_bytes as usize,
+            grid_part: described.grid_part,
+            max_shared_bytes: described.max_dynamic_shared_bytes,
+            printer: described.printing.as_ref().filter(is_used).map(Printer::new).transpose()?,
+        })
     }
 
-    /// Each of `arguments` is the slots of a value, and its memrefs are in `memory`.
+    /// Shows `dispatch` the workgroups and the push constants of each part of a launch. No part is
+    /// over `limit`, if the kernel can run in parts.
+    pub fn for_each_dispatch<H: Heap>(
+        &self,
+        passed: &mut Passed<H>,
+        groups: [u32; 3],
+        limit: [u32; 3],
+        mut dispatch: impl FnMut(&Passed<H>, [u32; 3]) -> Result<()>,
+    ) -> Result<()> {
+        let is_large = (0..3).any(|axis| groups[axis] > limit[axis]);
+        let Some(offset) = self.grid_part.filter(|_| is_large) else {
+            return dispatch(passed, groups);
+        };
+        if let Some(count) = groups.into_iter().find(|&count| i32::try_from(count).is_err()) {
+            return Err(beyond_index(count.into()));
+        }
+        let starts = |axis: usize| (0..groups[axis]).step_by(limit[axis].max(1) as usize);
+        let rows = starts(2).flat_map(|z| starts(1).map(move |y| (y, z)));
+        for first in rows.flat_map(|(y, z)| starts(0).map(move |x| [x, y, z])) {
+            let part = [0, 1, 2].map(|axis| limit[axis].min(groups[axis] - first[axis]));
+            let others = [0, 1, 2].map(|axis| groups[axis] - part[axis]);
+            let numbers = [first, others].map(|three| three.map(i64::from));
+            passed.push(INDEX, numbers.as_flattened(), offset)?;
+            dispatch(passed, part)?;
+        }
+        Ok(())
+    }
+
+    /// The memrefs of `launch` are in `memory`.
     pub fn pass<'h, H: Heap>(
         &self,
         heap: &'h H,
-        arguments: &[Vec<i64>],
+        launch: &Launch,
         memory: &mut Memory,
     ) -> Result<Passed<'h, H>> {
+        let arguments = &launch.arguments;
+        let asked = launch.dynamic_bytes;
+        if let Some(most) = self.max_shared_bytes.filter(|&most| asked > most.into()) {
+            let message = format!("it has {most} bytes of dynamic shared memory, and not {asked}");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         let mut passed = Passed {
             heap,
             bindings: SmallVec::new(),
@@ -211,12 +261,10 @@ impl<H: Heap> Passed<'_, H> {
 
     /// Supplies the sizes, strides or offset that the kernel leaves open.
     fn add_extents(&mut self, extents: &[Extent], values: &[i64]) -> Result<()> {
-        const INDEX: Packing = Packing { number: Number::int(32), bits: 32 };
         for (extent, &value) in extents.iter().zip(values) {
             let &Extent::Dynamic(Place::PushConstant(offset)) = extent else { continue };
             if i32::try_from(value).is_err() {
-                let message = format!("{value} does not fit the 32 bits of a kernel's index");
-                return Err(Error::new(ErrorKind::Unsupported, message));
+                return Err(beyond_index(value));
             }
             self.push(INDEX, &[value], offset)?;
         }
@@ -231,6 +279,11 @@ impl<H: Heap> Passed<'_, H> {
         packing.write(numbers.iter().copied(), bytes.ok_or_else(outside)?);
         Ok(())
     }
+}
+
+fn beyond_index(value: i64) -> Error {
+    let message = format!("{value} does not fit the 32 bits of a kernel's index");
+    Error::new(ErrorKind::Unsupported, message)
 }
 
 /// The extent of an image, x first, from its sizes. One that is too large stays too large.

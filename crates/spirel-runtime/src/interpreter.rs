@@ -6,6 +6,7 @@ use std::time::Instant;
 use spirel_interp::{Launch, Machine};
 use spirel_target::Description;
 
+use crate::kernels::Kernels;
 use crate::{
     Array, Device, Error, ErrorKind, ForeignLaunch, Kernel, KernelSource, Monitor, Result,
     SharedBuffer, Span, Times, lock,
@@ -57,15 +58,14 @@ fn runs_no_binary() -> Error {
 
 /// Runs a kernel as it is written. Its time goes to `times`.
 pub(crate) fn interpret<'a>(
+    kernels: &Kernels<'a>,
     launch: &Launch<'a>,
     machine: &mut Machine<'a>,
     times: Option<Times>,
     monitor: &mut Monitor,
 ) -> Result<()> {
     let started = Instant::now();
-    machine
-        .interpret(launch, monitor.output())
-        .map_err(|diagnostic| Error::of_machine(&mut machine.memory, diagnostic))?;
+    kernels.interpret(launch, machine, monitor.output())?;
     if let Some(times) = times {
         lock(&times).push(started.elapsed());
     }

@@ -1,11 +1,12 @@
 //! The kernels of a program: found by name, compiled once, and loaded once.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use spirel_dialects::gpu;
-use spirel_interp::OpKey;
+use spirel_interp::{Launch, Machine, OpKey};
 use spirel_ir::{Context, Module, OpRef, Type};
 use spirel_program::{Catalog, Code, WorkgroupSize, stored_variants};
 
@@ -66,7 +67,7 @@ pub fn find_kernel(catalog: &Catalog, name: Option<&str>) -> Result<Option<usize
     }
 }
 
-/// Whether a kernel of the module `top` may print.
+/// Whether a binary in the module `top` may print by way of the validation layer.
 pub fn kernels_print(top: OpRef) -> bool {
     let imports_printf = |object: gpu::Object| {
         let name = spirel_words::shader::DEBUG_PRINTF.as_bytes();
@@ -74,9 +75,6 @@ pub fn kernels_print(top: OpRef) -> bool {
     };
     let mut prints = false;
     top.walk_deep(&mut |op| {
-        if op.kind() == gpu::Module::KIND {
-            op.walk_deep(&mut |inner| prints |= inner.kind() == gpu::Printf::KIND);
-        }
         prints |= op.cast::<gpu::Binary>().is_some_and(|it| it.objects().any(imports_printf));
     });
     prints
@@ -208,6 +206,21 @@ impl<'a> Kernels<'a> {
             }
             _ => self.own_size(position).ok(),
         }
+    }
+
+    /// Runs a launch as it is written, with the subgroups that its binary would have.
+    pub fn interpret(
+        &self,
+        launch: &Launch<'a>,
+        machine: &mut Machine<'a>,
+        output: &mut dyn Write,
+    ) -> Result<()> {
+        let usual = machine.subgroup_size;
+        let threads = launch.workgroup_size.into_iter().map(i64::from).fold(1, i64::saturating_mul);
+        machine.subgroup_size = self.compiler.subgroup_size(launch.kernel, threads, usual);
+        let interpreted = machine.interpret(launch, output);
+        machine.subgroup_size = usual;
+        interpreted.map_err(|diagnostic| Error::of_machine(&mut machine.memory, diagnostic))
     }
 
     /// The kernel `id`, whose op is `op`, ready for launches of this size.

@@ -26,6 +26,7 @@ mod monitor;
 mod packing;
 mod picture;
 mod plan;
+mod printer;
 mod program;
 mod vulkan;
 

@@ -106,6 +106,13 @@ impl<'o> Monitor<'o> {
         &mut *self.output
     }
 
+    pub(crate) fn print(&mut self, text: &str) -> crate::Result<()> {
+        let written = self.output.write_all(text.as_bytes());
+        written.map_err(|error| {
+            crate::Error::new(crate::ErrorKind::Io, format!("cannot print: {error}"))
+        })
+    }
+
     /// Where the time of a launch of `kernel` goes, if launches are timed.
     pub(crate) fn times_of(&mut self, kernel: &Label) -> Option<Times> {
         if !self.times_launches {

@@ -28,8 +28,11 @@ impl Array<'_> {
         let wanted = channels.unwrap_or(1);
         let samples: Vec<_> = self.numbers().map(|sample| sample as f64).collect();
         let texels = samples.chunks(given).flat_map(|pixel| convert_pixel(pixel, full, wanted));
+        // White stays white in an integer that has fewer bits than a sample.
+        let white = f64::from((1 << number.width.min(bits.into())) - 1);
         let encode = |sample: f64| {
-            number.encode(if number.float.is_some() { sample / full } else { sample.round() })
+            let share = sample / full;
+            number.encode(if number.float.is_some() { share } else { (share * white).round() })
         };
         let shape: Vec<_> = [rows, columns].into_iter().chain(channels).collect();
         Array::from_numbers(scalar, &shape, texels.map(encode)).ok()
@@ -70,4 +73,17 @@ fn convert_pixel(pixel: &[f64], full: f64, channels: usize) -> impl Iterator<Ite
         _ => [pixel[0], alpha, 0.0, 0.0],
     };
     converted.into_iter().take(channels)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_samples_are_scaled_to_narrow_integers() {
+        let bytes = [0_u16, 0x8080, 0xFF00, 0xFFFF].map(u16::to_le_bytes).concat();
+        let picture = Array::new(Scalar::Unsigned(16), &[1, 4], bytes).unwrap();
+        let texels = picture.to_texels(Number::int(8), Scalar::Unsigned(8), None).unwrap();
+        assert_eq!(*texels.bytes, [0, 128, 254, 255]);
+    }
 }

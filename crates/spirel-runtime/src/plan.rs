@@ -16,6 +16,7 @@ use crate::buffer::{DeviceMemory, Form, Upload};
 use crate::heap::{self, Heap, HeapLimits, Part};
 use crate::interface::Interface;
 use crate::monitor::Times;
+use crate::printer::HEADER_WORDS;
 use crate::{
     Argument, Array, Binary, Compile, Device, DeviceArray, Entry, Error, ErrorKind, ForeignLaunch,
     Kernel, KernelSource, Monitor, Program, Result, SharedBuffer, Span, input_types, lock,
@@ -26,6 +27,7 @@ const MOST_STEPS: usize = 1 << 20;
 
 /// What every Vulkan device can do.
 const LIMITS: HeapLimits = HeapLimits { buffer: 1 << 30, binding: 128 << 20, alignment: 256 };
+const MOST_WORKGROUPS: u32 = 65_535;
 
 /// Takes down a plan. It numbers the kernels and the buffers that it is given.
 pub trait Recorder: Send + 'static {
@@ -263,8 +265,7 @@ impl<R: Recorder> Kernel for PlannedKernel<R> {
         _: Option<Times>,
         _: &mut Monitor,
     ) -> Result<()> {
-        self.heap.count_step()?;
-        let passed = self.interface.pass(&*self.heap, &launch.arguments, &mut machine.memory)?;
+        let mut passed = self.interface.pass(&*self.heap, launch, &mut machine.memory)?;
         let op = launch.kernel.cast::<gpu::LaunchFunc>();
         let mut recorder = lock(&self.heap.recorder);
         let mut bindings = Vec::with_capacity(passed.bindings.len());
@@ -285,7 +286,24 @@ impl<R: Recorder> Kernel for PlannedKernel<R> {
                 is_written,
             });
         }
-        recorder.dispatch(self.number, launch.groups, &bindings, &passed.push_constants);
+        if let Some(printer) = &self.interface.printer {
+            // It has no room, so the kernel prints nothing.
+            let bytes = 4 * HEADER_WORDS;
+            let part =
+                PlannedPart { buffer: recorder.add_buffer(bytes, Initial::Zeros), bytes: 0..bytes };
+            bindings.push(PlannedBinding {
+                set: 0,
+                binding: printer.binding,
+                part,
+                is_written: true,
+            });
+        }
+        let limit = [MOST_WORKGROUPS; 3];
+        self.interface.for_each_dispatch(&mut passed, launch.groups, limit, |passed, groups| {
+            self.heap.count_step()?;
+            recorder.dispatch(self.number, groups, &bindings, &passed.push_constants);
+            Ok(())
+        })?;
         drop(recorder);
         passed.mark_written()
     }

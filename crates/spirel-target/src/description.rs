@@ -39,6 +39,9 @@ pub struct Description {
     /// Whether `Int64Atomics` holds for buffers only. Vulkan has a feature for each.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_workgroup_int64_atomics: bool,
+    /// Whether its driver takes `x * 0.0` for 0 and `x + 0.0` for `x`, whatever a kernel asks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub folds_float_zeros: bool,
 }
 
 /// The API that takes the binary.

@@ -121,6 +121,7 @@ impl Environment {
             subgroups: Default::default(),
             matrix_shapes: Vec::new(),
             float_controls,
+            folds_float_zeros: false,
             lacks_workgroup_int64_atomics: false,
         }
     }

@@ -1,8 +1,8 @@
 //! The physical devices of this machine, and their limits.
 
 use ash::vk;
-use spirel_target::Description;
-use spirel_words::shader::Requirements;
+use spirel_target::{Description, MatrixShape};
+use spirel_words::shader::{Matrix, Requirements, ScalarKind};
 
 use crate::description::describe;
 use crate::features::Features;
@@ -94,6 +94,9 @@ impl Adapter {
         if required.version > self.description.spirv_version {
             missing.push(format!("SPIR-V {}", required.version));
         }
+        if missing.is_empty() {
+            missing.extend(missing_matrix(&self.description.matrix_shapes, required));
+        }
         if missing.is_empty() { Ok(()) } else { Err(self.lacks(missing)) }
     }
 
@@ -118,4 +121,32 @@ impl Adapter {
     pub(crate) fn lacks(&self, missing: Vec<String>) -> Error {
         Error::Unsupported { device: self.description.name.clone(), missing }
     }
+}
+
+/// A driver may crash on a matrix that it has not listed.
+fn missing_matrix(shapes: &[MatrixShape], required: &Requirements) -> Option<String> {
+    let alone = required.matrices.iter().map(std::slice::from_ref);
+    let mut together = alone.chain(required.products.iter().map(|product| &product[..]));
+    let is_offered =
+        |all: &[Matrix]| shapes.iter().any(|shape| all.iter().all(|it| has_part(shape, it)));
+    let show = |it: &Matrix| format!("{}x{} of {} bits", it.rows, it.columns, it.scalar.bits);
+    let missing: Vec<_> = together.find(|all| !is_offered(all))?.iter().map(show).collect();
+    Some(format!("cooperative matrices of {}", missing.join(" with ")))
+}
+
+fn has_part(shape: &MatrixShape, matrix: &Matrix) -> bool {
+    let (size, types) = match matrix.role {
+        0 => ([shape.m, shape.k], [&shape.a; 2]),
+        1 => ([shape.k, shape.n], [&shape.b; 2]),
+        _ => ([shape.m, shape.n], [&shape.c, &shape.result]),
+    };
+    // An instruction, and not the type, says whether integers have a sign.
+    let letter = match matrix.scalar.kind {
+        ScalarKind::Float => "f",
+        ScalarKind::BFloat => "bf",
+        _ => "i",
+    };
+    let name = format!("{letter}{}", matrix.scalar.bits);
+    let is_its_type = |ty: &String| ty.trim_start_matches(['s', 'u']).starts_with(&name);
+    size == [matrix.rows, matrix.columns] && types.into_iter().any(is_its_type)
 }

@@ -101,7 +101,16 @@ impl Context {
         };
         let mut allocator = lock(&self.allocator);
         let allocator = allocator.as_mut().expect("an open device has an allocator");
-        allocator.allocate(&request).map_err(|error| self.allocation_error(&error))
+        let allocation = allocator.allocate(&request).map_err(|it| self.allocation_error(&it))?;
+        // lavapipe reports no error when it runs out of addresses, and hands on what `mmap` gave.
+        let start = allocation
+            .mapped_ptr()
+            .map(|at| at.addr().get().wrapping_sub(allocation.offset() as usize));
+        if start == Some(usize::MAX) {
+            _ = allocator.free(allocation);
+            return Err(Error::OutOfMemory("the driver cannot map it".to_owned()));
+        }
+        Ok(allocation)
     }
 
     pub fn free(&self, allocation: Allocation) {

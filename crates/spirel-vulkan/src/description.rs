@@ -36,14 +36,23 @@ pub(crate) fn describe(
         capabilities.retain(|&capability| capability != mode || !widths.is_empty());
     }
 
-    let known = capabilities.iter().filter_map(|capability| capability.info());
-    let brought = known.flat_map(|info| info.availability.extensions).copied();
-    let extensions: BTreeSet<_> = brought.chain(features.spirv_extensions()).collect();
-
     let mut matrix_shapes = Vec::new();
     if capabilities.contains(&Capability::CooperativeMatrixKHR) {
         matrix_shapes = describe_matrix_shapes(instance, physical);
     }
+    // To the compiler, an empty list is one that is not known.
+    if matrix_shapes.is_empty() {
+        capabilities.retain(|&capability| capability != Capability::CooperativeMatrixKHR);
+    }
+
+    // To declare this is to declare `Int8`, which is a feature of its own.
+    if !capabilities.contains(&Capability::Int8) {
+        capabilities.retain(|&capability| capability != Capability::DotProductInput4x8Bit);
+    }
+
+    let known = capabilities.iter().filter_map(|capability| capability.info());
+    let brought = known.flat_map(|info| info.availability.extensions).copied();
+    let extensions: BTreeSet<_> = brought.chain(features.spirv_extensions()).collect();
 
     Some(Description {
         version: FORMAT_VERSION,
@@ -61,9 +70,16 @@ pub(crate) fn describe(
         subgroups: describe_subgroups(instance, physical, features),
         matrix_shapes,
         float_controls,
+        folds_float_zeros: is_old_lavapipe(properties),
         lacks_workgroup_int64_atomics: features.has("shaderBufferInt64Atomics")
             && !features.has("shaderSharedInt64Atomics"),
     })
+}
+
+/// That of Mesa 22.3 caps loops and folds zeros, and that of 26.2 does neither.
+fn is_old_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
+    properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
+        && properties.driver_version < vk::make_api_version(0, 26, 2, 0)
 }
 
 fn describe_kind(kind: vk::PhysicalDeviceType) -> DeviceKind {
@@ -77,9 +93,6 @@ fn describe_kind(kind: vk::PhysicalDeviceType) -> DeviceKind {
 
 fn describe_limits(properties: &vk::PhysicalDeviceProperties) -> Limits {
     let limits = &properties.limits;
-    // The lavapipe of Mesa 22.3 ends a thread's loops after so many iterations, and that of 26.2 does not.
-    let is_lavapipe = properties.vendor_id == vk::VendorId::MESA.as_raw() as u32;
-    let caps_loops = is_lavapipe && properties.driver_version < vk::make_api_version(0, 26, 2, 0);
     Limits {
         workgroup_size: Some(limits.max_compute_work_group_size),
         workgroup_invocations: Some(limits.max_compute_work_group_invocations),
@@ -89,7 +102,7 @@ fn describe_limits(properties: &vk::PhysicalDeviceProperties) -> Limits {
         storage_buffers: Some(limits.max_per_stage_descriptor_storage_buffers),
         storage_buffer_bytes: Some(limits.max_storage_buffer_range),
         storage_buffer_alignment: limits.min_storage_buffer_offset_alignment.try_into().ok(),
-        loop_iterations: caps_loops.then_some(65_535),
+        loop_iterations: is_old_lavapipe(properties).then_some(65_535),
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
+use spirel_target::SubgroupChoice;
+use spirel_words::reflect::{self, SubgroupNeeds};
 use spirel_words::shader::{Descriptor, EntryPoint, Shader};
 
 use crate::batch::Command;
@@ -58,7 +60,28 @@ impl Device {
         entry: &EntryPoint,
         specialization: &BTreeMap<u32, u64>,
     ) -> Result<Arc<Pipeline>> {
-        Pipeline::new(&self.context, shader, entry, specialization).map(Arc::new)
+        Pipeline::new(&self.context, shader, entry, specialization, None).map(Arc::new)
+    }
+
+    /// The pipeline of a kernel that has reflection, with the subgroups that it needs.
+    pub fn kernel_pipeline(
+        &self,
+        shader: &Shader,
+        entry: &EntryPoint,
+        kernel: &reflect::Kernel,
+    ) -> Result<Arc<Pipeline>> {
+        let SubgroupNeeds { size, min_size, .. } = kernel.subgroups;
+        let least = min_size.unwrap_or(1);
+        let threads = kernel.workgroup_size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        let lanes = match self.adapter().description.subgroups.choose(size, least, threads) {
+            SubgroupChoice::Usual => None,
+            SubgroupChoice::Ask(lanes) => Some(lanes),
+            SubgroupChoice::Impossible => {
+                let missing = format!("subgroups of {} threads", size.unwrap_or(least));
+                return Err(self.adapter().lacks(vec![missing]));
+            }
+        };
+        Pipeline::new(&self.context, shader, entry, &BTreeMap::new(), lanes).map(Arc::new)
     }
 
     /// The bytes of the largest buffer that is sure to be possible. Only parts of it may be bound.

@@ -45,6 +45,7 @@ const FLOAT_CONTROLS2: Extension = Extension(c"VK_KHR_shader_float_controls2", 4
 const MAINTENANCE4: Extension = Extension(c"VK_KHR_maintenance4", 3);
 const MEMORY_MODEL: Extension = Extension(c"VK_KHR_vulkan_memory_model", 2);
 const NON_SEMANTIC: Extension = Extension(c"VK_KHR_shader_non_semantic_info", 3);
+const PORTABILITY: Extension = Extension(c"VK_KHR_portability_subset", NEVER);
 const RECONVERGENCE: Extension = Extension(c"VK_KHR_shader_maximal_reconvergence", NEVER);
 const REPLICATED: Extension = Extension(c"VK_EXT_shader_replicated_composites", NEVER);
 const ROTATE: Extension = Extension(c"VK_KHR_shader_subgroup_rotate", 4);
@@ -113,6 +114,8 @@ const WITHOUT_CAPABILITY: &[Need] = &[
     SUBGROUP_TYPES,
     MAXIMAL_RECONVERGENCE,
     NON_SEMANTIC_INFO,
+    // A driver that offers this must have it enabled. Compute shaders need none of its features.
+    Need::Extension(PORTABILITY),
     // The validation layer turns each print into atomics on a buffer of its own.
     flags!(vertex_pipeline_stores_and_atomics),
     flags!(fragment_stores_and_atomics),
@@ -320,26 +323,10 @@ impl Features {
                 missing.push(format!("the extension {name}"));
             }
         }
-
-        let capabilities = || required.capabilities.iter();
-        let uses_subgroups =
-            capabilities().any(|c| format!("{c:?}").starts_with("GroupNonUniform"));
-        let has_other_widths =
-            capabilities().any(|&c| matches!(c, C::Int8 | C::Int16 | C::Int64 | C::Float16));
-        let undeclared = [
-            (required.float_atomics, FLOAT_ATOMICS, "atomics on floats"),
-            (required.local_size_id, LOCAL_SIZE_ID, "the execution mode LocalSizeId"),
-            (
-                uses_subgroups && has_other_widths,
-                SUBGROUP_TYPES,
-                "subgroup operations on all widths",
-            ),
-        ];
-        for (is_used, need, name) in undeclared {
-            if is_used && !self.meets(need) {
-                missing.push(name.to_owned());
-            }
-        }
+        let features = required.undeclared.iter().filter_map(|need| need.feature.as_deref());
+        missing.extend(
+            features.filter(|name| !self.has(name)).map(|name| format!("the feature {name}")),
+        );
         missing
     }
 
@@ -436,5 +423,33 @@ impl<'a> Offer<'a> {
                 .get_physical_device_features2(self.physical, &mut *(&raw mut head).cast());
         }
         (if is_core { head } else { tail }).flags[feature.flag] == vk::TRUE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spirel_words::shader::VulkanNeed;
+
+    use super::*;
+
+    #[test]
+    fn reflection_names_the_features_that_a_device_is_opened_with() {
+        for &(capability, need) in OPTIONAL_CAPABILITIES {
+            let Need::Features(features) = need else { continue };
+            // Those of atomics depend on their use.
+            if format!("{capability:?}").contains("Atomic") {
+                continue;
+            }
+            let named = VulkanNeed::of_capability(capability).unwrap();
+            let name = named.feature.unwrap();
+            assert!(features.iter().any(|it| it.field.is_empty() || it.is_named(&name)), "{name}");
+            if let Some(Extension(extension, absorbed_in)) = features[0].extension {
+                let named = named.extension.unwrap();
+                assert_eq!(
+                    (named.name, named.absorbed_in),
+                    (extension.to_str().unwrap(), absorbed_in)
+                );
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ash::{Entry, ext, vk};
+use ash::{Entry, ext, khr, vk};
 
 use crate::{Error, Result, lock};
 
@@ -67,20 +67,31 @@ impl Instance {
         let prints = prints && has_printf_layer(entry)?;
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);
         let layers = [VALIDATION_LAYER.as_ptr()];
-        let extensions = [ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()];
+        let mut extensions = Vec::new();
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF])
             .disabled_validation_features(&[vk::ValidationFeatureDisableEXT::CORE_CHECKS]);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         if prints {
-            info = info
-                .enabled_layer_names(&layers)
-                .enabled_extension_names(&extensions)
-                .push_next(&mut features);
+            extensions
+                .extend([ext::debug_utils::NAME, ext::validation_features::NAME].map(CStr::as_ptr));
+            info = info.enabled_layer_names(&layers).push_next(&mut features);
         }
+        // The loader lists MoltenVK and its like only on request. To ask it first whether it knows
+        // that request would load all drivers once more.
+        let with_portability =
+            [&extensions[..], &[khr::portability_enumeration::NAME.as_ptr()]].concat();
+        let all_drivers = (info.enabled_extension_names(&with_portability))
+            .flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         // SAFETY: everything that `info` points to outlives the call.
-        let raw = unsafe { entry.create_instance(&info, None) }
-            .map_err(|error| Error::NoDriver(error.to_string()))?;
+        let create = |info| unsafe { entry.create_instance(&info, None) };
+        let raw = match create(all_drivers) {
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => {
+                create(info.enabled_extension_names(&extensions))
+            }
+            created => created,
+        };
+        let raw = raw.map_err(|error| Error::NoDriver(error.to_string()))?;
         let mut instance = Self { entry, raw, printer: None };
         if prints {
             instance.printer = Some(Printer::new(entry, &instance.raw)?);

@@ -26,11 +26,13 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// `lanes` is a size of subgroups that the device can be asked for.
     pub(crate) fn new(
         context: &Arc<Context>,
         shader: &Shader,
         entry: &EntryPoint,
         specialization: &BTreeMap<u32, u64>,
+        lanes: Option<u32>,
     ) -> Result<Self> {
         let adapter = &context.adapter;
         let push_bytes = entry.push_constants.as_ref().map_or(0, |block| block.bytes);
@@ -55,7 +57,7 @@ impl Pipeline {
             raw: vk::Pipeline::null(),
         };
         pipeline.create_layout()?;
-        pipeline.compile(shader, entry, specialization)?;
+        pipeline.compile(shader, entry, specialization, lanes)?;
         Ok(pipeline)
     }
 
@@ -100,6 +102,7 @@ impl Pipeline {
         shader: &Shader,
         entry: &EntryPoint,
         specialization: &BTreeMap<u32, u64>,
+        lanes: Option<u32>,
     ) -> Result<()> {
         let raw = &self.context.raw;
         let mut entries = Vec::new();
@@ -115,6 +118,8 @@ impl Pipeline {
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         let name = CString::new(entry.name.as_str())
             .map_err(|error| Error::Mismatch(error.to_string()))?;
+        let mut subgroup_size = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default()
+            .required_subgroup_size(lanes.unwrap_or(0));
         let module = vk::ShaderModuleCreateInfo::default().code(&shader.words);
         let cache = DriverCache::open(&self.context, &shader.words, &[name.as_bytes(), &data]);
         let cache_handle = cache.as_ref().map_or(vk::PipelineCache::null(), |cache| cache.raw);
@@ -123,11 +128,15 @@ impl Pipeline {
         // binary's functions.
         let created = unsafe {
             let module = raw.create_shader_module(&module, None)?;
-            let stage = vk::PipelineShaderStageCreateInfo::default()
+            let mut stage = vk::PipelineShaderStageCreateInfo::default()
+                .flags(subgroup_flags(&self.context.adapter, shader, entry, lanes))
                 .stage(STAGE)
                 .module(module)
                 .name(&name)
                 .specialization_info(&constants);
+            if lanes.is_some() {
+                stage = stage.push_next(&mut subgroup_size);
+            }
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
             let created = raw.create_compute_pipelines(cache_handle, &[info], None);
             raw.destroy_shader_module(module, None);
@@ -139,6 +148,23 @@ impl Pipeline {
         }
         Ok(())
     }
+}
+
+/// Asks for full subgroups where a kernel counts on them, and its workgroup allows it.
+fn subgroup_flags(
+    adapter: &Adapter,
+    shader: &Shader,
+    entry: &EntryPoint,
+    lanes: Option<u32>,
+) -> vk::PipelineShaderStageCreateFlags {
+    let has_matrices = !shader.requirements.matrices.is_empty();
+    let width = entry.workgroup_size[0];
+    let is_full = (lanes.is_some() || has_matrices)
+        && width.spec_id.is_none()
+        && width.default.is_multiple_of(lanes.unwrap_or(adapter.subgroup_size))
+        && adapter.features.has("computeFullSubgroups");
+    let flag = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+    if is_full { flag } else { vk::PipelineShaderStageCreateFlags::empty() }
 }
 
 /// The driver's cache for one pipeline, which starts with what an earlier process has saved.

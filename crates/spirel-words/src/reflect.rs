@@ -27,6 +27,59 @@ pub struct Kernel {
     /// The most dynamic shared memory that a launch may ask for, in bytes; none if any will do.
     #[serde(default, skip_serializing_if = "is_default")]
     pub max_dynamic_shared_bytes: Option<u32>,
+    /// For a kernel of a program whose launch may take several dispatches: the byte of the push
+    /// constants at which six 32-bit numbers begin. They are the first workgroup of the dispatch
+    /// along x, y and z, and then how many the launch has beyond those of the dispatch. All are 0
+    /// for a launch that is one dispatch.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grid_part: Option<u32>,
+    /// Where a kernel of a program leaves what it prints.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub printing: Option<Printing>,
+}
+
+/// A storage buffer of 32-bit words, in which each `gpu.printf` leaves a record.
+///
+/// Word 0 starts as 0, and counts the words of all records. Word 1 is the room, which the host
+/// gives. Records follow from word 2 on, and only one that starts within the room is written. It
+/// has the number of its format, the x, y and z of its workgroup, and the bits of its values: two
+/// words for one of over 32 bits, the low one first, and otherwise one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Printing {
+    /// The binding of the buffer, in set 0.
+    pub binding: u32,
+    /// One for each `gpu.printf`.
+    pub formats: Vec<Format>,
+}
+
+/// What one `gpu.printf` prints.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Format {
+    /// As C's `printf` takes it.
+    pub text: String,
+    /// The type of each value: `f32`, `f64`, or an integer such as `i8`.
+    pub values: Vec<String>,
+}
+
+/// What a device must have to take a binary.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Requirements {
+    /// Such as `1.3`.
+    pub spirv_version: String,
+    /// The SPIR-V capabilities that it declares.
+    pub capabilities: Vec<String>,
+    /// The SPIR-V extensions that it declares.
+    pub extensions: Vec<String>,
+    /// The first version of Vulkan that takes its version of SPIR-V; empty for OpenCL.
+    pub vulkan_version: String,
+    /// The features to enable, such as `shaderInt8`.
+    pub vulkan_features: Vec<String>,
+    /// The device extensions to enable at that version.
+    pub vulkan_extensions: Vec<String>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

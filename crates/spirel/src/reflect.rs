@@ -14,6 +14,9 @@ pub struct Reflection {
     pub version: u32,
     /// One for each entry point, in the order of the source.
     pub kernels: Vec<Kernel>,
+    /// What a device must have to take the binary; empty in a file that does not say.
+    #[serde(default)]
+    pub requirements: Requirements,
 }
 
 impl Reflection {
@@ -21,7 +24,13 @@ impl Reflection {
     pub const VERSION: u32 = 1;
 
     pub(crate) fn new(kernels: Vec<Kernel>) -> Self {
-        Self { version: Self::VERSION, kernels }
+        Self { version: Self::VERSION, kernels, requirements: Requirements::default() }
+    }
+
+    pub(crate) fn with_requirements_of(self, words: &[u32]) -> Self {
+        let required = spirel_words::shader::Requirements::of(words);
+        let described = required.map(|required| spirel_words::describe::requirements(&required));
+        Self { requirements: described.unwrap_or_default(), ..self }
     }
 
     /// The kernel with this entry point.

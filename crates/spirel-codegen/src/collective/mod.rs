@@ -22,7 +22,7 @@ use spirel_transforms::Simplify;
 use self::converge::converge;
 pub use self::matrices::HAS_MATRICES;
 pub(crate) use self::matrices::emulate_matrices;
-pub use self::needs::{SUBGROUPS, describe_subgroups};
+pub use self::needs::{SUBGROUPS, describe_subgroups, subgroup_size};
 use self::needs::{Site, is_about_subgroups, stated_size, subgroups_attr};
 use self::uniform::Uniformity;
 use self::workgroup::{Workgroup, workgroup_size};

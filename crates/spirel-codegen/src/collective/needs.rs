@@ -51,9 +51,7 @@ impl Site<'_> {
     /// For a kernel with these collective `ops`, which may have `stated` a size.
     pub fn plan(&self, body: &Body, ops: &[Op], stated: Option<u32>) -> SubgroupNeeds {
         let ops = || ops.iter().map(|&op| body.op(op)).filter(|&op| is_about_subgroups(op));
-        // No thread can tell that lanes are missing beyond the end of its workgroup.
-        let reach = ops().map(reach).max().unwrap_or(1).min(self.threads).clamp(1, 1 << 30);
-        let least = (reach as u32).next_power_of_two();
+        let least = least_size(ops(), self.threads);
         let choice = self.subgroups.choose(stated, least, self.threads as u64);
         let has_them = choice != SubgroupChoice::Impossible
             && ops().all(|op| !self.is_ragged && self.has_instructions_for(op));
@@ -87,6 +85,23 @@ impl Site<'_> {
             _ => has(Capability::GroupNonUniform),
         }
     }
+}
+
+/// The size of the subgroups that `kernel` gets in workgroups of so many `threads`, where they
+/// have the `usual` one otherwise. It is a `gpu.func`, or a `gpu.launch`.
+pub fn subgroup_size(kernel: OpRef, threads: i64, usual: u32) -> u32 {
+    let stated = kernel.cast().and_then(|kernel| stated_size(kernel).ok()?);
+    stated.unwrap_or_else(|| {
+        let mut size = usual;
+        kernel.walk_deep(&mut |op| size = size.max(least_size([op].into_iter(), threads)));
+        size
+    })
+}
+
+fn least_size<'a>(ops: impl Iterator<Item = OpRef<'a>>, threads: i64) -> u32 {
+    // No thread can tell that lanes are missing beyond the end of its workgroup.
+    let reach = ops.map(reach).max().unwrap_or(1).min(threads).clamp(1, 1 << 30);
+    (reach as u32).next_power_of_two()
 }
 
 /// The lanes that `op` takes its subgroup to have.

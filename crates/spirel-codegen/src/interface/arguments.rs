@@ -3,17 +3,30 @@
 use spirel_dialects::{Emit, Mixed, MixedList, Values, arith, gpu, memref};
 use spirel_ir::grammar::{Decoration, StorageClass};
 use spirel_ir::types::{MemRefType, TypeList};
-use spirel_ir::{Attr, Block, Builder, Context, Loc, Module, Position, Result, Type, Value};
+use spirel_ir::{
+    Attr, Block, Builder, Context, DYNAMIC, Loc, Module, Position, Result, Type, Value,
+};
 use spirel_spirv::{INTERFACE_VAR_ABI, InterfaceVarAbi, with_decoration};
+use spirel_target::Limits;
 use spirel_words::reflect::{Argument, ArgumentKind, Extent, Place};
 
 use super::plan::{Convention, Plan, image_shape};
 use super::strided::Strided;
-use super::{INTERFACE, globals, interface_attr, shared};
+use super::{INTERFACE, globals, grid, interface_attr, printing, shared};
 use crate::views::flat_type;
 
 /// The workgroup memory that every Vulkan device has.
 const LEAST_SHARED_BYTES: u32 = 16384;
+/// And the push constants.
+const LEAST_PUSH_CONSTANT_BYTES: u32 = 128;
+
+/// Who launches a kernel, and where.
+pub(crate) struct Site<'a> {
+    pub convention: Convention,
+    /// Whether it is part of a program, whose host turns what it prints into text.
+    pub has_host: bool,
+    pub limits: Option<&'a Limits>,
+}
 
 struct Rewriter<'a> {
     b: Builder<'a>,
@@ -28,12 +41,9 @@ struct Rewriter<'a> {
 }
 
 /// Gives `kernel`, a `gpu.func`, its new arguments. The old ones become views and loads of those,
-/// and its attributions become allocations. `shared_limit` is the target's workgroup memory.
-pub(crate) fn lower(
-    kernel: &mut Module,
-    convention: Convention,
-    shared_limit: Option<u32>,
-) -> Result {
+/// and its attributions become allocations.
+pub(crate) fn lower(kernel: &mut Module, site: &Site) -> Result {
+    let convention = site.convention;
     let cx = &kernel.cx().clone();
     let function = gpu::Func(kernel.op());
     if function.attr(INTERFACE).is_some() {
@@ -47,7 +57,8 @@ pub(crate) fn lower(
     let launched_bytes = function.attr(shared::LAUNCHED_BYTES);
     let mut old_attrs: Vec<Attr> = (0..types.len()).map(|at| function.argument_attrs(at)).collect();
     let workgroup_attributions = function.workgroup_attributions().len();
-    let interface = interface_attr(function, convention);
+    let has_any_grid = function.attr(grid::ANY_GRID).is_some();
+    let mut interface = interface_attr(function, convention);
     let plan = Plan::new(cx, &types, &old_attrs, convention).map_err(|unpassable| {
         let loc = entry.body.value_loc(old_arguments[unpassable.position]);
         cannot_take(cx, loc, types[unpassable.position], &unpassable.reason)
@@ -79,7 +90,19 @@ pub(crate) fn lower(
         let class = if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
         allocate(&mut rewriter.b, old, class)?;
     }
-    rewriter.add_trailing_arguments(plan.push_constant_bytes);
+    let mut pushed = plan.push_constant_bytes;
+    if site.has_host && convention != Convention::Parameters {
+        interface = interface.with_entry(cx, "printing", rewriter.print_to_buffer(&plan)?);
+        let limit = site.limits.and_then(|limits| limits.push_constant_bytes);
+        if has_any_grid && pushed + grid::BYTES <= limit.unwrap_or(LEAST_PUSH_CONSTANT_BYTES) {
+            rewriter.count_in_whole_grid(pushed);
+            interface =
+                interface.with_entry(cx, "grid_part", Some(cx.int(Type::I64, pushed.into())));
+            pushed += grid::BYTES;
+        }
+    }
+    rewriter.add_trailing_arguments(pushed);
+    let shared_limit = site.limits.and_then(|limits| limits.workgroup_memory_bytes);
     let Rewriter { mut b, mut arg_attrs, .. } = rewriter;
     let reserved =
         shared::allocate(&mut b, launched_bytes, shared_limit.unwrap_or(LEAST_SHARED_BYTES))?;
@@ -246,6 +269,39 @@ impl Rewriter<'_> {
             _ => low,
         };
         if b.ty(bits) == ty { bits } else { b.simple(arith::Bitcast::DEF, ty, &[bits]) }
+    }
+
+    /// Adds the buffer for what the kernel prints, if it does, and describes it.
+    fn print_to_buffer(&mut self, plan: &Plan) -> Result<Option<Attr>> {
+        let prints = printing::find(&self.b);
+        if prints.is_empty() {
+            return Ok(None);
+        }
+        let cx = self.b.cx;
+        let is_free = |&binding: &u32| {
+            plan.arguments.iter().all(|it| it.place != Place::Binding { set: 0, binding })
+        };
+        let binding = (plan.arguments.len() as u32..).find(is_free).expect("few are taken");
+        let class = Some(cx.enum_attr(StorageClass::StorageBuffer));
+        let ty = cx.memref_type(&[DYNAMIC], Type::I32, None, class);
+        let buffer = self.add(ty, Place::Binding { set: 0, binding }, Attr::EMPTY_DICT);
+        self.leave_own_ops();
+        printing::lower(&mut self.b, &prints, buffer, binding).map(Some)
+    }
+
+    /// Has the kernel find its part of the launch in the push constants, from byte `start` on.
+    fn count_in_whole_grid(&mut self, start: u32) {
+        self.leave_own_ops();
+        for (op, position) in grid::find(&self.b) {
+            let workgroups = self.load_push_constant(Type::INDEX, start + 4 * position);
+            grid::shift(&mut self.b, op, workgroups);
+        }
+    }
+
+    /// The builder stands before the first of the kernel's own ops, which may be about to go.
+    fn leave_own_ops(&mut self) {
+        let mark = self.b.index(0);
+        self.b.position = Position::before(self.b.defining_op(mark).expect("it was just built"));
     }
 
     /// Adds the arguments that carry what the types leave open.

@@ -5,16 +5,19 @@
 
 mod arguments;
 mod globals;
+mod grid;
 mod plan;
+mod printing;
 mod shared;
 mod strided;
 
 use spirel_dialects::gpu;
 use spirel_ir::{Attr, Body, Context, Module, OpRef, Type, Value};
-use spirel_words::reflect::{ArgumentKind, Place};
+use spirel_words::reflect::{ArgumentKind, Kernel, Place};
 
-pub(crate) use self::arguments::lower;
+pub(crate) use self::arguments::{Site, lower};
 pub(crate) use self::globals::declare_globals;
+pub use self::grid::ANY_GRID;
 pub use self::plan::{Convention, Plan, describe_element};
 pub use self::shared::LAUNCHED_BYTES;
 
@@ -56,9 +59,16 @@ pub fn describe_arguments(cx: &Context, attrs: Attr) -> Option<Plan> {
     Some(plan)
 }
 
-/// The most dynamic shared memory that a launch of that kernel may ask for, if it has a limit.
-pub fn describe_shared_bytes(cx: &Context, attrs: Attr) -> Option<u32> {
-    attrs.entry(cx, shared::RESERVED_BYTES)?.as_int(cx)?.try_into().ok()
+/// Adds to `kernel`, which has its arguments, what else a host must know of its interface.
+pub fn describe_extras(cx: &Context, attrs: Attr, kernel: &mut Kernel) {
+    let number = |attr: Option<Attr>| u32::try_from(attr?.as_int(cx)?).ok();
+    let noted = |name| attrs.entry(cx, INTERFACE)?.entry(cx, name);
+    kernel.max_dynamic_shared_bytes = number(attrs.entry(cx, shared::RESERVED_BYTES));
+    kernel.printing = noted("printing").and_then(|attr| printing::describe(cx, attr));
+    kernel.grid_part = number(noted("grid_part"));
+    if let Some(start) = kernel.grid_part {
+        kernel.push_constant_bytes = start.saturating_add(grid::BYTES);
+    }
 }
 
 /// Sets [`WRITTEN`] on a `gpu.func` whose views are folded.

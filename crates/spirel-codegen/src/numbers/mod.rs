@@ -10,6 +10,7 @@ mod promote;
 mod retype;
 mod wide;
 mod widths;
+mod zeros;
 
 pub(crate) use self::complex::expand_complex;
 pub(crate) use self::expand::expand_math;
@@ -19,3 +20,4 @@ pub(crate) use self::promote::{EMULATE_UNSUPPORTED_FLOATS, EXTEND_MATH};
 pub(crate) use self::retype::{has_type, retype};
 pub(crate) use self::wide::{EMULATE_WIDE_INT, emulate_wide_integers};
 pub(crate) use self::widths::Widths;
+pub(crate) use self::zeros::hide_zeros;

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use spirel_ir::grammar::{ExecutionMode, ExecutionModel, MemoryModel, Opcode, StorageClass};
-use spirel_ir::{Attr, Builder, Module, Op, OpRef, Result, TypeData, ensure};
+use spirel_ir::{Attr, Builder, Module, Op, OpRef, Result, ensure};
 use spirel_spirv::{self as spirv, References, extended};
 
 use crate::workgroup::WorkgroupSize;
 
-const HAVE_WORKGROUPS: [ExecutionModel; 5] = [
+pub(super) const HAVE_WORKGROUPS: [ExecutionModel; 5] = [
     ExecutionModel::GLCompute,
     ExecutionModel::TaskEXT,
     ExecutionModel::MeshEXT,
@@ -112,29 +112,15 @@ fn has_constant_size(module: spirv::Module) -> Result<bool> {
 /// Checks that Vulkan can connect a variable of a shader's interface.
 fn check_bound(variable: spirv::GlobalVariable) -> Result {
     let cx = variable.cx();
-    let Some((mut ty, class)) = variable.ty().as_pointer(cx) else { return Ok(()) };
-    while let TypeData::Array { element, .. } = *ty.data(cx) {
-        ty = element;
-    }
-    let has = |name| variable.attr(name).is_some();
-    match class {
-        // The members of a block may each have their own.
-        StorageClass::Input | StorageClass::Output if ty.as_struct(cx).is_none() => {
-            ensure!(
-                has("location") || has("built_in"),
-                variable,
-                "needs a `location` or a `built_in`"
-            );
-        }
-        StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant => {
-            ensure!(
-                has("descriptor_set") && has("binding"),
-                variable,
-                "needs `bind(SET, BINDING)`"
-            );
-        }
-        _ => {}
-    }
+    let is_descriptor = matches!(
+        variable.ty().as_pointer(cx),
+        Some((
+            _,
+            StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant
+        ))
+    );
+    let is_bound = variable.descriptor_set().is_some() && variable.binding().is_some();
+    ensure!(is_bound || !is_descriptor, variable, "needs `bind(SET, BINDING)`");
     Ok(())
 }
 

@@ -2,13 +2,15 @@
 
 mod entry_points;
 mod floats;
+mod vulkan;
 
 use spirel_ir::grammar::Version;
 use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::{OpRef, Result};
 use spirel_spirv::passes::{lower_abi_attrs, update_vce};
-use spirel_spirv::{self as spirv, TargetEnv, Vce};
+use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
 
+use self::entry_points::HAVE_WORKGROUPS;
 use crate::convert::KERNELS;
 use crate::gather::WORKGROUP_SIZE_OPTION;
 
@@ -19,7 +21,7 @@ pub(crate) static BIND_ENTRY_POINTS: Pass = Pass {
     options: &[WORKGROUP_SIZE_OPTION],
     ..Pass::new(
         "spirel-bind-entry-points",
-        "Does what `--spirv-lower-abi-attrs` does. In a hand-written shader, it also checks bindings and locations, and settles each workgroup size.",
+        "Does what `--spirv-lower-abi-attrs` does. In a hand-written shader, it also checks bindings, and settles each workgroup size.",
         |run| {
             let module = run.op().id;
             let target = TargetEnv::of(run);
@@ -50,6 +52,15 @@ pub(crate) static DECLARE_REQUIREMENTS: Pass = Pass {
     )
 };
 
+pub(crate) static CHECK_WRITTEN: Pass = Pass {
+    anchor: ON_MODULE,
+    ..Pass::new(
+        "spirel-check-written",
+        "Refuses a hand-written shader that breaks Vulkan's rules for layouts, variables, scopes, calls or control flow, and completes its memory semantics.",
+        |run| if is_converted(run.op()) { Ok(()) } else { vulkan::check(run) },
+    )
+};
+
 fn is_converted(module: OpRef) -> bool {
     module.attr(KERNELS).is_some()
 }
@@ -65,7 +76,16 @@ fn declare_requirements(run: &mut PassRun) -> Result {
         return update_vce(&mut run.module.body, id, &target, target.version.min(Version::V1_3));
     }
     let declared = requirements(run.op());
-    update_vce(&mut run.module.body, id, &target, declared.map_or(Version::V1_0, Vce::version))?;
+    let version = declared.map_or(Version::V1_0, Vce::version);
+    // A later version has rules that the module was not written for, so extensions come first.
+    let own =
+        declared.and(spirv::Module(run.op()).vce_triple()).map(|vce| TargetEnvAttr::of(cx, vce));
+    let is_enough = own.is_some_and(|own| {
+        update_vce(&mut run.module.body, id, &TargetEnv::new(cx, Some(own)), version).is_ok()
+    });
+    if !is_enough {
+        update_vce(&mut run.module.body, id, &target, version)?;
+    }
     let both: Vec<_> = declared.into_iter().chain(requirements(run.op())).collect();
     run.module.body.set_prop(id, spirv::Module::PROPS.vce_triple, Some(Vce::union(cx, &both)));
     Ok(())

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use spirel_codegen::interface::LAUNCHED_BYTES;
+use spirel_codegen::interface::{ANY_GRID, LAUNCHED_BYTES};
 use spirel_codegen::structure_function;
 use spirel_dialects::{func, gpu, memref};
 use spirel_ir::{
@@ -137,7 +137,8 @@ fn entry_point_state(
         stated.and_then(EntryPointAbi::target_width),
     );
     let kept =
-        [gpu::WORKGROUP_ATTRIBUTIONS_ATTR, spirel_codegen::COALESCE, LAUNCHED_BYTES].into_iter();
+        [gpu::WORKGROUP_ATTRIBUTIONS_ATTR, spirel_codegen::COALESCE, LAUNCHED_BYTES, ANY_GRID]
+            .into_iter();
     let kept = kept.filter_map(|name| Some(cx.named(name, original.attr(name)?)));
     let attrs = [
         cx.named("sym_name", entry_point),

@@ -3,7 +3,7 @@
 mod written;
 
 use spirel_codegen::describe_subgroups;
-use spirel_codegen::interface::{describe_arguments, describe_shared_bytes};
+use spirel_codegen::interface::{describe_arguments, describe_extras};
 use spirel_ir::{Attr, Context, Module, OpRef, Result};
 use spirel_spirv::{self as spirv, ENTRY_POINT_ABI, EntryPointAbi};
 use spirel_words::describe;
@@ -48,7 +48,7 @@ fn describe(cx: &Context, attrs: Attr) -> Option<Kernel> {
     kernel.push_constant_bytes = plan.push_constant_bytes;
     kernel.arguments = plan.arguments;
     kernel.subgroups = describe_subgroups(cx, attrs);
-    kernel.max_dynamic_shared_bytes = describe_shared_bytes(cx, attrs);
+    describe_extras(cx, attrs, &mut kernel);
     Some(kernel)
 }
 

@@ -34,10 +34,48 @@ pub(super) fn describe_entry_points(module: spirv::Module) -> Vec<Kernel> {
         let mut kernel = describe::kernel(&module_name, &name, size);
         let mut variables = references.variables([function]);
         variables.sort_by_key(|variable| (variable.descriptor_set(), variable.binding()));
+        let pushed = (variables.iter().filter_map(|variable| variable.ty().as_pointer(cx)))
+            .filter(|&(_, class)| class == StorageClass::PushConstant)
+            .map(|(block, _)| laid_out_bytes(cx, block, None, 0));
+        kernel.push_constant_bytes =
+            pushed.max().unwrap_or(0).checked_next_multiple_of(4).unwrap_or(u32::MAX);
         kernel.arguments = variables.into_iter().filter_map(describe_variable).collect();
         kernels.push(kernel);
     }
     kernels
+}
+
+/// The size of a type that has its offsets and strides. A member gives its matrices `rows`: their
+/// stride, and whether that is between rows.
+fn laid_out_bytes(cx: &Context, ty: Type, rows: Option<(u32, bool)>, depth: usize) -> u32 {
+    let inner =
+        |ty, rows| if depth < MAX_NESTING { laid_out_bytes(cx, ty, rows, depth + 1) } else { 0 };
+    let lanes = |ty: Type| ty.element_count(cx).unwrap_or(1) as u32;
+    if let Some(block) = ty.as_struct(cx) {
+        let end = |(member, (&ty, &offset)): (u32, (&Type, &u32))| {
+            let find = |wanted| {
+                block
+                    .decorations
+                    .iter()
+                    .find(|it| it.member == Some(member) && it.decoration == wanted)
+            };
+            let stride = find(Decoration::MatrixStride).and_then(|it| it.value?.as_int(cx));
+            let rows = stride.map(|stride| (stride as u32, find(Decoration::RowMajor).is_some()));
+            offset.saturating_add(inner(ty, rows))
+        };
+        return (0..).zip(block.members.iter().zip(&block.offsets)).map(end).max().unwrap_or(0);
+    }
+    match (ty.data(cx), rows) {
+        (&TypeData::Array { length, stride, .. }, _) => stride.saturating_mul(length),
+        (&TypeData::Matrix { column, .. }, Some((stride, true))) => {
+            stride.saturating_mul(lanes(column))
+        }
+        (&TypeData::Matrix { columns, .. }, Some((stride, false))) => {
+            stride.saturating_mul(columns)
+        }
+        // A pointer has 64 bits.
+        _ => lanes(ty).saturating_mul(ty.scalar(cx).bit_width(cx).unwrap_or(64) / 8),
+    }
 }
 
 /// None for a variable that no host binds.

@@ -5,6 +5,7 @@ use std::io;
 use spirel_interp::{Element, Launch, Machine, Memory, Side, View};
 
 use super::{Sample, index_of};
+use crate::kernels::Kernels;
 use crate::{Error, Result, input_types, name_of};
 
 /// What the interpreter leaves in the memref arguments of a launch.
@@ -37,11 +38,14 @@ fn snapshots(memory: &mut Memory, launch: &Launch) -> Result<Vec<Snapshot>> {
 
 impl Expected {
     /// Runs the kernel in the interpreter, in silence, and then undoes what it wrote.
-    pub fn interpret<'a>(machine: &mut Machine<'a>, launch: &Launch<'a>) -> Result<Self> {
+    pub fn interpret<'a>(
+        kernels: &Kernels<'a>,
+        machine: &mut Machine<'a>,
+        launch: &Launch<'a>,
+    ) -> Result<Self> {
         let before = snapshots(&mut machine.memory, launch)?;
-        let interpreted = machine.interpret(launch, &mut io::sink());
+        kernels.interpret(launch, machine, &mut io::sink())?;
         let memory = &mut machine.memory;
-        interpreted.map_err(|diagnostic| Error::of_machine(memory, diagnostic))?;
         let after = snapshots(memory, launch)?;
         for (old, new) in before.into_iter().zip(&after) {
             // A buffer that is left alone keeps its mirrors, and a constant is not copied.

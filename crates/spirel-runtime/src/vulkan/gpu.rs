@@ -96,13 +96,11 @@ impl Gpu {
     pub fn forward_printing(&self, monitor: &mut Monitor) -> Result<()> {
         self.wait()?;
         let Some(text) = self.take_printed() else {
-            monitor.note(
-                "what kernels print on Vulkan is lost without the Khronos validation layer; the interpreter needs none",
-            );
+            monitor
+                .note("what a SPIR-V binary prints is lost without the Khronos validation layer");
             return Ok(());
         };
-        let written = monitor.output().write_all(text.as_bytes());
-        written.map_err(|error| Error::new(ErrorKind::Io, format!("cannot print: {error}")))
+        monitor.print(&text)
     }
 }
 

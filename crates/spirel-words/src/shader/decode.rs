@@ -2,21 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use spirel_grammar::{
-    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass, Version,
-};
+use spirel_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass};
 
 use super::index::{Index, Instruction};
-use super::{
-    Binding, DEBUG_PRINTF, DecodeError, EntryPoint, Requirements, Scalar, ScalarKind, Shader,
-    Specializable,
-};
+use super::{Binding, DecodeError, EntryPoint, Requirements, Scalar, Shader, Specializable};
 
 impl Shader {
     /// Reads the declarations of a binary. It does not validate the functions.
     pub fn decode(words: &[u32]) -> Result<Self, DecodeError> {
         let index = Index::new(words)?;
-        let version = Version((words[1] >> 8) as u8);
         let binding_bound = index
             .all(Opcode::Decorate)
             .filter(|i| i.word(1) == Decoration::Binding.0)
@@ -28,24 +22,11 @@ impl Shader {
             .collect::<Result<_, _>>()?;
         Ok(Self {
             words: words.to_vec(),
-            requirements: requirements(&index, version),
+            requirements: Requirements::from_index(&index, words),
             spec_constants: spec_constants(&index),
             binding_bound,
             entry_points,
         })
-    }
-}
-
-fn requirements(index: &Index, version: Version) -> Requirements {
-    let is_float = |ty| index.scalar(ty).is_some_and(|scalar| scalar.kind == ScalarKind::Float);
-    let is_atomic = |i: &Instruction| i.opcode.info().is_some_and(|info| info.class == "Atomic");
-    Requirements {
-        version,
-        capabilities: index.all(Opcode::Capability).map(|i| Capability(i.word(0))).collect(),
-        extensions: index.all(Opcode::Extension).map(|i| i.string(0)).collect(),
-        float_atomics: index.instructions.iter().any(|i| is_float(i.word(0)) && is_atomic(i)),
-        local_size_id: index.all(Opcode::ExecutionModeId).next().is_some(),
-        prints: index.all(Opcode::ExtInstImport).any(|i| i.string(1) == DEBUG_PRINTF),
     }
 }
 

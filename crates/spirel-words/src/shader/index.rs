@@ -8,7 +8,7 @@ use spirel_grammar::{Category, Decoration, Kind, MAGIC, Opcode, Quantifier};
 use super::DecodeError;
 use super::layout::Footprint;
 
-const HEADER_WORDS: usize = 5;
+pub(super) const HEADER_WORDS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Instruction<'a> {

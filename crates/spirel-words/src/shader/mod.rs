@@ -3,10 +3,14 @@
 mod decode;
 mod index;
 mod layout;
+mod needs;
+mod vulkan;
 
 use std::collections::BTreeMap;
 
 use spirel_grammar::{Capability, ImageFormat, Version};
+
+pub use self::vulkan::{DeviceExtension, VulkanNeed};
 
 /// Why a binary cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -38,12 +42,23 @@ pub struct Requirements {
     pub version: Version,
     pub capabilities: Vec<Capability>,
     pub extensions: Vec<String>,
-    /// Loads, stores and exchanges of floats need a feature, but no capability.
-    pub float_atomics: bool,
-    /// So does the execution mode `LocalSizeId`.
-    pub local_size_id: bool,
+    /// The features of Vulkan that its capabilities do not show, as for each kind of atomic.
+    pub undeclared: Vec<VulkanNeed>,
+    /// Its types of cooperative matrices, unless a specialization constant gives their size.
+    pub matrices: Vec<Matrix>,
+    /// The A, B and C of each product of such matrices.
+    pub products: Vec<[Matrix; 3]>,
     /// Whether it calls [`DEBUG_PRINTF`].
     pub prints: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Matrix {
+    pub rows: u32,
+    pub columns: u32,
+    /// 0 for A, 1 for B, and 2 for a sum.
+    pub role: u32,
+    pub scalar: Scalar,
 }
 
 /// The name of the instruction set that prints on Vulkan.

@@ -192,13 +192,16 @@ impl Compiler {
     /// Compiles `module`. Clone it first to keep it.
     pub fn compile(&self, module: Module) -> Result<Binary> {
         let (lowered, reflection) = self.lower_unverified(module)?;
-        Ok(Binary { words: self.write(&lowered)?, reflection })
+        let words = self.write(&lowered)?;
+        Ok(Binary { reflection: reflection.with_requirements_of(&words), words })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
     pub fn lower(&self, module: Module) -> Result<(Module, Reflection)> {
         let (Module { ir, source }, reflection) = self.lower_unverified(module)?;
-        Ok((Module::verified(ir, source)?, reflection))
+        let lowered = Module::verified(ir, source)?;
+        let words = self.write(&lowered).unwrap_or_default();
+        Ok((lowered, reflection.with_requirements_of(&words)))
     }
 
     /// Verifies a `spirv.module`, and writes its words.
@@ -225,7 +228,8 @@ impl Compiler {
         let mut module = Module { ir: spirel_compiler::in_builtin_module(module.ir), ..module };
         let choice = TargetChoice {
             named: self.target.as_ref().map(|target| &target.0),
-            fallback: self.default_target.as_ref().map(|target| &target.0),
+            device: self.default_target.as_ref().map(|target| &target.0),
+            kernel: self.kernel.as_deref(),
         };
         spirel_compiler::set_target(&mut module.ir, choice)
             .map_err(|error| refusal(&module, &error))?;

@@ -113,7 +113,7 @@ impl Compiler {
             push_constants,
             ..self.settings()
         };
-        self.hooks.run_known(spirel_compiler::kernel_steps(&settings), &mut module)?;
+        self.hooks.run_known(spirel_compiler::kernel_steps(&settings, true), &mut module)?;
         let (lowered, mut reflection) = super::take_output(module, None)?;
         let vce = spirv::Module(lowered.ir.op()).vce_triple();
         let vce = vce.expect("the last step declares the requirements");

@@ -100,6 +100,10 @@ impl runtime::Compile for KernelCompiler {
         self.compiler.is_parallel()
     }
 
+    fn subgroup_size(&self, kernel: spirel_ir::OpRef, threads: i64, usual: u32) -> u32 {
+        spirel_compiler::subgroup_size(kernel, threads, usual)
+    }
+
     fn workgroup_size(
         &self,
         module: &spirel_ir::Module,

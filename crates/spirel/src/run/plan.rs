@@ -69,6 +69,8 @@ pub struct Kernel {
     pub capabilities: Vec<String>,
     /// The same for SPIR-V extensions.
     pub extensions: Vec<String>,
+    /// The same, with the features and extensions of Vulkan to enable for them.
+    pub requirements: crate::reflect::Requirements,
 }
 
 /// One storage buffer.
@@ -241,6 +243,7 @@ impl runtime::Recorder for Recorder {
         self.0.kernels.push(Kernel {
             words: binary.shader.words,
             reflection: binary.reflection,
+            requirements: spirel_words::describe::requirements(&required),
             capabilities: required.capabilities.iter().map(|one| format!("{one:?}")).collect(),
             extensions: required.extensions,
         });

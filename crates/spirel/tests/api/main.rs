@@ -8,6 +8,7 @@ mod rewriter;
 mod steps;
 mod surface;
 mod threads;
+mod written;
 
 /// The message of the error that `result` must be.
 #[track_caller]

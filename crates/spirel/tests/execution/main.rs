@@ -3,6 +3,7 @@
 //! A test is ignored where what it needs is missing; in CI, it fails there.
 
 mod accuracy;
+mod collectives;
 mod differential;
 mod edges;
 mod emulation;
@@ -20,6 +21,7 @@ fn main() {
     let trials = [
         edges::trials(),
         emulation::trials(),
+        collectives::trials(),
         accuracy::trials(),
         differential::trials(),
         programs::trials(),
