@@ -61,13 +61,13 @@ impl StatusLine {
     fn show(&self, doing: &'static str, measure: &str, done: usize, total: usize) {
         let shown = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(Shown { bar, .. }) = &*shown else { return };
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
         if bar.message() != doing {
             let style = ProgressStyle::with_template(&format!("{{spinner}} {{msg}} {measure}"));
             bar.set_style(style.expect("the template is valid"));
             bar.set_message(doing);
         }
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
     }
 }
 
