@@ -22,7 +22,9 @@ def spirals(radii: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
 
 
 torch.manual_seed(0)
-scores = nn.Sequential(nn.Linear(2, 16), nn.ReLU(), nn.Linear(16, 16), nn.ReLU(), nn.Linear(16, ARMS))
+scores = nn.Sequential(
+    nn.Linear(2, 16), nn.ReLU(), nn.Linear(16, 16), nn.ReLU(), nn.Linear(16, ARMS)
+)
 optimizer = torch.optim.Adam(scores.parameters(), lr=0.02)
 points, arms = spirals(torch.linspace(0.1, 1, 50))
 for _ in range(100):
@@ -36,6 +38,8 @@ np.save("points.npy", points.numpy())
 print(model(points))
 
 any_batch = ({0: torch.export.Dim("batch")},)
-module = fx.export_and_import(model, points, output_type="linalg-on-tensors", dynamic_shapes=any_batch)
+module = fx.export_and_import(
+    model, points, output_type="linalg-on-tensors", dynamic_shapes=any_batch
+)
 with open("classifier.mlir", "w") as file:
     module.operation.print(file=file)

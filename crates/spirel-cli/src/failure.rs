@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::process::ExitCode;
 
 #[derive(Debug)]
 pub struct Failure {
@@ -27,9 +26,10 @@ impl Failure {
         Self { status: 1, text }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Returns the exit status.
+    pub fn report(self) -> u8 {
         say(&self.text);
-        ExitCode::from(self.status)
+        self.status
     }
 }
 

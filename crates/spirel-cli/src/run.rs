@@ -66,11 +66,8 @@ fn parse_constant(text: &str) -> Result<(u32, String), &'static str> {
     constant.ok_or("expected a number, `=` and a value, as in 7=true")
 }
 
-pub fn parse_device(text: &str) -> Result<Device, &'static str> {
-    match text {
-        "interpreter" => Ok(Device::Interpreter),
-        _ => text.parse().map(Device::Vulkan).map_err(|_| "expected a number or `interpreter`"),
-    }
+pub fn parse_device(text: &str) -> Result<Device, String> {
+    text.parse().map_err(|error: spirel::Error| error.message().to_owned())
 }
 
 impl Run {

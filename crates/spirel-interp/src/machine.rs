@@ -153,13 +153,17 @@ pub(crate) fn run_steps<'c, 'a>(
     at: &mut usize,
     env: &mut Env,
 ) -> Result<&'c Step<'a>> {
+    env.memory.tick().map_err(|message| env.loc.error(message))?;
     loop {
         let (step, loc) = &code.steps[*at];
         env.loc = *loc;
         *at = match step {
             Step::Do(action) => action(env).map(|()| *at + 1)?,
             Step::JumpUnless(condition, _) if env.slots[*condition] != 0 => *at + 1,
-            Step::Jump(label) | Step::JumpUnless(_, label) => code.labels[label.0],
+            Step::Jump(label) | Step::JumpUnless(_, label) => {
+                env.memory.tick().map_err(|message| loc.error(message))?;
+                code.labels[label.0]
+            }
             _ => return Ok(step),
         };
     }

@@ -33,6 +33,7 @@ pub enum Cause {
     /// It has an op or a type that the interpreter lacks.
     Unsupported,
     OutOfMemory,
+    Interrupted,
     Storage(StorageError),
 }
 
@@ -65,6 +66,9 @@ pub struct Memory {
     vacant: Vec<usize>,
     serial: u32,
     pub variation: Variation,
+    /// Running code asks this now and then whether to give up.
+    pub is_interrupted: Option<fn() -> bool>,
+    ticks: u32,
     pub(crate) iterations: Iterations,
     pub(crate) cause: Option<Cause>,
 }
@@ -193,6 +197,20 @@ impl Memory {
         self.forget_accesses();
         self.iterations = Iterations::default();
         self.cause = None;
+    }
+
+    /// Counts a jump or the start of a thread. Fails if the run is to give up.
+    #[inline]
+    pub(crate) fn tick(&mut self) -> Result<(), &'static str> {
+        const TICKS_PER_QUESTION: u32 = 1024;
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(TICKS_PER_QUESTION)
+            && self.is_interrupted.is_some_and(|ask| ask())
+        {
+            self.cause = Some(Cause::Interrupted);
+            return Err("interrupted");
+        }
+        Ok(())
     }
 
     /// What lay behind the last error, unless that was the program's own fault.

@@ -96,16 +96,7 @@ impl fmt::Display for Scalar {
 impl Array<'static> {
     /// Fails unless `bytes` are as many as `shape` calls for.
     pub fn new(scalar: Scalar, shape: &[usize], bytes: Vec<u8>) -> Result<Self> {
-        if scalar.number().is_none() {
-            return Err(Error::argument(format!("an array cannot hold {scalar}")));
-        }
-        let size = shape.iter().try_fold(scalar.bytes(), |size, &length| size.checked_mul(length));
-        if size != Some(bytes.len()) {
-            let count = bytes.len();
-            return Err(Error::argument(format!(
-                "{count} bytes are no {scalar} array of shape {shape:?}"
-            )));
-        }
+        Array::view(scalar, shape, &bytes)?;
         Ok(Self { scalar, shape: shape.to_vec().into(), bytes: bytes.into() })
     }
 
@@ -122,8 +113,23 @@ impl Array<'static> {
     }
 }
 
-impl Array<'_> {
-    pub(crate) fn borrowed(&self) -> Array<'_> {
+impl<'a> Array<'a> {
+    /// As [`Array::new`], with no copy.
+    pub fn view(scalar: Scalar, shape: &'a [usize], bytes: &'a [u8]) -> Result<Self> {
+        if scalar.number().is_none() {
+            return Err(Error::argument(format!("an array cannot hold {scalar}")));
+        }
+        let size = shape.iter().try_fold(scalar.bytes(), |size, &length| size.checked_mul(length));
+        if size != Some(bytes.len()) {
+            let count = bytes.len();
+            return Err(Error::argument(format!(
+                "{count} bytes are no {scalar} array of shape {shape:?}"
+            )));
+        }
+        Ok(Self { scalar, shape: shape.into(), bytes: bytes.into() })
+    }
+
+    pub fn borrowed(&self) -> Array<'_> {
         Array {
             scalar: self.scalar,
             shape: Cow::Borrowed(&self.shape),
@@ -172,6 +178,12 @@ impl DeviceArray {
     /// Waits for the work that writes to it.
     pub fn read(&self) -> Result<Array<'static>> {
         Array::new(self.scalar, &self.shape, self.buffer.to_vec()?)
+    }
+
+    /// The same into memory of the caller's, which must have just its size.
+    pub fn read_into(&self, target: &mut [u8]) -> Result<()> {
+        Array::view(self.scalar, &self.shape, target)?;
+        self.buffer.read_into(target)
     }
 }
 

@@ -226,17 +226,22 @@ impl SharedBuffer {
     }
 
     pub(crate) fn to_vec(&self) -> Result<Vec<u8>> {
+        let mut bytes = zeros(self.size)?;
+        self.read_into(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// `target` must have its size.
+    pub(crate) fn read_into(&self, target: &mut [u8]) -> Result<()> {
         let state = lock(&self.state);
         // A result is read once as a rule, so the host keeps no second copy of it.
         if let [Mirror { form, memory, is_ahead: true }] = &state.mirrors[..]
             && *form == Form::plain(form.device, self.size)
         {
-            let mut bytes = zeros(self.size)?;
-            memory.read(&mut bytes)?;
-            return Ok(bytes);
+            return memory.read(target);
         }
         drop(state);
-        self.with_bytes(<[u8]>::to_vec)
+        self.with_bytes(|bytes| target.copy_from_slice(bytes))
     }
 
     fn with_bytes<T>(&self, reader: impl FnOnce(&[u8]) -> T) -> Result<T> {

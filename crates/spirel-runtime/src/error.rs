@@ -26,6 +26,7 @@ pub enum ErrorKind {
     DeviceLost,
     OutOfMemory,
     Execution,
+    Interrupted,
     Io,
     Other,
 }
@@ -88,6 +89,7 @@ fn kind_of_failure(memory: &mut Memory) -> ErrorKind {
         None => ErrorKind::Execution,
         Some(Cause::Unsupported) => ErrorKind::Unsupported,
         Some(Cause::OutOfMemory) => ErrorKind::OutOfMemory,
+        Some(Cause::Interrupted) => ErrorKind::Interrupted,
         Some(Cause::Storage(error)) => {
             error.downcast_ref::<Error>().map_or(ErrorKind::Other, |error| error.kind)
         }

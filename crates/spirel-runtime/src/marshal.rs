@@ -187,7 +187,12 @@ impl<'a> ArrayType<'a> {
 
 impl<'g> Arguments<'g> {
     /// Checks `given` against what `callee` takes, and puts it in `memory`.
-    pub fn pass(callee: Callee, given: &'g [Argument], memory: &mut Memory) -> Result<Self> {
+    pub fn pass(
+        callee: Callee,
+        given: &'g [Argument],
+        device: &dyn Device,
+        memory: &mut Memory,
+    ) -> Result<Self> {
         let Callee { op: function, name, types, side } = callee;
         let cx = function.cx();
         if types.len() != given.len() {
@@ -209,7 +214,12 @@ impl<'g> Arguments<'g> {
                 return Err(Error::new(ErrorKind::Unsupported, message).at(loc));
             };
             let value = match wanted.memref {
-                Some(memref) => this.pass_memref(cx, &wanted, memref, given, memory),
+                Some(memref) => {
+                    // Kernels, and not host code, are what reads a tensor as a rule.
+                    let is_tensor = side == Side::Host && takes_tensor(function, position);
+                    let reader = Some(device).filter(|it| is_tensor && it.target().is_some());
+                    this.pass_memref(cx, &wanted, memref, given, reader, memory)
+                }
                 None => pass_numbers(&wanted, given),
             };
             let Some(value) = value.map_err(|error| error.context(subject()).at(loc))? else {
@@ -229,13 +239,14 @@ impl<'g> Arguments<'g> {
         Ok(this)
     }
 
-    /// `None` if `given` does not fit the type.
+    /// `None` if `given` does not fit the type. A large array goes straight to its likely `reader`.
     fn pass_memref(
         &mut self,
         cx: &Context,
         wanted: &ArrayType,
         memref: &MemRefType,
         given: &'g Argument,
+        reader: Option<&dyn Device>,
         memory: &mut Memory,
     ) -> Result<Option<Vec<i64>>> {
         let element = wanted.element;
@@ -254,8 +265,13 @@ impl<'g> Arguments<'g> {
         let shape = array.shape.to_vec();
         let in_array_order;
         if wanted.is_verbatim(scalar, &placement) {
-            placement.memref.buffer =
-                memory.adopt(element, Contents::Bytes(array.bytes.into_owned()));
+            /// To copy a smaller one twice costs less than to risk fetching it from a device.
+            const LEAST_UPLOADED_BYTES: usize = 16 << 10;
+            let contents = match reader.filter(|_| array.bytes.len() >= LEAST_UPLOADED_BYTES) {
+                Some(device) => Contents::External(Arc::new(device.upload(&array.bytes)?)),
+                None => Contents::Bytes(array.bytes.into_owned()),
+            };
+            placement.memref.buffer = memory.adopt(element, contents);
             in_array_order = placement.in_array_order();
         } else {
             let allocated = memory.allocate(element, placement.capacity);

@@ -7,11 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_dialects::func;
 use spirel_interp::{Launch, Machine, Side};
 use spirel_ir::{Module, OpRef, nearest_name};
-use spirel_program::{Code, Header};
+use spirel_program::{Code, Header, takes_tensor};
 
 use crate::executor::Executor;
 use crate::globals::Globals;
 use crate::initializers::Initializers;
+use crate::interrupt::is_interrupted;
 use crate::kernels::{KernelId, Kernels, find_kernel};
 use crate::marshal::{Arguments, Callee, take_results};
 use crate::{
@@ -121,6 +122,23 @@ impl Program {
         if header.is_some() && !errors.is_empty() { Err(errors.swap_remove(0)) } else { Ok(errors) }
     }
 
+    /// The host functions that a caller can run, in order, each with the positions of its memrefs.
+    pub fn functions(&self) -> Vec<(&str, Vec<usize>)> {
+        let members = self.module().region(0).block().ops();
+        let functions = members.filter(|op| {
+            op.kind() == func::Func::KIND
+                && !op.region(0).is_empty()
+                && !spirel_program::is_initializing(*op)
+        });
+        let memrefs = |function: OpRef| {
+            let types = input_types(function).iter().enumerate();
+            let memrefs = types
+                .filter(|&(at, ty)| ty.is_memref(function.cx()) && !takes_tensor(function, at));
+            memrefs.map(|(position, _)| position).collect()
+        };
+        functions.map(|function| (name_of(function), memrefs(function))).collect()
+    }
+
     pub(crate) fn has_state(&self) -> bool {
         self.module.with_dependent(|_, parts| parts.globals.has_state())
     }
@@ -143,7 +161,12 @@ impl Program {
             self.execute(parts, monitor, |executor| {
                 let types = input_types(function);
                 let callee = Callee { op: function, name, types, side: Side::Host };
-                let passed = Arguments::pass(callee, arguments, &mut executor.machine.memory)?;
+                let passed = Arguments::pass(
+                    callee,
+                    arguments,
+                    executor.device,
+                    &mut executor.machine.memory,
+                )?;
                 let values = executor.call(function, &passed.values)?;
                 let memory = &mut executor.machine.memory;
                 let results = take_results(function, values, memory, executor.device)?;
@@ -169,7 +192,12 @@ impl Program {
             let workgroup_size =
                 self.workgroup_size.map_or_else(|| parts.kernels.own_size(position), Ok)?;
             self.execute(parts, monitor, |executor| {
-                let passed = Arguments::pass(callee, arguments, &mut executor.machine.memory)?;
+                let passed = Arguments::pass(
+                    callee,
+                    arguments,
+                    executor.device,
+                    &mut executor.machine.memory,
+                )?;
                 let launch = Launch {
                     kernel: op,
                     groups,
@@ -310,6 +338,7 @@ impl<'a> Parts<'a> {
         let idle = lock(&self.idle_machines).pop();
         idle.unwrap_or_else(|| {
             let mut machine = Machine::new(self.module);
+            machine.memory.is_interrupted = Some(is_interrupted);
             self.globals.define_in(&mut machine);
             machine
         })

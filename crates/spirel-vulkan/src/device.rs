@@ -25,6 +25,8 @@ pub struct Options {
     /// Copies through staging buffers even where the host can reach the device's memory, so that
     /// tests on a CPU take the path of a discrete GPU.
     pub always_stage: bool,
+    /// A thread that has waited for some milliseconds asks this whether to give up.
+    pub is_interrupted: Option<fn() -> bool>,
 }
 
 /// An open device. Its commands take effect in the order in which they are given, and only
@@ -45,7 +47,7 @@ impl Device {
         let adapter =
             adapters.into_iter().nth(number).ok_or(Error::NoSuchDevice { number, last })?;
         let context = Arc::new(Context::new(instance, adapter)?);
-        let queue = Mutex::new(Queue::new(&context));
+        let queue = Mutex::new(Queue::new(&context, options.is_interrupted));
         Ok(Self { context, queue, spares: Mutex::default(), always_stage: options.always_stage })
     }
 

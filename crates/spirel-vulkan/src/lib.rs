@@ -61,6 +61,9 @@ pub enum Error {
     /// Work that was recorded will never run, so no buffer can be trusted.
     #[error("the device is lost: the Vulkan driver reported {0:?}")]
     Lost(vk::Result),
+    /// The work goes on, but nobody waits for it.
+    #[error("interrupted")]
+    Interrupted,
     #[error("the Vulkan driver reported {0:?}: {0}")]
     Driver(vk::Result),
 }

@@ -26,6 +26,7 @@ const MAX_IDLE_COMMANDS: usize = 2 * MAX_COMMANDS;
 pub(crate) struct Queue {
     context: Arc<Context>,
     raw: vk::Queue,
+    is_interrupted: Option<fn() -> bool>,
     batch: Batch,
     /// That of `batch`. They count from 1.
     number: u64,
@@ -49,11 +50,13 @@ struct Running {
 pub(crate) struct Fence {
     context: Arc<Context>,
     raw: vk::Fence,
+    is_interrupted: Option<fn() -> bool>,
 }
 
 impl Queue {
-    pub fn new(context: &Arc<Context>) -> Self {
+    pub fn new(context: &Arc<Context>, is_interrupted: Option<fn() -> bool>) -> Self {
         Self {
+            is_interrupted,
             context: Arc::clone(context),
             // SAFETY: the device was opened with one queue of this family.
             raw: unsafe { context.raw.get_device_queue(context.adapter.queue_family, 0) },
@@ -98,12 +101,12 @@ impl Queue {
             return Ok(());
         }
         if self.running.len() >= MAX_RUNNING {
-            self.running[0].fence.wait().map_err(|code| self.fail(code))?;
+            self.after_wait(self.running[0].fence.wait())?;
         }
         self.retire_finished()?;
         // If either fails, the batch stays for the next try.
         let recording = self.recording()?;
-        let fence = Arc::new(Fence::new(&self.context)?);
+        let fence = Arc::new(Fence::new(&self.context, self.is_interrupted)?);
 
         let commands = [recording.commands];
         let info = vk::SubmitInfo::default().command_buffers(&commands);
@@ -143,6 +146,9 @@ impl Queue {
 
     /// Takes the result of [`Fence::wait`].
     pub fn after_wait(&mut self, waited: VkResult<()>) -> Result<()> {
+        if waited == Err(vk::Result::TIMEOUT) {
+            return Err(Error::Interrupted);
+        }
         waited.map_err(|code| self.fail(code))?;
         self.retire_finished()
     }
@@ -175,7 +181,7 @@ impl Drop for Queue {
     fn drop(&mut self) {
         // If a wait fails the device is lost, and its objects may be destroyed all the same.
         for running in &self.running {
-            _ = running.fence.wait();
+            _ = running.fence.wait_at_most(u64::MAX);
         }
     }
 }
@@ -188,15 +194,27 @@ impl Queue {
 }
 
 impl Fence {
-    fn new(context: &Arc<Context>) -> Result<Self> {
+    fn new(context: &Arc<Context>, is_interrupted: Option<fn() -> bool>) -> Result<Self> {
         // SAFETY: the device is alive.
         let raw = unsafe { context.raw.create_fence(&Default::default(), None) }?;
-        Ok(Self { context: Arc::clone(context), raw })
+        Ok(Self { context: Arc::clone(context), raw, is_interrupted })
     }
 
+    /// It times out only if the thread is interrupted.
     pub fn wait(&self) -> VkResult<()> {
+        const PATIENCE_NANOSECONDS: u64 = 20_000_000;
+        let Some(is_interrupted) = self.is_interrupted else { return self.wait_at_most(u64::MAX) };
+        loop {
+            match self.wait_at_most(PATIENCE_NANOSECONDS) {
+                Err(vk::Result::TIMEOUT) if !is_interrupted() => {}
+                waited => return waited,
+            }
+        }
+    }
+
+    fn wait_at_most(&self, nanoseconds: u64) -> VkResult<()> {
         // SAFETY: the fence has been submitted, and is never reset.
-        unsafe { self.context.raw.wait_for_fences(&[self.raw], true, u64::MAX) }
+        unsafe { self.context.raw.wait_for_fences(&[self.raw], true, nanoseconds) }
     }
 
     fn is_signaled(&self) -> VkResult<bool> {

@@ -43,6 +43,8 @@ pub enum ErrorKind {
     OutOfMemory,
     /// A running program failed: an assertion, an access out of bounds, or a fault that a check found.
     Execution,
+    /// A call or a wait has given up, as `run::interruptible` has asked.
+    Interrupted,
     /// None of the others, such as an error made by [`Error::new`].
     Other,
 }

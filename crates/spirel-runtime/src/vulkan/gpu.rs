@@ -127,6 +127,7 @@ impl From<spirel_vulkan::Error> for Error {
             Mismatch(_) => ErrorKind::Argument,
             OutOfMemory(_) => ErrorKind::OutOfMemory,
             Lost(_) => ErrorKind::DeviceLost,
+            Interrupted => ErrorKind::Interrupted,
             Driver(_) => ErrorKind::Other,
         };
         Self::new(kind, error)

@@ -13,6 +13,7 @@ use spirel_vulkan::Options;
 
 use self::gpu::Gpu;
 use self::kernel::VulkanKernel;
+use crate::interrupt::is_interrupted;
 use crate::{
     Array, Device, ForeignLaunch, Kernel, KernelSource, Monitor, Result, SharedBuffer, Span, heap,
 };
@@ -29,7 +30,9 @@ impl Vulkan {
     /// Opens the device at position `number` of [`Self::adapters`]. What kernels print is kept only
     /// with `prints`, which slows all work.
     pub fn open(number: usize, prints: bool) -> Result<Self> {
-        let device = spirel_vulkan::Device::open(number, Options { prints, ..Options::default() })?;
+        let options =
+            Options { prints, is_interrupted: Some(is_interrupted), ..Options::default() };
+        let device = spirel_vulkan::Device::open(number, options)?;
         Ok(Self(Gpu(Arc::new(device))))
     }
 }

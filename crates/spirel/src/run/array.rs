@@ -94,7 +94,7 @@ impl Scalar {
         self.to_runtime().bytes()
     }
 
-    fn to_runtime(self) -> runtime::Scalar {
+    pub(super) fn to_runtime(self) -> runtime::Scalar {
         match self {
             Self::Bool => runtime::Scalar::Bool,
             Self::Signed(bits) => runtime::Scalar::Signed(bits),

@@ -1,6 +1,7 @@
 //! The devices of this machine, and opening one.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use spirel_runtime as runtime;
@@ -80,6 +81,22 @@ impl Device {
                 Ok(OpenDevice { fallback: Some(error), ..OpenDevice::interpreter() })
             }
             Err(error) => Err(error),
+        }
+    }
+}
+
+/// What `--device` takes: a number, or `interpreter`.
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match (name, name.parse()) {
+            ("interpreter", _) => Ok(Self::Interpreter),
+            (_, Ok(number)) => Ok(Self::Vulkan(number)),
+            _ => {
+                let error = Error::new("a device is a number or `interpreter`");
+                Err(error.with_kind(ErrorKind::Argument))
+            }
         }
     }
 }

@@ -42,6 +42,7 @@ fn kind(kind: runtime::ErrorKind) -> ErrorKind {
         runtime::ErrorKind::DeviceLost => ErrorKind::DeviceLost,
         runtime::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
         runtime::ErrorKind::Execution => ErrorKind::Execution,
+        runtime::ErrorKind::Interrupted => ErrorKind::Interrupted,
         runtime::ErrorKind::Io => ErrorKind::Io,
         runtime::ErrorKind::Other => ErrorKind::Other,
     }

@@ -7,7 +7,7 @@ use spirel_runtime as runtime;
 
 use super::compiler::{self, Scalars};
 use super::errors::{Origin, placed, unplaced};
-use super::{Argument, Array, OpenDevice, Primitive, Scalar};
+use super::{Argument, Array, ArrayView, Function, OpenDevice, Primitive, Scalar};
 use crate::{Compiler, Module, Result};
 
 /// A module that is compiled for one device. Any number of threads may call it at once.
@@ -26,8 +26,8 @@ pub struct Program {
 #[derive(Clone)]
 pub struct Buffer(runtime::DeviceArray);
 
-/// An argument of a [`Program`]: a [`Buffer`], a number or a `bool`, or an [`Array`] or an
-/// [`Argument`], which is copied for the call.
+/// An argument of a [`Program`]: a [`Buffer`], a number or a `bool`, or an [`Array`], an
+/// [`ArrayView`] or an [`Argument`], which is copied for the call.
 pub trait Input: sealed::ToArgument {}
 
 mod sealed {
@@ -56,13 +56,22 @@ impl OpenDevice {
 
     /// Copies `array` to the device.
     pub fn upload(&self, array: &Array) -> Result<Buffer> {
-        runtime::DeviceArray::upload(&*self.inner, &array.to_runtime())
-            .map(Buffer)
-            .map_err(unplaced)
+        self.upload_view(ArrayView(array.to_runtime()))
+    }
+
+    /// The same for numbers that are borrowed.
+    pub fn upload_view(&self, view: ArrayView) -> Result<Buffer> {
+        runtime::DeviceArray::upload(&*self.inner, &view.0).map(Buffer).map_err(unplaced)
     }
 }
 
 impl Program {
+    /// Its host functions, in the order of the source.
+    pub fn functions(&self) -> Vec<Function> {
+        let describe = |(name, memrefs): (&str, _)| Function { name: name.to_owned(), memrefs };
+        self.inner.functions().into_iter().map(describe).collect()
+    }
+
     /// Runs the host function `name`, and returns its results; a number is an array with no axes.
     ///
     /// It returns once the work is submitted, and [`Buffer::read`] waits for that. No result shares
@@ -112,6 +121,16 @@ impl Buffer {
         self.0.read().map(Array::from_runtime).map_err(unplaced)
     }
 
+    /// The same into `bytes`, which must be as many as its numbers take.
+    pub fn read_into(&self, bytes: &mut [u8]) -> Result<()> {
+        self.0.read_into(bytes).map_err(unplaced)
+    }
+
+    /// Whether a call may have written to it since it was uploaded.
+    pub fn has_changed(&self) -> bool {
+        self.0.has_changed()
+    }
+
     /// The type of its numbers.
     pub fn scalar(&self) -> Scalar {
         Scalar::from_runtime(self.0.scalar)
@@ -145,6 +164,14 @@ impl Input for Array {}
 impl sealed::ToArgument for Array {
     fn to_argument(&self) -> runtime::Argument<'_> {
         runtime::Argument::Array(self.to_runtime())
+    }
+}
+
+impl Input for ArrayView<'_> {}
+
+impl sealed::ToArgument for ArrayView<'_> {
+    fn to_argument(&self) -> runtime::Argument<'_> {
+        runtime::Argument::Array(self.0.borrowed())
     }
 }
 

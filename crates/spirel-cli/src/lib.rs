@@ -1,4 +1,6 @@
 //! The `spirel` command: flags, files and exit status. The work is done by the library.
+//!
+//! Internal to spirel: its API may change in any release.
 
 mod chunks;
 mod compile;
@@ -23,7 +25,6 @@ mod tune;
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
@@ -63,16 +64,16 @@ enum Command {
     },
 }
 
-fn main() -> ExitCode {
-    match run(arguments()) {
-        Ok(()) => ExitCode::SUCCESS,
+/// Runs the command, whose own name is the first of `arguments`, and returns its exit status.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    match run(with_subcommand(arguments)) {
+        Ok(()) => 0,
         Err(failure) => failure.report(),
     }
 }
 
 /// The arguments, with the subcommand that the name of a link such as `mlir-opt` stands for.
-fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
+fn with_subcommand(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let program = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str());
     let is_called = |tool: &&str| {
         program
