@@ -19,7 +19,9 @@ impl Overlap {
         let mut bodies = functions.into_iter().filter_map(OpRef::nested);
         let is_made = bodies.any(|body| {
             let cx = body.cx();
-            let mut memrefs = body.values().filter(|&value| body.ty(value).is_memref(cx));
+            let is_live = |&value: &Value| body.defining_op(value).is_none_or(OpRef::is_attached);
+            let mut memrefs =
+                body.values().filter(|&value| body.ty(value).is_memref(cx)).filter(is_live);
             memrefs.any(|value| match by_type(cx, body.ty(value)) {
                 Some(overlaps) => overlaps,
                 None => body.alias(value).is_some_and(|alias| !keeps_apart(body, &alias.map())),
