@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use spirel_ir::builtin::Unregistered;
 use spirel_ir::interfaces::FunctionExit;
 use spirel_ir::pass::{OptionKind, Pass, PassOption};
 use spirel_ir::types::TypeList;
 use spirel_ir::{
-    Block, Body, Builder, Context, MAX_NESTING, Mapping, Op, OpRef, Position, Region, RegionRef,
-    Result, SymbolTable, Trait, Value, ensure,
+    Attr, Block, Body, Builder, Context, MAX_NESTING, Mapping, Op, OpRef, Position, Region,
+    RegionRef, Result, SymbolTable, Trait, Value, ensure, for_each_reference,
 };
 
 use crate::canonicalize::canonicalize;
@@ -207,9 +208,28 @@ fn inline(b: &mut Builder, call: Op, callee: RegionRef) {
     mapping.values.extend(callee.arguments().iter().copied().zip(arguments.iter().copied()));
     let copy = b.new_region();
     b.copy_region(Some(callee.body), callee.id, copy, &mut mapping);
+    let name = b.op(call).called_symbol().expect("the call is direct");
+    remove_self_descriptions(b, copy, name);
     let results =
         if is_straight(callee) { splice_block(b, copy) } else { splice_blocks(b, call, copy) };
     b.replace_op(call, &results);
+}
+
+/// Removes from the copy of `function` what only says that it is that function, as the
+/// `DebugFunctionDefinition` of a shader does: an op that names it, and gives and takes nothing.
+fn remove_self_descriptions(body: &mut Body, copy: Region, function: Attr) {
+    let mut descriptions = Vec::new();
+    body.region(copy).walk(&mut |op| {
+        if op.operands().is_empty() && op.results().len() == 0 && op.as_call().is_none() {
+            let mut names_it = false;
+            for &property in op.props().iter().flatten().filter(|_| op.kind() != Unregistered::KIND)
+            {
+                for_each_reference(op.cx(), property, &mut |path| names_it |= path == [function]);
+            }
+            descriptions.extend(names_it.then_some(op.id));
+        }
+    });
+    descriptions.into_iter().for_each(|op| body.erase(op));
 }
 
 /// Moves the ops of the only block of `copy` to the builder, and gives what they return.
