@@ -44,6 +44,8 @@ func.func @doubled(%count: index, %start: memref<1xi32>) -> i32 {
 
 // A view keeps its buffer alive in a later block.
 // CHECK-LABEL: @blocks
+// CHECK: memref.copy
+// CHECK-NEXT: memref.dealloc
 // CHECK: cf.cond_br
 // CHECK-COUNT-2: memref.dealloc
 func.func @blocks(%flag: i1, %x: i32) -> i32 {

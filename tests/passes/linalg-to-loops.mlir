@@ -34,6 +34,13 @@ func.func @product(%a: memref<?x3xi32>, %b: memref<3x2xi32>, %c: memref<?x2xi32>
   return
 }
 
+// RUN: spirel opt %s --canonicalize --convert-linalg-to-parallel-loops | FileCheck %s --check-prefix=PARALLEL
+// A view that an earlier pass has removed says nothing of overlap.
+func.func @unused_view(%x: memref<?xi32>, %step: index) {
+  %view = memref.subview %x[0] [2] [%step] : memref<?xi32> to memref<2xi32, strided<[?]>>
+  return
+}
+
 memref.global "private" @a : memref<2x3xi32> = dense<[[1, 2, 3], [4, 5, 6]]>
 memref.global "private" @b : memref<3x2xi32> = dense<[[1, 0], [10, -1], [100, 2]]>
 memref.global "private" @c : memref<2x2xi32> = dense<1>

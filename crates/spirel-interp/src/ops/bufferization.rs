@@ -120,7 +120,7 @@ fn state_of(t: &mut Translator, global: ml_program::Global) -> Result<ArraySlot>
 
 fn load_global<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
     // Both loads have the same property.
-    let global = find_global(t, op, &ml_program::GlobalLoad(op).global())?;
+    let global = find_global(t, op, ml_program::GlobalLoad(op).global())?;
     let result = op.result(0);
     if let Some(value) = global.value().filter(|_| !global.is_mutable() && t.is_tensor(result)) {
         return tensor::constant(t, global.0, result, value);
@@ -134,7 +134,7 @@ fn load_global<'a>(t: &mut Translator<'a, '_>, op: OpRef<'a>) -> Result {
 }
 
 fn store_global<'a>(t: &mut Translator<'a, '_>, op: ml_program::GlobalStore<'a>) -> Result {
-    let global = find_global(t, op.0, &op.global())?;
+    let global = find_global(t, op.0, op.global())?;
     let state = state_of(t, global)?;
     if t.is_tensor(op.value()) {
         let value = t.array(op.value())?;

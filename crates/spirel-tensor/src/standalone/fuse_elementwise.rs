@@ -100,8 +100,8 @@ impl Consumer {
 
     fn absorb_producers(mut self, b: &mut Builder) -> Result {
         let mut has_grown = false;
-        while let Some(input) = self.pending.pop() {
-            self.merge_equal_inputs(b, &input);
+        while let Some(mut input) = self.pending.pop() {
+            self.merge_equal_inputs(b, &mut input);
             match self.producer_of(b, &input) {
                 Some(producer) => {
                     self.absorb(b, producer, input)?;
@@ -116,12 +116,16 @@ impl Consumer {
         Ok(())
     }
 
-    fn merge_equal_inputs(&mut self, body: &mut Body, input: &Input) {
+    fn merge_equal_inputs(&mut self, body: &mut Body, input: &mut Input) {
         let is_equal = |other: &mut Input| other.operand == input.operand && other.map == input.map;
+        let mut element = input.element;
         for equal in self.pending.extract_if(.., is_equal).chain(self.kept.extract_if(.., is_equal))
         {
-            body.replace_uses(equal.element, input.element);
+            // The newer element has few uses, and the older one may have very many.
+            body.replace_uses(element, equal.element);
+            element = equal.element;
         }
+        input.element = element;
     }
 
     /// The op that gives `input`, if that can be computed here, and is needed nowhere else.

@@ -2,7 +2,9 @@
 //!
 //! Each memref that control flow hands on has a flag beside it, which says whether its receiver
 //! owns it. A block frees what it owns at its end, but for what it hands on. A function borrows its
-//! arguments, and its caller owns its results.
+//! arguments, and its caller owns its results. Most buffers are never handed on, and need none of this.
+
+mod local;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirel_dialects::{Emit, Mixed, ToValue, Values, arith, bufferization, cf, memref};
@@ -28,7 +30,7 @@ pub static DEALLOCATE: Pass = Pass {
     )],
     ..Pass::new(
         "buffer-deallocation-pipeline",
-        "Frees each buffer at the end of the last block that owns it, unless the program frees it itself.",
+        "Frees each buffer after its last use, or if it is handed on, at the end of the last block that owns it, unless the program frees it itself.",
         |run| deallocate(run.cx, run.body()),
     )
 };
@@ -60,12 +62,10 @@ fn deallocate(cx: &Context, body: &mut Body) -> Result {
             expand_realloc(&mut b, op);
         }
     }
-    let mut deallocator = Deallocator {
-        unmanaged: unmanaged_buffers(&b)?,
-        owned: FxHashMap::default(),
-        live_in: FxHashMap::default(),
-        b,
-    };
+    let mut unmanaged = unmanaged_buffers(&b)?;
+    local::free_after_last_use(&mut b, &mut unmanaged);
+    let mut deallocator =
+        Deallocator { unmanaged, owned: FxHashMap::default(), live_in: FxHashMap::default(), b };
     deallocator.run();
     for op in body.all_ops() {
         if body.op(op).kind() == bufferization::Dealloc::KIND {
@@ -126,6 +126,12 @@ fn unmanaged_buffers(body: &Body) -> Result<FxHashSet<Value>> {
     Ok(unmanaged)
 }
 
+/// Whether the memrefs that `op` gives must be freed.
+fn gives_ownership(op: OpRef) -> bool {
+    matches!(op.kind(), memref::Alloc::KIND | bufferization::CloneOp::KIND)
+        || op.as_call().is_some()
+}
+
 /// A memref, and whether its block must free it.
 #[derive(Clone, Copy)]
 struct Holding {
@@ -183,8 +189,7 @@ impl Deallocator<'_> {
         if op.def().region_branch.is_some() {
             return self.add_flags(id);
         }
-        let is_on_heap = matches!(op.kind(), memref::Alloc::KIND | bufferization::CloneOp::KIND);
-        if is_on_heap || op.as_call().is_some() {
+        if gives_ownership(op) {
             for memref in self.memrefs(op.results()) {
                 if !self.unmanaged.contains(&memref) {
                     let yes = self.flag(true);
