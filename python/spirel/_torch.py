@@ -134,7 +134,7 @@ def _to_linalg(model: Any, examples: tuple[Any, ...]) -> str:
         raise Error("unsupported", "the backend spirel needs torch-mlir") from missing
 
     # torch-mlir's exceptions leave out its diagnostics, which are what names the op.
-    diagnostics = []
+    diagnostics: list[str] = []
 
     def keep(diagnostic: Any) -> bool:
         diagnostics.extend(str(part.message) for part in [diagnostic, *diagnostic.notes])

@@ -29,7 +29,7 @@ impl Array<'_> {
         let samples: Vec<_> = self.numbers().map(|sample| sample as f64).collect();
         let texels = samples.chunks(given).flat_map(|pixel| convert_pixel(pixel, full, wanted));
         // White stays white in an integer that has fewer bits than a sample.
-        let white = f64::from((1 << number.width.min(bits.into())) - 1);
+        let white = f64::from((1 << number.width.min(bits)) - 1);
         let encode = |sample: f64| {
             let share = sample / full;
             number.encode(if number.float.is_some() { share } else { (share * white).round() })
