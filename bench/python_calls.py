@@ -1,8 +1,7 @@
 """Times one call of a small loaded program from Python: spirel, and IREE on the same driver.
 
 It needs the packages spirel, iree-base-compiler and iree-base-runtime. Each call takes a NumPy
-array. spirel's gives one back, while IREE's leaves its result on the device, since its copy to the
-host fails on lavapipe.
+array and gives one back.
 """
 
 import statistics
@@ -13,6 +12,7 @@ from typing import Any
 import iree.compiler
 import iree.runtime
 import numpy as np
+from iree.runtime import BufferUsage, HalFence, MemoryType
 
 import spirel
 
@@ -30,7 +30,25 @@ def load_in_iree() -> Callable[[Any], Any]:
     binary = iree.compiler.compile_str(MODULE, target_backends=["vulkan-spirv"])
     context = iree.runtime.SystemContext(config=iree.runtime.Config("vulkan"))
     context.add_vm_module(iree.runtime.VmModule.copy_buffer(context.instance, binary))
-    return context.modules.module["main"]
+    main = context.modules.module["main"]
+    device = context.config.device
+
+    def call(x: Any) -> Any:
+        # `to_host` fails on lavapipe, where it imports memory that is not aligned. This is what it
+        # does on a device that imports none.
+        result = main(x)._buffer_view.get_buffer()
+        staging = device.allocator.allocate_buffer(
+            memory_type=int(MemoryType.HOST_LOCAL | MemoryType.DEVICE_VISIBLE),
+            allowed_usage=int(BufferUsage.TRANSFER_TARGET | BufferUsage.MAPPING_SCOPED),
+            allocation_size=x.nbytes,
+        )
+        semaphore = device.create_semaphore(0)
+        started, copied = (HalFence.create_at(semaphore, value) for value in (0, 1))
+        device.queue_copy(result, staging, wait_semaphores=started, signal_semaphores=copied)
+        copied.wait()
+        return staging.map().asarray(x.shape, x.dtype)
+
+    return call
 
 
 def microseconds(call: Callable[[Any], Any], x: Any) -> float:
@@ -42,7 +60,7 @@ def microseconds(call: Callable[[Any], Any], x: Any) -> float:
 
 x = np.arange(64, dtype=np.float32)
 contenders = [spirel.load(MODULE, device=0).main, load_in_iree()]
-assert (contenders[0](x) == x + x).all()
+assert all((call(x) == x + x).all() for call in contenders)
 # In turns, so that other load on the machine hits both alike.
 rounds = [[microseconds(call, x) for call in contenders] for _ in range(ROUNDS)]
 ours, theirs = map(statistics.median, zip(*rounds, strict=True))

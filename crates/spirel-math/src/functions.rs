@@ -9,7 +9,7 @@
 use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
 use spirel_dialects::{arith, math};
-use spirel_ir::Type;
+use spirel_ir::{OpDef, Type};
 
 use crate::num::{Num, Terms};
 
@@ -45,10 +45,15 @@ impl Num<'_, '_> {
             * two_to(power - half)
     }
 
+    /// An exponential's instruction, which need not give NaN for NaN. SwiftShader's does not.
+    fn exponential(self, instruction: &'static OpDef) -> Self {
+        self.apply(instruction).unless(self.is_nan(), self)
+    }
+
     /// The instruction in `f32`. In `f64`, Cody and Waite's reduction by ln 2: 2 ulps.
     pub fn exp(self) -> Self {
         if !self.is_double() {
-            return self.apply(math::Exp::DEF);
+            return self.exponential(math::Exp::DEF);
         }
         // Beyond these bounds the result is 0 or infinite, and the power would not fit.
         let x = self.clamp(-750.0, 710.0);
@@ -56,8 +61,11 @@ impl Num<'_, '_> {
         Self::scaled_exp(x - power * LN_2_PARTS[0] - power * LN_2_PARTS[1], power)
     }
 
-    /// In `f64`: 2 ulps.
+    /// The instruction in `f32`. In `f64`, 2 ulps.
     pub fn exp2(self) -> Self {
+        if !self.is_double() {
+            return self.exponential(math::Exp2::DEF);
+        }
         let x = self.clamp(-1080.0, 1025.0);
         let power = x.nearest_integer();
         Self::scaled_exp((x - power) * LN_2, power)
@@ -92,8 +100,12 @@ impl Num<'_, '_> {
         let mantissa =
             (bits - power.with(arith::ShLI::DEF, 52_i64)).cast(arith::Bitcast::DEF, Type::F64);
         let power = power.unless(is_tiny, power - LIFT).cast(arith::SIToFP::DEF, Type::F64);
-        scale(power, (mantissa - 1.0).log1p_near_zero())
-            .unless(self.equals(INFINITY) | self.is_nan(), self)
+        self.with_edges_of_log(scale(power, (mantissa - 1.0).log1p_near_zero()))
+    }
+
+    /// `log` where this is positive and finite. Elsewhere Vulkan leaves a logarithm undefined.
+    fn with_edges_of_log(self, log: Self) -> Self {
+        self.unless(self.below(INFINITY), log)
             .unless(self.equals(0.0), -INFINITY)
             .unless(self.below(0.0), f64::NAN)
     }
@@ -103,13 +115,17 @@ impl Num<'_, '_> {
         if self.is_double() {
             self.logarithm(|power, rest| power * LN_2_PARTS[0] + (power * LN_2_PARTS[1] + rest))
         } else {
-            self.apply(math::Log::DEF)
+            self.with_edges_of_log(self.apply(math::Log::DEF))
         }
     }
 
-    /// In `f64`: 2 ulps.
+    /// The instruction in `f32`. In `f64`, 2 ulps.
     pub fn log2(self) -> Self {
-        self.logarithm(|power, rest| power + rest * LOG2_E)
+        if self.is_double() {
+            self.logarithm(|power, rest| power + rest * LOG2_E)
+        } else {
+            self.with_edges_of_log(self.apply(math::Log2::DEF))
+        }
     }
 
     /// A series where `1 + x` would round the digits of `x` away: 16 and 4 ulps.

@@ -195,13 +195,21 @@ impl<'a, 'b> Wide<'a, 'b> {
         if i64::from(format.precision()) >= width {
             return convert(self.high) * 2_f64.powi(width as i32) + convert(self.low);
         }
+        // SwiftShader rounds an unsigned word twice. Its halves are exact, so their sum rounds once.
+        let round = |half: Num<'a, 'b>| {
+            let bits = width / 2;
+            if i64::from(format.precision()) < bits {
+                return convert(half);
+            }
+            convert(half >> bits) * 2_f64.powi(bits as i32) + convert(half & ((1_i64 << bits) - 1))
+        };
         // The leading bits decide, with a sticky one that stands for all below them.
         let zeros = self.high.apply(math::CountLeadingZeros::DEF) & (width - 1);
         let leading = self.shift_left(zeros);
         let sticky = self.bit(leading.low.differs(0_i64));
         let half_scale = zeros.constant(1_i64) << (zeros ^ (width - 1));
-        let large = convert(leading.high | sticky) * convert(half_scale) * 2.0;
-        large.unless(self.high.equals(0_i64), convert(self.low))
+        let large = round(leading.high | sticky) * convert(half_scale) * 2.0;
+        large.unless(self.high.equals(0_i64), round(self.low))
     }
 
     /// The float `x` rounded toward zero, in halves of the scalar type `half`. Each step is exact.

@@ -30,11 +30,13 @@ fn needs_formula(op: OpRef, is_vulkan: bool) -> bool {
     let is_double = || op.result_type().scalar(op.cx()) == Type::F64;
     let is_needed = match op.kind() {
         // `GLSL.std.450` has no transcendental instruction for `f64`.
-        Exp::KIND | Exp2::KIND | Log::KIND | Log2::KIND | Sin::KIND | Cos::KIND | Tan::KIND => {
-            is_vulkan && is_double()
-        }
+        Sin::KIND | Cos::KIND | Tan::KIND => is_vulkan && is_double(),
         // Vulkan bounds these loosely or leaves some operands undefined, which `afn` accepts.
-        Sinh::KIND
+        Exp::KIND
+        | Exp2::KIND
+        | Log::KIND
+        | Log2::KIND
+        | Sinh::KIND
         | Cosh::KIND
         | Tanh::KIND
         | Asin::KIND

@@ -7,6 +7,7 @@ use spirel_ir::{Body, Builder, Context, Op, OpRef, Type, Value};
 use spirel_math::{Num, SharedBuilder};
 
 pub(crate) fn hide_zeros(cx: &Context, body: &mut Body) {
+    expose_signs_of_booleans(cx, body);
     let is_arithmetic = |op: &OpRef| {
         matches!(
             op.kind(),
@@ -15,7 +16,8 @@ pub(crate) fn hide_zeros(cx: &Context, body: &mut Body) {
                 | arith::MulF::KIND
                 | arith::DivF::KIND
                 | math::Fma::KIND
-        )
+        ) || op.kind() == arith::Select::KIND
+            && op.result_type().scalar(cx).float_kind(cx).is_some()
     };
     let mut zeros: Vec<(Op, usize, Value)> = Vec::new();
     for op in body.attached_ops().filter(is_arithmetic) {
@@ -32,8 +34,23 @@ pub(crate) fn hide_zeros(cx: &Context, body: &mut Body) {
     }
 }
 
+/// The driver negates a boolean's 1 or 0 to make -1 or 0 of it.
+fn expose_signs_of_booleans(cx: &Context, body: &mut Body) {
+    let casts = body.attached_ops().filter(|op| op.kind() == arith::SIToFP::KIND);
+    let casts = casts.filter(|op| op.operand_type(0).scalar(cx) == Type::I1);
+    for (op, flag, float) in
+        casts.map(|op| (op.id, op.operand(0), op.result(0))).collect::<Vec<_>>()
+    {
+        let b = &SharedBuilder::new(Builder::before(cx, body, op));
+        let chosen = Num { b, value: float }.constant(0.0).unless(Num { b, value: flag }, -1.0);
+        b.borrow_mut().replace_op(op, &[chosen.value]);
+    }
+}
+
 /// Whether it is a constant 0 of either sign, or a vector of constants, one of which may be.
 fn has_zero(body: &Body, value: Value) -> bool {
     let Some(constant) = body.constant(value) else { return false };
-    constant.as_float(body.cx()).is_none_or(|number| number == 0.0)
+    let cx = body.cx();
+    let is_float = body.ty(value).scalar(cx).float_kind(cx).is_some();
+    is_float && constant.as_float(cx).is_none_or(|number| number == 0.0)
 }

@@ -101,6 +101,9 @@ fn results(op: &str, arity: usize, ty: Type, operands: &[[u64; 2]]) -> spirel::R
 }
 
 fn check(op: &str, ty: Type, reach: f64, ulps: f64) -> Result<(), Failed> {
+    if ty == F64 && !crate::has_doubles() {
+        return Ok(());
+    }
     let &(_, arity, _, reference) =
         FLOAT_OPS.iter().find(|row| row.0 == op).ok_or("no reference")?;
     let (smallest, epsilon) = ty.scale();

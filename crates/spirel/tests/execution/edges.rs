@@ -213,9 +213,11 @@ impl Row {
 impl Setting {
     fn rows(self) -> Vec<Row> {
         let mut rows = if self.ty.is_float() { float_rows(self.ty) } else { int_rows(self.ty) };
+        let lacks_doubles =
+            self.is_emulated || self.device != Device::Interpreter && !crate::has_doubles();
         rows.retain(|row| {
             let needs_scalars = row.text.contains("= index.");
-            let is_refused = self.is_emulated && row.result == F64;
+            let is_refused = lacks_doubles && (self.ty == F64 || row.result == F64);
             !(row.cases.is_empty() || is_refused || needs_scalars && self.lanes > 1)
         });
         rows
@@ -280,6 +282,9 @@ impl Setting {
             }
         };
         let rows = self.rows();
+        if rows.is_empty() {
+            return Ok(());
+        }
         let mut report = String::new();
         let count =
             rows.iter().map(|row| row.cases.len()).max().unwrap_or(0).next_multiple_of(self.lanes);

@@ -43,6 +43,15 @@ fn on_vulkan(name: String, test: impl FnOnce() -> Result<(), Failed> + Send + 's
     needing("a Vulkan device", *HAS_DEVICE, name, test)
 }
 
+/// Whether the first Vulkan device has `f64`, which is the one type with no emulation.
+fn has_doubles() -> bool {
+    static HAS_DOUBLES: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        let target = spirel::run::Device::Vulkan(0).open().ok().and_then(|device| device.target());
+        target.is_none_or(|target| target.has_capability("Float64"))
+    });
+    *HAS_DOUBLES
+}
+
 fn needing(
     what: &str,
     is_there: bool,
