@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use spirel::{Compiler, Module, ReadOptions, TargetDescription, Tuning};
+use spirel::{Compiler, Module, ReadOptions, Target, TargetDescription, Tuning};
 use spirel_ir::Input;
 
 use crate::failure::Failure;
@@ -48,13 +48,15 @@ enum Emit {
     Mlir,
     /// The same as MLIR bytecode
     Bytecode,
+    /// The source of a shader for a browser; the target is then webgpu
+    Wgsl,
     /// Host code, kernels and weights in one file, which `spirel run` runs without compiling
     Program,
 }
 
 #[derive(clap::Args)]
 pub struct CompileFlags {
-    /// vulkan1.0 to vulkan1.4, or opencl1.2 to opencl2.2, or a file from `spirel devices --json` [default: the module's, or vulkan1.3]
+    /// vulkan1.0 to vulkan1.4, opencl1.2 to opencl2.2, webgpu, or a file from `spirel devices --json` [default: the module's, or vulkan1.3]
     #[arg(long, value_name = "ENV|FILE", value_parser = parse_target)]
     pub target: Option<TargetDescription>,
     /// Only this kernel
@@ -144,7 +146,8 @@ impl Compile {
     pub fn run(self) -> Result<(), Failure> {
         let file = self.file.as_deref();
         let output = self.output.as_deref();
-        if self.emit != Emit::Mlir && output.is_none() && std::io::stdout().is_terminal() {
+        let is_text = matches!(self.emit, Emit::Mlir | Emit::Wgsl);
+        if !is_text && output.is_none() && std::io::stdout().is_terminal() {
             return Err(Failure::usage(
                 "a binary is of no use on a terminal; give -o FILE, or --emit mlir",
             ));
@@ -156,6 +159,9 @@ impl Compile {
         }
         let trace = Arc::new(Trace::new(self.trace, Default::default())?);
         let mut compiler = self.flags.compiler();
+        if self.emit == Emit::Wgsl && self.flags.target.is_none() {
+            compiler = compiler.target(Target::WebGpu);
+        }
         if trace.is_on() {
             compiler = compiler.observer(trace.clone());
         }
@@ -179,6 +185,10 @@ impl Compile {
                 let mut bytes = Vec::new();
                 module.write_bytecode(&mut bytes)?;
                 (bytes, reflection)
+            }
+            Emit::Wgsl => {
+                let wgsl = compiler.compile(module)?.to_wgsl()?;
+                (wgsl.text.into_bytes(), wgsl.reflection)
             }
             Emit::Program => unreachable!("a program has been written"),
         };

@@ -1,7 +1,10 @@
 //! `spirel devices`.
 
+use spirel::run::{Device, devices, opencl_devices};
+
 use crate::failure::{Failure, say};
 use crate::output;
+use crate::run::parse_device;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -10,8 +13,8 @@ Examples:
   spirel devices --json 0 > device.json && spirel compile kernel.mlir --target device.json -o kernel.spv")]
 pub struct Devices {
     /// Write the features and limits of device N, as a file for `--target`
-    #[arg(long, value_name = "N")]
-    json: Option<usize>,
+    #[arg(long, value_name = "N|opencl[:N]", value_parser = parse_device)]
+    json: Option<Device>,
 }
 
 impl Devices {
@@ -20,17 +23,21 @@ impl Devices {
     }
 }
 
-fn describe(number: usize) -> Result<(), Failure> {
-    let devices = spirel::run::devices()?;
+fn describe(device: Device) -> Result<(), Failure> {
+    let (api, devices, number) = match device {
+        Device::Vulkan(number) => ("Vulkan", devices()?, number),
+        Device::OpenCl(number) => ("OpenCL", opencl_devices()?, number),
+        _ => return Err(Failure::usage("the interpreter runs the source, so it is no target")),
+    };
     let device = devices.get(number).ok_or_else(|| {
         let last = devices.len() - 1;
-        Failure::input(format!("there is no Vulkan device {number}; the last one is {last}"))
+        Failure::input(format!("there is no {api} device {number}; the last one is {last}"))
     })?;
     output::write(None, device.target.to_json().as_bytes())
 }
 
 fn list() -> Result<(), Failure> {
-    let devices = spirel::run::devices().unwrap_or_else(|error| {
+    let devices = devices().unwrap_or_else(|error| {
         say(&format!("note: {}\n", error.message()));
         Vec::new()
     });
@@ -43,6 +50,12 @@ fn list() -> Result<(), Failure> {
         text += &format!(
             "{number:<13}{name}: {kind}, Vulkan {major}.{minor}, subgroups of {subgroup}\n"
         );
+    }
+    for (number, device) in opencl_devices().unwrap_or_default().iter().enumerate() {
+        let name = &device.name;
+        let kind = device.kind;
+        let (major, minor) = device.version;
+        text += &format!("opencl:{number:<6}{name}: {kind}, OpenCL {major}.{minor}\n");
     }
     output::write(
         None,

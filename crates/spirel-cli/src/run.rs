@@ -42,8 +42,8 @@ pub struct Run {
     /// Set a specialization constant
     #[arg(long, value_name = "ID=VALUE", value_parser = parse_constant)]
     spec: Vec<(u32, String)>,
-    /// One of `spirel devices` [default: 0, or the interpreter if there is no device]
-    #[arg(long, value_name = "N|interpreter", value_parser = parse_device)]
+    /// One of `spirel devices` [default: 0, or opencl for that target, or the interpreter if there is no device]
+    #[arg(long, value_name = "N|opencl[:N]|interpreter", value_parser = parse_device)]
     device: Option<Device>,
     /// Also run the interpreter, and report out-of-bounds accesses, races and differing results
     #[arg(long)]

@@ -5,6 +5,7 @@
 //! type has a counterpart on the target.
 
 mod aliases;
+mod atomics;
 mod cells;
 mod coalesce;
 mod collective;

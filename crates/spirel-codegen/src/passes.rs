@@ -7,7 +7,7 @@ use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
 use spirel_ir::rewrite::remove_dead_ops;
 use spirel_ir::types::TypeList;
 use spirel_ir::{Body, Context, Op, Result, ensure};
-use spirel_spirv::{TargetEnv, described_target, float_controls};
+use spirel_spirv::{TargetEnv, described_target, float_controls, is_for_webgpu};
 use spirel_transforms::Simplify;
 
 use crate::interface::{self, Convention, INTERFACE};
@@ -38,6 +38,7 @@ pub static PASSES: &[&Pass] = &[
     &EXPAND_MATH,
     &EMULATE_NARROW_TYPES,
     &EMULATE_WIDE_INTEGERS,
+    &EMULATE_ATOMICS,
     &SIMPLIFY,
     &FORM_DOT_PRODUCTS,
     &COALESCE_ACCESSES,
@@ -87,7 +88,9 @@ pub static LOWER_INTERFACE: Pass = Pass {
             let described = described_target(run)?;
             let limits = described.as_ref().map(|target| &target.limits);
             let has_host = run.options.flag("host");
-            interface::lower(run.module, &interface::Site { convention, has_host, limits })
+            let has_push_constants = !is_for_webgpu(run)?;
+            let site = interface::Site { convention, has_host, has_push_constants, limits };
+            interface::lower(run.module, &site)
         },
     )
 };
@@ -264,6 +267,17 @@ pub static EMULATE_WIDE_INTEGERS: Pass = on_kernel(
         retype_kernel(run, |cx, body| {
             numbers::emulate_wide_integers(cx, body, widths, has_atomics_in)
         })
+    },
+);
+
+pub static EMULATE_ATOMICS: Pass = on_kernel(
+    "spirel-emulate-atomics",
+    "For the target `webgpu`, rewrites the atomic updates that WGSL lacks: as exchanges if a buffer only accumulates, and else as generic updates.",
+    |run| {
+        if is_for_webgpu(run)? {
+            crate::atomics::fit_webgpu(run.cx, run.body());
+        }
+        Ok(())
     },
 );
 

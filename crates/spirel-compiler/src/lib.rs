@@ -19,7 +19,7 @@ use spirel_ir::pass::{Catalog, Pass};
 pub use self::gather::{in_builtin_module, is_selected};
 pub use self::reflect::take_output;
 pub use self::steps::{Settings, Step, kernel_steps, launch_steps, pipeline, steps};
-pub use self::target::{TargetChoice, set_target};
+pub use self::target::{TargetChoice, has_opencl_binaries, set_target, states_opencl};
 pub use self::workgroup::{Launches, WorkgroupSize, stated_size};
 pub use spirel_codegen::subgroup_size;
 pub use spirel_tensor::may_launch;
@@ -49,6 +49,8 @@ static OWN_PASSES: &[&Pass] = &[
     &convert::CONVERT_KERNELS,
     &finish::BIND_ENTRY_POINTS,
     &finish::PRESERVE_FLOATS,
+    &finish::FIT_OPENCL,
+    &finish::FIT_WEBGPU,
     &finish::DECLARE_REQUIREMENTS,
     &finish::CHECK_WRITTEN,
     &module_to_binary::MODULE_TO_BINARY,

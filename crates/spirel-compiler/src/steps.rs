@@ -47,6 +47,7 @@ pub fn kernel_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
         Step::new(EACH_KERNEL, &codegen::EXPAND_MATH),
         Step::new(EACH_KERNEL, &codegen::EMULATE_NARROW_TYPES),
         Step::new(EACH_KERNEL, &codegen::EMULATE_WIDE_INTEGERS),
+        Step::new(EACH_KERNEL, &codegen::EMULATE_ATOMICS),
         Step::new(EACH_KERNEL, &codegen::SIMPLIFY).with_flag("optimize", settings.optimize),
         Step::new(EACH_KERNEL, &codegen::FORM_DOT_PRODUCTS).only_if(settings.optimize),
         Step::new(EACH_KERNEL, &codegen::COALESCE_ACCESSES).only_if(settings.optimize),
@@ -58,6 +59,8 @@ pub fn kernel_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
         Step::new(PROGRAM, &convert::CONVERT_KERNELS),
         Step::new(SPIRV, &finish::BIND_ENTRY_POINTS).with("workgroup-size", size),
         Step::new(SPIRV, &finish::PRESERVE_FLOATS).only_if(!settings.fast_math),
+        Step::new(SPIRV, &finish::FIT_OPENCL),
+        Step::new(SPIRV, &finish::FIT_WEBGPU),
         Step::new(SPIRV, &finish::DECLARE_REQUIREMENTS),
         Step::new(SPIRV, &finish::CHECK_WRITTEN),
     ]

@@ -9,6 +9,7 @@ use spirel_spirv::{
     self as spirv, TARGET_DESCRIPTION, TARGET_ENV, TargetEnv, TargetEnvAttr, Vce, attach_target,
 };
 use spirel_target::{Api, Description, Environment};
+use spirel_words::shader;
 
 use crate::gather::{KERNEL_OPTION, is_selected};
 
@@ -63,7 +64,10 @@ pub fn set_target(module: &mut Module, choice: TargetChoice) -> Result {
         let is_opencl = |&attr: &Attr| TargetEnv::new(cx, Some(attr)).allows(Capability::Kernel);
         match choice.device {
             Some(device) if stated.is_empty() => attach_target(module, device),
-            Some(device) if !are_written && !stated.iter().any(is_opencl) => {
+            Some(device) if !are_written => {
+                // What a module states for one API says nothing of a device of the other.
+                let mut stated = stated;
+                stated.retain(|target| is_opencl(target) == (device.api == Api::OpenCl));
                 attach_target(module, &allowed_part(cx, device, &stated));
             }
             None if stated.is_empty() => attach_target(module, &Environment::usual().description()),
@@ -74,15 +78,50 @@ pub fn set_target(module: &mut Module, choice: TargetChoice) -> Result {
     Ok(())
 }
 
+/// Whether the `gpu.binary`s in `top` are for OpenCL; none if it has none.
+pub fn has_opencl_binaries(top: OpRef) -> Option<bool> {
+    let mut first = None;
+    for_each_module(top, None, &mut |module, _| {
+        let members =
+            module.cast::<ModuleOp>().into_iter().flat_map(|it| it.contents().block().ops());
+        let mut binaries = members.filter_map(OpRef::cast::<gpu::Binary>);
+        first = first.or_else(|| binaries.find_map(gpu::Binary::selected_object));
+    });
+    let words = shader::words_of(first?.bytes());
+    Some(shader::Requirements::of(&words).is_ok_and(|needs| needs.is_for_opencl()))
+}
+
+/// Whether the module `top` says that its kernels are for OpenCL.
+pub fn states_opencl(top: OpRef, kernel: Option<&str>) -> bool {
+    let mut is_written_for_it = false;
+    for_each_module(top, None, &mut |module, _| {
+        let model = module.cast().map(spirv::Module::memory_model);
+        is_written_for_it |= model == Some(MemoryModel::OpenCL);
+    });
+    let (stated, _) = stated_targets(top, kernel);
+    let is_opencl = |&attr: &Attr| TargetEnv::new(top.cx(), Some(attr)).allows(Capability::Kernel);
+    is_written_for_it || stated.iter().any(is_opencl)
+}
+
 /// What `device` has of the `stated` targets. Each kernel gets a binary of its own.
 fn allowed_part(cx: &Context, device: &Description, stated: &[Attr]) -> Description {
     let targets: Vec<_> = stated.iter().map(|&attr| TargetEnv::new(cx, Some(attr))).collect();
     let mut part = device.clone();
-    // These only hold the device to what the source means.
-    let is_control =
-        |it| matches!(it, Capability::SignedZeroInfNanPreserve | Capability::RoundingModeRTE);
-    part.capabilities
-        .retain(|&it| is_control(it) || targets.iter().any(|target| target.allows(it)));
+    if stated.is_empty() {
+        return part;
+    }
+    let is_kept = |capability| match capability {
+        // These only hold the device to what the source means.
+        Capability::SignedZeroInfNanPreserve | Capability::RoundingModeRTE => true,
+        // An OpenCL device takes only its own width of address, and passes small numbers whole.
+        Capability::Addresses | Capability::Int64 | Capability::Int16 | Capability::Int8
+            if device.api == Api::OpenCl =>
+        {
+            true
+        }
+        _ => targets.iter().any(|target| target.allows(capability)),
+    };
+    part.capabilities.retain(|&capability| is_kept(capability));
     let newest = targets.iter().map(|target| target.version).max();
     part.spirv_version = newest.map_or(part.spirv_version, |it| it.min(part.spirv_version));
     part
@@ -156,6 +195,11 @@ fn check_written_modules(top: OpRef, target: &Description) -> Result {
     let mut written = Vec::new();
     for_each_module(top, None, &mut |module, _| written.extend(module.cast::<spirv::Module>()));
     for module in written {
+        ensure!(
+            target.api != Api::WebGpu,
+            module,
+            "is SPIR-V already, and only what spirel converts can be made to suit WebGPU"
+        );
         let declared = module.vce_triple().and_then(|vce| Vce::get(module.cx(), vce));
         if let Some(version) = declared.map(Vce::version) {
             ensure!(

@@ -4,6 +4,7 @@ use spirel_dialects::gpu;
 use spirel_interp::{Element, Side};
 use spirel_ir::{Context, Module, OpRef, Type};
 use spirel_program::{Compiled, WorkgroupSize};
+use spirel_target::Api;
 use spirel_words::describe;
 use spirel_words::reflect::{self, ArgumentKind, Place};
 use spirel_words::shader::{self, Binding, Descriptor, EntryPoint, ScalarKind, Shader};
@@ -47,8 +48,18 @@ fn decode(words: &[u32], entry_point: &str) -> Result<Shader> {
     let shader = Shader::decode(words).map_err(unsupported)?;
     match shader.entry_point(entry_point) {
         Some(_) => Ok(shader),
-        None if shader.entry_points.is_empty() => Err(unsupported("its target is not Vulkan")),
         None => Err(unsupported(format!("its binary has no entry point `{entry_point}`"))),
+    }
+}
+
+/// Fails unless a device of this `api` takes `shader`.
+pub(crate) fn check_api(shader: &Shader, api: Api) -> Result<()> {
+    match (shader.requirements.is_for_opencl(), api == Api::OpenCl) {
+        (true, false) => {
+            Err(unsupported("its target is not Vulkan, but OpenCL; try `--device opencl`"))
+        }
+        (false, true) => Err(unsupported("its target is not OpenCL, but Vulkan")),
+        _ => Ok(()),
     }
 }
 
@@ -58,7 +69,8 @@ impl Binary {
     }
 
     /// A kernel that has no reflection, and is launched as MLIR's Vulkan runner does it: argument
-    /// K is a buffer at binding K, and the binary has its own workgroup size.
+    /// K is a buffer at binding K, and the binary has its own workgroup size. On OpenCL it is
+    /// parameter K, and the launch gives the size.
     pub(crate) fn foreign(binary: gpu::Binary, kernel: &spirel_program::Kernel) -> Result<Self> {
         let object = binary.selected_object();
         let object = object.ok_or_else(|| unsupported("its handler selects no object"))?;
@@ -68,8 +80,12 @@ impl Binary {
             return Err(unsupported("it takes push constants, but nothing says what they hold"));
         }
 
-        let size = entry.workgroup_size.map(|extent| extent.default);
+        let size = entry.default_size().unwrap_or([1; 3]);
         let mut reflection = describe::kernel(&kernel.module, &kernel.name, size);
+        if shader.requirements.is_for_opencl() && entry.bindings.len() != kernel.inputs.len() {
+            let count = entry.bindings.len();
+            return Err(unsupported(format!("its binary takes {count} parameters")));
+        }
         for (position, &ty) in kernel.inputs.iter().enumerate() {
             let argument = foreign_argument(binary.cx(), ty, position, entry);
             let subject = format_args!("argument {position} is {}", binary.cx().show(ty));

@@ -56,6 +56,8 @@ pub struct ForeignLaunch<'a> {
     /// It may be left out if the binary has just one.
     pub entry_point: Option<&'a str>,
     pub groups: [u32; 3],
+    /// For an OpenCL kernel that states none.
+    pub workgroup_size: Option<[u32; 3]>,
     pub arguments: &'a [Argument<'a>],
     /// The text of specialization constants, by id.
     pub specialization: &'a BTreeMap<u32, String>,

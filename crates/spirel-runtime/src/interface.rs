@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 use spirel_interp::{Element, Launch, Memory, Number, Side, View};
-use spirel_words::reflect::{self, ArgumentKind, Extent, Place};
-use spirel_words::shader::Binding;
+use spirel_words::reflect::{self, ArgumentKind, BindingPoint, Extent, Place};
+use spirel_words::shader::{Binding, Descriptor};
 
 use crate::buffer::{Form, ImageForm, Upload};
 use crate::heap::{Heap, Part};
@@ -19,6 +19,8 @@ const INDEX: Packing = Packing { number: Number::int(32), bits: 32 };
 pub(crate) struct Interface {
     parameters: Vec<Parameter>,
     push_constant_bytes: usize,
+    /// The uniform buffer that a kernel for WebGPU reads them from.
+    push_constant_binding: Option<BindingPoint>,
     grid_part: Option<u32>,
     max_shared_bytes: Option<u32>,
     /// `None` if it prints nothing.
@@ -37,14 +39,16 @@ pub(crate) struct Passed<'h, H: Heap> {
     heap: &'h H,
     pub bindings: SmallVec<[BoundPart<H::Memory>; 8]>,
     pub push_constants: SmallVec<[u8; 32]>,
+    /// The parameters of an OpenCL kernel that are passed by value, each with its number.
+    pub values: Vec<(u32, SmallVec<[u8; 16]>)>,
     /// The bytes of weights that have gone to the device for this launch.
     pub new_weights: usize,
     written: SmallVec<[(Arc<SharedBuffer>, Form); 2]>,
 }
 
 pub(crate) struct BoundPart<M> {
-    /// That of its argument.
-    pub position: usize,
+    /// That of its argument, if it has one.
+    pub position: Option<usize>,
     pub set: u32,
     pub binding: u32,
     pub part: Part<M>,
@@ -65,21 +69,27 @@ impl Interface {
                     "an argument has a type that the host cannot hold",
                 )
             })?;
-            let is_its_place = |used: &&Binding| {
-                argument.place == Place::Binding { set: used.set, binding: used.binding }
-            };
-            let binding = entry.bindings.iter().find(is_its_place).cloned();
+            let binding = entry.binding_at(argument.place).cloned();
+            let is_value = |it: &Binding| matches!(it.descriptor, Descriptor::Value(_));
+            if argument.kind != ArgumentKind::Scalar && binding.as_ref().is_some_and(is_value) {
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    "its binary takes a number for a memref",
+                ));
+            }
             parameters.push(Parameter { described: argument.clone(), element, binding });
         }
-        let is_used = |printing: &&reflect::Printing| {
-            entry.bindings.iter().any(|used| (used.set, used.binding) == (0, printing.binding))
-        };
+        let is_used = |set, binding| entry.binding_at(Place::Binding { set, binding }).is_some();
+        let printing = described.printing.as_ref().filter(|it| is_used(0, it.binding));
         Ok(Self {
             parameters,
             push_constant_bytes: described.push_constant_bytes as usize,
+            push_constant_binding: described
+                .push_constant_binding
+                .filter(|it| is_used(it.set, it.binding)),
             grid_part: described.grid_part,
             max_shared_bytes: described.max_dynamic_shared_bytes,
-            printer: described.printing.as_ref().filter(is_used).map(Printer::new).transpose()?,
+            printer: printing.map(Printer::new).transpose()?,
         })
     }
 
@@ -94,6 +104,7 @@ impl Interface {
     ) -> Result<()> {
         let is_large = (0..3).any(|axis| groups[axis] > limit[axis]);
         let Some(offset) = self.grid_part.filter(|_| is_large) else {
+            self.bind_push_constants(passed)?;
             return dispatch(passed, groups);
         };
         if let Some(count) = groups.into_iter().find(|&count| i32::try_from(count).is_err()) {
@@ -106,8 +117,21 @@ impl Interface {
             let others = [0, 1, 2].map(|axis| groups[axis] - part[axis]);
             let numbers = [first, others].map(|three| three.map(i64::from));
             passed.push(INDEX, numbers.as_flattened(), offset)?;
+            self.bind_push_constants(passed)?;
             dispatch(passed, part)?;
         }
+        Ok(())
+    }
+
+    fn bind_push_constants<H: Heap>(&self, passed: &mut Passed<H>) -> Result<()> {
+        let Some(BindingPoint { set, binding }) = self.push_constant_binding else { return Ok(()) };
+        let mut bytes = passed.push_constants.clone();
+        bytes.resize(bytes.len().next_multiple_of(16), 0);
+        let memory = Arc::new(passed.heap.allocate_scalar(&bytes)?);
+        let part = Part { memory, bytes: 0..bytes.len() };
+        // It replaces that of an earlier dispatch.
+        passed.bindings.retain(|bound| bound.position.is_some());
+        passed.bindings.push(BoundPart { position: None, set, binding, part, is_written: false });
         Ok(())
     }
 
@@ -128,6 +152,7 @@ impl Interface {
             heap,
             bindings: SmallVec::new(),
             push_constants: smallvec![0; self.push_constant_bytes],
+            values: Vec::new(),
             new_weights: 0,
             written: SmallVec::new(),
         };
@@ -141,7 +166,13 @@ impl Interface {
                 part.zip(parameter.binding.as_ref())
             {
                 let is_written = parameter.described.written;
-                passed.bindings.push(BoundPart { position, set, binding, part, is_written });
+                passed.bindings.push(BoundPart {
+                    position: Some(position),
+                    set,
+                    binding,
+                    part,
+                    is_written,
+                });
             }
         }
         Ok(passed)
@@ -193,11 +224,14 @@ impl<H: Heap> Passed<'_, H> {
         if let Place::PushConstant(offset) = parameter.described.place {
             self.push(packing, numbers, offset)?;
         }
-        if parameter.binding.is_none() {
+        let Some(used) = &parameter.binding else { return Ok(None) };
+        let mut bytes = smallvec![0; packing.size_of(numbers.len())];
+        packing.write(numbers.iter().copied(), &mut bytes);
+        if let Descriptor::Value(block) = &used.descriptor {
+            bytes.resize(bytes.len().max(block.bytes as usize), 0);
+            self.values.push((used.binding, bytes));
             return Ok(None);
         }
-        let mut bytes = vec![0; packing.size_of(numbers.len())];
-        packing.write(numbers.iter().copied(), &mut bytes);
         let memory = Arc::new(self.heap.allocate_scalar(&bytes)?);
         Ok(Some(Part { memory, bytes: 0..bytes.len() }))
     }
@@ -262,11 +296,15 @@ impl<H: Heap> Passed<'_, H> {
     /// Supplies the sizes, strides or offset that the kernel leaves open.
     fn add_extents(&mut self, extents: &[Extent], values: &[i64]) -> Result<()> {
         for (extent, &value) in extents.iter().zip(values) {
-            let &Extent::Dynamic(Place::PushConstant(offset)) = extent else { continue };
-            if i32::try_from(value).is_err() {
-                return Err(beyond_index(value));
+            let &Extent::Dynamic(place) = extent else { continue };
+            let narrow = i32::try_from(value).map_err(|_| beyond_index(value))?;
+            match place {
+                Place::PushConstant(offset) => self.push(INDEX, &[value], offset)?,
+                Place::Parameter(number) => {
+                    self.values.push((number, SmallVec::from_slice(&narrow.to_le_bytes())));
+                }
+                _ => {}
             }
-            self.push(INDEX, &[value], offset)?;
         }
         Ok(())
     }

@@ -227,6 +227,9 @@ impl<R: Recorder> Device for Planner<R> {
     }
 
     fn load(&self, source: KernelSource) -> Result<Box<dyn Kernel>> {
+        if source.binary.shader.requirements.is_for_opencl() {
+            return Err(unplannable("its kernels are for OpenCL, and a plan is for Vulkan"));
+        }
         let interface = Interface::new(&source)?;
         let number = lock(&self.heap.recorder).add_kernel(source.binary);
         Ok(Box::new(PlannedKernel { heap: Arc::clone(&self.heap), number, interface }))
@@ -272,7 +275,7 @@ impl<R: Recorder> Kernel for PlannedKernel<R> {
         for bound in &passed.bindings {
             let part = planned(&bound.part);
             let failures =
-                op.and_then(|op| failures_in(op.body, op.kernel_operands()[bound.position]));
+                op.and_then(|op| failures_in(op.body, op.kernel_operands()[bound.position?]));
             if let Some(failures) = failures
                 && !bound.part.memory.is_status.swap(true, Relaxed)
             {

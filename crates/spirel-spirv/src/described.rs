@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde_json::{Map, Value as Json};
 use spirel_ir::grammar::Capability;
 use spirel_ir::pass::PassRun;
-use spirel_ir::{Attr, AttrData, Context, Module, Result, Type};
-use spirel_target::{Description, FloatControls};
+use spirel_ir::{Attr, AttrData, Context, Module, OpRef, Result, Type};
+use spirel_target::{Api, Description, FloatControls};
 
 use crate::{TARGET_ENV, TargetEnv, TargetEnvAttr, Vce};
 
@@ -38,6 +38,16 @@ pub fn described_target(run: &PassRun) -> Result<Option<Arc<Description>>> {
             Err(run.op().error(format!("has a `{TARGET_DESCRIPTION}` that is no target: {why}")))
         }
     }
+}
+
+/// Whether the outermost module `top` has been given a target for WebGPU.
+pub fn states_webgpu(top: OpRef) -> bool {
+    let api = top.attr(TARGET_DESCRIPTION).and_then(|target| target.entry(top.cx(), "api"));
+    api.and_then(|api| api.as_str(top.cx())) == Some("webgpu")
+}
+
+pub fn is_for_webgpu(run: &PassRun) -> Result<bool> {
+    Ok(described_target(run)?.is_some_and(|target| target.api == Api::WebGpu))
 }
 
 /// The modes that a kernel may ask for. A `spirv.target_env` alone names no widths, so its

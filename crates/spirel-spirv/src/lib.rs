@@ -22,7 +22,10 @@ pub mod types;
 use spirel_ir::Dialect;
 
 pub use self::attrs::*;
-pub use self::described::{TARGET_DESCRIPTION, attach_target, described_target, float_controls};
+pub use self::described::{
+    TARGET_DESCRIPTION, attach_target, described_target, float_controls, is_for_webgpu,
+    states_webgpu,
+};
 pub use self::ops::*;
 pub use self::reach::References;
 pub use self::requirements::*;

@@ -50,6 +50,8 @@ pub struct Description {
 pub enum Api {
     Vulkan,
     OpenCl,
+    /// Its binaries are Vulkan's too, in a form that naga reads rightly.
+    WebGpu,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

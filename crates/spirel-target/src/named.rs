@@ -2,18 +2,18 @@
 
 use spirel_grammar::{Capability, Version};
 
-use crate::{Api, Description, FORMAT_VERSION, FloatControls};
+use crate::{Api, Description, FORMAT_VERSION, FloatControls, Limits};
 
 /// A version of an API, with its widely supported optional features allowed.
 #[derive(Debug)]
 pub struct Environment {
-    /// The name that `spirv-val` uses.
+    /// The name that `spirv-val` uses, where it has one.
     pub name: &'static str,
     api: Api,
     spirv_version: Version,
 }
 
-pub static ENVIRONMENTS: [Environment; 10] = [
+pub static ENVIRONMENTS: [Environment; 11] = [
     Environment { name: "vulkan1.0", api: Api::Vulkan, spirv_version: Version::V1_0 },
     Environment { name: "vulkan1.1", api: Api::Vulkan, spirv_version: Version::V1_3 },
     Environment { name: "vulkan1.1spv1.4", api: Api::Vulkan, spirv_version: Version::V1_4 },
@@ -24,7 +24,21 @@ pub static ENVIRONMENTS: [Environment; 10] = [
     Environment { name: "opencl2.0", api: Api::OpenCl, spirv_version: Version::V1_0 },
     Environment { name: "opencl2.1", api: Api::OpenCl, spirv_version: Version::V1_0 },
     Environment { name: "opencl2.2", api: Api::OpenCl, spirv_version: Version::V1_2 },
+    Environment { name: "webgpu", api: Api::WebGpu, spirv_version: Version::V1_3 },
 ];
+
+/// What a WebGPU device has that asks for no more.
+const WEBGPU_LIMITS: Limits = Limits {
+    workgroup_size: Some([256, 256, 64]),
+    workgroup_invocations: Some(256),
+    workgroup_count: Some([65_535; 3]),
+    workgroup_memory_bytes: Some(16_384),
+    push_constant_bytes: None,
+    storage_buffers: Some(8),
+    storage_buffer_bytes: Some(128 << 20),
+    storage_buffer_alignment: Some(256),
+    loop_iterations: None,
+};
 
 const NUMBERS: &[Capability] = &[
     Capability::Int8,
@@ -89,10 +103,11 @@ impl Environment {
         Self::find("vulkan1.3").expect("it is listed")
     }
 
-    /// It stands for many devices, so its limits and its subgroups are not known.
+    /// It stands for many devices, so its subgroups are not known, nor any limits but WebGPU's.
     pub fn description(&self) -> Description {
         let (capabilities, extensions) = match self.api {
             Api::OpenCl => ([NUMBERS, OPENCL].concat(), &[][..]),
+            Api::WebGpu => (vec![Capability::Shader], &[][..]),
             Api::Vulkan if self.spirv_version < Version::V1_3 => {
                 ([NUMBERS, VULKAN].concat(), VULKAN_EXTENSIONS)
             }
@@ -117,7 +132,7 @@ impl Environment {
             spirv_version: self.spirv_version,
             capabilities,
             extensions: extensions.iter().map(|&name| name.to_owned()).collect(),
-            limits: Default::default(),
+            limits: if self.api == Api::WebGpu { WEBGPU_LIMITS } else { Limits::default() },
             subgroups: Default::default(),
             matrix_shapes: Vec::new(),
             float_controls,

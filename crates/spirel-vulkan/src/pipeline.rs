@@ -158,7 +158,7 @@ fn subgroup_flags(
     lanes: Option<u32>,
 ) -> vk::PipelineShaderStageCreateFlags {
     let has_matrices = !shader.requirements.matrices.is_empty();
-    let width = entry.workgroup_size[0];
+    let width = stated_size(entry)[0];
     let is_full = (lanes.is_some() || has_matrices)
         && width.spec_id.is_none()
         && width.default.is_multiple_of(lanes.unwrap_or(adapter.subgroup_size))
@@ -231,6 +231,7 @@ pub(crate) fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
         Descriptor::SampledImage(_) => vk::DescriptorType::SAMPLED_IMAGE,
         Descriptor::CombinedImageSampler(_) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         Descriptor::Sampler => vk::DescriptorType::SAMPLER,
+        Descriptor::Value(_) => unreachable!("only a kernel for OpenCL has parameters"),
     }
 }
 
@@ -244,7 +245,7 @@ fn check_workgroup(
     specialization: &BTreeMap<u32, u64>,
 ) -> Result<()> {
     let limits = &adapter.limits;
-    let size = entry.workgroup_size.map(|extent| {
+    let size = stated_size(entry).map(|extent| {
         let given = extent.spec_id.and_then(|id| specialization.get(&id));
         given.map_or(extent.default, |&bits| bits as u32)
     });
@@ -295,4 +296,8 @@ fn check_bindings(adapter: &Adapter, bindings: &[Binding]) -> Result<()> {
         let count = bindings.iter().filter(|b| types.contains(&descriptor_type(b))).count();
         adapter.within(format_args!("the number of {what}"), count as u64, limit)
     })
+}
+
+fn stated_size(entry: &EntryPoint) -> [spirel_words::shader::Specializable; 3] {
+    entry.workgroup_size.expect("only a kernel for OpenCL has none")
 }

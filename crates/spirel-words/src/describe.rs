@@ -1,6 +1,6 @@
 //! Constructors for the types of [`reflect`](crate::reflect), which users can only read.
 
-use spirel_grammar::{Capability, Version};
+use spirel_grammar::Version;
 
 use crate::reflect::{
     Argument, ArgumentKind, Extent, Format, Kernel, Layout, Place, Printing, Requirements,
@@ -15,6 +15,7 @@ pub fn kernel(module: &str, name: &str, workgroup_size: [u32; 3]) -> Kernel {
         module: module.to_owned(),
         workgroup_size,
         push_constant_bytes: 0,
+        push_constant_binding: None,
         arguments: Vec::new(),
         subgroups: Default::default(),
         max_dynamic_shared_bytes: None,
@@ -56,7 +57,7 @@ pub fn requirements(required: &shader::Requirements) -> Requirements {
         extensions: required.extensions.clone(),
         ..Requirements::default()
     };
-    if required.capabilities.contains(&Capability::Kernel) {
+    if required.is_for_opencl() {
         return described;
     }
     let minor = match required.version {

@@ -19,6 +19,9 @@ pub struct Kernel {
     pub workgroup_size: [u32; 3],
     /// The size of the push constants; 0 if there are none.
     pub push_constant_bytes: u32,
+    /// On WebGPU, the uniform buffer that holds them. Its size is theirs, rounded up to 16 bytes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub push_constant_binding: Option<BindingPoint>,
     /// In the order of the function's arguments, or of the bindings of a hand-written module.
     pub arguments: Vec<Argument>,
     /// What it needs of the device's subgroups.
@@ -38,6 +41,15 @@ pub struct Kernel {
     pub printing: Option<Printing>,
 }
 
+/// The place of a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BindingPoint {
+    /// The number of its set, which WebGPU calls a group.
+    pub set: u32,
+    /// Its number in that set.
+    pub binding: u32,
+}
+
 /// A storage buffer of 32-bit words, in which each `gpu.printf` leaves a record.
 ///
 /// Word 0 starts as 0, and counts the words of all records. Word 1 is the room, which the host
@@ -47,7 +59,7 @@ pub struct Kernel {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Printing {
-    /// The binding of the buffer, in set 0.
+    /// The binding of the buffer, in set 0; on OpenCL, the number of its parameter.
     pub binding: u32,
     /// One for each `gpu.printf`.
     pub formats: Vec<Format>,

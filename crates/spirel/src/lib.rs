@@ -36,6 +36,8 @@ pub mod run;
 mod target;
 mod tuning;
 
+#[cfg(feature = "wgsl")]
+pub use self::compile::Wgsl;
 pub use self::compile::{Binary, Compiler, Observer};
 pub use self::error::{Error, ErrorKind, Location, Result};
 pub use self::module::{Module, PrintOptions, ReadOptions};

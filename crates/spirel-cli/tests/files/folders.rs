@@ -111,6 +111,24 @@ pub const SCRIPTS: &[Script] = &[
         name: "opencl",
         lines: "RUN: spirel compile %s --target opencl2.2 | spirv-val --target-env opencl2.2 -",
     },
+    Script {
+        folder: "tests/lowerings/kernels",
+        name: "opencl-device",
+        lines: "
+            REQUIRES: opencl
+            RUN: spirel run %s --groups 1 --arg zeros --device opencl --out-dir %t
+            RUN: Values %s %t",
+    },
+    // naga validates what it translates.
+    Script {
+        folder: "tests/lowerings/kernels",
+        name: "webgpu",
+        lines: "
+            REQUIRES: vulkan
+            RUN: spirel compile %s --emit wgsl --f64-as-f32
+            RUN: spirel run %s --groups 1 --arg zeros --target webgpu --f64-as-f32 --out-dir %t
+            RUN: Values %s %t",
+    },
     // A program's `main` returns such values.
     Script {
         folder: "tests/lowerings/programs",

@@ -3,8 +3,8 @@
 //!
 //! A line is a pipeline of commands. `%s` is the file, `%S` its folder and `%t` a scratch prefix;
 //! `not` expects exit status 1, `2>&1` pipes standard error too, and `FileCheck`, `SameAs` and
-//! `Values` are built in. A test is ignored where a program that it runs, or the `vulkan` of its
-//! `REQUIRES:` line, is missing; in CI, it fails there.
+//! `Values` are built in. A test is ignored where a program that it runs, or the `vulkan` or `opencl`
+//! of a `REQUIRES:` line, is missing; in CI, it fails there.
 
 mod filecheck;
 mod folders;
@@ -22,9 +22,10 @@ use libtest_mimic::{Arguments, Failed, Trial};
 const SPIREL: &str = env!("CARGO_BIN_EXE_spirel");
 const ALWAYS_THERE: [&str; 4] = ["spirel", "FileCheck", "SameAs", "Values"];
 
-static HAS_VULKAN: LazyLock<bool> = LazyLock::new(|| {
+/// What `spirel devices` prints.
+static DEVICES: LazyLock<String> = LazyLock::new(|| {
     let devices = Command::new(SPIREL).arg("devices").output();
-    devices.is_ok_and(|devices| devices.stdout.starts_with(b"0"))
+    devices.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default()
 });
 
 fn main() {
@@ -88,9 +89,12 @@ fn missing_requirement(text: &str) -> Option<String> {
         commands.filter_map(|command| command.split(' ').find(|word| *word != "not"));
     let missing =
         programs.find(|program| !ALWAYS_THERE.contains(program) && !is_installed(program));
-    let lacks_vulkan =
-        || directives(text, "REQUIRES:").any(|line| line == "vulkan") && !*HAS_VULKAN;
-    missing.map(str::to_owned).or_else(|| lacks_vulkan().then(|| "a Vulkan device".to_owned()))
+    let lacking = |requirement| match requirement {
+        "vulkan" if !DEVICES.starts_with('0') => Some("a Vulkan device"),
+        "opencl" if !DEVICES.contains("opencl:0") => Some("an OpenCL device"),
+        _ => None,
+    };
+    missing.or_else(|| directives(text, "REQUIRES:").find_map(lacking)).map(str::to_owned)
 }
 
 fn run_file(path: &Path, text: &str) -> Result<(), Failed> {

@@ -1,6 +1,7 @@
 //! Rewrites a kernel to take the arguments of its plan.
 
-use spirel_dialects::{Emit, Mixed, MixedList, Values, arith, gpu, memref};
+use spirel_dialects::{Emit, Mixed, MixedList, Values, arith, gpu, memref, vector};
+use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::grammar::{Decoration, StorageClass};
 use spirel_ir::types::{MemRefType, TypeList};
 use spirel_ir::{
@@ -20,11 +21,16 @@ const LEAST_SHARED_BYTES: u32 = 16384;
 /// And the push constants.
 const LEAST_PUSH_CONSTANT_BYTES: u32 = 128;
 
+/// The elements of a uniform buffer are 16 bytes apart, so each is a vector of words.
+const UNIFORM_LANES: i64 = 4;
+
 /// Who launches a kernel, and where.
 pub(crate) struct Site<'a> {
     pub convention: Convention,
     /// Whether it is part of a program, whose host turns what it prints into text.
     pub has_host: bool,
+    /// Without them, a uniform buffer holds their bytes.
+    pub has_push_constants: bool,
     pub limits: Option<&'a Limits>,
 }
 
@@ -32,6 +38,7 @@ struct Rewriter<'a> {
     b: Builder<'a>,
     entry: Block,
     convention: Convention,
+    has_push_constants: bool,
     /// One dictionary for each new argument.
     arg_attrs: Vec<Attr>,
     /// Stands for the words of the push constants, until they become the last argument.
@@ -73,6 +80,7 @@ pub(crate) fn lower(kernel: &mut Module, site: &Site) -> Result {
         b: Builder { position, ..Builder::at_end(cx, body, entry) },
         entry,
         convention,
+        has_push_constants: site.has_push_constants,
         arg_attrs: Vec::new(),
         push_constants: None,
         extent_parameters: Vec::new(),
@@ -90,18 +98,31 @@ pub(crate) fn lower(kernel: &mut Module, site: &Site) -> Result {
         let class = if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
         allocate(&mut rewriter.b, old, class)?;
     }
+    rewriter.add_extent_parameters();
+    let mut free_bindings = plan.free_bindings(rewriter.arg_attrs.len() as u32);
+    let mut next_binding = || free_bindings.next().expect("few are taken");
     let mut pushed = plan.push_constant_bytes;
-    if site.has_host && convention != Convention::Parameters {
-        interface = interface.with_entry(cx, "printing", rewriter.print_to_buffer(&plan)?);
+    if site.has_host {
+        interface =
+            interface.with_entry(cx, "printing", rewriter.print_to_buffer(&mut next_binding)?);
         let limit = site.limits.and_then(|limits| limits.push_constant_bytes);
-        if has_any_grid && pushed + grid::BYTES <= limit.unwrap_or(LEAST_PUSH_CONSTANT_BYTES) {
+        let has_room = pushed + grid::BYTES <= limit.unwrap_or(LEAST_PUSH_CONSTANT_BYTES);
+        // OpenCL has no limit on workgroups.
+        if has_any_grid && has_room && convention != Convention::Parameters {
             rewriter.count_in_whole_grid(pushed);
             interface =
                 interface.with_entry(cx, "grid_part", Some(cx.int(Type::I64, pushed.into())));
             pushed += grid::BYTES;
         }
     }
-    rewriter.add_trailing_arguments(pushed);
+    if site.has_push_constants {
+        rewriter.add_push_constants(pushed);
+    } else if pushed > 0 {
+        let binding = next_binding();
+        rewriter.add_uniform_buffer(pushed, binding);
+        let binding = Some(cx.int(Type::I64, binding.into()));
+        interface = interface.with_entry(cx, "push_constant_binding", binding);
+    }
     let shared_limit = site.limits.and_then(|limits| limits.workgroup_memory_bytes);
     let Rewriter { mut b, mut arg_attrs, .. } = rewriter;
     let reserved =
@@ -137,6 +158,10 @@ fn mark_shared_bindings(cx: &Context, plan: &Plan, attrs: &mut [Attr]) {
             *attrs = with_decoration(cx, *attrs, Decoration::Aliased);
         }
     }
+}
+
+fn uniform_row(cx: &Context) -> Type {
+    cx.vector_type(&[UNIFORM_LANES], Type::I32)
 }
 
 fn cannot_take(cx: &Context, loc: Loc, ty: Type, reason: &str) -> spirel_ir::Diagnostic {
@@ -183,7 +208,7 @@ impl Rewriter<'_> {
                 Ok(strided.view(&mut self.b, buffer, ty))
             }
             (None, Place::PushConstant(offset)) => Ok(self.load_push_constant(ty, offset)),
-            (None, place @ Place::Parameter(_)) => Ok(self.add(ty, place, attrs)),
+            (None, Place::Parameter(_)) => self.parameter(ty, planned, attrs),
             (None, place) => {
                 let cell = cx.memref_type(&[], ty, None, Some(cx.enum_attr(class)));
                 let buffer = self.add(flat_type(cx, cell, class)?, place, attrs);
@@ -192,6 +217,41 @@ impl Rewriter<'_> {
                 Ok(memref::Load::build(&mut self.b, ty, cell, &[]))
             }
         }
+    }
+
+    /// OpenCL passes by value only what C has a type for. Other numbers go as their bits.
+    fn parameter(&mut self, ty: Type, planned: &Argument, attrs: Attr) -> Result<Value, String> {
+        let cx = self.b.cx;
+        let number = ty.element(cx).unwrap_or(ty);
+        let is_shape_of_c = match planned.element_shape[..] {
+            [] => true,
+            [2..=4] => planned.scalar_bits >= 8,
+            _ => false,
+        };
+        if !is_shape_of_c {
+            return Err(
+                "OpenCL passes a vector only if it has 2 to 4 lanes of whole bytes".to_owned()
+            );
+        }
+        let carrier = cx.int_type(planned.scalar_bits.max(8));
+        let is_narrow_float = number.is_float(cx) && planned.scalar_bits < 32;
+        let is_narrow = number.bit_width(cx).is_some_and(|bits| bits < 8);
+        if !is_narrow_float && !is_narrow {
+            return Ok(self.add(ty, planned.place, attrs));
+        }
+        if !ty.is_scalar(cx) && !ty.is_vector(cx) {
+            return Err("OpenCL passes a complex number only if it has f32 or f64".to_owned());
+        }
+        let mut value = self.add(ty.with_element(cx, carrier), planned.place, attrs);
+        if is_narrow {
+            let bits = cx.int_type(number.bit_width(cx).expect("it is narrow"));
+            value = arith::TruncI::build(&mut self.b, ty.with_element(cx, bits), value);
+        }
+        if self.b.ty(value) != ty {
+            let cast = if is_narrow_float { arith::Bitcast::DEF } else { UnrealizedCast::DEF };
+            value = self.b.simple(cast, ty, &[value]);
+        }
+        Ok(value)
     }
 
     /// The first view of an image is one of all of it, which tells later passes its sizes.
@@ -250,9 +310,16 @@ impl Rewriter<'_> {
         let words = *self.push_constants.get_or_insert_with(|| self.b.placeholder(Type::NONE));
         let cx = self.b.cx;
         let b = &mut self.b;
+        let has_push_constants = self.has_push_constants;
         let mut load_word = |number: u32| {
-            let index = b.index((offset / 4 + number).into());
-            memref::Load::build(b, Type::I32, words, &[index])
+            let position = i64::from(offset / 4 + number);
+            if has_push_constants {
+                let index = b.index(position);
+                return memref::Load::build(b, Type::I32, words, &[index]);
+            }
+            let index = b.index(position / UNIFORM_LANES);
+            let row = memref::Load::build(b, uniform_row(cx), words, &[index]);
+            vector::Extract::build(b, Type::I32, row, &[], &[position % UNIFORM_LANES])
         };
         let low = load_word(0);
         if ty == Type::INDEX {
@@ -272,19 +339,20 @@ impl Rewriter<'_> {
     }
 
     /// Adds the buffer for what the kernel prints, if it does, and describes it.
-    fn print_to_buffer(&mut self, plan: &Plan) -> Result<Option<Attr>> {
+    fn print_to_buffer(&mut self, next_binding: impl FnOnce() -> u32) -> Result<Option<Attr>> {
         let prints = printing::find(&self.b);
         if prints.is_empty() {
             return Ok(None);
         }
         let cx = self.b.cx;
-        let is_free = |&binding: &u32| {
-            plan.arguments.iter().all(|it| it.place != Place::Binding { set: 0, binding })
-        };
-        let binding = (plan.arguments.len() as u32..).find(is_free).expect("few are taken");
-        let class = Some(cx.enum_attr(StorageClass::StorageBuffer));
+        let binding = next_binding();
+        let class = Some(cx.enum_attr(self.convention.buffer_class()));
         let ty = cx.memref_type(&[DYNAMIC], Type::I32, None, class);
-        let buffer = self.add(ty, Place::Binding { set: 0, binding }, Attr::EMPTY_DICT);
+        let place = match self.convention {
+            Convention::Parameters => Place::Parameter(binding),
+            _ => Place::Binding { set: 0, binding },
+        };
+        let buffer = self.add(ty, place, Attr::EMPTY_DICT);
         self.leave_own_ops();
         printing::lower(&mut self.b, &prints, buffer, binding).map(Some)
     }
@@ -304,16 +372,31 @@ impl Rewriter<'_> {
         self.b.position = Position::before(self.b.defining_op(mark).expect("it was just built"));
     }
 
-    /// Adds the arguments that carry what the types leave open.
-    fn add_trailing_arguments(&mut self, push_constant_bytes: u32) {
-        let cx = self.b.cx;
+    /// Adds OpenCL's parameters for what the types leave open.
+    fn add_extent_parameters(&mut self) {
         for parameter in std::mem::take(&mut self.extent_parameters) {
             self.replace_by_argument(parameter, Type::INDEX);
         }
+    }
+
+    fn add_push_constants(&mut self, bytes: u32) {
+        let cx = self.b.cx;
         if let Some(words) = self.push_constants {
             let class = Some(cx.enum_attr(StorageClass::PushConstant));
-            let length = i64::from(push_constant_bytes / 4);
+            let length = i64::from(bytes / 4);
             self.replace_by_argument(words, cx.memref_type(&[length], Type::I32, None, class));
+        }
+    }
+
+    /// Adds the buffer that holds these `bytes` of push constants where there are none.
+    fn add_uniform_buffer(&mut self, bytes: u32, binding: u32) {
+        let cx = self.b.cx;
+        if let Some(words) = self.push_constants {
+            let class = Some(cx.enum_attr(StorageClass::Uniform));
+            let rows = bytes.div_ceil(4 * UNIFORM_LANES as u32);
+            let ty = cx.memref_type(&[rows.into()], uniform_row(cx), None, class);
+            let buffer = self.add(ty, Place::Binding { set: 0, binding }, Attr::EMPTY_DICT);
+            self.b.replace_uses(words, buffer);
         }
     }
 

@@ -13,7 +13,7 @@ mod strided;
 
 use spirel_dialects::gpu;
 use spirel_ir::{Attr, Body, Context, Module, OpRef, Type, Value};
-use spirel_words::reflect::{ArgumentKind, Kernel, Place};
+use spirel_words::reflect::{ArgumentKind, BindingPoint, Kernel, Place};
 
 pub(crate) use self::arguments::{Site, lower};
 pub(crate) use self::globals::declare_globals;
@@ -65,6 +65,8 @@ pub fn describe_extras(cx: &Context, attrs: Attr, kernel: &mut Kernel) {
     let noted = |name| attrs.entry(cx, INTERFACE)?.entry(cx, name);
     kernel.max_dynamic_shared_bytes = number(attrs.entry(cx, shared::RESERVED_BYTES));
     kernel.printing = noted("printing").and_then(|attr| printing::describe(cx, attr));
+    kernel.push_constant_binding =
+        number(noted("push_constant_binding")).map(|binding| BindingPoint { set: 0, binding });
     kernel.grid_part = number(noted("grid_part"));
     if let Some(start) = kernel.grid_part {
         kernel.push_constant_bytes = start.saturating_add(grid::BYTES);

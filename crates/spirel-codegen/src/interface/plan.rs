@@ -83,6 +83,14 @@ impl Plan {
         }
         Ok(Self { arguments, push_constant_bytes: places.push_constant_bytes })
     }
+
+    /// The bindings of set 0 that no argument has, from `first` on, or from the last argument's.
+    pub(super) fn free_bindings(&self, first: u32) -> impl Iterator<Item = u32> {
+        let is_free = |&binding: &u32| {
+            self.arguments.iter().all(|it| it.place != Place::Binding { set: 0, binding })
+        };
+        (first.max(self.arguments.len() as u32)..).filter(is_free)
+    }
 }
 
 impl Places {
@@ -116,9 +124,10 @@ impl Places {
             None | Some(StorageClass::StorageBuffer | StorageClass::CrossWorkgroup)
         );
         match (memref, stated_class) {
-            (Some(memref), Some(StorageClass::Image))
-                if self.convention != Convention::Parameters =>
-            {
+            (Some(_), Some(StorageClass::Image)) if self.convention == Convention::Parameters => {
+                return Err("images are supported on Vulkan only".to_owned());
+            }
+            (Some(memref), Some(StorageClass::Image)) => {
                 argument.kind = ArgumentKind::SampledImage;
                 argument.shape = self.extents(&image_shape(cx, memref)?);
             }

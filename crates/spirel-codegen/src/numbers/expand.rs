@@ -49,10 +49,8 @@ fn needs_formula(op: OpRef, is_vulkan: bool) -> bool {
         | arith::RemF::KIND => is_vulkan && (is_double() || !may_approximate(op)),
         // A multiple of the logarithm, which in `f16` would be rounded twice.
         Log10::KIND => is_vulkan,
-        // The SPIR-V dialect has an op for these in `OpenCL.std` only,
-        Atan2::KIND | Erf::KIND => is_vulkan,
-        // and for these in neither set.
-        Log1p::KIND | ExpM1::KIND | Erfc::KIND | Cbrt::KIND => true,
+        // Only `OpenCL.std` has these.
+        Atan2::KIND | Erf::KIND | Erfc::KIND | Log1p::KIND | ExpM1::KIND | Cbrt::KIND => is_vulkan,
         FPowI::KIND | IPowI::KIND => true,
         _ => false,
     };

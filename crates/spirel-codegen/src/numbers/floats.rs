@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 use spirel_dialects::arith::{self, RoundingMode};
-use spirel_dialects::{Emit, Values, gpu, math, memref, vector};
+use spirel_dialects::{Values, gpu, math, memref, vector};
 use spirel_ir::grammar::StorageClass;
 use spirel_ir::{Attr, Body, Builder, Context, Op, OpRef, Position, Trait, Type, Value};
 use spirel_math::{NarrowFormat, Num, SharedBuilder};
@@ -73,7 +73,8 @@ fn hold_in_singles(cx: &Context, body: &mut Body, held: &impl Fn(Type) -> Option
         return;
     }
     let Some(entry) = body.entry().map(|entry| entry.id) else { return };
-    spell_out_atomics(cx, body, |ty| held(ty).is_some());
+    // No instruction combines the bits of such floats, so a region has to say how.
+    crate::atomics::generalize(cx, body, |update| held(update.result_type()).is_some());
     let Some(original) = retype(body, holder) else { return };
 
     // Noted before any repair, since those make values that `original` does not know.
@@ -105,28 +106,6 @@ fn hold_in_singles(cx: &Context, body: &mut Body, held: &impl Fn(Type) -> Option
 
 fn is_image(cx: &Context, ty: Type) -> bool {
     ty.as_memref(cx).and_then(|memref| storage_class(cx, memref.space)) == Some(StorageClass::Image)
-}
-
-/// No instruction combines the bits of such floats, so a region has to say how.
-fn spell_out_atomics(cx: &Context, body: &mut Body, is_held: impl Fn(Type) -> bool) {
-    let updates = body.attached_ops().filter_map(OpRef::cast::<memref::AtomicRMW>);
-    let updates = updates.filter(|update| is_held(update.result_type()));
-    let work: Vec<_> =
-        updates.filter_map(|update| Some((update.id, update.kind().combiner()?))).collect();
-    for (id, combiner) in work {
-        let update = memref::AtomicRMW(body.op(id));
-        let ty = update.result_type();
-        let value = update.value();
-        let buffer = update.memref();
-        let indices = Values::from_slice(update.indices());
-        let b = &mut Builder::before(cx, body, id);
-        let before = memref::GenericAtomicRMW::build(b, ty, buffer, &indices);
-        b.fill_region(before, 0, &[ty], |b, current| {
-            let combined = b.binary(combiner, current[0], value);
-            memref::AtomicYield::build(b, combined);
-        });
-        b.replace_op(id, &[before]);
-    }
 }
 
 /// An op that has `f32` where it had other floats, with what each operand and result stands for.

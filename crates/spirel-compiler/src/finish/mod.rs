@@ -2,13 +2,15 @@
 
 mod entry_points;
 mod floats;
+mod opencl;
 mod vulkan;
+mod webgpu;
 
-use spirel_ir::grammar::Version;
+use spirel_ir::grammar::{MemoryModel, Version};
 use spirel_ir::pass::{Pass, PassRun};
 use spirel_ir::{OpRef, Result};
 use spirel_spirv::passes::{lower_abi_attrs, update_vce};
-use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
+use spirel_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce, is_for_webgpu};
 
 use self::entry_points::HAVE_WORKGROUPS;
 use crate::convert::KERNELS;
@@ -40,6 +42,27 @@ pub(crate) static PRESERVE_FLOATS: Pass = Pass {
         "spirel-preserve-floats",
         "Has each converted kernel keep NaN, infinity and -0 and round to nearest, for the widths that it uses and that the target can.",
         |run| if is_converted(run.op()) { floats::preserve(run) } else { Ok(()) },
+    )
+};
+
+pub(crate) static FIT_OPENCL: Pass = Pass {
+    anchor: ON_MODULE,
+    ..Pass::new(
+        "spirel-fit-opencl",
+        "In converted kernels for OpenCL, gives barriers and atomics the scopes and semantics that every version takes, and replaces what drivers have no function for.",
+        |run| {
+            let is_opencl = spirv::Module(run.op()).memory_model() == MemoryModel::OpenCL;
+            if is_opencl && is_converted(run.op()) { opencl::fit(run.body()) } else { Ok(()) }
+        },
+    )
+};
+
+pub(crate) static FIT_WEBGPU: Pass = Pass {
+    anchor: ON_MODULE,
+    ..Pass::new(
+        "spirel-fit-webgpu",
+        "For the target `webgpu`, rewrites converted kernels so that naga reads them rightly, and so that a browser takes their WGSL.",
+        |run| if is_for_webgpu(run)? { webgpu::fit(run.body()) } else { Ok(()) },
     )
 };
 

@@ -2,6 +2,7 @@
 //! and valid for Vulkan or OpenCL.
 
 mod finish;
+mod library;
 mod memory;
 mod phis;
 mod printf;

@@ -5,7 +5,7 @@ use spirel_ir::grammar::BuiltIn;
 
 use super::memory::{self, RELAXED, refuse_pointers};
 use super::phis::Phis;
-use super::{printf, rounding};
+use super::{library, printf, rounding};
 use crate::driver::{Replacement, Table};
 use crate::prelude::*;
 use crate::rules::gpu::{ids, lanes, reduce};
@@ -16,6 +16,11 @@ use crate::rules::{casts, reduction};
 pub static KERNEL: Table = Table::new(lower);
 
 fn lower(lw: &mut Lowering, op: OpRef) -> Lowered<Values> {
+    if lw.is_opencl()
+        && let Some(function) = library::function_for(op.kind())
+    {
+        return library::call(lw, op, function).into_values();
+    }
     rules! { lw, op,
         // An overflow is poison in MLIR but undefined behaviour in SPIR-V, so the flags that
         // promise none are dropped.

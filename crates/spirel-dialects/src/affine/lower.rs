@@ -250,8 +250,7 @@ fn parallel_loop(b: &mut Builder, op: Op) -> Result<Values> {
             .collect::<Result<_>>()?;
     }
     let steps: Values = steps.iter().map(|&step| b.index(step)).collect();
-    let inits: Values =
-        kinds.iter().zip(&types).map(|(&kind, &ty)| identity(b, kind, ty)).collect();
+    let inits: Values = kinds.iter().zip(&types).map(|(&kind, &ty)| kind.identity(b, ty)).collect();
     let new = scf::Parallel::build(b, &types, &limits[0], &limits[1], &steps, &inits);
 
     b.go_before(end);
@@ -266,27 +265,6 @@ fn parallel_loop(b: &mut Builder, op: Op) -> Result<Values> {
     }
     b.erase(end);
     Ok(take_regions(b, op, new))
-}
-
-/// The value that changes nothing when it is combined with another.
-fn identity(b: &mut Builder, kind: AtomicRMWKind, ty: Type) -> Value {
-    use AtomicRMWKind::*;
-    let top_bit = 1_i64 << (ty.scalar(b.cx).bit_width(b.cx).unwrap_or(64).clamp(1, 64) - 1);
-    let number = match kind {
-        MulF | MulI => 1.0,
-        MaximumF => f64::NEG_INFINITY,
-        MinimumF => f64::INFINITY,
-        MaxNumF | MinNumF => f64::NAN,
-        AndI | MinU => -1.0,
-        MaxS => return arith::int_constant(b, ty, top_bit),
-        MinS => return arith::int_constant(b, ty, top_bit.wrapping_sub(1)),
-        AddF | AddI | Assign | MaxU | OrI | XOrI => 0.0,
-    };
-    if ty.scalar(b.cx).is_float(b.cx) {
-        arith::float_constant(b, ty, number)
-    } else {
-        arith::int_constant(b, ty, number as i64)
-    }
 }
 
 fn delinearize(b: &mut Builder, op: Op) -> Values {

@@ -87,6 +87,27 @@ impl AtomicRMWKind {
             Self::XOrI => super::XOrI::DEF,
         })
     }
+
+    /// The value that changes nothing when it is combined with another.
+    pub fn identity(self, b: &mut Builder, ty: Type) -> Value {
+        use AtomicRMWKind::*;
+        let top_bit = 1_i64 << (ty.scalar(b.cx).bit_width(b.cx).unwrap_or(64).clamp(1, 64) - 1);
+        let number = match self {
+            MulF | MulI => 1.0,
+            MaximumF => f64::NEG_INFINITY,
+            MinimumF => f64::INFINITY,
+            MaxNumF | MinNumF => f64::NAN,
+            AndI | MinU => -1.0,
+            MaxS => return super::int_constant(b, ty, top_bit),
+            MinS => return super::int_constant(b, ty, top_bit.wrapping_sub(1)),
+            AddF | AddI | Assign | MaxU | OrI | XOrI => 0.0,
+        };
+        if ty.scalar(b.cx).is_float(b.cx) {
+            super::float_constant(b, ty, number)
+        } else {
+            super::int_constant(b, ty, number as i64)
+        }
+    }
 }
 
 /// Whether the binary op `combiner` works on numbers such as `scalar`, whatever their sign.

@@ -272,8 +272,10 @@ fn check_region_shapes(op: OpRef) -> Result {
         if let (Some(wanted), Some(block)) = (def.implicit_terminator, region.entry()) {
             let found = block.last().map_or("nothing", OpRef::name);
             if found != wanted {
-                // The terminator of another op is itself at fault.
-                let stray = block.last().filter(|last| !last.def().parents.is_empty());
+                // The terminator of an op of another dialect is itself at fault.
+                let stray = block.last().filter(|last| {
+                    !last.def().parents.is_empty() && last.def().dialect() != def.dialect()
+                });
                 let error =
                     op.error(format!("must end its region with `{wanted}`, but found `{found}`"));
                 return Err(stray.map_or(op.loc(), OpRef::loc).error(error.message()));

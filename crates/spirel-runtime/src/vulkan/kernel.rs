@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use spirel_interp::{Launch, Machine};
-use spirel_vulkan::{Bound, Dispatch, Pipeline, Region, Resource};
-use spirel_words::shader::words_of;
+use spirel_vulkan::{Bound, Dispatch, Pipeline, Region};
 
 use super::gpu::{Gpu, GpuMemory};
 use crate::interface::{BoundPart, Interface};
-use crate::printer::{HEADER_WORDS, Printer};
+use crate::printer::Printer;
 use crate::{Kernel, KernelSource, Monitor, Result, Times};
-
-/// The room for what one launch prints.
-const PRINTED_WORDS: usize = 4 << 20;
 
 pub(super) struct VulkanKernel {
     gpu: Gpu,
@@ -39,38 +35,14 @@ impl VulkanKernel {
 
     /// A buffer that has no records yet.
     fn bind_records(&self, printer: &Printer) -> Result<Bound> {
-        let bytes = 4 * printer.words_for(PRINTED_WORDS);
+        let bytes = printer.buffer_bytes();
         let resource = self.gpu.scratch_buffer(bytes)?;
-        let header: [_; HEADER_WORDS] = [0, PRINTED_WORDS as u32].map(u32::to_le_bytes);
-        let source = self.gpu.transient_buffer(header.as_flattened())?;
+        let header = Printer::header();
+        let source = self.gpu.transient_buffer(&header)?;
         let start = |buffer| Region { buffer: Arc::clone(buffer), offset: 0 };
         self.gpu.0.copy(start(&resource), start(&source), size_of_val(&header))?;
         self.gpu.recycle(source);
         Ok(Bound { set: 0, binding: printer.binding, resource, bytes: 0..bytes, is_written: true })
-    }
-
-    /// Waits for the launch, so that its text comes before what the host prints next.
-    fn print(
-        &self,
-        printer: &Printer,
-        records: Arc<Resource>,
-        monitor: &mut Monitor,
-    ) -> Result<()> {
-        let read = |words: usize| -> Result<Vec<u32>> {
-            let mut bytes = vec![0; 4 * words];
-            self.gpu.read(&records, &mut bytes)?;
-            Ok(words_of(&bytes))
-        };
-        let used = read(1)?[0] as usize;
-        if used > PRINTED_WORDS {
-            monitor.note(
-                "a launch printed more than its 16 MiB of records hold, and the rest is lost",
-            );
-        }
-        let length = used.min(PRINTED_WORDS);
-        let words = read(printer.words_for(length))?;
-        self.gpu.recycle(records);
-        monitor.print(&printer.text(&words[HEADER_WORDS..], length))
     }
 }
 
@@ -106,7 +78,8 @@ impl Kernel for VulkanKernel {
         passed.mark_written()?;
         monitor.add_weights(passed.new_weights);
         if let Some((printer, records)) = printer.zip(records) {
-            self.print(printer, records.resource, monitor)?;
+            printer.print(|bytes| Ok(self.gpu.read(&records.resource, bytes)?), monitor)?;
+            self.gpu.recycle(records.resource);
         }
         if self.prints { self.gpu.forward_printing(monitor) } else { Ok(()) }
     }

@@ -7,12 +7,13 @@ mod kernel;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use spirel_target::Description;
+use spirel_target::{Api, Description};
 pub use spirel_vulkan::Adapter;
 use spirel_vulkan::Options;
 
 use self::gpu::Gpu;
 use self::kernel::VulkanKernel;
+use crate::binary::check_api;
 use crate::interrupt::is_interrupted;
 use crate::{
     Array, Device, ForeignLaunch, Kernel, KernelSource, Monitor, Result, SharedBuffer, Span, heap,
@@ -43,6 +44,7 @@ impl Device for Vulkan {
     }
 
     fn load(&self, source: KernelSource) -> Result<Box<dyn Kernel>> {
+        check_api(&source.binary.shader, Api::Vulkan)?;
         Ok(Box::new(VulkanKernel::new(&self.0, &source)?))
     }
 
@@ -67,6 +69,7 @@ impl Device for Vulkan {
         launch: &ForeignLaunch,
         monitor: &mut Monitor,
     ) -> Result<BTreeMap<usize, Array<'static>>> {
+        check_api(launch.shader, Api::Vulkan)?;
         foreign::launch(&self.0, launch, monitor)
     }
 }

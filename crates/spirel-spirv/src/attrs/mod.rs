@@ -31,9 +31,9 @@ enums! {
     enum ImageSamplerUse = "spirv.image_sampler_use_info", Bracketed {
         Unknown = "SamplerUnknown" 0, NeedSampler = "NeedSampler" 1, NoSampler = "NoSampler" 2,
     }
-    /// How a joint matrix lies in memory.
+    /// How a joint matrix lies in memory, by the numbers of Intel's translator. MLIR 19 swaps the first two.
     enum MatrixLayout = "spirv.matrixLayout", Bracketed {
-        ColumnMajor = "ColumnMajor" 0, RowMajor = "RowMajor" 1,
+        RowMajor = "RowMajor" 0, ColumnMajor = "ColumnMajor" 1,
         PackedA = "PackedA" 2, PackedB = "PackedB" 3,
     }
 }

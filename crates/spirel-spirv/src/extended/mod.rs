@@ -13,4 +13,4 @@ pub(crate) use self::arguments::word_of;
 pub use self::arguments::{Expected, Piece, encode_arguments, enumerant_argument, scalar_words};
 pub use self::decorations::{ARGUMENT_DECORATIONS, decoration_uses};
 pub use self::instruction::{InstructionId, inputs};
-pub use self::ops::{Alias, AnyOp, AnyType, Declare, EXTENDED, Exit, arguments_of};
+pub use self::ops::{Alias, AnyOp, AnyType, Declare, EXTENDED, Exit, arguments_of, call_opencl};

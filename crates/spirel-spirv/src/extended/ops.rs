@@ -1,7 +1,8 @@
 //! The declarations of the grammar-driven ops and type, and their rules.
 
+use spirel_ir::attrs::AttrList;
 use spirel_ir::def::Fields;
-use spirel_ir::grammar::Opcode;
+use spirel_ir::grammar::{Opcode, OpenCl};
 use spirel_ir::interfaces::FunctionExit;
 use spirel_ir::prelude::*;
 
@@ -58,6 +59,14 @@ impl AnyType<'_> {
     pub fn instruction(self) -> InstructionId {
         InstructionId { set: None, number: self.opcode() as u32 }
     }
+}
+
+/// An instruction of `OpenCL.std` that the dialect has no op for.
+pub fn call_opencl(b: &mut Builder, instruction: OpenCl, ty: Type, operands: &[Value]) -> Value {
+    let marks: AttrList = operands.iter().map(|_| Attr::UNIT).collect();
+    let set = Some(b.cx.string("OpenCL.std"));
+    let op = AnyOp::build(b, Some(ty), operands, instruction.0.into(), &marks, set);
+    b.op(op).result(0)
 }
 
 /// The arguments of a `spirv.op`, `spirv.exit` or `spirv.declare`.

@@ -20,6 +20,7 @@ pub use self::rewrites::{CANONICALIZE_GL, PROMOTE_REPLICATED, REWRITE_INSERTS};
 pub use self::unify::UNIFY_ALIASED_RESOURCE;
 pub use self::vce::{UPDATE_VCE, update_vce};
 pub use self::webgpu::WEBGPU_PREPARE;
+pub use self::webgpu::expand_extended_arithmetic;
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[

@@ -17,23 +17,31 @@ pub static WEBGPU_PREPARE: Pass = Pass {
 
 fn expand(b: &mut Builder, id: Op) -> Option<()> {
     let op = b.op(id);
+    if !matches!(op.kind(), spirv::IsInf::KIND | spirv::IsNan::KIND) {
+        return expand_extended_arithmetic(b, id);
+    }
+    let ty = op.result_type();
+    let never = spirv::Constant::build(b, ty, b.cx.splat(ty, Attr::FALSE));
+    b.replace_op(id, &[never]);
+    Some(())
+}
+
+/// Replaces an extended product or sum of 32-bit words by plain arithmetic. None for another op.
+pub fn expand_extended_arithmetic(b: &mut Builder, id: Op) -> Option<()> {
+    let op = b.op(id);
     let kind = op.kind();
     let ty = op.result_types().next()?;
-    let replacement = if let spirv::IsInf::KIND | spirv::IsNan::KIND = kind {
-        spirv::Constant::build(b, ty, b.cx.splat(ty, Attr::FALSE))
-    } else {
-        let &[x, y] = op.operands() else { return None };
-        let word = Some(b.ty(x)).filter(|word| word.scalar(b.cx).int_width(b.cx) == Some(32))?;
-        let mut words = Words { b, ty: word };
-        let halves = match kind {
-            spirv::IAddCarry::KIND => words.sum(x, y),
-            spirv::UMulExtended::KIND => words.product(x, y, false),
-            spirv::SMulExtended::KIND => words.product(x, y, true),
-            _ => return None,
-        };
-        spirv::CompositeConstruct::build(b, ty, &halves)
+    let &[x, y] = op.operands() else { return None };
+    let word = Some(b.ty(x)).filter(|word| word.scalar(b.cx).int_width(b.cx) == Some(32))?;
+    let mut words = Words { b, ty: word };
+    let halves = match kind {
+        spirv::IAddCarry::KIND => words.sum(x, y),
+        spirv::UMulExtended::KIND => words.product(x, y, false),
+        spirv::SMulExtended::KIND => words.product(x, y, true),
+        _ => return None,
     };
-    b.replace_op(id, &[replacement]);
+    let pair = spirv::CompositeConstruct::build(b, ty, &halves);
+    b.replace_op(id, &[pair]);
     Some(())
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use spirel_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass};
+use spirel_grammar::{
+    AddressingModel, BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass,
+};
 
 use super::index::{Index, Instruction};
 use super::{Binding, DecodeError, EntryPoint, Requirements, Scalar, Shader, Specializable};
@@ -15,14 +17,25 @@ impl Shader {
             .all(Opcode::Decorate)
             .filter(|i| i.word(1) == Decoration::Binding.0)
             .fold(0, |bound, i| bound.max(i.word(2) as usize + 1));
+        let requirements = Requirements::from_index(&index, words);
+        let is_for_opencl = requirements.is_for_opencl();
         let entry_points = index
             .all(Opcode::EntryPoint)
-            .filter(|i| i.word(0) == ExecutionModel::GLCompute.0)
-            .map(|i| entry_point(&index, i))
+            .filter_map(|i| match ExecutionModel(i.word(0)) {
+                ExecutionModel::GLCompute if !is_for_opencl => Some(entry_point(&index, i)),
+                ExecutionModel::Kernel if is_for_opencl => Some(opencl_kernel(&index, i)),
+                _ => None,
+            })
             .collect::<Result<_, _>>()?;
+        let addressing = index.all(Opcode::MemoryModel).next().map(|i| AddressingModel(i.word(0)));
         Ok(Self {
+            address_bits: match addressing {
+                Some(AddressingModel::Physical32) => 32,
+                Some(AddressingModel::Physical64) => 64,
+                _ => 0,
+            },
             words: words.to_vec(),
-            requirements: Requirements::from_index(&index, words),
+            requirements,
             spec_constants: spec_constants(&index),
             binding_bound,
             entry_points,
@@ -67,7 +80,26 @@ fn entry_point(index: &Index, declaration: &Instruction) -> Result<EntryPoint, D
     bindings.sort_by_key(|b| (b.set, b.binding));
     // Variables that alias one buffer share its descriptor.
     bindings.dedup_by_key(|b| (b.set, b.binding));
+    let workgroup_size = Some(workgroup_size);
     Ok(EntryPoint { name, bindings, push_constants, workgroup_size, workgroup_bytes })
+}
+
+fn opencl_kernel(index: &Index, declaration: &Instruction) -> Result<EntryPoint, DecodeError> {
+    let function = declaration.word(1);
+    let name = declaration.string(2);
+    let bind = |(position, ty)| {
+        let unpassable = || DecodeError::Unpassable { entry_point: name.clone(), position };
+        let descriptor = index.parameter(ty).ok_or_else(unpassable)?;
+        Ok(Binding { set: 0, binding: position, descriptor })
+    };
+    let bindings =
+        (0..).zip(index.parameter_types(function)).map(bind).collect::<Result<_, _>>()?;
+    let workgroup_bytes = (index.variables_reached_from(function).into_iter())
+        .filter(|variable| variable.word(2) == StorageClass::Workgroup.0)
+        .map(|variable| index.block(index.pointee(variable)).bytes)
+        .fold(0, u64::saturating_add);
+    let workgroup_size = workgroup_size(index, function);
+    Ok(EntryPoint { name, bindings, push_constants: None, workgroup_size, workgroup_bytes })
 }
 
 fn workgroup_size(index: &Index, function: u32) -> Option<[Specializable; 3]> {

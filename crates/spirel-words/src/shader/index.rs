@@ -126,6 +126,12 @@ impl<'a> Index<'a> {
         matches!(i.opcode, Opcode::Constant | Opcode::SpecConstant).then(|| i.word(2))
     }
 
+    pub fn parameter_types(&self, function: u32) -> impl Iterator<Item = u32> {
+        let body = self.functions.get(&function).cloned().unwrap_or_default();
+        let head = self.instructions[body].iter().take_while(|i| i.opcode != Opcode::Label);
+        head.filter(|i| i.opcode == Opcode::FunctionParameter).map(|i| i.word(0))
+    }
+
     /// The global variables that a function and its callees name.
     pub fn variables_reached_from(&self, function: u32) -> Vec<Instruction<'a>> {
         let mut seen = FxHashSet::from_iter([function]);

@@ -90,6 +90,26 @@ impl<'a> Index<'a> {
         })
     }
 
+    /// How a host passes a parameter of this type to an OpenCL kernel.
+    pub(super) fn parameter(&self, ty: u32) -> Option<Descriptor> {
+        let i = self.globals.get(&ty)?;
+        match i.opcode {
+            Opcode::TypeInt | Opcode::TypeFloat => Some(Descriptor::Value(self.block(ty))),
+            Opcode::TypeVector => {
+                // Three lanes take the room of four.
+                let block = self.block(ty);
+                let bytes = block.bytes.checked_next_power_of_two()?;
+                Some(Descriptor::Value(Block { bytes, ..block }))
+            }
+            Opcode::TypePointer => {
+                let classes = [StorageClass::CrossWorkgroup, StorageClass::UniformConstant];
+                let is_buffer = classes.contains(&StorageClass(i.word(1)));
+                is_buffer.then(|| Descriptor::StorageBuffer(self.block(i.word(2))))
+            }
+            _ => None,
+        }
+    }
+
     fn image(&self, ty: u32) -> Option<Image> {
         // Neither arrayed nor multisampled.
         let &[_, sampled, dim, _, 0, 0, _, format, ..] = self.globals.get(&ty)?.operands else {

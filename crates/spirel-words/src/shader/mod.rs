@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use spirel_grammar::{Capability, ImageFormat, Version};
 
 pub use self::vulkan::{DeviceExtension, VulkanNeed};
+use crate::reflect::Place;
 
 /// Why a binary cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,10 @@ pub enum DecodeError {
         "binding {binding} of '{entry_point}' is neither one buffer nor one plain image of 1 to 3 dimensions"
     )]
     Unbindable { entry_point: String, binding: u32 },
+    #[error(
+        "parameter {position} of '{entry_point}' is neither a number, a vector nor a pointer to a buffer"
+    )]
+    Unpassable { entry_point: String, position: u32 },
 }
 
 /// A binary, with what it declares.
@@ -28,11 +33,13 @@ pub enum DecodeError {
 pub struct Shader {
     pub words: Vec<u32>,
     pub requirements: Requirements,
+    /// The width of a pointer; 0 where pointers have none, as on Vulkan.
+    pub address_bits: u32,
     /// The type of each specialization constant, by its id.
     pub spec_constants: BTreeMap<u32, Scalar>,
     /// One more than the highest number of a binding, used or not.
     pub binding_bound: usize,
-    /// Its compute entry points.
+    /// Its compute entry points, or for OpenCL its kernels.
     pub entry_points: Vec<EntryPoint>,
 }
 
@@ -68,10 +75,11 @@ pub const DEBUG_PRINTF: &str = "NonSemantic.DebugPrintf";
 #[derive(Debug)]
 pub struct EntryPoint {
     pub name: String,
-    /// In order of set, then of binding.
+    /// In order of set, then of binding. Parameter K of an OpenCL kernel is binding K of set 0.
     pub bindings: Vec<Binding>,
     pub push_constants: Option<Block>,
-    pub workgroup_size: [Specializable; 3],
+    /// An OpenCL kernel may leave it to the launch.
+    pub workgroup_size: Option<[Specializable; 3]>,
     pub workgroup_bytes: u64,
 }
 
@@ -97,6 +105,8 @@ pub enum Descriptor {
     SampledImage(Image),
     CombinedImageSampler(Image),
     Sampler,
+    /// A parameter of an OpenCL kernel that is passed by value.
+    Value(Block),
 }
 
 /// The contents of a buffer or of the push constants.
@@ -149,7 +159,9 @@ impl Descriptor {
 
     pub fn block(&self) -> Option<&Block> {
         match self {
-            Self::StorageBuffer(block) | Self::UniformBuffer(block) => Some(block),
+            Self::StorageBuffer(block) | Self::UniformBuffer(block) | Self::Value(block) => {
+                Some(block)
+            }
             _ => None,
         }
     }
@@ -165,6 +177,30 @@ impl Image {
 impl Shader {
     pub fn entry_point(&self, name: &str) -> Option<&EntryPoint> {
         self.entry_points.iter().find(|entry| entry.name == name)
+    }
+}
+
+impl Requirements {
+    pub fn is_for_opencl(&self) -> bool {
+        self.capabilities.contains(&Capability::Kernel)
+    }
+}
+
+impl EntryPoint {
+    /// What it has at `place`, if that is a binding or a parameter that it uses.
+    pub fn binding_at(&self, place: Place) -> Option<&Binding> {
+        let wanted = match place {
+            Place::Binding { set, binding } => (set, binding),
+            Place::Parameter(number) => (0, number),
+            Place::PushConstant(_) => return None,
+        };
+        let found = self.bindings.binary_search_by_key(&wanted, |it| (it.set, it.binding));
+        Some(&self.bindings[found.ok()?])
+    }
+
+    /// The workgroup size that it states, before specialization.
+    pub fn default_size(&self) -> Option<[u32; 3]> {
+        self.workgroup_size.map(|size| size.map(|extent| extent.default))
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod hooks;
 mod program;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 
 use std::sync::Arc;
 
@@ -10,6 +12,8 @@ use spirel_compiler::{Settings, Step, TargetChoice};
 
 pub use self::hooks::Observer;
 use self::hooks::{Hooks, UserPass};
+#[cfg(feature = "wgsl")]
+pub use self::wgsl::Wgsl;
 use crate::reflect::Reflection;
 use crate::{Error, ErrorKind, Module, Result, Target, TargetDescription, Tuning};
 
@@ -54,6 +58,7 @@ pub struct Compiler {
 pub struct Binary {
     words: Vec<u32>,
     reflection: Reflection,
+    is_for_webgpu: bool,
 }
 
 impl Default for Compiler {
@@ -191,14 +196,17 @@ impl Compiler {
 
     /// Compiles `module`. Clone it first to keep it.
     pub fn compile(&self, module: Module) -> Result<Binary> {
+        let module = self.with_target(module)?;
+        let is_for_webgpu = spirel_spirv::states_webgpu(module.ir.op());
         let (lowered, reflection) = self.lower_unverified(module)?;
         let words = self.write(&lowered)?;
-        Ok(Binary { reflection: reflection.with_requirements_of(&words), words })
+        Ok(Binary { reflection: reflection.with_requirements_of(&words), words, is_for_webgpu })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
     pub fn lower(&self, module: Module) -> Result<(Module, Reflection)> {
-        let (Module { ir, source }, reflection) = self.lower_unverified(module)?;
+        let (Module { ir, source }, reflection) =
+            self.lower_unverified(self.with_target(module)?)?;
         let lowered = Module::verified(ir, source)?;
         let words = self.write(&lowered).unwrap_or_default();
         Ok((lowered, reflection.with_requirements_of(&words)))
@@ -217,6 +225,18 @@ impl Compiler {
             || spirel_binary::write(op, &options),
         );
         words.map_err(|error| refusal(lowered, &error))
+    }
+
+    /// Whether the kernels of `module` are for OpenCL, by their binaries or else by their target.
+    #[cfg(feature = "run")]
+    pub(crate) fn is_for_opencl(&self, module: &Module) -> bool {
+        if let Some(is_opencl) = spirel_compiler::has_opencl_binaries(module.ir.op()) {
+            return is_opencl;
+        }
+        match &self.target {
+            Some(target) => target.0.api == spirel_target::Api::OpenCl,
+            None => spirel_compiler::states_opencl(module.ir.op(), self.kernel.as_deref()),
+        }
     }
 
     pub(crate) fn with_target(&self, module: Module) -> Result<Module> {
@@ -241,8 +261,8 @@ impl Compiler {
         Ok(module)
     }
 
-    fn lower_unverified(&self, module: Module) -> Result<(Module, Reflection)> {
-        let mut module = self.with_target(module)?;
+    /// `module` has its target.
+    fn lower_unverified(&self, mut module: Module) -> Result<(Module, Reflection)> {
         self.hooks.run(spirel_compiler::steps(&self.settings()), &mut module)?;
         take_output(module, self.kernel.as_deref())
     }

@@ -27,7 +27,7 @@ pub(crate) struct KernelBinary {
 type Objects = FxHashMap<usize, Vec<Attr>>;
 
 impl Compiler {
-    /// Compiles a whole program for Vulkan: the result has host code on buffers, weights, and a
+    /// Compiles a whole program: the result has host code on buffers, weights, and a
     /// `gpu.binary` in the place of each kernel. [`Module::write_bytecode`] stores it, and a device
     /// loads it without compiling anything.
     ///
@@ -165,10 +165,6 @@ impl Compiler {
         let has = |wanted: &dyn Fn(Capability) -> bool| {
             needs.iter().flat_map(|vce| vce.capabilities()).any(wanted)
         };
-        if has(&|capability| capability == Capability::Kernel) {
-            let error = Error::new("a program runs on Vulkan, but the target is OpenCL");
-            return Err(error.with_kind(ErrorKind::Compile));
-        }
         let subgroup_size = described("subgroups", "size").filter(|_| has(&is_for_subgroups));
         Ok((objects, Header { requires, subgroup_size }))
     }

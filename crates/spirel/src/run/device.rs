@@ -7,23 +7,26 @@ use std::sync::Arc;
 use spirel_runtime as runtime;
 
 use super::errors::unplaced;
-use crate::{Error, ErrorKind, Result, TargetDescription};
+use crate::{Compiler, Error, ErrorKind, Module, Result, TargetDescription};
 
 /// Where kernels run. Host code always runs on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Device {
     /// The first Vulkan device. Without one it is the interpreter, and
-    /// [`Outcome::notes`](super::Outcome::notes) says so.
+    /// [`Outcome::notes`](super::Outcome::notes) says so. For what has OpenCL as its target, a
+    /// [`Runner`](super::Runner) takes the first OpenCL device, if there is one.
     #[default]
     Any,
     /// The Vulkan device at this position in [`devices`].
     Vulkan(usize),
     /// The built-in interpreter.
     Interpreter,
+    /// The OpenCL device at this position in [`opencl_devices`].
+    OpenCl(usize),
 }
 
-/// A Vulkan device.
+/// A Vulkan or an OpenCL device.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
@@ -31,9 +34,9 @@ pub struct DeviceInfo {
     pub name: String,
     /// Such as `discrete GPU` or `CPU`.
     pub kind: &'static str,
-    /// The major and the minor number of its version of Vulkan.
+    /// The major and the minor number of its version of Vulkan or OpenCL.
     pub version: (u32, u32),
-    /// The threads in a subgroup.
+    /// The threads in a subgroup; 0 on OpenCL, where kernels emulate theirs.
     pub subgroup_size: u32,
     /// Its features and limits, for the compiler.
     pub target: TargetDescription,
@@ -61,9 +64,33 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(runtime::Vulkan::adapters().map_err(unplaced)?.into_iter().map(info).collect())
 }
 
+/// The OpenCL devices of this machine that take SPIR-V, GPUs first. Without any, the error says why.
+pub fn opencl_devices() -> Result<Vec<DeviceInfo>> {
+    let info = |adapter: runtime::OpenClAdapter| DeviceInfo {
+        name: adapter.description.name.clone(),
+        kind: adapter.kind,
+        version: adapter.version,
+        subgroup_size: 0,
+        target: TargetDescription(adapter.description),
+    };
+    Ok(runtime::OpenCl::adapters().map_err(unplaced)?.into_iter().map(info).collect())
+}
+
 impl Device {
-    /// Opens it. What kernels print on a Vulkan device is dropped, since keeping it would slow all
-    /// work; a [`Runner`](super::Runner) keeps it.
+    /// The device that suits `module`: for [`Device::Any`] and a target that is OpenCL, the first
+    /// OpenCL device if there is one. Any other is itself.
+    #[must_use]
+    pub fn for_module(self, module: &Module, compiler: &Compiler) -> Self {
+        self.for_api(self == Self::Any && compiler.is_for_opencl(module))
+    }
+
+    pub(super) fn for_api(self, is_opencl: bool) -> Self {
+        let takes_opencl = self == Self::Any && is_opencl && runtime::OpenCl::adapters().is_ok();
+        if takes_opencl { Self::OpenCl(0) } else { self }
+    }
+
+    /// Opens it. What a binary from elsewhere prints on Vulkan is dropped, since keeping it would
+    /// slow all work; a [`Runner`](super::Runner) keeps it.
     pub fn open(self) -> Result<OpenDevice> {
         self.open_for(false)
     }
@@ -72,6 +99,10 @@ impl Device {
     pub(super) fn open_for(self, prints: bool) -> Result<OpenDevice> {
         let number = match self {
             Self::Interpreter => return Ok(OpenDevice::interpreter()),
+            Self::OpenCl(number) => {
+                let opencl = runtime::OpenCl::open(number).map_err(unplaced)?;
+                return Ok(OpenDevice { inner: Arc::new(opencl), fallback: None });
+            }
             Self::Vulkan(number) => number,
             Self::Any => 0,
         };
@@ -85,19 +116,21 @@ impl Device {
     }
 }
 
-/// What `--device` takes: a number, or `interpreter`.
+/// What `--device` takes: a number, `opencl`, `opencl:N` or `interpreter`.
 impl FromStr for Device {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match (name, name.parse()) {
+        let device = match (name, name.strip_prefix("opencl:")) {
             ("interpreter", _) => Ok(Self::Interpreter),
-            (_, Ok(number)) => Ok(Self::Vulkan(number)),
-            _ => {
-                let error = Error::new("a device is a number or `interpreter`");
-                Err(error.with_kind(ErrorKind::Argument))
-            }
-        }
+            ("opencl", _) => Ok(Self::OpenCl(0)),
+            (_, Some(number)) => number.parse().map(Self::OpenCl),
+            (number, None) => number.parse().map(Self::Vulkan),
+        };
+        device.map_err(|_| {
+            Error::new("a device is a number, `opencl`, `opencl:N` or `interpreter`")
+                .with_kind(ErrorKind::Argument)
+        })
     }
 }
 

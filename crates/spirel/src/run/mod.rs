@@ -41,7 +41,7 @@ mod tuner;
 mod view;
 
 pub use self::array::{Argument, Array, Primitive, Scalar};
-pub use self::device::{Device, DeviceInfo, OpenDevice, devices};
+pub use self::device::{Device, DeviceInfo, OpenDevice, devices, opencl_devices};
 pub use self::function::Function;
 pub use self::interrupt::interruptible;
 pub use self::outcome::{Outcome, Progress, Timing};

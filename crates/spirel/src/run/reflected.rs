@@ -77,14 +77,19 @@ fn check_fit(shader: &Shader, kernel: &Kernel) -> Result<()> {
     let entry = shader
         .entry_point(name)
         .ok_or_else(|| differs(format!("that has no entry point {name}")))?;
+    let is_image =
+        |it: &Argument| matches!(it.kind, ArgumentKind::SampledImage | ArgumentKind::StorageImage);
+    let arguments = kernel.arguments.iter().map(|it| (it.place, is_image(it)));
+    let uniform =
+        kernel.push_constant_binding.map(|it| Place::Binding { set: it.set, binding: it.binding });
+    let others = kernel.arguments.iter().flat_map(open_extents).chain(uniform);
+    let supplied: Vec<_> = arguments.chain(others.map(|place| (place, false))).collect();
     for used in entry.bindings.iter().filter(|used| used.descriptor != Descriptor::Sampler) {
-        let place = Place::Binding { set: used.set, binding: used.binding };
-        let is_image = |it: &Argument| {
-            matches!(it.kind, ArgumentKind::SampledImage | ArgumentKind::StorageImage)
+        let fills = |&(place, is_image): &(Place, bool)| {
+            entry.binding_at(place).is_some_and(|found| std::ptr::eq(found, used))
+                && is_image == used.descriptor.image().is_some()
         };
-        let fills =
-            |it: &Argument| it.place == place && is_image(it) == used.descriptor.image().is_some();
-        if !kernel.arguments.iter().any(fills) {
+        if !supplied.iter().any(fills) {
             return Err(differs(format!(
                 "no argument fits binding {} of set {}",
                 used.binding, used.set
@@ -96,6 +101,15 @@ fn check_fit(shader: &Shader, kernel: &Kernel) -> Result<()> {
         return Err(differs(format!("{name} has {pushed} bytes of push constants")));
     }
     Ok(())
+}
+
+/// Where the sizes, strides and offset go that `argument` leaves open.
+fn open_extents(argument: &Argument) -> impl Iterator<Item = Place> {
+    let layout = argument.layout.iter().flat_map(|it| it.strides.iter().chain([&it.offset]));
+    argument.shape.iter().chain(layout).filter_map(|extent| match *extent {
+        Extent::Dynamic(place) => Some(place),
+        _ => None,
+    })
 }
 
 /// A type whose values are passed as `argument` is.

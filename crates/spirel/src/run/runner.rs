@@ -40,8 +40,8 @@ use crate::{Compiler, Error, ErrorKind, Module, Result};
 pub struct Runner<'a> {
     compiler: Compiler,
     device: Device,
-    /// The device as it is opened for kernels that do not print, and for those that do.
-    open: [Option<OpenDevice>; 2],
+    /// Each device that it has opened, and whether that was for kernels that print.
+    open: Vec<((Device, bool), OpenDevice)>,
     check: bool,
     time_launches: bool,
     runs: NonZeroUsize,
@@ -70,7 +70,7 @@ impl<'a> Runner<'a> {
         Self {
             compiler: Compiler::new(),
             device: Device::Any,
-            open: [None, None],
+            open: Vec::new(),
             check: false,
             time_launches: true,
             runs: NonZeroUsize::MIN,
@@ -174,7 +174,8 @@ impl<'a> Runner<'a> {
             self.run_source(module, written, &device, Start::Kernel { name, groups }, arguments)
         } else {
             // It is written in SPIR-V, or else the compiler says what is wrong.
-            self.open(false).and_then(|device| {
+            let chosen = self.device.for_module(&module, &self.compiler);
+            self.open(chosen, false).and_then(|device| {
                 let binary = compiler::for_device(&self.compiler, &device).compile(module)?;
                 self.run_binary(binary.words(), None, groups, arguments)
             })
@@ -182,8 +183,9 @@ impl<'a> Runner<'a> {
         outcome.inspect_err(|_| self.close_devices())
     }
 
-    /// Launches an entry point of a valid SPIR-V binary on Vulkan. Argument K is binding K, or the
-    /// Kth binding if there are several sets, and scalar push constants take the last arguments.
+    /// Launches an entry point of a valid SPIR-V binary. Argument K is binding K, or the Kth
+    /// binding if there are several sets, and scalar push constants take the last arguments. On
+    /// OpenCL it is parameter K.
     pub fn launch_binary(
         &mut self,
         words: &[u32],
@@ -318,7 +320,8 @@ impl<'a> Runner<'a> {
         let device = if self.check {
             OpenDevice::interpreter()
         } else {
-            self.open(shader.requirements.prints)?
+            let needs = &shader.requirements;
+            self.open(self.device.for_api(needs.is_for_opencl()), needs.prints)?
         };
         if let Some(reason) = device.fallback {
             return Err(reason);
@@ -329,6 +332,7 @@ impl<'a> Runner<'a> {
             shader: &shader,
             entry_point,
             groups,
+            workgroup_size: self.compiler.workgroup_size,
             arguments: &arguments,
             specialization: &self.specialization.clone(),
             runs: self.runs.get(),
@@ -355,18 +359,22 @@ impl<'a> Runner<'a> {
             let message = format!("there is no specialization constant {id}; only SPIR-V has any");
             return Err(Error::new(message).with_kind(ErrorKind::Argument));
         }
-        self.open(runtime::kernels_print(module.ir.op()))
+        let device = self.device.for_module(module, &self.compiler);
+        self.open(device, runtime::kernels_print(module.ir.op()))
     }
 
-    fn open(&mut self, prints: bool) -> Result<OpenDevice> {
-        let slot = &mut self.open[usize::from(prints)];
-        let device = slot.take().map_or_else(|| self.device.open_for(prints), Ok)?;
-        Ok(slot.insert(device).clone())
+    fn open(&mut self, device: Device, prints: bool) -> Result<OpenDevice> {
+        if let Some((_, open)) = self.open.iter().find(|(key, _)| *key == (device, prints)) {
+            return Ok(open.clone());
+        }
+        let open = device.open_for(prints)?;
+        self.open.push(((device, prints), open.clone()));
+        Ok(open)
     }
 
     /// A device that has failed may be lost for good, so the next run opens it again.
     fn close_devices(&mut self) {
-        self.open = [None, None];
+        self.open.clear();
     }
 
     fn monitor(&mut self) -> runtime::Monitor<'_> {

@@ -190,7 +190,7 @@ impl<'a> Tuner<'a> {
         if module.is_program()? {
             return Err(refuse("a compiled program cannot be tuned; tune its source"));
         }
-        let device = self.device.open()?;
+        let device = self.device.for_module(module, &self.compiler).open()?;
         let target =
             device.target().ok_or_else(|| refuse("tuning needs a device, not the interpreter"))?;
         let compiler = self.compiler.clone().tuning(Tuning::default());

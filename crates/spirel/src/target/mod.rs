@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind};
 
 /// An environment, with its widely supported optional features allowed.
 ///
-/// Its name, for [`FromStr`] and [`Display`](fmt::Display), is the one that `spirv-val` uses.
+/// Its name, for [`FromStr`] and [`Display`](fmt::Display), is the one that `--target` takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {
@@ -37,6 +37,8 @@ pub enum Target {
     OpenCl2_1,
     /// `opencl2.2`
     OpenCl2_2,
+    /// `webgpu`: what every browser has, with WebGPU's default limits.
+    WebGpu,
 }
 
 impl Target {
@@ -52,6 +54,7 @@ impl Target {
         Self::OpenCl2_0,
         Self::OpenCl2_1,
         Self::OpenCl2_2,
+        Self::WebGpu,
     ];
 
     fn environment(self) -> &'static Environment {

@@ -13,6 +13,7 @@ use spirel::run::{Argument, Array, Device, Runner, Scalar};
 use spirel::{Compiler, Module};
 
 use crate::generator::{BUFFERS, PART, SUMS, THREADS, buffer_type, generate};
+use crate::hosts::Host;
 
 const SHARDS: u64 = 4;
 /// By the name that comes with `mlir-22-tools`; the one with no version needs the development package.
@@ -22,14 +23,17 @@ pub fn trials() -> Vec<Trial> {
     let shard = |shard: u64| {
         let seeds =
             seeds(if crate::in_ci() { 200 } else { 24 }).filter(move |seed| seed % SHARDS == shard);
-        crate::on_vulkan(format!("generated kernels, part {shard}"), move || {
-            let on_device = |optimize| {
-                Runner::new().device(Device::Vulkan(0)).compiler(Compiler::new().optimize(optimize))
-            };
-            let mut runners = [false, true].map(|optimize| (optimize, on_device(optimize)));
-            all(seeds, kernel, |seed, text| against_vulkan(&mut runners, seed, text))
+        Host::Vulkan.trial(format!("generated kernels, part {shard},"), move || {
+            all(seeds, kernel, |seed, text| against(Host::Vulkan, seed, text))
         })
     };
+    // Their compilers take longer.
+    let others = [Host::OpenCl, Host::Wgsl].map(|host| {
+        let seeds = seeds(if crate::in_ci() { 20 } else { 4 });
+        host.trial("generated kernels".to_owned(), move || {
+            all(seeds, kernel, |seed, text| against(host, seed, text))
+        })
+    });
     let has_mlir = Command::new("mlir-runner-22").arg("--version").output().is_ok()
         && Path::new(RUNTIME).exists();
     let mlir = crate::needing(
@@ -38,7 +42,7 @@ pub fn trials() -> Vec<Trial> {
         "generated programs against MLIR".to_owned(),
         || all(seeds(if crate::in_ci() { 40 } else { 4 }), program, against_mlir),
     );
-    (0..SHARDS).map(shard).chain([mlir]).collect()
+    (0..SHARDS).map(shard).chain(others).chain([mlir]).collect()
 }
 
 fn seeds(default: u64) -> Range<u64> {
@@ -85,7 +89,7 @@ fn kernel(seed: u64) -> String {
     )
 }
 
-fn against_vulkan(runners: &mut [(bool, Runner)], seed: u64, text: &str) -> Result<(), Failed> {
+fn against(host: Host, seed: u64, text: &str) -> Result<(), Failed> {
     let array = |width| {
         Array::new(Scalar::Signed(width), &[THREADS, PART[0], PART[1]], contents(seed, width))
             .map(Argument::Array)
@@ -96,12 +100,11 @@ fn against_vulkan(runners: &mut [(bool, Runner)], seed: u64, text: &str) -> Resu
         .chain([Ok(Argument::Zeros)])
         .collect::<Result<Vec<_>, _>>()?;
     let module = Module::parse(text)?;
-    let run = |runner: &mut Runner| {
-        runner.launch(module.clone(), [1, 1, 1], &arguments).map(|outcome| outcome.arguments)
-    };
-    let expected = run(&mut Runner::new().device(Device::Interpreter).check(true))?;
-    for (optimize, runner) in runners {
-        let found = run(runner)?;
+    let mut judge = Runner::new().device(Device::Interpreter).check(true);
+    let expected = judge.launch(module.clone(), [1, 1, 1], &arguments)?.arguments;
+    for optimize in [false, true] {
+        let compiler = Compiler::new().optimize(optimize);
+        let found = host.launch(compiler, module.clone(), [1, 1, 1], &arguments)?.arguments;
         if let Some(position) =
             expected.keys().find(|position| found[position] != expected[position])
         {

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use libtest_mimic::{Failed, Trial};
 use regex_lite::Regex;
-use spirel::Module;
-use spirel::run::{Argument, Device, Runner};
+use spirel::run::Argument;
+use spirel::{Compiler, Module};
 
+use crate::hosts::Host;
 use crate::number::{BOOL, F64, FLOATS, I64, INDEX, INTS, Type};
 use crate::references::*;
 
@@ -22,7 +23,7 @@ struct Row {
 #[derive(Clone, Copy)]
 struct Setting {
     ty: Type,
-    device: Device,
+    host: Host,
     /// On vectors of this length, unless it is 1.
     lanes: usize,
     /// On a target that has only 32-bit numbers.
@@ -39,13 +40,13 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for ty in INTS.into_iter().chain([INDEX]).chain(FLOATS) {
         for lanes in [1, 3] {
-            let name = |place| format!("edge values of {lanes} x {} {place}", ty.name);
-            let test =
-                |device, is_emulated| move || Setting { ty, device, lanes, is_emulated }.check();
-            trials.push(Trial::test(name("in the interpreter"), test(Device::Interpreter, false)));
-            trials.push(crate::on_vulkan(name("on Vulkan"), test(Device::Vulkan(0), false)));
+            let name = format!("edge values of {lanes} x {}", ty.name);
+            let test = |host, is_emulated| move || Setting { ty, host, lanes, is_emulated }.check();
+            for host in [Host::Interpreter, Host::Vulkan, Host::OpenCl, Host::Wgsl] {
+                trials.push(host.trial(name.clone(), test(host, false)));
+            }
             if ty.width != 32 && ty != F64 {
-                trials.push(crate::on_vulkan(name("emulated"), test(Device::Vulkan(0), true)));
+                trials.push(crate::on_vulkan(name + " emulated", test(Host::Vulkan, true)));
             }
         }
     }
@@ -213,8 +214,11 @@ impl Row {
 impl Setting {
     fn rows(self) -> Vec<Row> {
         let mut rows = if self.ty.is_float() { float_rows(self.ty) } else { int_rows(self.ty) };
-        let lacks_doubles =
-            self.is_emulated || self.device != Device::Interpreter && !crate::has_doubles();
+        let lacks_doubles = match self.host {
+            Host::Interpreter | Host::OpenCl => false,
+            Host::Vulkan => self.is_emulated || !crate::has_doubles(),
+            Host::Wgsl => true,
+        };
         rows.retain(|row| {
             let needs_scalars = row.text.contains("= index.");
             let is_refused = lacks_doubles && (self.ty == F64 || row.result == F64);
@@ -269,7 +273,7 @@ impl Setting {
         let arguments = [CARRIER.array(shape, operands)?.into(), Argument::Zeros];
         let module = Module::parse(&self.kernel(rows, threads)?)?;
         let groups = [threads as u32, 1, 1];
-        let outcome = Runner::new().device(self.device).launch(module, groups, &arguments)?;
+        let outcome = self.host.launch(Compiler::new(), module, groups, &arguments)?;
         Ok(CARRIER.bits_of(&outcome.arguments[&1]))
     }
 

@@ -1,4 +1,4 @@
-//! Runs kernels, in the interpreter and on Vulkan, against independent references.
+//! Runs kernels, in the interpreter and on devices, against independent references.
 //!
 //! A test is ignored where what it needs is missing; in CI, it fails there.
 
@@ -8,6 +8,7 @@ mod differential;
 mod edges;
 mod emulation;
 mod generator;
+mod hosts;
 mod number;
 mod programs;
 mod references;

@@ -1,4 +1,4 @@
-//! Programs that are loaded once and called many times, in the interpreter and on Vulkan.
+//! Programs that are loaded once and called many times, in the interpreter and on devices.
 
 use std::thread;
 
@@ -6,6 +6,7 @@ use libtest_mimic::{Failed, Trial};
 use spirel::run::{Array, Buffer, Device, OpenDevice, Program, Runner};
 use spirel::{Compiler, ErrorKind, Module, Target};
 
+use crate::hosts::Host;
 use crate::on_vulkan;
 
 type Test = fn(&OpenDevice) -> Result<(), Failed>;
@@ -93,12 +94,11 @@ func.func @step(%x: tensor<3xi32>) -> tensor<3xi32> {
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (name, test) in TESTS {
-        let on = move |device: Device| test(&device.open()?);
-        trials.push(Trial::test(format!("program: {name}, interpreted"), move || {
-            on(Device::Interpreter)
-        }));
-        trials
-            .push(on_vulkan(format!("program: {name}, on Vulkan"), move || on(Device::Vulkan(0))));
+        for host in [Host::Interpreter, Host::Vulkan, Host::OpenCl] {
+            trials.push(
+                host.trial(format!("program: {name},"), move || test(&host.device().open()?)),
+            );
+        }
     }
     trials.push(on_vulkan(
         "program: errors of devices have kinds".into(),

@@ -1,0 +1,63 @@
+//! The ways in which a kernel gets to a device.
+
+use libtest_mimic::{Failed, Trial};
+use naga::back::spv;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use spirel::run::{Argument, Device, Outcome, Runner};
+use spirel::{Compiler, Module, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    Interpreter,
+    Vulkan,
+    OpenCl,
+    /// As in wgpu: naga reads our WGSL, and writes the binary that Vulkan runs.
+    Wgsl,
+}
+
+impl Host {
+    pub fn trial(
+        self,
+        name: String,
+        test: impl FnOnce() -> Result<(), Failed> + Send + 'static,
+    ) -> Trial {
+        match self {
+            Self::Interpreter => Trial::test(format!("{name} in the interpreter"), test),
+            Self::Vulkan => crate::on_vulkan(format!("{name} on Vulkan"), test),
+            Self::Wgsl => crate::on_vulkan(format!("{name} through WGSL"), test),
+            Self::OpenCl => {
+                let has_device = spirel::run::opencl_devices().is_ok();
+                crate::needing("an OpenCL device", has_device, format!("{name} on OpenCL"), test)
+            }
+        }
+    }
+
+    pub fn device(self) -> Device {
+        match self {
+            Self::Interpreter => Device::Interpreter,
+            Self::Vulkan | Self::Wgsl => Device::Vulkan(0),
+            Self::OpenCl => Device::OpenCl(0),
+        }
+    }
+
+    pub fn launch(
+        self,
+        compiler: Compiler,
+        module: Module,
+        groups: [u32; 3],
+        arguments: &[Argument],
+    ) -> Result<Outcome, Failed> {
+        let runner = Runner::new().device(self.device());
+        if self != Self::Wgsl {
+            return Ok(runner.compiler(compiler).launch(module, groups, arguments)?);
+        }
+        let wgsl = compiler.target(Target::WebGpu).compile(module)?.to_wgsl()?;
+        let shader = naga::front::wgsl::parse_str(&wgsl.text);
+        let shader = shader.map_err(|error| error.emit_to_string(&wgsl.text))?;
+        let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&shader);
+        let info = info.map_err(|error| error.emit_to_string(&wgsl.text))?;
+        let options = spv::Options { force_loop_bounding: false, ..Default::default() };
+        let words = spv::write_vec(&shader, &info, &options, None)?;
+        Ok({ runner }.launch_reflected(&words, &wgsl.reflection, groups, arguments)?)
+    }
+}
