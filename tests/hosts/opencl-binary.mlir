@@ -10,7 +10,8 @@
 // CHECK: fill takes 2 arguments, but was given 1
 spirv.module Physical64 OpenCL requires #spirv.vce<v1.0, [Addresses, Kernel], []> {
   spirv.func @fill(%out: !spirv.ptr<i32, CrossWorkgroup>, %value: i32) "None" {
-    spirv.Store "CrossWorkgroup" %out, %value : i32 // = 7
+    // GIVES: 7
+    spirv.Store "CrossWorkgroup" %out, %value : i32
     spirv.Return
   }
   spirv.EntryPoint "Kernel" @fill

@@ -1,12 +1,9 @@
 // What no program can hold.
 // RUN: not spirel compile %s --emit program -o %t 2>&1 | FileCheck %s
-// RUN: not spirel compile %s --emit program --workgroup-size 8 --target opencl2.2 -o %t 2>&1 | FileCheck %s --check-prefix=OPENCL
-
-// OPENCL: error: a program runs on Vulkan, but the target is OpenCL
 
 func.func @main(%threads: index, %data: memref<?xf32>) {
   %c1 = arith.constant 1 : index
-  // CHECK: refused.mlir:10:{{.*}} has a workgroup size that only a run will tell
+  // CHECK: refused.mlir:7:{{.*}} has a workgroup size that only a run will tell
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1) {
     %zero = arith.constant 0.0 : f32

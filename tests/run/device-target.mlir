@@ -3,7 +3,7 @@
 // RUN: spirel devices --json 0 | FileCheck %s --check-prefix=JSON
 // RUN: not spirel devices --json 999 2>&1 | FileCheck %s --check-prefix=MISSING
 // RUN: spirel run %s | FileCheck %s
-// RUN: not spirel run %s --target opencl2.2 2>&1 | FileCheck %s --check-prefix=NAMED
+// RUN: not spirel run %s --device 0 --target opencl2.2 2>&1 | FileCheck %s --check-prefix=NAMED
 
 // JSON: "version": 1
 // JSON: "api": "vulkan"

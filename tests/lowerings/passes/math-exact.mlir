@@ -52,8 +52,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: func @trunc(
-  // OPENCL-DAG: spirv.CL.fabs {{.*}} : f32
-  // OPENCL-DAG: spirv.CL.floor {{.*}} : f32
+  // OPENCL: "OpenCL.std" trunc(
   gpu.func @trunc(%a: f32, %out: memref<f32>) kernel {
     %r = math.trunc %a : f32
     memref.store %r, %out[] : memref<f32>

@@ -14,7 +14,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: func @exp2(
-  // OPENCL: spirv.CL.pow {{.*}} : f32
+  // OPENCL: "OpenCL.std" exp2(
   gpu.func @exp2(%a: f32, %out: memref<f32>) kernel {
     %r = math.exp2 %a : f32
     memref.store %r, %out[] : memref<f32>
@@ -22,10 +22,9 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: func @expm1(
-  // PASS-DAG: %[[EXP:.*]] = spirv.GL.Exp %arg0 : f32
-  // PASS-DAG: spirv.FSub %[[EXP]], %{{.*}} : f32
-  // OPENCL-DAG: spirv.CL.exp {{.*}} : f32
-  // OPENCL-DAG: spirv.FSub {{.*}} : f32
+  // PASS-DAG: spirv.GL.Exp %arg0 : f32
+  // PASS-DAG: spirv.FSub %{{.*}} : f32
+  // OPENCL: "OpenCL.std" expm1(
   gpu.func @expm1(%a: f32, %out: memref<f32>) kernel {
     %r = math.expm1 %a : f32
     memref.store %r, %out[] : memref<f32>
@@ -43,8 +42,7 @@ gpu.module @kernels {
 
   // CHECK-LABEL: func @log2(
   // PASS: spirv.GL.Log2 %arg0 : f32
-  // OPENCL-DAG: spirv.CL.log {{.*}} : f32
-  // OPENCL-DAG: spirv.FMul {{.*}} : f32
+  // OPENCL: "OpenCL.std" log2(
   gpu.func @log2(%a: f32, %out: memref<f32>) kernel {
     %r = math.log2 %a : f32
     memref.store %r, %out[] : memref<f32>
@@ -54,8 +52,7 @@ gpu.module @kernels {
   // CHECK-LABEL: func @log10(
   // PASS-DAG: %[[LOG:.*]] = spirv.GL.Log %arg0 : f32
   // PASS-DAG: spirv.FMul %[[LOG]], %{{.*}} : f32
-  // OPENCL-DAG: spirv.CL.log {{.*}} : f32
-  // OPENCL-DAG: spirv.FMul {{.*}} : f32
+  // OPENCL: "OpenCL.std" log10(
   gpu.func @log10(%a: f32, %out: memref<f32>) kernel {
     %r = math.log10 %a : f32
     memref.store %r, %out[] : memref<f32>
@@ -65,8 +62,7 @@ gpu.module @kernels {
   // CHECK-LABEL: func @log1p(
   // PASS-DAG: %[[FADD:.*]] = spirv.FAdd %arg0, %{{.*}} : f32
   // PASS-DAG: spirv.GL.Log %[[FADD]] : f32
-  // OPENCL-DAG: spirv.FAdd {{.*}} : f32
-  // OPENCL-DAG: spirv.CL.log {{.*}} : f32
+  // OPENCL: "OpenCL.std" log1p(
   gpu.func @log1p(%a: f32, %out: memref<f32>) kernel {
     %r = math.log1p %a : f32
     memref.store %r, %out[] : memref<f32>

@@ -1,6 +1,6 @@
 //! The affine dialect in terms of `scf`, `arith`, `memref` and `vector`.
 
-use crate::arith::{self, AtomicRMWKind, CmpIPredicate, Overflow};
+use crate::arith::{self, CmpIPredicate, Overflow};
 use crate::{Mixed, ToValue, affine, memref, scf, vector};
 use spirel_ir::affine::{AffineExpr, AffineMap, BinaryOp, ExprData};
 use spirel_ir::pass::Pass;

@@ -1,5 +1,8 @@
 //! The ways in which a kernel gets to a device.
 
+use std::env;
+use std::process::Command;
+
 use libtest_mimic::{Failed, Trial};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -27,7 +30,10 @@ impl Host {
             Self::Wgsl => crate::on_vulkan(format!("{name} through WGSL"), test),
             Self::OpenCl => {
                 let has_device = spirel::run::opencl_devices().is_ok();
-                crate::needing("an OpenCL device", has_device, format!("{name} on OpenCL"), test)
+                let name = format!("{name} on OpenCL");
+                crate::needing("an OpenCL device", has_device, name.clone(), move || {
+                    if is_for_opencl() { test() } else { run_apart(&name) }
+                })
             }
         }
     }
@@ -59,5 +65,32 @@ impl Host {
         let options = spv::Options { force_loop_bounding: false, ..Default::default() };
         let words = spv::write_vec(&shader, &info, &options, None)?;
         Ok({ runner }.launch_reflected(&words, &wgsl.reflection, groups, arguments)?)
+    }
+}
+
+/// Set in a process that runs one test on OpenCL.
+const FOR_OPENCL: &str = "SPIREL_TEST_OPENCL";
+
+fn is_for_opencl() -> bool {
+    env::var_os(FOR_OPENCL).is_some()
+}
+
+/// PoCL and lavapipe each bring an LLVM, and in one process only the first to be loaded works.
+pub fn load_first_driver() {
+    if is_for_opencl() {
+        drop(spirel::run::opencl_devices());
+    } else {
+        drop(spirel::run::devices());
+    }
+}
+
+fn run_apart(test: &str) -> Result<(), Failed> {
+    let mut command = Command::new(env::current_exe()?);
+    let output = command.args(["--exact", test]).env(FOR_OPENCL, "1").output()?;
+    let report = String::from_utf8_lossy(&output.stdout);
+    if report.contains("ok. 1 passed") {
+        Ok(())
+    } else {
+        Err(format!("{}\n{report}", output.status).into())
     }
 }

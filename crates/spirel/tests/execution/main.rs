@@ -19,6 +19,7 @@ use std::env;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
+    hosts::load_first_driver();
     let trials = [
         edges::trials(),
         emulation::trials(),
