@@ -14,9 +14,12 @@ pub(crate) fn round_halves(cx: &Context, body: &mut Body, rounds_to_even: bool) 
     }
     let needed_mode = |op: arith::TruncF| {
         let may_approximate = op.fastmath().is_some_and(|flags| flags.contains(FastMath::AFN));
+        // Drivers narrow an `f64` in two steps, and lavapipe makes NaN of one beyond `f32`.
+        let is_double = op.operand_type(0).scalar(cx) == Type::F64;
+        let is_trusted = may_approximate || rounds_to_even && !is_double;
         match op.roundingmode().unwrap_or(RoundingMode::ToNearestEven) {
             _ if op.result_type().scalar(cx) != Type::F16 => None,
-            mode @ RoundingMode::ToNearestEven if !rounds_to_even && !may_approximate => Some(mode),
+            mode @ RoundingMode::ToNearestEven if !is_trusted => Some(mode),
             mode @ RoundingMode::ToNearestAway => Some(mode),
             // The conversion corrects a directed rounding, whichever way the device has gone.
             _ => None,

@@ -294,8 +294,15 @@ impl Setting {
             rows.iter().map(|row| row.cases.len()).max().unwrap_or(0).next_multiple_of(self.lanes);
         for (row, results) in rows.iter().zip(self.run(&rows, count)?.chunks(count)) {
             let all = row.cases.iter().zip(results);
+            // WGSL leaves the sign of a zero open.
+            let is_open = |bits| {
+                self.host == Host::Wgsl && row.result.is_float() && row.result.decode(bits) == 0.0
+            };
+            let is_right = |found, expected| {
+                row.accepts(found, expected) || is_open(found) && is_open(expected)
+            };
             for (&(operands, expected), &found) in
-                all.filter(|(case, found)| !row.accepts(**found, case.1)).take(3)
+                all.filter(|(case, found)| !is_right(**found, case.1)).take(3)
             {
                 let operands = operands.map(|bits| show(self.ty, bits)).join(", ");
                 let [found, expected] = [found, expected].map(|bits| show(row.result, bits));
