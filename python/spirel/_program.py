@@ -36,9 +36,9 @@ def load(
 ) -> Program:
     """Compiles `source` once, or takes what `spirel compile --emit program` has written.
 
-    `device` is what `--device` takes: a number, or "interpreter". By default it is device 0, or
-    with a warning the interpreter on a machine that has none. Kernels are compiled for that
-    device, unless `target` or the module names a target.
+    `device` is what `--device` takes: a number, "opencl", "opencl:N" or "interpreter". By default
+    it is Vulkan's device 0, or with a warning the interpreter on a machine that has none. Kernels
+    are compiled for that device, unless `target` or the module names a target.
     """
     return Program(_open(device).load(checked(source), options(target, optimize, fast_math)))
 

@@ -3,6 +3,8 @@
 // RUN: spirel devices --json 0 | FileCheck %s --check-prefix=JSON
 // RUN: not spirel devices --json 999 2>&1 | FileCheck %s --check-prefix=MISSING
 // RUN: spirel run %s | FileCheck %s
+// Of a flag that is given twice, the last counts.
+// RUN: spirel run %s --device 999 --device 0 | FileCheck %s
 // RUN: not spirel run %s --device 0 --target opencl2.2 2>&1 | FileCheck %s --check-prefix=NAMED
 
 // JSON: "version": 1

@@ -30,13 +30,14 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::failure::Failure;
 
-/// Compiles MLIR kernels to SPIR-V, and runs them on Vulkan.
+/// Compiles MLIR kernels and models to SPIR-V, and runs them on Vulkan or OpenCL.
 #[derive(Parser)]
 #[command(
     name = "spirel",
     bin_name = "spirel",
     version,
     defer = true,
+    args_override_self = true,
     after_help = "\
 Examples:
   spirel compile kernel.mlir -o kernel.spv

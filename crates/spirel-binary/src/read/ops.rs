@@ -152,7 +152,10 @@ impl<'a> Reader<'a> {
                     word.is_some_and(|word| set_word(cx, state, index, word as u32))
                 }
                 Field::Type(index) => {
-                    state.props[index].replace(cx.type_attr(self.ty(inst, taken[0])?)).is_none()
+                    // For the length of a joint matrix, a value may stand for its type.
+                    let named = self.inst(self.binary.definition(inst, taken[0])?);
+                    let ty = self.ty(inst, if named.ty == 0 { taken[0] } else { named.ty })?;
+                    state.props[index].replace(cx.type_attr(ty)).is_none()
                 }
                 Field::Literals(index) => {
                     let numbers = taken.iter().map(|&word| cx.int(Type::I32, word.into()));

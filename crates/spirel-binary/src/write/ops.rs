@@ -150,8 +150,12 @@ impl<'a> Writer<'a> {
                     self.function.code.push(id);
                 }
                 Field::Type(index) => {
-                    let id = self
-                        .ty(props[index].and_then(|attr| attr.as_type(cx)).unwrap_or(Type::NONE))?;
+                    let ty = props[index].and_then(|attr| attr.as_type(cx)).unwrap_or(Type::NONE);
+                    // Intel's translator takes a matrix here, of which only the type counts.
+                    let id = match op.kind() {
+                        spirv::INTELJointMatrixWorkItemLength::KIND => self.undef(ty)?,
+                        _ => self.ty(ty)?,
+                    };
                     self.function.code.push(id);
                 }
                 Field::Literal(index) => {
