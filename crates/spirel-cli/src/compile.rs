@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use spirel::{Compiler, Module, ReadOptions, Target, TargetDescription, Tuning};
+use spirel::reflect::Reflection;
+use spirel::{Binary, Compiler, Module, ReadOptions, Target, TargetDescription, Tuning};
 use spirel_ir::Input;
 
 use crate::failure::Failure;
@@ -167,28 +168,27 @@ impl Compile {
         }
 
         let start = Instant::now();
-        let input = files::read(file)?;
+        let input = files::read_briefly(file)?;
         if self.emit == Emit::Program {
             return write_program(&self.flags, file, input, &compiler, &trace, output);
         }
         let module = self.flags.parse(file, input)?;
         trace.add_time("Parser", start.elapsed());
-        let (bytes, reflection) = match self.emit {
-            Emit::Spv => compiler
-                .compile(module)
-                .map(|binary| (binary.to_bytes(), binary.reflection().clone()))?,
-            Emit::Mlir => compiler
-                .lower(module)
-                .map(|(module, reflection)| (module.to_string().into_bytes(), reflection))?,
+        let product = match self.emit {
+            Emit::Spv => Product::Binary(compiler.compile(module)?),
+            Emit::Mlir => {
+                let (module, reflection) = compiler.lower(module)?;
+                Product::Bytes(module.to_string().into_bytes(), reflection)
+            }
             Emit::Bytecode => {
                 let (module, reflection) = compiler.lower(module)?;
                 let mut bytes = Vec::new();
                 module.write_bytecode(&mut bytes)?;
-                (bytes, reflection)
+                Product::Bytes(bytes, reflection)
             }
             Emit::Wgsl => {
                 let wgsl = compiler.compile(module)?.to_wgsl()?;
-                (wgsl.text.into_bytes(), wgsl.reflection)
+                Product::Bytes(wgsl.text.into_bytes(), wgsl.reflection)
             }
             Emit::Program => unreachable!("a program has been written"),
         };
@@ -196,15 +196,38 @@ impl Compile {
         trace.add_time("Output", start.elapsed().saturating_sub(trace.total()));
         trace.finish();
 
-        let json = self.reflect.as_deref().map(|path| (path, reflection.to_json()));
+        let json = self.reflect.as_deref().map(|path| (path, product.reflection().to_json()));
         let mut all: Vec<_> =
             json.iter().map(|(path, json)| (Some(*path), json.as_bytes())).collect();
-        all.push((output, &bytes));
+        all.push((output, product.bytes()));
         // Standard output comes last, since it cannot be taken back.
         all.sort_by_key(|&(path, _)| files::file(path).is_none());
         let mut outputs = Outputs::default();
         all.into_iter().try_for_each(|(path, bytes)| outputs.write(path, bytes))?;
         outputs.commit()
+    }
+}
+
+/// What a compile leaves to write.
+enum Product {
+    Binary(Binary),
+    Bytes(Vec<u8>, Reflection),
+}
+
+impl Product {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            // A binary may have either byte order, so its words need no copy.
+            Self::Binary(binary) => bytemuck::cast_slice(binary.words()),
+            Self::Bytes(bytes, _) => bytes,
+        }
+    }
+
+    fn reflection(&self) -> &Reflection {
+        match self {
+            Self::Binary(binary) => binary.reflection(),
+            Self::Bytes(_, reflection) => reflection,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Internal to spirel: its API may change in any release.
 
+pub mod allocator;
 mod chunks;
 mod compile;
 mod devices;
@@ -107,6 +108,9 @@ fn run(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     };
     let command = Command::from_arg_matches(&definition.get_matches_from(arguments))
         .unwrap_or_else(|error| error.exit());
+    if matches!(command, Command::Compile(_) | Command::Opt(_) | Command::Translate(_)) {
+        allocator::start_pooling();
+    }
     match command {
         Command::Compile(compile) => compile.run(),
         Command::Run(run) => run.run(),

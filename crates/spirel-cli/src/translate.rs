@@ -57,7 +57,7 @@ impl Translate {
         let path = self.tool.file.as_deref();
         if self.direction.deserialize_spirv {
             let mut output = Output::new(self.tool.output.as_deref());
-            self.import(&files::read(path)?, &mut output).map_err(|error| {
+            self.import(&files::read_briefly(path)?, &mut output).map_err(|error| {
                 Failure::rendered(format!(
                     "{}: error: {}\n",
                     files::input_name(path),
@@ -69,14 +69,15 @@ impl Translate {
         let source = files::read_source(path)?;
         let mut saved = Vec::new();
         let mut outputs = self.tool.for_each_input(&source, |cx, options, output| {
-            let binary = self.export(cx, &source, options)?;
+            let words = self.export(cx, &source, options)?;
+            let binary: &[u8] = bytemuck::cast_slice(&words);
             if let Some(prefix) = &self.spirv_save_validation_files_with_prefix {
-                saved.push((format!("{prefix}{}.spv", saved.len()), binary.clone()));
+                saved.push((format!("{prefix}{}.spv", saved.len()), binary.to_vec()));
             }
             if !self.direction.serialize_spirv {
-                return self.import(&binary, output);
+                return self.import(binary, output);
             }
-            output.add(&binary);
+            output.add(binary);
             Ok(())
         })?;
         for (name, binary) in &saved {
@@ -90,14 +91,14 @@ impl Translate {
         cx: &Context,
         source: &Source,
         options: &ParseOptions,
-    ) -> spirel_ir::Result<Vec<u8>> {
+    ) -> spirel_ir::Result<Vec<u32>> {
         let module = read_module(cx, source, options)?;
         spirel_ir::verify(module.op())?;
         let wants_lines = self.spirv_emit_lines || self.direction.test_spirv_roundtrip_debug;
         let options = WriteOptions { lines: wants_lines.then_some(source), unnamed: false };
         let words = spirel_binary::write(only_member(&module)?, &options)?;
         self.tool.release(module);
-        Ok(spirel_binary::to_bytes(&words))
+        Ok(words)
     }
 
     fn import(&self, binary: &[u8], output: &mut Output) -> spirel_ir::Result {

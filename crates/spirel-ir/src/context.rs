@@ -24,8 +24,8 @@ pub struct Context(pub(crate) Arc<Store>);
 type Memo = Arc<dyn Any + Send + Sync>;
 
 pub(crate) struct Store {
-    pub types: Interner<TypeData, 256>,
-    pub attrs: Interner<AttrData, 2048>,
+    pub types: Interner<TypeData, 1024>,
+    pub attrs: Interner<AttrData, 8192>,
     pub exprs: Interner<ExprData, 256>,
     pub annotations: boxcar::Vec<Annotation>,
     /// For each named struct, the literal struct that holds its members.

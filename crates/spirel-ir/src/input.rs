@@ -25,16 +25,26 @@ enum Storage {
 }
 
 impl Input {
-    /// Smaller files are read, which is quicker and frees them to change.
+    /// Smaller files are read, which frees them to change.
     pub const LEAST_MAPPED_BYTES: u64 = 16 << 20;
 
     /// A large file may be replaced or removed while it is in use, but not be edited in place.
     pub fn open(path: &Path) -> io::Result<Self> {
+        Self::open_mapping(path, Self::LEAST_MAPPED_BYTES)
+    }
+
+    /// The same for a caller that is done in a moment, and so may map all that is quicker mapped.
+    pub fn open_briefly(path: &Path) -> io::Result<Self> {
+        Self::open_mapping(path, 256 << 10)
+    }
+
+    fn open_mapping(path: &Path, least_bytes: u64) -> io::Result<Self> {
         let mut file = File::open(path)?;
         #[cfg(unix)]
-        if let Some(mapped) = Self::map(&file) {
+        if let Some(mapped) = Self::map(&file, least_bytes) {
             return Ok(mapped);
         }
+        _ = least_bytes;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(bytes.into())
@@ -43,9 +53,9 @@ impl Input {
     /// None if the file is small, is a pipe, or lies on a file system that maps nothing.
     #[cfg(unix)]
     #[allow(unsafe_code)]
-    fn map(file: &File) -> Option<Self> {
+    fn map(file: &File, least_bytes: u64) -> Option<Self> {
         let metadata = file.metadata().ok()?;
-        if !metadata.is_file() || metadata.len() < Self::LEAST_MAPPED_BYTES {
+        if !metadata.is_file() || metadata.len() < least_bytes {
             return None;
         }
         // SAFETY: the bytes stay as they are unless the file is edited in place. spirel replaces

@@ -79,10 +79,17 @@ struct BlockState {
 
 /// An op that later ones may be replaced by.
 struct KnownOp {
-    hash: u64,
+    hash: u32,
     op: Op,
     /// The state of memory that it saw.
     generation: u32,
+}
+
+impl KnownOp {
+    /// The table reads both ends of 64 bits. To keep only 32 makes it a quarter smaller.
+    fn table_hash(&self) -> u64 {
+        u64::from(self.hash) << 32 | u64::from(self.hash)
+    }
 }
 
 struct Simplifier<'a> {
@@ -212,7 +219,7 @@ impl Simplifier<'_> {
         let op = body.op(id);
         let new = KnownOp { hash: hash_of(op), op: id, generation: self.generation };
         let is_equal = |known: &KnownOp| known.hash == new.hash && are_equal(body.op(known.op), op);
-        let mut entry = match self.known.entry(new.hash, is_equal, |known| known.hash) {
+        let mut entry = match self.known.entry(new.table_hash(), is_equal, KnownOp::table_hash) {
             Entry::Occupied(entry) => entry,
             Entry::Vacant(entry) => {
                 entry.insert(new);
@@ -262,7 +269,7 @@ fn depends_on_its_place(op: OpRef) -> bool {
     !op.has(Trait::NoEffect) || op.has(Trait::Convergent)
 }
 
-fn hash_of(op: OpRef) -> u64 {
+fn hash_of(op: OpRef) -> u32 {
     let mut hasher = FxHasher::default();
     (op.kind(), op.result_type()).hash(&mut hasher);
     op.props().iter().flatten().for_each(|attr| attr.hash(&mut hasher));
@@ -271,7 +278,7 @@ fn hash_of(op: OpRef) -> u64 {
         [lhs, rhs] if op.has(Trait::Commutative) => (lhs.min(rhs), lhs.max(rhs)).hash(&mut hasher),
         ref operands => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
     }
-    hasher.finish()
+    hasher.finish() as u32
 }
 
 fn are_equal(a: OpRef, b: OpRef) -> bool {

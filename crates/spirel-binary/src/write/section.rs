@@ -134,7 +134,7 @@ impl Sections {
         }
     }
 
-    pub fn join(&self, header: [u32; 5]) -> Vec<u32> {
+    pub fn join(self, header: [u32; 5]) -> Vec<u32> {
         let parts: [&[u32]; _] = [
             &header,
             &self.capabilities,
@@ -150,9 +150,11 @@ impl Sections {
             &self.annotations,
             &self.globals,
             &self.prototypes,
-            &self.functions,
-            &self.graphs,
         ];
-        parts.concat()
+        // Functions are most of a binary, so the rest joins them in their own memory.
+        let mut words = self.functions.0;
+        words.splice(..0, parts.concat());
+        words.extend_from_slice(&self.graphs);
+        words
     }
 }

@@ -5,6 +5,7 @@ use crate::{
     self as spirv, ENTRY_POINT_ABI, EntryPointAbi, GlobalVariable, INTERFACE_VAR_ABI,
     InterfaceVarAbi, TargetEnv, TargetEnvAttr, Vce, types,
 };
+use rustc_hash::FxHashMap;
 use spirel_ir::attrs::AttrList;
 use spirel_ir::grammar::{Capability, ExecutionMode as Mode, ExecutionModel, StorageClass};
 use spirel_ir::pass::Pass;
@@ -39,6 +40,7 @@ pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Resu
         target,
         symbols: SymbolTable::of(module),
         layouts: Layouts::new(cx),
+        bound: FxHashMap::default(),
         module,
     };
     for op in lowering.module.all_ops() {
@@ -53,6 +55,13 @@ pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Resu
         }
     }
 
+    let mut bound = lowering.bound;
+    let weight = module.weight();
+    let functions = module.nested_bodies_mut();
+    let work = functions.filter_map(|(op, body)| Some((body, bound.remove(&op)?))).collect();
+    cx.map_parallel(work, weight, |(body, (variables, loc))| {
+        read_variables(cx, body, &variables, loc);
+    });
     Ok(())
 }
 
@@ -62,6 +71,8 @@ struct Lowering<'a> {
     module: &'a mut Body,
     symbols: SymbolTable,
     layouts: Layouts<'a>,
+    /// For each function, the variables that its body is still to read in place of its arguments.
+    bound: FxHashMap<Op, (Vec<Bound>, Loc)>,
 }
 
 /// The global variable that stands for an argument.
@@ -117,7 +128,7 @@ impl Lowering<'_> {
         );
 
         let loc = self.module.op(id).loc();
-        read_variables(cx, self.module.nested_mut(id), &variables, loc);
+        self.bound.insert(id, (variables, loc));
         self.module.set_prop(
             id,
             spirv::Func::PROPS.function_type,

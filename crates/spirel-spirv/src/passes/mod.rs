@@ -5,6 +5,7 @@ mod interface;
 mod layout;
 mod link;
 mod rewrites;
+mod sieve;
 mod unify;
 mod vce;
 mod webgpu;

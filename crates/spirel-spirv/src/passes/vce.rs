@@ -2,8 +2,7 @@
 
 use crate::extended::InstructionId;
 use crate::{self as spirv, Lack, Linkage, Require, Requirement, TargetEnv, Vce};
-use rustc_hash::{FxHashMap, FxHashSet};
-use spirel_ir::OpKind;
+use rustc_hash::FxHashSet;
 use spirel_ir::grammar::{
     AddressingModel, BuiltIn, Capability as Cap, Kind, MemoryModel, Opcode, Scope, StorageClass,
     Version,
@@ -12,6 +11,7 @@ use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
 
 use super::interface::fit_interfaces;
+use super::sieve::{Finding, only_moves, passes_pointers, sift};
 
 pub static UPDATE_VCE: Pass = Pass {
     anchor: super::ON_MODULE,
@@ -40,7 +40,9 @@ const LATE_EXTENSIONS: [(&str, Version); 5] = [
 pub fn update_vce(outer: &mut Body, module: Op, target: &TargetEnv, minimum: Version) -> Result {
     let op = spirv::Module(outer.op(module));
     let mut deduction = Deduction::new(op, target, minimum);
-    deduction.visit_all(op.0)?;
+    for (inner, finding) in sift(op.0) {
+        deduction.visit(inner, finding)?;
+    }
     let model = deduction.memory_model(op)?;
     let (version, vce) = deduction.finish(op)?;
     outer.set_prop(module, spirv::Module::PROPS.memory_model, model);
@@ -101,38 +103,15 @@ impl Chosen<'_> {
     }
 }
 
-/// When an op can need more than the first one of its kind did.
-enum Look {
-    Never,
-    IfPropsAreSet,
-    IfPassingPointers,
-    Always,
-}
-
-impl Look {
-    fn of(op: OpRef) -> Self {
-        if spirv::needs_vary_with_operands(op) {
-            return Look::Always;
-        } else if passes_pointers(op) {
-            return Look::IfPassingPointers;
-        }
-        let has_enumerant =
-            op.def().props.iter().any(|prop| matches!(prop.kind.form, prop::Form::Enum(_)));
-        if has_enumerant { Look::IfPropsAreSet } else { Look::Never }
-    }
-}
-
-/// The walk over a module. It looks at each type, dictionary and plain kind of op once.
+/// Goes through what the sieve has found. It looks at each type and dictionary once.
 struct Deduction<'a> {
     cx: &'a Context,
     chosen: Chosen<'a>,
     is_logical: bool,
     uses_device_scope: bool,
     has_entry_point: bool,
-    looks: FxHashMap<OpKind, Look>,
     seen_types: Vec<bool>,
     seen_dicts: FxHashSet<Attr>,
-    last_dict: Attr,
 }
 
 impl<'a> Deduction<'a> {
@@ -157,51 +136,19 @@ impl<'a> Deduction<'a> {
             ),
             uses_device_scope: false,
             has_entry_point: false,
-            looks: FxHashMap::default(),
             seen_types: Vec::new(),
-            last_dict: Attr::EMPTY_DICT,
             seen_dicts: FxHashSet::from_iter([Attr::EMPTY_DICT]),
         }
     }
 
-    /// Visits all in `op`, then `op`.
-    fn visit_all(&mut self, op: OpRef) -> Result {
-        for block in op.regions().flat_map(|region| region.blocks()) {
-            for inner in block.ops() {
-                if inner.has_regions() { self.visit_all(inner) } else { self.visit(inner) }?;
-            }
-            block.argument_types().try_for_each(|ty| self.visit_type(op, ty))?;
-        }
-        self.visit(op)
-    }
-
-    #[inline(always)]
-    fn visit(&mut self, op: OpRef) -> Result {
-        if self.needs_look(op) {
-            self.visit_op(op)
-                .map_err(|lack| op.error(format!("needs {lack}, which the target lacks")))?;
-        }
-        if op.attrs() != Attr::EMPTY_DICT && op.attrs() != self.last_dict {
-            self.last_dict = op.attrs();
-            self.visit_decorations(op, op.attrs())?;
-        }
-        for &operand in op.operands() {
-            self.visit_type(op, op.ty(operand))?;
-        }
-        for result in op.results() {
-            self.visit_type(op, op.ty(result))?;
-        }
-        if op.has(DefinesSymbol) { self.visit_symbol(op) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    fn needs_look(&mut self, op: OpRef) -> bool {
-        match self.looks.get(&op.kind()) {
-            Some(Look::Never) => false,
-            Some(Look::IfPropsAreSet) => op.props().iter().any(Option::is_some),
-            Some(Look::IfPassingPointers) => op.operand_types().any(|ty| !ty.is_fixed()),
-            Some(Look::Always) => true,
-            None => self.looks.insert(op.kind(), Look::of(op)).is_none(),
+    fn visit(&mut self, op: OpRef, finding: Finding) -> Result {
+        match finding {
+            Finding::Op => self
+                .visit_op(op)
+                .map_err(|lack| op.error(format!("needs {lack}, which the target lacks"))),
+            Finding::Attributes => self.visit_decorations(op, op.attrs()),
+            Finding::Type(ty) => self.visit_type(op, ty),
+            Finding::Symbol => self.visit_symbol(op),
         }
     }
 
@@ -256,14 +203,7 @@ impl<'a> Deduction<'a> {
     /// Whether `op` just moves or resizes a narrow number that the target can store. That needs
     /// no arithmetic of its width.
     fn is_only_stored(&self, op: OpRef, ty: Type) -> bool {
-        use spirv::{FConvert, Load, SConvert, Store, UConvert};
-        let moves = matches!(
-            op.kind(),
-            Load::KIND | Store::KIND | SConvert::KIND | UConvert::KIND | FConvert::KIND
-        );
-        let is_narrow = matches!(ty.scalar(self.cx).bit_width(self.cx), Some(8 | 16));
-        moves
-            && is_narrow
+        only_moves(op, ty)
             && self.chosen.target.check_type(self.cx, ty, Some(StorageClass::StorageBuffer)).is_ok()
     }
 
@@ -362,15 +302,6 @@ impl<'a> Deduction<'a> {
         );
         Ok((version, Vce::of(self.cx, version, chosen.capabilities, chosen.extensions)))
     }
-}
-
-/// Whether `op` treats a pointer that it takes as a value: passes it on, or compares it.
-fn passes_pointers(op: OpRef) -> bool {
-    if let Some(id) = InstructionId::of(op) {
-        return matches!(id.opcode(), Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff);
-    }
-    matches!(op.kind(), spirv::Select::KIND | spirv::FunctionCall::KIND | spirv::ReturnValue::KIND)
-        || op.def().successor_operands.is_some()
 }
 
 /// What it takes to pass on a logical pointer.

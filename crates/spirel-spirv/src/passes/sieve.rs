@@ -1,0 +1,146 @@
+//! Finds, on all cores, the few places in a module that may need more of a target than those before.
+
+use rustc_hash::FxHashMap;
+use spirel_ir::OpKind;
+use spirel_ir::grammar::Opcode;
+use spirel_ir::prelude::*;
+
+use crate as spirv;
+use crate::extended::InstructionId;
+
+/// What may be new about an op.
+#[derive(Clone, Copy)]
+pub(super) enum Finding {
+    Op,
+    Attributes,
+    Type(Type),
+    Symbol,
+}
+
+type Findings<'a> = Vec<(OpRef<'a>, Finding)>;
+
+/// Each piece of a module finds its kinds and types anew, so there are few pieces.
+const PIECES_PER_THREAD: usize = 4;
+
+/// The findings in `module`, in the order of its ops. An op comes after those in its regions.
+pub(super) fn sift(module: OpRef<'_>) -> impl Iterator<Item = (OpRef<'_>, Finding)> {
+    let cx = module.cx();
+    let members: Vec<_> = module.region(0).blocks().flat_map(|block| block.ops()).collect();
+    let weight = module.nested().map_or(0, Body::weight);
+    let pieces = if cx.is_parallel(weight) { PIECES_PER_THREAD * cx.thread_count() } else { 1 };
+    let pieces = members.chunks(members.len() / pieces + 1).collect();
+    let found = cx.map_parallel(pieces, weight, |piece| {
+        let mut sieve = Sieve::default();
+        piece.iter().for_each(|&op| sieve.visit_all(op));
+        sieve.findings
+    });
+    let mut own = Sieve::default();
+    own.visit(module);
+    found.into_iter().flatten().chain(own.findings)
+}
+
+/// When an op can need more than the first one of its kind did.
+enum Look {
+    Never,
+    IfPropsAreSet,
+    IfPassingPointers,
+    Always,
+}
+
+impl Look {
+    fn of(op: OpRef) -> Self {
+        if spirv::needs_vary_with_operands(op) {
+            return Look::Always;
+        } else if passes_pointers(op) {
+            return Look::IfPassingPointers;
+        }
+        let has_enumerant =
+            op.def().props.iter().any(|prop| matches!(prop.kind.form, prop::Form::Enum(_)));
+        if has_enumerant { Look::IfPropsAreSet } else { Look::Never }
+    }
+}
+
+#[derive(Default)]
+struct Sieve<'a> {
+    findings: Findings<'a>,
+    looks: FxHashMap<OpKind, Look>,
+    seen_types: Vec<bool>,
+    last_attrs: Option<Attr>,
+}
+
+impl<'a> Sieve<'a> {
+    fn visit_all(&mut self, op: OpRef<'a>) {
+        for block in op.regions().flat_map(|region| region.blocks()) {
+            for inner in block.ops() {
+                if inner.has_regions() { self.visit_all(inner) } else { self.visit(inner) }
+            }
+            block.argument_types().for_each(|ty| self.visit_type(op, ty));
+        }
+        self.visit(op);
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, op: OpRef<'a>) {
+        if self.needs_look(op) {
+            self.findings.push((op, Finding::Op));
+        }
+        if op.attrs() != Attr::EMPTY_DICT && self.last_attrs != Some(op.attrs()) {
+            self.last_attrs = Some(op.attrs());
+            self.findings.push((op, Finding::Attributes));
+        }
+        for &operand in op.operands() {
+            self.visit_type(op, op.ty(operand));
+        }
+        for result in op.results() {
+            self.visit_type(op, op.ty(result));
+        }
+        if op.has(DefinesSymbol) {
+            self.findings.push((op, Finding::Symbol));
+        }
+    }
+
+    #[inline(always)]
+    fn needs_look(&mut self, op: OpRef) -> bool {
+        match self.looks.get(&op.kind()) {
+            Some(Look::Never) => false,
+            Some(Look::IfPropsAreSet) => op.props().iter().any(Option::is_some),
+            Some(Look::IfPassingPointers) => op.operand_types().any(|ty| !ty.is_fixed()),
+            Some(Look::Always) => true,
+            None => self.looks.insert(op.kind(), Look::of(op)).is_none(),
+        }
+    }
+
+    #[inline]
+    fn visit_type(&mut self, op: OpRef<'a>, ty: Type) {
+        if self.seen_types.get(ty.index()) != Some(&true) {
+            self.visit_new_type(op, ty);
+        }
+    }
+
+    #[cold]
+    fn visit_new_type(&mut self, op: OpRef<'a>, ty: Type) {
+        self.findings.push((op, Finding::Type(ty)));
+        // The next op may compute with it, and so need more.
+        if !only_moves(op, ty) {
+            self.seen_types.resize(self.seen_types.len().max(ty.index() + 1), false);
+            self.seen_types[ty.index()] = true;
+        }
+    }
+}
+
+/// Whether `ty` is a narrow number that `op` just moves or resizes.
+pub(super) fn only_moves(op: OpRef, ty: Type) -> bool {
+    use spirv::{FConvert, Load, SConvert, Store, UConvert};
+    let cx = op.cx();
+    matches!(op.kind(), Load::KIND | Store::KIND | SConvert::KIND | UConvert::KIND | FConvert::KIND)
+        && matches!(ty.scalar(cx).bit_width(cx), Some(8 | 16))
+}
+
+/// Whether `op` treats a pointer that it takes as a value: passes it on, or compares it.
+pub(super) fn passes_pointers(op: OpRef) -> bool {
+    if let Some(id) = InstructionId::of(op) {
+        return matches!(id.opcode(), Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff);
+    }
+    matches!(op.kind(), spirv::Select::KIND | spirv::FunctionCall::KIND | spirv::ReturnValue::KIND)
+        || op.def().successor_operands.is_some()
+}
