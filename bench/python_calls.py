@@ -59,7 +59,7 @@ def microseconds(call: Callable[[Any], Any], x: Any) -> float:
 
 
 x = np.arange(64, dtype=np.float32)
-contenders = [spirel.load(MODULE, device=0).main, load_in_iree()]
+contenders: list[Callable[[Any], Any]] = [spirel.load(MODULE, device=0).main, load_in_iree()]
 assert all((call(x) == x + x).all() for call in contenders)
 # In turns, so that other load on the machine hits both alike.
 rounds = [[microseconds(call, x) for call in contenders] for _ in range(ROUNDS)]

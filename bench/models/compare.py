@@ -1,6 +1,6 @@
 """Times the models of zoo.py in spirel and in IREE, and prints a table in Markdown.
 
-An inference is what one more repetition adds to a process, and memory is the peak of a process with one.
+An inference is what one more repetition adds to a process. Memory is the peak of one with no more.
 """
 
 from __future__ import annotations
@@ -36,7 +36,10 @@ class Row:
     theirs: Figures
 
     def ratios(self) -> list[float]:
-        return [ours / theirs for ours, theirs in zip(astuple(self.ours), astuple(self.theirs), strict=True)]
+        return [
+            ours / theirs
+            for ours, theirs in zip(astuple(self.ours), astuple(self.theirs), strict=True)
+        ]
 
 
 @dataclass
@@ -68,13 +71,21 @@ class Timer:
         for number, contender in enumerate(both):
             single = min(once[number], key=self.seconds)
             added = min(map(self.seconds, often[number])) - self.seconds(single)
-            figures.append(Figures(self.seconds(contender.compile) * 1e3, added / extras[number] * 1e3, single.megabytes))
+            figures.append(
+                Figures(
+                    self.seconds(contender.compile) * 1e3,
+                    added / extras[number] * 1e3,
+                    single.megabytes,
+                )
+            )
         return figures
 
 
 def print_row(row: Row) -> None:
     cells = [f"`{row.model}`"]
-    for ours, theirs, ratio in zip(astuple(row.ours), astuple(row.theirs), row.ratios(), strict=True):
+    for ours, theirs, ratio in zip(
+        astuple(row.ours), astuple(row.theirs), row.ratios(), strict=True
+    ):
         cells.append(f"{ours:.0f} / {theirs:.0f} = {ratio:.3f}")
     print("|", " | ".join(cells), "|", flush=True)
 
@@ -85,10 +96,12 @@ def chart(rows: list[Row]) -> str:
     height = line * (len(rows) + 3)
     scale = whole / max(1.0, *(row.ratios()[1] for row in rows))
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{height}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{height}" '
+        'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="18" y="{line}">The time of an inference in spirel, over that in IREE</text>',
-        f'<line x1="{left + scale:.0f}" x2="{left + scale:.0f}" y1="{line * 1.5}" y2="{height - 10}" stroke="#e08a1e"/>',
+        f'<line x1="{left + scale:.0f}" x2="{left + scale:.0f}" y1="{line * 1.5}" '
+        f'y2="{height - 10}" stroke="#e08a1e"/>',
         f'<text x="{left + scale + 6:.0f}" y="{line * 2.5}">IREE</text>',
     ]
     for number, row in enumerate(rows):
@@ -96,7 +109,8 @@ def chart(rows: list[Row]) -> str:
         ratio = row.ratios()[1]
         parts += [
             f'<text x="18" y="{y}">{row.model}</text>',
-            f'<rect x="{left}" y="{y - 12}" width="{ratio * scale:.0f}" height="14" fill="#2a6fb0"/>',
+            f'<rect x="{left}" y="{y - 12}" width="{ratio * scale:.0f}" '
+            'height="14" fill="#2a6fb0"/>',
             f'<text x="{left + ratio * scale + 6:.0f}" y="{y}">{ratio:.2f}</text>',
         ]
     return "\n".join([*parts, "</svg>", ""])
@@ -105,9 +119,15 @@ def chart(rows: list[Row]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tool", type=Path, default=Path("target/release/spirel"))
-    parser.add_argument("--exports", type=Path, default=Path("target/models"), help="where exported models are kept")
-    parser.add_argument("--only", action="append", metavar="TEXT", help="take the models whose names hold this")
-    parser.add_argument("--wall", action="store_true", help="take wall times, as a GPU needs, not processor times")
+    parser.add_argument(
+        "--exports", type=Path, default=Path("target/models"), help="where exported models are kept"
+    )
+    parser.add_argument(
+        "--only", action="append", metavar="TEXT", help="take the models whose names hold this"
+    )
+    parser.add_argument(
+        "--wall", action="store_true", help="take wall times, as a GPU needs, not processor times"
+    )
     parser.add_argument("--chart", type=Path, metavar="SVG")
     options = parser.parse_args()
     # lavapipe's timings are far steadier on one thread.
@@ -118,13 +138,18 @@ def main() -> int:
     rows = []
     print("| Model | Compile, ms | Inference, ms | Peak memory, MB |\n|---|--:|--:|--:|")
     for name, build in vars(zoo).items():
-        if not getattr(build, "is_case", False) or not any(text in name for text in options.only or [""]):
+        if not getattr(build, "is_case", False) or not any(
+            text in name for text in options.only or [""]
+        ):
             continue
         model = options.exports / name
         export(build, model)
         try:
             with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
-                both = [contenders.spirel(options.tool, model, Path(ours)), contenders.iree(settings, model, Path(theirs))]
+                both = [
+                    contenders.spirel(options.tool, model, Path(ours)),
+                    contenders.iree(settings, model, Path(theirs)),
+                ]
                 rows.append(Row(name, *timer.measure(both)))
         except Failure as failure:
             print(f"{name} is left out: {failure}", file=sys.stderr)
@@ -132,7 +157,10 @@ def main() -> int:
         print_row(rows[-1])
     if not rows:
         return 1
-    means = [statistics.geometric_mean(column) for column in zip(*(row.ratios() for row in rows), strict=True)]
+    means = [
+        statistics.geometric_mean(column)
+        for column in zip(*(row.ratios() for row in rows), strict=True)
+    ]
     print("| Geometric mean |", " | ".join(f"{mean:.3f}" for mean in means), "|")
     if options.chart:
         options.chart.write_text(chart(rows))

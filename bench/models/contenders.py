@@ -58,21 +58,25 @@ def spirel(tool: Path, model: Path, scratch: Path) -> Contender:
     execute(*run, "--out-dir", scratch)
     if not has_right_results(model, scratch):
         raise Failure("spirel's results are wrong")
-    compiling = execute(tool, "compile", source, "--emit", "program", "-o", scratch / "model.mlirbc")
+    compiling = execute(
+        tool, "compile", source, "--emit", "program", "-o", scratch / "model.mlirbc"
+    )
     return Contender(compiling, lambda count: execute(*run, "--repeat", count))
 
 
 def iree_settings(tool: Path) -> list[list[str]]:
-    """The flags to try in turn, for the first device. IREE's named targets have the wrong subgroups for lavapipe."""
+    """The flags to try in turn on device 0. IREE's named targets do not suit lavapipe."""
     described = subprocess.run([tool, "devices", "--json", "0"], capture_output=True, check=True)
     device = json.loads(described.stdout)
     limits = device["limits"]
 
     def target(subgroup_ops: str) -> str:
         return (
-            '--iree-hal-target-device=#hal.device.target<"vulkan", [#hal.executable.target<"vulkan-spirv", '
+            '--iree-hal-target-device=#hal.device.target<"vulkan", '
+            '[#hal.executable.target<"vulkan-spirv", '
             '"vulkan-spirv-fb", {iree_codegen.target_info = #iree_gpu.target<arch = "described", '
-            'features = "spirv:v1.6,cap:Shader", wgp = <compute = fp64|fp32|fp16|int64|int32|int16|int8, '
+            'features = "spirv:v1.6,cap:Shader", '
+            "wgp = <compute = fp64|fp32|fp16|int64|int32|int16|int8, "
             f"storage = b64|b32|b16|b8, subgroup = {subgroup_ops}, "
             f"subgroup_size_choices = [{device['subgroups']['size']}], "
             f"max_workgroup_sizes = {limits['workgroup_size']}, "
@@ -81,7 +85,11 @@ def iree_settings(tool: Path) -> list[list[str]]:
             f"max_workgroup_counts = {limits['workgroup_count']}>>}}>]>"
         )
 
-    return [[target("shuffle|arithmetic")], [target("none")], [target("none"), "--iree-opt-level=O3"]]
+    return [
+        [target("shuffle|arithmetic")],
+        [target("none")],
+        [target("none"), "--iree-opt-level=O3"],
+    ]
 
 
 def iree(settings: list[list[str]], model: Path, scratch: Path) -> Contender:
@@ -93,16 +101,23 @@ def iree(settings: list[list[str]], model: Path, scratch: Path) -> Contender:
     source.write_bytes(re.sub(rb"tm_tensor\.scatter (\{.*?\})", rb"tm_tensor.scatter <\1>", text))
     call = ["--device=vulkan", f"--module={binary}", "--function=main"]
     call += [f"--input=@{path}" for path in numbered(model, "arg")]
-    outputs = [f"--output=@{scratch}/result{number}.npy" for number in range(len(numbered(model, "expected")))]
+    outputs = [
+        f"--output=@{scratch}/result{number}.npy"
+        for number in range(len(numbered(model, "expected")))
+    ]
     benchmark = [IREE / "_runtime_libs/iree-benchmark-module", *call]
     failure = Failure("IREE's results are wrong")
     for flags in settings:
         try:
-            compiling = execute(IREE / "compiler/_mlir_libs/iree-compile", source, "-o", binary, *flags)
+            compiling = execute(
+                IREE / "compiler/_mlir_libs/iree-compile", source, "-o", binary, *flags
+            )
             execute(IREE / "_runtime_libs/iree-run-module", *call, *outputs)
         except Failure as error:
             failure = error
             continue
         if has_right_results(model, scratch):
-            return Contender(compiling, lambda count: execute(*benchmark, f"--benchmark_min_time={count}x"))
+            return Contender(
+                compiling, lambda count: execute(*benchmark, f"--benchmark_min_time={count}x")
+            )
     raise failure

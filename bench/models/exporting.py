@@ -33,7 +33,9 @@ def export(build: Callable[[], zoo.Case], folder: Path) -> None:
     for tensor, dimensions in zip(case.args, case.dynamic, strict=False):
         shapes[tensor] = dimensions
     with warnings.catch_warnings(action="ignore"):
-        linalg = fx.export_and_import(case.module, *case.args, output_type="linalg-on-tensors", dynamic_shapes=shapes)
+        linalg = fx.export_and_import(
+            case.module, *case.args, output_type="linalg-on-tensors", dynamic_shapes=shapes
+        )
     unfinished = folder / "model.part"
     with unfinished.open("w") as file:
         linalg.operation.print(file=file)

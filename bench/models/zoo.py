@@ -1,4 +1,4 @@
-"""The PyTorch models of the benchmark. Each function marked @case builds one, after torch has been seeded."""
+"""The PyTorch models of the benchmark. Each @case builds one, after torch has been seeded."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ def case(build: Callable[[], Case]) -> Callable[[], Case]:
     return build
 
 
-class Net(nn.Module):
-    """A module from a function, which gets the module and then the arguments, and the layers that it uses."""
+class Net(nn.Module):  # type: ignore[misc,unused-ignore]
+    """A module from its layers and a function, which gets the module and then the arguments."""
 
     def __init__(self, function: Callable[..., Any], **layers: nn.Module) -> None:
         super().__init__()
@@ -44,7 +44,9 @@ def trained(norm: nn.Module) -> nn.Module:
     return norm
 
 
-def conv_bn(inputs: int, outputs: int, size: int, stride: int = 1, groups: int = 1) -> nn.Sequential:
+def conv_bn(
+    inputs: int, outputs: int, size: int, stride: int = 1, groups: int = 1
+) -> nn.Sequential:
     conv = nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups, bias=False)
     nn.init.kaiming_normal_(conv.weight)
     return nn.Sequential(conv, trained(nn.BatchNorm2d(outputs)))
@@ -63,10 +65,15 @@ def gpt_block(width: int, count: int) -> Net:
         return x + m.mlp(x)
 
     mlp = nn.Sequential(
-        trained(nn.LayerNorm(width)), nn.Linear(width, 4 * width), nn.GELU("tanh"), nn.Linear(4 * width, width)
+        trained(nn.LayerNorm(width)),
+        nn.Linear(width, 4 * width),
+        nn.GELU("tanh"),
+        nn.Linear(4 * width, width),
     )
     norm = trained(nn.LayerNorm(width))
-    return Net(forward, norm=norm, qkv=nn.Linear(width, 3 * width), out=nn.Linear(width, width), mlp=mlp)
+    return Net(
+        forward, norm=norm, qkv=nn.Linear(width, 3 * width), out=nn.Linear(width, width), mlp=mlp
+    )
 
 
 @case
@@ -83,14 +90,21 @@ def attention() -> Case:
 @case
 def mlp() -> Case:
     net = nn.Sequential(
-        nn.Linear(784, 512), nn.ReLU(), nn.Linear(512, 512), nn.ReLU(), nn.Linear(512, 10), nn.LogSoftmax(-1)
+        nn.Linear(784, 512),
+        nn.ReLU(),
+        nn.Linear(512, 512),
+        nn.ReLU(),
+        nn.Linear(512, 10),
+        nn.LogSoftmax(-1),
     )
     return Case(net, (torch.randn(128, 784),))
 
 
 @case
 def half_mlp() -> Case:
-    net = nn.Sequential(trained(nn.LayerNorm(256)), nn.Linear(256, 1024), nn.GELU(), nn.Linear(1024, 256))
+    net = nn.Sequential(
+        trained(nn.LayerNorm(256)), nn.Linear(256, 1024), nn.GELU(), nn.Linear(1024, 256)
+    )
     return Case(net.half(), (torch.randn(128, 256).half(),))
 
 
@@ -110,7 +124,9 @@ def mobilenet_block() -> Case:
         y = F.hardswish(m.depthwise(F.relu6(m.expand(x))))
         return x + m.project(y * m.excite(y))
 
-    excite = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(144, 36, 1), nn.ReLU(), nn.Conv2d(36, 144, 1))
+    excite = nn.Sequential(
+        nn.AdaptiveAvgPool2d(1), nn.Conv2d(144, 36, 1), nn.ReLU(), nn.Conv2d(36, 144, 1)
+    )
     net = Net(
         forward,
         expand=conv_bn(24, 144, 1),
@@ -146,7 +162,11 @@ def unet() -> Case:
 
 @case
 def lstm() -> Case:
-    net = Net(lambda m, x: m.head(m.lstm(x)[0]), lstm=nn.LSTM(128, 256, batch_first=True), head=nn.Linear(256, 32))
+    net = Net(
+        lambda m, x: m.head(m.lstm(x)[0]),
+        lstm=nn.LSTM(128, 256, batch_first=True),
+        head=nn.Linear(256, 32),
+    )
     return Case(net, (torch.randn(16, 16, 128),))
 
 
@@ -162,7 +182,9 @@ def small_gpt() -> Case:
         logits = m.body(m.tokens(ids) + m.positions(torch.arange(ids.shape[1])))
         return logits, logits[:, -1].argmax(-1)
 
-    body = nn.Sequential(gpt_block(128, 4), gpt_block(128, 4), nn.LayerNorm(128), nn.Linear(128, 1000, bias=False))
+    body = nn.Sequential(
+        gpt_block(128, 4), gpt_block(128, 4), nn.LayerNorm(128), nn.Linear(128, 1000, bias=False)
+    )
     net = Net(forward, tokens=nn.Embedding(1000, 128), positions=nn.Embedding(256, 128), body=body)
     return Case(net, (torch.randint(1000, (2, 96)),))
 
@@ -170,7 +192,9 @@ def small_gpt() -> Case:
 @case
 def llama_block() -> Case:
     def rope(x: Tensor) -> Tensor:
-        angles = torch.outer(torch.arange(x.shape[2]).float(), 10000 ** -(torch.arange(0, 32, 2).float() / 32))
+        angles = torch.outer(
+            torch.arange(x.shape[2]).float(), 10000 ** -(torch.arange(0, 32, 2).float() / 32)
+        )
         angles = torch.cat([angles, angles], -1)
         return x * angles.cos() + torch.cat([-x[..., 16:], x[..., :16]], -1) * angles.sin()
 
@@ -185,7 +209,12 @@ def llama_block() -> Case:
     widths = dict(q=256, k=64, v=64, out=256, gate=688, up=688)
     linears = {name: nn.Linear(256, width, bias=False) for name, width in widths.items()}
     linears["down"] = nn.Linear(688, 256, bias=False)
-    net = Net(forward, norm1=trained(nn.RMSNorm(256, 1e-5)), norm2=trained(nn.RMSNorm(256, 1e-5)), **linears)
+    net = Net(
+        forward,
+        norm1=trained(nn.RMSNorm(256, 1e-5)),
+        norm2=trained(nn.RMSNorm(256, 1e-5)),
+        **linears,
+    )
     return Case(net, (torch.randn(1, 128, 256),))
 
 
@@ -193,7 +222,9 @@ def llama_block() -> Case:
 def dynamic_gpt() -> Case:
     """Only the length is dynamic: with the batch too, torch-mlir exports nn.Linear wrongly."""
     net = nn.Sequential(nn.Embedding(1000, 192), gpt_block(192, 6), nn.Linear(192, 50))
-    return Case(net, (torch.randint(1000, (3, 61)),), dynamic=({1: torch.export.Dim("length", max=1024)},))
+    return Case(
+        net, (torch.randint(1000, (3, 61)),), dynamic=({1: torch.export.Dim("length", max=1024)},)
+    )
 
 
 @case
@@ -219,7 +250,10 @@ def resnet18() -> Case:
         def forward(m: Net, x: Tensor) -> Tensor:
             return F.relu(m.bn2(m.conv2(F.relu(m.bn1(m.conv1(x))))) + m.downsample(x))
 
-        (conv1, bn1), (conv2, bn2) = conv_bn(inputs, outputs, 3, outputs // inputs), conv_bn(outputs, outputs, 3)
+        (conv1, bn1), (conv2, bn2) = (
+            conv_bn(inputs, outputs, 3, outputs // inputs),
+            conv_bn(outputs, outputs, 3),
+        )
         downsample = nn.Identity() if inputs == outputs else conv_bn(inputs, outputs, 1, 2)
         return Net(forward, conv1=conv1, bn1=bn1, conv2=conv2, bn2=bn2, downsample=downsample)
 
@@ -228,7 +262,9 @@ def resnet18() -> Case:
         return m.fc(F.adaptive_avg_pool2d(m.layer4(m.layer3(m.layer2(m.layer1(x)))), 1).flatten(1))
 
     widths = [(64, 64), (64, 128), (128, 256), (256, 512)]
-    layers = {f"layer{k}": nn.Sequential(block(a, b), block(b, b)) for k, (a, b) in enumerate(widths, 1)}
+    layers = {
+        f"layer{k}": nn.Sequential(block(a, b), block(b, b)) for k, (a, b) in enumerate(widths, 1)
+    }
     conv1, bn1 = conv_bn(3, 64, 7, 2)
     net = Net(forward, conv1=conv1, bn1=bn1, fc=nn.Linear(512, 1000), **layers)
     net.load_state_dict(load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")))
@@ -245,8 +281,16 @@ def minilm() -> Case:
 
     net = Net(forward, bert=AutoModel.from_pretrained("sentence-transformers/all-MiniLM-L6-v2"))
     for name, buffer in list(net.bert.embeddings.named_buffers()):
-        net.bert.embeddings.register_buffer(name, buffer.contiguous())  # torch-mlir finds only persistent buffers
-    return Case(net, (torch.randint(1000, 30000, (2, 16)), (torch.arange(16) < torch.tensor([[16], [11]])).long()))
+        net.bert.embeddings.register_buffer(
+            name, buffer.contiguous()
+        )  # torch-mlir finds only persistent buffers
+    return Case(
+        net,
+        (
+            torch.randint(1000, 30000, (2, 16)),
+            (torch.arange(16) < torch.tensor([[16], [11]])).long(),
+        ),
+    )
 
 
 @case
@@ -254,5 +298,7 @@ def distilgpt2() -> Case:
     from transformers import AutoModelForCausalLM
 
     gpt = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
-    net = Net(lambda m, ids: m.gpt(input_ids=ids, use_cache=False, logits_to_keep=1).logits, gpt=gpt)
+    net = Net(
+        lambda m, ids: m.gpt(input_ids=ids, use_cache=False, logits_to_keep=1).logits, gpt=gpt
+    )
     return Case(net, (torch.randint(50000, (1, 8)),))

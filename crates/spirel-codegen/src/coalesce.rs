@@ -7,9 +7,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirel_dialects::{Emit, Mixed, ToValue, Values, arith, memref, scf, vector};
+use spirel_ir::grammar::StorageClass;
 use spirel_ir::{Block, Body, Builder, Context, DYNAMIC, Op, OpRef, Type, Value};
 
-/// The attribute of a kernel that asks for this. Most hand-written ones have nothing to join.
+use crate::views::storage_class;
+
+/// The attribute of a kernel that asks for this: a scheduled one, or one with vector accesses.
 pub const COALESCE: &str = "spirel.coalesce";
 
 const LANES: i64 = 4;
@@ -45,8 +48,14 @@ struct Indices {
 pub(crate) fn coalesce(cx: &Context, body: &mut Body) {
     let Some(entry) = body.entry() else { return };
     let is_access = |op: OpRef| matches!(op.kind(), memref::Load::KIND | memref::Store::KIND);
-    let is_flat =
-        |buffer: Value| body.ty(buffer).as_memref(cx).is_some_and(|memref| memref.rank() == 1);
+    // Not an image, nor a constant table, whose contents are those of scalars.
+    let is_flat = |buffer: Value| {
+        use StorageClass::{CrossWorkgroup, StorageBuffer, Workgroup};
+        body.ty(buffer).as_memref(cx).is_some_and(|memref| {
+            let class = storage_class(cx, memref.space);
+            memref.rank() == 1 && matches!(class, Some(StorageBuffer | CrossWorkgroup | Workgroup))
+        })
+    };
     let buffers = entry
         .arguments()
         .iter()

@@ -24,12 +24,22 @@ use crate::numbers::Widths;
 
 pub static LEGALIZE_VECTORS: Pass = Pass::new(
     "spirel-legalize-vectors",
-    "Breaks vectors that SPIR-V lacks into scalars, and vector accesses into those of elements.",
+    "Breaks vectors that SPIR-V lacks into scalars, and vector accesses into those of elements. A kernel with such accesses gets `spirel.coalesce`.",
     |run| {
+        let is_kernel = run.op().cast::<gpu::Func>().is_some_and(gpu::Func::is_kernel);
+        if is_kernel && run.body().attached_ops().any(accesses_neighbours) {
+            let kernel = run.op().id;
+            run.module.body.set_attr(kernel, crate::COALESCE, Some(Attr::UNIT));
+        }
         let widths = Widths::of(&TargetEnv::of(run));
         run.body().for_each_body(&|cx, body| legalize_vectors(cx, body, widths))
     },
 );
+
+fn accesses_neighbours(op: OpRef) -> bool {
+    use vector::{Load, Store, TransferRead, TransferWrite};
+    matches!(op.kind(), Load::KIND | Store::KIND | TransferRead::KIND | TransferWrite::KIND)
+}
 
 /// The most ops that one body may grow by.
 const MOST_NEW_OPS: usize = 1 << 21;
