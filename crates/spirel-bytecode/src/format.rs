@@ -1,6 +1,6 @@
 //! The numbers that the format is made of.
 
-/// The version that MLIR 22 writes. Each older one lacks something of those in [`since`].
+/// The version that MLIR 22 writes. Each older one lacks something of those in `since`.
 pub const NEWEST_VERSION: u64 = 6;
 
 /// The first version that has each feature.

@@ -31,7 +31,7 @@ thread_local! {
     };
 }
 
-/// The system's allocator, until [`start_pooling`].
+/// The system's allocator, until a command starts pooling.
 pub struct Allocator;
 
 /// From now on, small blocks come from the pools and go back to them.

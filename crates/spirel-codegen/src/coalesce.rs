@@ -15,6 +15,9 @@ use crate::views::storage_class;
 /// The attribute of a kernel that asks for this: a scheduled one, or one with vector accesses.
 pub const COALESCE: &str = "spirel.coalesce";
 
+/// An image has texels of its own, and a constant table its contents as scalars.
+const JOINABLE: [StorageClass; 3] =
+    [StorageClass::StorageBuffer, StorageClass::CrossWorkgroup, StorageClass::Workgroup];
 const LANES: i64 = 4;
 const ALL_LANES: u8 = 0b1111;
 /// Keeps the analysis of one index quick.
@@ -48,12 +51,10 @@ struct Indices {
 pub(crate) fn coalesce(cx: &Context, body: &mut Body) {
     let Some(entry) = body.entry() else { return };
     let is_access = |op: OpRef| matches!(op.kind(), memref::Load::KIND | memref::Store::KIND);
-    // Not an image, nor a constant table, whose contents are those of scalars.
     let is_flat = |buffer: Value| {
-        use StorageClass::{CrossWorkgroup, StorageBuffer, Workgroup};
         body.ty(buffer).as_memref(cx).is_some_and(|memref| {
             let class = storage_class(cx, memref.space);
-            memref.rank() == 1 && matches!(class, Some(StorageBuffer | CrossWorkgroup | Workgroup))
+            memref.rank() == 1 && class.is_some_and(|class| JOINABLE.contains(&class))
         })
     };
     let buffers = entry

@@ -89,7 +89,7 @@ pub fn launch_steps(settings: &Settings, has_host: bool) -> Vec<Step> {
     ]
 }
 
-/// What a user can choose. The options of [`COMPILE`] say what each means.
+/// What a user can choose. The options of `--spirel-compile` say what each means.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings<'a> {
     /// A name or a file; empty for what the module says.
