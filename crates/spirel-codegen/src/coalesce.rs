@@ -16,8 +16,7 @@ use crate::views::storage_class;
 pub const COALESCE: &str = "spirel.coalesce";
 
 /// An image has texels of its own, and a constant table its contents as scalars.
-const JOINABLE: [StorageClass; 3] =
-    [StorageClass::StorageBuffer, StorageClass::CrossWorkgroup, StorageClass::Workgroup];
+const JOINABLE: [StorageClass; 2] = [StorageClass::StorageBuffer, StorageClass::CrossWorkgroup];
 const LANES: i64 = 4;
 const ALL_LANES: u8 = 0b1111;
 /// Keeps the analysis of one index quick.

@@ -1,7 +1,6 @@
-// Aligned vectors of a buffer and of workgroup memory are each one access. A table keeps its scalars.
+// An aligned vector of a buffer is one access. A table and workgroup memory keep their scalars.
 // RUN: spirel compile %s --emit mlir | FileCheck %s
 
-// CHECK: spirv.Load "Workgroup" {{.*}} : vector<4xf32>
 // CHECK: spirv.Load "StorageBuffer" {{.*}} : vector<4xf32>
 // CHECK: spirv.Store "StorageBuffer" {{.*}} : vector<4xf32>
 !rows = memref<2x4xf32>
