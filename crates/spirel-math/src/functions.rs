@@ -32,6 +32,15 @@ impl Num<'_, '_> {
         self.apply(math::RoundEven::DEF)
     }
 
+    /// To the nearest integer, and a tie to the even one. Each step is exact.
+    pub fn round_to_even(self) -> Self {
+        let whole = self.abs().apply(math::Floor::DEF);
+        let fraction = self.abs() - whole;
+        let is_odd = (whole * 0.5).apply(math::Floor::DEF).differs(whole * 0.5);
+        let goes_up = fraction.above(0.5) | (fraction.equals(0.5) & is_odd);
+        whole.unless(goes_up, whole + 1.0).copysign(self)
+    }
+
     /// `e^rest * 2^power` in `f64`, by Taylor's series for a `rest` within `ln(2) / 2`. The power is
     /// applied as two factors, since one cannot reach the subnormal numbers.
     fn scaled_exp(rest: Self, power: Self) -> Self {

@@ -38,6 +38,7 @@ impl Formula {
             math::Log2::KIND => Unary(|x| x.log2()),
             math::Log10::KIND => Unary(|x| x.log() * LOG10_E),
             math::Log1p::KIND => Unary(|x| x.log1p()),
+            math::RoundEven::KIND => Unary(|x| x.round_to_even()),
             math::Sin::KIND => Unary(|x| x.sin()),
             math::Cos::KIND => Unary(|x| x.cos()),
             math::Tan::KIND => Unary(|x| x.tan()),

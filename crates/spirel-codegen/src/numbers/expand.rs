@@ -31,6 +31,8 @@ fn needs_formula(op: OpRef, is_vulkan: bool) -> bool {
     let is_needed = match op.kind() {
         // `GLSL.std.450` has no transcendental instruction for `f64`.
         Sin::KIND | Cos::KIND | Tan::KIND => is_vulkan && is_double(),
+        // The lavapipe of Mesa 22 gets ties and the sign of zero wrong.
+        RoundEven::KIND => is_vulkan && is_double(),
         // Vulkan bounds these loosely or leaves some operands undefined, which `afn` accepts.
         Exp::KIND
         | Exp2::KIND

@@ -36,12 +36,14 @@ fn try_all(path: &Path, kind: DeviceKind) -> Result<(), Failed> {
         .map(|shape| argument(shape, &mut random))
         .collect::<Result<Vec<_>, _>>()?;
     let target = Device::Vulkan(0).open()?.target().ok_or("a Vulkan device has a target")?;
+    // Where a driver caps loops, a sum of dynamic length is split, and may have only one schedule.
+    let may_have_one = text.contains('?') && target.to_json().contains("loop_iterations");
     let tuned = Tuner::new()
         .compiler(Compiler::new().target_description(target.kind(kind)))
         .budget(Duration::MAX)
         .check(true)
         .tune(&Module::open(path)?, "main", &arguments)?;
-    assert!(tuned.tried > 1 && tuned.untried == 0, "{tuned:?}");
+    assert!((tuned.tried > 1 || may_have_one) && tuned.untried == 0, "{tuned:?}");
     Ok(())
 }
 
