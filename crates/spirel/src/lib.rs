@@ -4,7 +4,7 @@
 //! - [`Compiler`] makes a [`Binary`] of a module, with its [reflection](reflect).
 //! - [`build`] makes a kernel with no text, and [`ir`] walks and rewrites a module.
 //! - With the feature `run`, the module `run` launches kernels and runs host programs, on a Vulkan
-//!   device or in an interpreter.
+//!   or OpenCL device or in an interpreter.
 //!
 //! Errors are values with locations. Nothing here prints, exits, or panics on bad input.
 //!
