@@ -1,6 +1,7 @@
 //! Where each iteration of a loop keeps to its own row of a buffer that is too large, the loop is
 //! launched in pieces, each with a window of rows.
 
+use spirel_dialects::arith::CmpIPredicate;
 use spirel_dialects::{Emit, Mixed, ToValue, Values, arith, scf};
 use spirel_ir::{Body, Builder, DYNAMIC, Mapping, Op, Position, Type};
 
@@ -81,12 +82,29 @@ fn rows_in_piece(windowed: &[Rows], binding_bytes: i64) -> Option<i64> {
     Some(most / granule * granule).filter(|&rows| rows > 0)
 }
 
+/// The start and the count of a window in a buffer of `rows`. The loop may be longer than that and
+/// guard its accesses, as for a pad. A piece that touches no row gets the first ones.
+fn within(b: &mut Builder, rows: Mixed, start: Mixed, count: Mixed) -> (Mixed, Mixed) {
+    if let [Mixed::Static(rows), Mixed::Static(start), Mixed::Static(count)] = [rows, start, count]
+    {
+        let start = if start < rows { start } else { 0 };
+        return (Mixed::Static(start), Mixed::Static(count.min(rows - start)));
+    }
+    let [rows, start, count] = [rows, start, count].map(|number| number.to_value(b));
+    let is_inside = arith::cmpi(b, CmpIPredicate::Slt, start, rows);
+    let zero = b.index(0);
+    let start = arith::select(b, is_inside, start, zero);
+    let remaining = b.binary(arith::SubI::DEF, rows, start);
+    (Mixed::Dynamic(start), Mixed::Dynamic(b.binary(arith::MinSI::DEF, count, remaining)))
+}
+
 /// A copy of `nest` for `count` iterations from `start` on.
 fn copy_piece(b: &mut Builder, nest: Op, windowed: &[Rows], start: Mixed, count: Mixed) -> Op {
     let loop_dim = windowed[0].loop_dim;
     let mut windows = Values::new();
     for rows in windowed {
         let mut sizes = rows.buffer.sizes(b);
+        let (start, count) = within(b, sizes[rows.dim], start, count);
         sizes[rows.dim] = count;
         let first_byte = b.mul(start, Mixed::Static(rows.row_bytes));
         windows.push(rows.buffer.window(b, first_byte, &sizes));
