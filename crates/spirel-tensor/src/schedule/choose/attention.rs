@@ -34,7 +34,8 @@ pub(super) fn candidates(shape: &Shape, device: &Device) -> Vec<Schedule> {
     };
     let count = iterations(shape, queries);
     if device.is_cpu {
-        let each = if count >= 128 { [2, 1, 4] } else { [1, 2, 4] };
+        // Two queries share their loads, but double the time that the driver takes to compile.
+        let each = if count >= 512 { [2, 1, 4] } else { [1, 2, 4] };
         return each.map(|each| build(CPU_LANES, each, 96)).into();
     }
     let threads = if count > 32 { [64, 32] } else { [32, 64] };

@@ -5,13 +5,17 @@
 //! of compiling a kernel and of some calls of the program together.
 
 use super::contraction::{Contraction, Side};
-use super::{CPU_LANES, NO_AXIS, VECTOR, tile_of, tiles_in_order, workgroups};
+use super::{
+    CPU_LANES, NO_AXIS, NOMINAL_LENGTH, VECTOR, iterations, tile_of, tiles_in_order, workgroups,
+};
 use crate::schedule::shape::Shape;
 use crate::schedule::{Axis, Schedule, Sharing, Tile};
 
 const MOST_CANDIDATES: usize = 12;
 /// The calls of a program that are to repay the compiling of a larger tile.
-const CALLS: f64 = 15.0;
+const CALLS: f64 = 5.0;
+/// The multiply-adds that a kernel with several dynamic lengths is taken to have at least.
+const NOMINAL_WORK: f64 = 1.0e7;
 /// The driver's time to compile one multiply-add of a tile, and one load, over that to run the former.
 /// Both were measured on lavapipe.
 const COMPILE_PRODUCT: f64 = 1.0e6;
@@ -26,7 +30,7 @@ pub(super) fn candidates(contraction: &Contraction, shape: &Shape, launches: i64
     };
     let [first, second] = contraction.sides;
     let batches = [0].into_iter().chain(Some(contraction.batch).filter(|&batch| batch != 0));
-    let steps = CALLS * launches as f64 * contraction.steps as f64;
+    let steps = CALLS * launches as f64 * likely_steps(contraction, shape);
     let mut all = Vec::new();
     for [lanes, uniform] in [[first, second], [second, first]] {
         for lane_tile in fitting(lanes, &LANE_TILES) {
@@ -48,6 +52,17 @@ pub(super) fn candidates(contraction: &Contraction, shape: &Shape, launches: i64
     }
     all.sort_by(|(left, _), (right, _)| left.total_cmp(right));
     all.into_iter().take(MOST_CANDIDATES).map(|(_, schedule)| schedule).collect()
+}
+
+/// The steps of each sum, corrected for dynamic lengths: it is rare for several to be long at once.
+fn likely_steps(contraction: &Contraction, shape: &Shape) -> f64 {
+    let steps = contraction.steps as f64;
+    let dynamic = shape.lengths.iter().filter(|length| length.is_none()).count() as i32;
+    if dynamic < 2 {
+        return steps;
+    }
+    let with_one_long = steps / (NOMINAL_LENGTH as f64).powi(dynamic - 1);
+    with_one_long.max(NOMINAL_WORK / iterations(shape, shape.long_dims()) as f64)
 }
 
 fn size(tile: Option<Tile>) -> i64 {
