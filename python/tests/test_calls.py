@@ -170,6 +170,8 @@ def test_threads_share_a_program(program: spirel.Program) -> None:
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it signals a thread")
 def test_ctrl_c_stops_a_call_and_the_program_still_works(program: spirel.Program) -> None:
+    # A shell starts a background job with Ctrl-C ignored, and Python then sets no handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can only run if the call has let go of the interpreter lock.
     press = threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
     with pytest.raises(KeyboardInterrupt):
