@@ -79,8 +79,8 @@ fn layout(def: &'static OpDef) -> Layout {
 fn property_field(operand: &Operand, index: usize) -> Option<Field> {
     Some(match operand.kind {
         Kind::IdScope | Kind::IdMemorySemantics => Field::Constant(index),
-        Kind::IdRef if operand.name == "MemoryLayout" => Field::Constant(index),
-        Kind::IdRef if operand.name == "Type" => Field::Type(index),
+        Kind::IdRef if operand.name() == "MemoryLayout" => Field::Constant(index),
+        Kind::IdRef if operand.name() == "Type" => Field::Type(index),
         Kind::IdRef => return None,
         Kind::MemoryAccess => Field::Access(index),
         _ if operand.quantifier == Quantifier::Many => Field::Literals(index),
@@ -98,7 +98,7 @@ pub fn word_of(cx: &Context, attr: Attr) -> u32 {
 
 /// How many ids follow a memory access mask and its alignment.
 pub fn access_id_count(mask: MemoryAccess) -> usize {
-    let parameters = Kind::MemoryAccess.enumerants_of(mask.0).flat_map(|bit| bit.parameters);
+    let parameters = Kind::MemoryAccess.enumerants_of(mask.0).flat_map(|bit| bit.parameters());
     parameters.filter(|parameter| parameter.kind != Kind::LiteralInteger).count()
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirel_dialects::arith::{self, AtomicRMWKind, CmpIPredicate};
 use spirel_dialects::{Emit, Values, memref, scf};
-use spirel_ir::{Body, Builder, Context, Op, OpRef, Type, Value};
+use spirel_ir::{Body, Builder, Context, Op, Type, Value};
 
 /// Leaves only updates that WGSL has, and generic ones.
 ///
@@ -81,7 +81,7 @@ pub(crate) fn generalize(
     body: &mut Body,
     chosen: impl Fn(memref::AtomicRMW) -> bool,
 ) {
-    let updates = body.attached_ops().filter_map(OpRef::cast::<memref::AtomicRMW>);
+    let updates = body.all_of::<memref::AtomicRMW>();
     let updates = updates.filter(|&update| chosen(update));
     let work: Vec<_> =
         updates.filter_map(|update| Some((update.id, update.kind().combiner()?))).collect();

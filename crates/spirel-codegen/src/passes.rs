@@ -6,7 +6,7 @@ use spirel_ir::grammar::{Capability, StorageClass};
 use spirel_ir::pass::{OptionKind, Pass, PassOption, PassRun};
 use spirel_ir::rewrite::remove_dead_ops;
 use spirel_ir::types::TypeList;
-use spirel_ir::{Body, Context, Op, Result, ensure};
+use spirel_ir::{Body, Context, Result, ensure};
 use spirel_spirv::{TargetEnv, described_target, float_controls, is_for_webgpu};
 use spirel_transforms::Simplify;
 
@@ -101,7 +101,7 @@ pub static STRUCTURE_CONTROL_FLOW: Pass = on_kernel(
     |run| {
         edit_kernel(run, |cx, body| {
             control::structure_function(cx, body, gpu::Return::DEF, &[])?;
-            control::dissolve(cx, body, &body.all_ops())
+            control::dissolve(cx, body)
         })
     },
 );
@@ -128,10 +128,9 @@ pub static FOLD_ALLOCATION_SIZES: Pass = on_kernel(
     "Simplifies a kernel that allocates by a size which is no constant yet, since only constant sizes can be compiled.",
     |run| {
         edit_kernel(run, |cx, body| {
-            let has_open_size = body.attached_ops().any(|op| {
-                matches!(op.kind(), memref::Alloc::KIND | memref::Alloca::KIND)
-                    && !op.operands().is_empty()
-            });
+            let has_open_size = body
+                .ops_of(|def| matches!(def.kind, memref::Alloc::KIND | memref::Alloca::KIND))
+                .any(|op| !op.operands().is_empty());
             if has_open_size {
                 Simplify::ALL.run(cx, body);
             }
@@ -145,7 +144,7 @@ pub static UNROLL_LOOPS: Pass = on_kernel(
     "Unrolls the loops that are hardly longer without their counter, test and branches.",
     |run| {
         edit_kernel(run, |cx, body| {
-            control::unroll_small_loops(cx, body, &in_any_order(body));
+            control::unroll_small_loops(cx, body);
             Ok(())
         })
     },
@@ -156,7 +155,7 @@ pub static EXPOSE_LANES: Pass = on_kernel(
     "Where a memref holds vectors that SPIR-V lacks, accesses their lanes as more dimensions of it.",
     |run| {
         edit_kernel(run, |cx, body| {
-            views::expose_lanes(cx, body, &in_any_order(body));
+            views::expose_lanes(cx, body);
             Ok(())
         })
     },
@@ -197,10 +196,8 @@ pub static ALLOW_FAST_MATH: Pass =
     on_kernel("spirel-allow-fast-math", "Gives each float op `fastmath<fast>`.", |run| {
         edit_kernel(run, |cx, body| {
             let fast = cx.enum_attr(FastMath::FAST);
-            for op in in_any_order(body) {
-                if let Some(index) = body.op(op).def().prop_index("fastmath") {
-                    body.set_prop_at(op, index, Some(fast));
-                }
+            for op in body.find_ops(|def| def.prop_index("fastmath").is_some()) {
+                body.set_attr(op, "fastmath", Some(fast));
             }
             Ok(())
         })
@@ -223,7 +220,7 @@ pub static EXPAND_MATH: Pass = on_kernel(
     |run| {
         let is_vulkan = !TargetEnv::of(run).allows(Capability::Kernel);
         edit_kernel(run, |cx, body| {
-            numbers::expand_math(cx, body, &body.all_ops(), is_vulkan);
+            numbers::expand_math(cx, body, is_vulkan);
             Ok(())
         })
     },
@@ -392,9 +389,4 @@ fn follow_signature(run: &mut PassRun) {
         let signature = run.cx.function_type(&inputs, &[]);
         run.module.body.set_prop(kernel, gpu::Func::PROPS.function_type, signature);
     }
-}
-
-/// The ops of `body`, listed more quickly than by a walk.
-fn in_any_order(body: &Body) -> Vec<Op> {
-    body.attached_ops().map(|op| op.id).collect()
 }

@@ -61,6 +61,9 @@ fn refuse_doubles(kernel: gpu::Func) -> Result {
     let cx = kernel.cx();
     let body = kernel.contents().body;
     let is_double = |ty: Type| ty.as_memref(cx).map_or(ty, |it| it.element).scalar(cx) == Type::F64;
+    if !body.has_type(is_double) {
+        return Ok(());
+    }
     let is_live = |value| body.is_used(value) || kernel.contents().arguments().contains(&value);
     let mut doubles = body.values().filter(|&value| is_double(body.ty(value)) && is_live(value));
     let Some(first) = doubles.next().filter(|_| kernel.is_kernel()) else { return Ok(()) };
@@ -81,8 +84,8 @@ impl MemoryUsage {
     fn of(kernel: gpu::Func) -> Self {
         let cx = kernel.cx();
         let body = kernel.contents().body;
-        let allocations = (body.attached_ops())
-            .filter(|op| matches!(op.kind(), memref::Alloc::KIND | memref::Alloca::KIND))
+        let allocations = body
+            .ops_of(|def| matches!(def.kind, memref::Alloc::KIND | memref::Alloca::KIND))
             .map(|op| op.result(0));
         let buffers = kernel.contents().arguments().iter().copied().chain(allocations);
 

@@ -2,6 +2,9 @@
 //!
 //! Internal to spirel: its API may change in any release. `cargo xtask grammar` regenerates the
 //! tables. Enumerations are open, so that a value from a newer grammar is still a value.
+//!
+//! An entry names its text and its lists by their positions in pools. Pointers would have to be
+//! patched by the loader each time that a program starts.
 
 use std::fmt;
 
@@ -52,13 +55,12 @@ mod generated {
     pub mod instructions;
     pub mod kinds;
     pub mod names;
+    pub mod pools;
 }
-
-mod retired;
 
 pub use generated::instructions::EXTENDED_SETS;
 pub use generated::names::*;
-pub use retired::RETIRED;
+use generated::pools::{ALIASES, AVAILABILITIES, OPERANDS, TEXT};
 
 /// The first word of every binary.
 pub const MAGIC: u32 = 0x0723_0203;
@@ -120,33 +122,114 @@ pub enum Quantifier {
     Many,
 }
 
+/// The start and the length of a name in the pool of text.
+#[derive(Clone, Copy, Debug)]
+struct Text(u32, u8);
+
+impl Text {
+    #[inline]
+    fn get(self) -> &'static str {
+        &TEXT[self.0 as usize..][..self.1.into()]
+    }
+
+    /// It reads the text only if the lengths agree.
+    #[inline]
+    fn is(self, name: &str) -> bool {
+        usize::from(self.1) == name.len() && self.get() == name
+    }
+}
+
+/// The start and the length of a list in its pool.
+#[derive(Clone, Copy, Debug)]
+struct Run(u16, u8);
+
+impl Run {
+    #[inline]
+    fn of<T>(self, pool: &[T]) -> &[T] {
+        &pool[self.0.into()..][..self.1.into()]
+    }
+}
+
 #[derive(Debug)]
 pub struct Operand {
     pub kind: Kind,
     pub quantifier: Quantifier,
+    name: Text,
+}
+
+impl Operand {
+    pub const fn unnamed(kind: Kind, quantifier: Quantifier) -> Self {
+        operand(kind, quantifier, Text(0, 0))
+    }
+
     /// The specification's name for it; often empty.
-    pub name: &'static str,
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
 }
 
 #[derive(Debug)]
 pub struct Instruction {
-    /// The name, with `Op` in front for a core instruction.
-    pub name: &'static str,
     pub number: u32,
+    name: Text,
+    class: Text,
+    operands: Run,
+    availability: u16,
+}
+
+impl Instruction {
+    /// The name, with `Op` in front for a core instruction.
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
+
     /// The section of the specification; empty in extended sets.
-    pub class: &'static str,
-    pub operands: &'static [Operand],
-    pub availability: &'static Availability,
+    #[inline]
+    pub fn class(&self) -> &'static str {
+        self.class.get()
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &'static [Operand] {
+        self.operands.of(&OPERANDS)
+    }
+
+    #[inline]
+    pub fn availability(&self) -> &'static Availability {
+        &AVAILABILITIES[usize::from(self.availability)]
+    }
 }
 
 #[derive(Debug)]
 pub struct Enumerant {
-    pub name: &'static str,
     pub value: u32,
-    pub aliases: &'static [&'static str],
+    name: Text,
+    aliases: Run,
+    parameters: Run,
+    availability: u16,
+}
+
+impl Enumerant {
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        self.aliases.of(&ALIASES).iter().map(|alias| alias.get())
+    }
+
     /// The operands that follow it in an instruction.
-    pub parameters: &'static [Operand],
-    pub availability: &'static Availability,
+    #[inline]
+    pub fn parameters(&self) -> &'static [Operand] {
+        self.parameters.of(&OPERANDS)
+    }
+
+    #[inline]
+    pub fn availability(&self) -> &'static Availability {
+        &AVAILABILITIES[usize::from(self.availability)]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,13 +262,23 @@ pub fn instructions() -> &'static [Instruction] {
     generated::instructions::CORE
 }
 
+/// The instructions of `SPV_INTEL_joint_matrix`, which are in use but not in Khronos's grammar.
+pub fn retired_instructions() -> &'static [Instruction] {
+    generated::instructions::RETIRED
+}
+
 fn numbered(table: &'static [Instruction], number: u32) -> Option<&'static Instruction> {
     table.binary_search_by_key(&number, |entry| entry.number).ok().map(|at| &table[at])
 }
 
 impl Opcode {
+    /// One of the [`retired_instructions`].
+    #[allow(non_upper_case_globals)]
+    pub const TypeJointMatrixINTEL: Self = Self(6119);
+
     pub fn info(self) -> Option<&'static Instruction> {
-        numbered(instructions(), self.0.into()).or_else(|| numbered(RETIRED, self.0.into()))
+        numbered(instructions(), self.0.into())
+            .or_else(|| numbered(retired_instructions(), self.0.into()))
     }
 }
 
@@ -217,6 +310,13 @@ impl Kind {
         all.binary_search_by_key(&value, |entry| entry.value).ok().map(|at| &all[at])
     }
 
+    /// The enumerant that has this name, or else this alias.
+    pub fn enumerant_named(self, name: &str) -> Option<&'static Enumerant> {
+        let all = self.info().enumerants;
+        let by_alias = || all.iter().find(|entry| entry.aliases().any(|alias| alias == name));
+        all.iter().find(|entry| entry.name.is(name)).or_else(by_alias)
+    }
+
     /// The enumerants that make up `value`: one for each set bit, or the value itself.
     pub fn enumerants_of(self, value: u32) -> impl Iterator<Item = &'static Enumerant> {
         let is_mask = self.info().category == Category::BitEnum;
@@ -232,7 +332,7 @@ impl Kind {
 
     fn write_value(self, value: u32, f: &mut fmt::Formatter) -> fmt::Result {
         match self.enumerant(value) {
-            Some(enumerant) => f.write_str(enumerant.name),
+            Some(enumerant) => f.write_str(enumerant.name()),
             None => write!(f, "{self:?}({value:#x})"),
         }
     }
@@ -249,36 +349,28 @@ const fn needs(
     Availability { since, until, capabilities, extensions }
 }
 
-const fn one(kind: Kind, name: &'static str) -> Operand {
-    Operand { kind, quantifier: Quantifier::One, name }
-}
-
-const fn optional(kind: Kind, name: &'static str) -> Operand {
-    Operand { kind, quantifier: Quantifier::Optional, name }
-}
-
-const fn many(kind: Kind, name: &'static str) -> Operand {
-    Operand { kind, quantifier: Quantifier::Many, name }
+const fn operand(kind: Kind, quantifier: Quantifier, name: Text) -> Operand {
+    Operand { kind, quantifier, name }
 }
 
 const fn instruction(
-    name: &'static str,
+    name: Text,
     number: u32,
-    class: &'static str,
-    operands: &'static [Operand],
-    availability: &'static Availability,
+    class: Text,
+    operands: Run,
+    availability: u16,
 ) -> Instruction {
-    Instruction { name, number, class, operands, availability }
+    Instruction { number, name, class, operands, availability }
 }
 
 const fn enumerant(
-    name: &'static str,
+    name: Text,
     value: u32,
-    aliases: &'static [&'static str],
-    parameters: &'static [Operand],
-    availability: &'static Availability,
+    aliases: Run,
+    parameters: Run,
+    availability: u16,
 ) -> Enumerant {
-    Enumerant { name, value, aliases, parameters, availability }
+    Enumerant { value, name, aliases, parameters, availability }
 }
 
 const fn kind(
@@ -296,16 +388,19 @@ mod tests {
     #[test]
     fn an_opcode_leads_to_its_requirements() {
         let dot = Opcode::SDot.info().unwrap();
-        assert_eq!((dot.name, dot.availability.since), ("OpSDot", Some(Version::V1_6)));
-        assert_eq!(dot.availability.capabilities, [Capability::DotProduct]);
+        assert_eq!((dot.name(), dot.availability().since), ("OpSDot", Some(Version::V1_6)));
+        assert_eq!(dot.availability().capabilities, [Capability::DotProduct]);
     }
 
     #[test]
     fn a_mask_splits_into_its_bits() {
         let mask = MemoryAccess::Volatile | MemoryAccess::Nontemporal;
-        let names: Vec<_> = Kind::MemoryAccess.enumerants_of(mask.0).map(|e| e.name).collect();
+        let names: Vec<_> = Kind::MemoryAccess.enumerants_of(mask.0).map(|e| e.name()).collect();
         assert_eq!(names, ["Volatile", "Nontemporal"]);
         assert_eq!(Kind::MemoryAccess.enumerants_of(0).count(), 0);
-        assert_eq!(Kind::Scope.enumerants_of(3).map(|e| e.name).collect::<Vec<_>>(), ["Subgroup"]);
+        assert_eq!(
+            Kind::Scope.enumerants_of(3).map(|e| e.name()).collect::<Vec<_>>(),
+            ["Subgroup"]
+        );
     }
 }

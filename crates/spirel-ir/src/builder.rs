@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::def::prop::{Prop, PropType};
-use crate::{Block, Body, Context, Loc, Op, OpDef, OpRef, OpState, Region, Type, Value};
+use crate::{Block, Body, Context, Loc, Op, OpDef, OpParts, OpRef, OpState, Region, Type, Value};
 
 /// A place between two ops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,9 +93,19 @@ impl<'a> Builder<'a> {
 
     /// Adds an op whose kind is known only at run time, and that has no region and needs no property.
     pub fn simple(&mut self, def: &'static OpDef, ty: Type, operands: &[Value]) -> Value {
-        let op = self.body.create_plain(def, self.loc, &[ty], operands);
+        let parts =
+            OpParts { results: &[&[ty]], operands: &[operands], props: &[], successors: &[] };
+        let result = Value::from_u32(self.value_bound() as u32);
+        let op = self.body.create_plain(def, self.loc, &parts);
         self.body.attach(op, self.position);
-        self.op(op).result(0)
+        result
+    }
+
+    /// Adds an op with empty regions: what each view's `build` does.
+    pub fn compose(&mut self, def: &'static OpDef, parts: &OpParts) -> Op {
+        let op = self.body.compose(def, self.loc, parts);
+        self.body.attach(op, self.position);
+        op
     }
 
     /// Sets a property of what `build` returned.

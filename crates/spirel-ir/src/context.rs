@@ -176,6 +176,24 @@ impl Context {
         pool.install(|| items.into_iter().enumerate().par_bridge().for_each(finish));
     }
 
+    /// The results of both. On enough `ops`, a worker runs `aside` while this thread runs `work`.
+    pub fn join<T, U: Send>(
+        &self,
+        ops: usize,
+        work: impl FnOnce() -> T,
+        aside: impl FnOnce() -> U + Send,
+    ) -> (T, U) {
+        let Some(pool) = (ops >= PARALLEL_OPS).then(|| self.pool()).flatten() else {
+            return (work(), aside());
+        };
+        let mut other = None;
+        let own = pool.in_place_scope(|scope| {
+            scope.spawn(|_| other = Some(aside()));
+            work()
+        });
+        (own, other.expect("a scope waits for what it has spawned"))
+    }
+
     /// The result of `work`, if `check` passes. On enough `ops`, the two run at the same time.
     pub fn checked<T: Send>(
         &self,

@@ -27,12 +27,12 @@ mod verify;
 
 pub use attrs::{Attr, AttrData, Blob, NamedAttr};
 pub use body::{
-    Block, BlockRef, Body, Mapping, Module, Op, OpRef, OpState, Region, RegionRef, Use, Value,
-    ValueRange,
+    Block, BlockRef, Body, Mapping, Module, Op, OpParts, OpRef, OpState, Region, RegionRef, Use,
+    Value, ValueRange,
 };
 pub use builder::{Builder, Position};
 pub use context::Context;
-pub use def::{Dialect, Folded, OpDef, OpKind, Registry, Trait, View};
+pub use def::{Dialect, Folded, LazyDef, OpDef, OpKind, Registry, Trait, View};
 pub use diagnostic::{Diagnostic, Result, nearest_name};
 pub use dominance::{Cfg, DominatorTree};
 pub use input::Input;
@@ -54,8 +54,8 @@ pub mod prelude {
     pub use crate::def::{Encoding, Enumeration, Trait::*, TypeRule::*};
     pub use crate::text::{Draft, Namer, Parser, Printer, RegionStyle};
     pub use crate::{
-        Attr, AttrData, Block, Body, Builder, Context, DYNAMIC, Diagnostic, Folded, Loc, Op, OpDef,
-        OpRef, OpState, Result, Trait, Type, TypeData, Value, Verifier, View, ensure, enums, flags,
-        ops, records,
+        Attr, AttrData, Block, Body, Builder, Context, DYNAMIC, Diagnostic, Folded, LazyDef, Loc,
+        Op, OpDef, OpRef, OpState, Result, Trait, Type, TypeData, Value, Verifier, View, ensure,
+        enums, flags, ops, records,
     };
 }

@@ -94,6 +94,10 @@ impl Source {
         &self.text
     }
 
+    pub(crate) fn has_hex_runs(&self) -> bool {
+        !self.hex_runs.is_empty()
+    }
+
     /// The parts of `range` that may hold anything but hex digits.
     pub(crate) fn outside_hex_runs(
         &self,

@@ -51,14 +51,17 @@ impl<'a> References<'a> {
 }
 
 fn names_in(function: OpRef) -> Vec<Attr> {
+    let Some(body) = function.nested() else { return Vec::new() };
     let mut names = Vec::new();
-    function.walk_deep(&mut |op| match op.kind() {
-        AddressOf::KIND => names.push(AddressOf(op).variable()),
-        FunctionCall::KIND => names.push(FunctionCall(op).callee()),
-        AnyOp::KIND => {
-            names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx())))
+    let may_name =
+        |def: &OpDef| matches!(def.kind, AddressOf::KIND | FunctionCall::KIND | AnyOp::KIND);
+    for op in body.find_ops(may_name) {
+        let op = body.op(op);
+        match op.kind() {
+            AddressOf::KIND => names.push(AddressOf(op).variable()),
+            FunctionCall::KIND => names.push(FunctionCall(op).callee()),
+            _ => names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx()))),
         }
-        _ => {}
-    });
+    }
     names
 }

@@ -25,8 +25,11 @@ pub(crate) fn expect_count(op: OpRef, what: &str, wanted: u32, found: u32) -> Re
 }
 
 /// The function or graph that `op` is in.
+#[inline]
 pub(crate) fn enclosing_function<'a>(v: &'a Verifier, op: OpRef<'a>) -> Result<OpRef<'a>> {
-    let scope = v.ancestors(op).find(|outer| outer.has(FunctionLike) || outer.has(HoldsSymbols));
+    let is_scope = |outer: &OpRef| outer.has(FunctionLike) || outer.has(HoldsSymbols);
+    // Such an op is isolated, so none lies between `op` and the owner of its body.
+    let scope = v.owner().filter(is_scope).or_else(|| v.ancestors(op).find(is_scope));
     scope.filter(|scope| scope.has(FunctionLike)).ok_or_else(|| op.error("must be in a function"))
 }
 

@@ -18,7 +18,7 @@ fn each_op_has_the_result_of_its_instruction() {
             operand.kind == Kind::IdResult && operand.quantifier == Quantifier::One
         };
         assert_eq!(
-            instruction.operands.iter().any(is_result),
+            instruction.operands().iter().any(is_result),
             def.results.len() == 1,
             "{}",
             def.name
@@ -107,7 +107,7 @@ fn named_structs_that_double_through_aliases_are_refused() {
 type Reference = fn(i8, i8) -> Option<i8>;
 
 /// What each op gives for two bytes; none where SPIR-V leaves that undefined.
-const REFERENCES: [(&OpDef, Reference); 12] = [
+const REFERENCES: [(&LazyDef, Reference); 12] = [
     (spirv::IAdd::DEF, |x, y| Some(x.wrapping_add(y))),
     (spirv::ISub::DEF, |x, y| Some(x.wrapping_sub(y))),
     (spirv::IMul::DEF, |x, y| Some(x.wrapping_mul(y))),

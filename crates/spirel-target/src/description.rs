@@ -163,8 +163,7 @@ pub struct FloatControls {
 
 /// The capability that the SPIR-V specification calls `name`.
 pub fn capability_named(name: &str) -> Result<Capability, String> {
-    let mut known = Capability::KIND.info().enumerants.iter();
-    let found = known.find(|entry| entry.name == name || entry.aliases.contains(&name));
+    let found = Capability::KIND.enumerant_named(name);
     found
         .map(|entry| Capability(entry.value))
         .ok_or_else(|| format!("there is no capability `{name}`"))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use spirel_dialects::{Emit, gpu, memref};
-use spirel_ir::{Attr, Block, Body, Builder, Context, Op, OpRef, Type, Value};
+use spirel_ir::{Attr, Block, Body, Builder, Context, Op, Type, Value};
 
 use crate::bindings::BINDING_ALIGNMENT;
 use crate::nest::element_bytes;
@@ -34,7 +34,7 @@ struct Arena {
 }
 
 pub fn share_arenas(cx: &Context, body: &mut Body) {
-    let allocs = body.attached_ops().filter_map(OpRef::cast::<memref::Alloc>);
+    let allocs = body.all_of::<memref::Alloc>();
     let scratch: Vec<Op> = allocs.filter(|&alloc| is_scratch(alloc)).map(|op| op.id).collect();
     let mut blocks = Vec::new();
     for alloc in scratch {

@@ -6,7 +6,7 @@ use spirel_ir::builtin::ModuleOp;
 use spirel_ir::pass::{OptionKind, Pass, PassOption};
 use spirel_ir::prelude::*;
 use spirel_ir::text::{Parser, parse_fragment};
-use spirel_ir::{Mapping, Module, Position, SymbolTable};
+use spirel_ir::{LazyDef, Mapping, Module, Position, SymbolTable};
 
 use spirel_ir::for_each_reference;
 
@@ -56,7 +56,7 @@ pub static SINK_INTO_LAUNCHES: Pass = Pass::new(
 );
 
 /// The ops that give the arguments of a launch's region, three each.
-const ID_OPS: [&OpDef; 6] = [
+const ID_OPS: [&LazyDef; 6] = [
     gpu::BlockId::DEF,
     gpu::ThreadId::DEF,
     gpu::GridDim::DEF,

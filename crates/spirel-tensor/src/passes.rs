@@ -206,7 +206,7 @@ pub static SHARE_ARENAS: Pass = on_program(
     "Places the buffers of static size that only kernels touch in a few allocations, where those that are never live together overlap. All that only kernels touch get `spirel.scratch`, and start undefined.",
     |run| {
         for_each_function(run, &|cx, body| {
-            if body.attached_ops().any(|op| op.kind() == gpu::LaunchFunc::KIND) {
+            if body.all_of::<gpu::LaunchFunc>().next().is_some() {
                 arenas::share_arenas(cx, body);
                 Simplify { licm: false, ..Simplify::ALL }.run(cx, body);
             }
@@ -329,6 +329,6 @@ fn has_launches(module: &Body) -> bool {
 }
 
 fn is_launching_function(op: OpRef) -> bool {
-    let has_launch = |body: &Body| body.attached_ops().any(|op| op.kind() == gpu::Launch::KIND);
+    let has_launch = |body: &Body| body.all_of::<gpu::Launch>().next().is_some();
     op.kind() == func::Func::KIND && op.nested().is_some_and(has_launch)
 }

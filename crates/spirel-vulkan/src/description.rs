@@ -51,7 +51,7 @@ pub(crate) fn describe(
     }
 
     let known = capabilities.iter().filter_map(|capability| capability.info());
-    let brought = known.flat_map(|info| info.availability.extensions).copied();
+    let brought = known.flat_map(|info| info.availability().extensions).copied();
     let extensions: BTreeSet<_> = brought.chain(features.spirv_extensions()).collect();
 
     Some(Description {

@@ -100,7 +100,8 @@ fn check_order(def: &'static OpDef, grammar: &[Operand]) -> Result<(), String> {
     let places =
         (0..fields.len()).filter(|&at| matches!(fields[at], Field::Operand | Field::Operands));
     for (slot, place) in def.operands.iter().zip(places) {
-        let wanted = grammar.iter().position(|operand| letters(operand.name) == letters(slot.name));
+        let wanted =
+            grammar.iter().position(|operand| letters(operand.name()) == letters(slot.name));
         if let Some(wanted) = wanted.filter(|&wanted| wanted != place) {
             return Err(format!("writes `{}` as operand {place}, and not {wanted}", slot.name));
         }

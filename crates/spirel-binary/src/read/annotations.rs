@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
         for applied in uses {
             let unknown =
                 || applied.inst.error(format!("SPIR-V has no decoration {}", applied.decoration.0));
-            let parameters = applied.decoration.info().ok_or_else(unknown)?.parameters;
+            let parameters = applied.decoration.info().ok_or_else(unknown)?.parameters();
             lists.push(self.arguments(applied.inst, parameters, applied.parameters)?);
         }
         if let Some(value) = mlir_value(cx, uses, &lists) {
@@ -220,8 +220,8 @@ fn mlir_value(cx: &Context, uses: &[Applied], arguments: &[AttrList]) -> Option<
         (Decoration::LinkageAttributes, Some(word)) => {
             Some(spirv::Linkage::make(cx, arguments[0][0], known(LinkageType(word))?))
         }
-        (decoration, Some(word)) if decoration.info()?.parameters.len() == 1 => {
-            let is_literal = decoration.info()?.parameters[0].kind == Kind::LiteralInteger;
+        (decoration, Some(word)) if decoration.info()?.parameters().len() == 1 => {
+            let is_literal = decoration.info()?.parameters()[0].kind == Kind::LiteralInteger;
             (is_literal && arguments[0].len() == 1).then(|| cx.int(Type::I32, word.into()))
         }
         _ => None,

@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
             Opcode::Function => "fn",
             Opcode::GraphARM => "graph",
             Opcode::Variable | Opcode::UntypedVariableKHR => "var",
-            _ if inst.info().name.starts_with("OpSpec") => "spec_const",
+            _ if inst.info().name().starts_with("OpSpec") => "spec_const",
             _ => "id",
         };
         let wanted = wanted.filter(|name| name.as_bytes(cx) != Some(b""));

@@ -105,7 +105,7 @@ pub fn place_error(words: &[u32], offset: Option<usize>, error: Diagnostic) -> D
     let Some(offset) = offset else { return error };
     let opcode =
         words.get(offset).filter(|_| offset >= HEADER_WORDS).map(|&word| Opcode(word as u16));
-    let name = opcode.and_then(Opcode::info).map(|info| format!(", in {}", info.name));
+    let name = opcode.and_then(Opcode::info).map(|info| format!(", in {}", info.name()));
     Loc::UNKNOWN.error(format!("at word {offset}{}: {}", name.unwrap_or_default(), error.message()))
 }
 
@@ -144,7 +144,7 @@ impl<'a> Binary<'a> {
     #[inline]
     fn outputs_of(&mut self, opcode: Opcode) -> Option<[bool; 2]> {
         let look_up = || {
-            let first = opcode.info()?.operands.iter().take(2);
+            let first = opcode.info()?.operands().iter().take(2);
             Some(
                 [Kind::IdResultType, Kind::IdResult]
                     .map(|kind| first.clone().any(|it| it.kind == kind)),

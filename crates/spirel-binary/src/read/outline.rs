@@ -69,7 +69,7 @@ impl Outline {
             }
             opcode if notes::SOURCE_OPCODES.contains(&opcode) => &mut self.sources,
             opcode if declares_type(opcode) && inst.id != 0 => &mut self.types,
-            _ => match inst.info().class {
+            _ => match inst.info().class() {
                 "Annotation" => &mut self.annotations,
                 "Arithmetic" | "Bit" | "Composite" | "Control-Flow" | "Conversion" | "Function"
                 | "Image" => {
@@ -89,7 +89,7 @@ impl Outline {
 }
 
 pub fn declares_type(opcode: Opcode) -> bool {
-    opcode.info().is_some_and(|info| info.name.starts_with("OpType"))
+    opcode.info().is_some_and(|info| info.name().starts_with("OpType"))
 }
 
 fn function_at(binary: &Binary, start: Index) -> Result<Range<Index>> {

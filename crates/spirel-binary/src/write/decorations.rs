@@ -61,7 +61,7 @@ impl Writer<'_> {
         decoration: Decoration,
         value: Attr,
     ) -> Result {
-        let parameters = decoration.info().map_or(&[][..], |info| info.parameters);
+        let parameters = decoration.info().map_or(&[][..], |info| info.parameters());
         for arguments in decoration_uses(self.cx, value) {
             let pieces = encode_arguments(self.cx, parameters, &arguments)
                 .map_err(|why| self.loc.error(format!("the decoration {decoration:?} {why}")))?;

@@ -153,7 +153,7 @@ impl<'a> Writer<'a> {
 
     fn check_loop_parameters(&self, op: OpRef, control: &[u32]) -> Result {
         let bits = spirel_ir::grammar::Kind::LoopControl.enumerants_of(control[0]);
-        let wanted = bits.map(|bit| bit.parameters.len()).sum::<usize>();
+        let wanted = bits.map(|bit| bit.parameters().len()).sum::<usize>();
         let given = control.len() - 1;
         let name = notes::LOOP_PARAMETERS;
         ensure!(given >= wanted, op, "needs {wanted} numbers in `{name}` on its first branch");

@@ -127,7 +127,7 @@ impl Sections {
             Opcode::Name | Opcode::MemberName => &mut self.names,
             Opcode::ModuleProcessed => &mut self.processes,
             Opcode::GraphEntryPointARM => &mut self.graphs,
-            _ if opcode.info().is_some_and(|info| info.class == "Annotation") => {
+            _ if opcode.info().is_some_and(|info| info.class() == "Annotation") => {
                 &mut self.annotations
             }
             _ => &mut self.globals,

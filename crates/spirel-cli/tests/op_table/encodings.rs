@@ -29,7 +29,7 @@ impl Decoder {
         while let Some(&first) = rest.first() {
             let words = rest.split_off(..(first >> 16) as usize).ok_or("the binary ends early")?;
             let opcode = Opcode(first as u16);
-            let name = opcode.info().ok_or("an opcode is unknown")?.name;
+            let name = opcode.info().ok_or("an opcode is unknown")?.name();
             self.instruction(opcode, &words[1..]).map_err(|fault| format!("{name} {fault}"))?;
         }
         match self.used.difference(&self.defined).next() {
@@ -40,7 +40,7 @@ impl Decoder {
 
     fn instruction(&mut self, opcode: Opcode, mut words: &[u32]) -> Result<(), String> {
         self.encodings.insert(Encoding::Core(opcode));
-        let operands = opcode.info().expect("the opcode is known").operands;
+        let operands = opcode.info().expect("the opcode is known").operands();
         match (opcode, words) {
             (Opcode::ExtInstImport, [id, name @ ..]) => {
                 self.sets.insert(*id, name.iter().flat_map(|word| word.to_le_bytes()).collect());
@@ -56,7 +56,7 @@ impl Decoder {
                 };
                 self.encodings.insert(encoding);
                 self.operands(&operands[..4], &mut words)?;
-                self.operands(info.ok_or("is not in its set")?.operands, &mut words)?;
+                self.operands(info.ok_or("is not in its set")?.operands(), &mut words)?;
             }
             _ => self.operands(operands, &mut words)?,
         }
@@ -89,7 +89,7 @@ impl Decoder {
             (Kind::LiteralContextDependentNumber, _) => *words = &[],
             (Kind::LiteralSpecConstantOpInteger, _) => {
                 let wrapped = Opcode(word as u16).info().ok_or("wraps an unknown opcode")?;
-                self.operands(&wrapped.operands[2..], words)?;
+                self.operands(&wrapped.operands()[2..], words)?;
             }
             // The grammar has dropped this capability, whose ops spirel keeps.
             (Kind::Capability, _) if word == JOINT_MATRIX => {}
@@ -102,7 +102,7 @@ impl Decoder {
                     return Err(format!("has {word} for its {kind:?}"));
                 }
                 for enumerant in kind.enumerants_of(word) {
-                    self.operands(enumerant.parameters, words)?;
+                    self.operands(enumerant.parameters(), words)?;
                 }
             }
         }

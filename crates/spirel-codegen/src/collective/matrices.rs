@@ -19,7 +19,7 @@ use super::needs::describe_subgroups;
 use super::uniform::Uniformity;
 use super::workgroup::{Workgroup, workgroup_size};
 use crate::cells::split_into_cells;
-use crate::numbers::{Widths, has_type, retype};
+use crate::numbers::{Widths, retype};
 use crate::vector::legalize_vectors;
 use crate::views::storage_class;
 
@@ -32,7 +32,7 @@ const MOST_PRODUCTS: i64 = 1 << 18;
 /// Emulates the matrices of a flattened kernel, unless the target has them all.
 pub(crate) fn emulate_matrices(run: &mut PassRun) -> Result {
     let cx = run.cx;
-    if !has_type(run.body(), |ty| MMAMatrix::get(cx, ty).is_some()) {
+    if !run.body().has_type(|ty| MMAMatrix::get(cx, ty).is_some()) {
         return Ok(());
     }
     let target = TargetEnv::of(run);

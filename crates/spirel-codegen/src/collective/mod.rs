@@ -13,7 +13,7 @@ mod workgroup;
 
 use spirel_dialects::gpu;
 use spirel_ir::pass::PassRun;
-use spirel_ir::{Builder, Op, OpRef, Result};
+use spirel_ir::{Builder, Op, OpDef, OpRef, Result};
 use spirel_math::SharedBuilder;
 use spirel_spirv::{TargetEnv, described_target};
 use spirel_target::DeviceKind;
@@ -32,8 +32,8 @@ use crate::numbers::Widths;
 pub(crate) fn emulate_subgroups(run: &mut PassRun) -> Result {
     let cx = run.cx;
     let stated = stated_size(gpu::Func(run.op()))?;
-    let is_collective = |op: OpRef| is_about_subgroups(op) || op.kind() == gpu::AllReduce::KIND;
-    if stated.is_none() && !run.body().attached_ops().any(is_collective) {
+    let is_collective = |def: &OpDef| is_about_subgroups(def) || def.kind == gpu::AllReduce::KIND;
+    if stated.is_none() && run.body().ops_of(is_collective).next().is_none() {
         return Ok(());
     }
     let target = TargetEnv::of(run);
@@ -51,8 +51,7 @@ pub(crate) fn emulate_subgroups(run: &mut PassRun) -> Result {
     if body.attached_ops().filter_map(OpRef::cast).any(has_open_width) {
         Simplify::ALL.run(cx, body);
     }
-    let ops: Vec<Op> =
-        body.attached_ops().filter(|&op| is_collective(op)).map(|op| op.id).collect();
+    let ops: Vec<Op> = body.ops_of(is_collective).map(|op| op.id).collect();
     let plan = site.plan(body, &ops, stated);
     let uniformity = Uniformity::of(body);
 

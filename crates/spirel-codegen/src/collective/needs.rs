@@ -2,7 +2,7 @@
 
 use spirel_dialects::gpu::{self, BroadcastType};
 use spirel_ir::grammar::Capability;
-use spirel_ir::{Attr, Body, Context, Op, OpRef, Result, Trait, Type, Value};
+use spirel_ir::{Attr, Body, Context, Op, OpDef, OpRef, Result, Trait, Type, Value};
 use spirel_spirv::{ENTRY_POINT_ABI, EntryPointAbi, TargetEnv};
 use spirel_target::{SubgroupChoice, Subgroups};
 use spirel_words::reflect::SubgroupNeeds;
@@ -24,9 +24,9 @@ pub(super) struct Site<'a> {
     pub is_ragged: bool,
 }
 
-pub(super) fn is_about_subgroups(op: OpRef) -> bool {
+pub(super) fn is_about_subgroups(def: &OpDef) -> bool {
     matches!(
-        op.kind(),
+        def.kind,
         gpu::LaneId::KIND
             | gpu::SubgroupId::KIND
             | gpu::NumSubgroups::KIND
@@ -50,7 +50,7 @@ pub(super) fn stated_size(kernel: gpu::Func) -> Result<Option<u32>> {
 impl Site<'_> {
     /// For a kernel with these collective `ops`, which may have `stated` a size.
     pub fn plan(&self, body: &Body, ops: &[Op], stated: Option<u32>) -> SubgroupNeeds {
-        let ops = || ops.iter().map(|&op| body.op(op)).filter(|&op| is_about_subgroups(op));
+        let ops = || ops.iter().map(|&op| body.op(op)).filter(|&op| is_about_subgroups(op.def()));
         let least = least_size(ops(), self.threads);
         let choice = self.subgroups.choose(stated, least, self.threads as u64);
         let has_them = choice != SubgroupChoice::Impossible

@@ -44,9 +44,14 @@ pub fn structure_function(
 }
 
 /// Dissolves the ops that only wrap a region, and those that a GPU has no use for.
-pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
+pub(crate) fn dissolve(cx: &Context, body: &mut Body) -> Result {
+    let ops = body.find_ops(|def| match def.kind {
+        scf::For::KIND | scf::If::KIND => false,
+        cf::Assert::KIND | UnrealizedCast::KIND => true,
+        _ => !def.regions.is_empty(),
+    });
     // From the inside out, so that a region is structured before it moves into the one around it.
-    for &id in ops.iter().rev() {
+    for id in ops.into_iter().rev() {
         let op = body.op(id);
         match op.kind() {
             scf::Parallel::KIND => serialize_parallel(&mut Builder::before(cx, body, id), id),
@@ -60,7 +65,7 @@ pub(crate) fn dissolve(cx: &Context, body: &mut Body, ops: &[Op]) -> Result {
                 let ty = op.result_type();
                 let region = body.nested_mut(id);
                 structure_function(cx, region, gpu::Yield::DEF, &[ty])?;
-                dissolve(cx, region, &region.all_ops())?;
+                dissolve(cx, region)?;
             }
             _ if op.only_wraps_region() => {
                 let region = op.region(0).id;

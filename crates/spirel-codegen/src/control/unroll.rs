@@ -15,9 +15,8 @@ struct Iterations {
     count: u64,
 }
 
-pub(crate) fn unroll_small_loops(cx: &Context, body: &mut Body, ops: &[Op]) {
-    let is_loop = |&op: &Op| body.op(op).as_loop().is_some() && body.op(op).is_attached();
-    let mut loops: Vec<Op> = ops.iter().copied().filter(is_loop).collect();
+pub(crate) fn unroll_small_loops(cx: &Context, body: &mut Body) {
+    let mut loops: Vec<Op> = body.ops_of(|def| def.loop_like.is_some()).map(|op| op.id).collect();
     // From the inside out, as an outer loop may qualify once its inner one is gone.
     loops.sort_by_cached_key(|&op| Reverse(body.op(op).ancestors().count()));
     for op in loops {

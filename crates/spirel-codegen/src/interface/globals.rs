@@ -24,7 +24,7 @@ const GLOBAL: &str = "spirel.global";
 pub(super) fn pass_as_arguments(b: &mut Builder, arg_attrs: &mut Vec<Attr>) -> Result {
     let cx = b.cx;
     let entry = b.position.block;
-    let uses = b.attached_ops().filter(|op| op.kind() == memref::GetGlobal::KIND);
+    let uses = b.all_of::<memref::GetGlobal>();
     let uses: Vec<Op> = uses.map(|op| op.id).collect();
     let mut views = FxHashMap::<Attr, Value>::default();
     for &id in &uses {

@@ -20,7 +20,9 @@ pub(super) fn find(body: &Body) -> Vec<(Op, u32)> {
         gpu::GridDim::KIND => Some(3 + gpu::GridDim(op).dimension() as u32),
         _ => None,
     };
-    body.attached_ops().filter_map(|op| Some((op.id, position(op)?))).collect()
+    body.ops_of(|def| def.dialect() == "gpu")
+        .filter_map(|op| Some((op.id, position(op)?)))
+        .collect()
 }
 
 /// Has `id` count in the whole launch, which has so many more `workgroups` than its dispatch.

@@ -11,7 +11,7 @@ use spirel_words::describe;
 use spirel_words::reflect::Printing;
 
 pub(super) fn find(body: &Body) -> Vec<Op> {
-    body.attached_ops().filter(|op| op.kind() == gpu::Printf::KIND).map(|op| op.id).collect()
+    body.all_of::<gpu::Printf>().map(|op| op.id).collect()
 }
 
 /// Has the `prints` write to `buffer`, which is at `binding`. Returns what [`describe`] reads.

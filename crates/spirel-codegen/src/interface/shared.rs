@@ -16,7 +16,7 @@ pub(super) const RESERVED_BYTES: &str = "spirel.reserved_shared_bytes";
 /// guess: most of what the kernel's other allocations leave of `limit`.
 pub(super) fn allocate(b: &mut Builder, launched: Option<Attr>, limit: u32) -> Result<Option<i64>> {
     let cx = b.cx;
-    let ops = b.attached_ops().filter(|op| op.kind() == gpu::DynamicSharedMemory::KIND);
+    let ops = b.all_of::<gpu::DynamicSharedMemory>();
     let ops: Vec<Op> = ops.map(|op| op.id).collect();
     let Some(&first) = ops.first() else { return Ok(None) };
     let users = || ops.iter().flat_map(|&op| b.users(b.op(op).result(0)));

@@ -5,13 +5,22 @@ use spirel_dialects::{Values, math};
 use spirel_ir::{Body, Builder, Context, Op, OpRef, Type};
 use spirel_math::{Formula, Num, SharedBuilder};
 
-/// Replaces the math ops among `ops` that the target has no good instruction for.
-pub(crate) fn expand_math(cx: &Context, body: &mut Body, ops: &[Op], is_vulkan: bool) {
+/// Replaces the math ops that the target has no good instruction for.
+pub(crate) fn expand_math(cx: &Context, body: &mut Body, is_vulkan: bool) {
+    use arith::{RemF, ScalingExtF, ScalingTruncF};
+    let ops = body.find_ops(|def| {
+        def.dialect() == "math"
+            || matches!(def.kind, RemF::KIND | ScalingExtF::KIND | ScalingTruncF::KIND)
+    });
+    expand_each(cx, body, &ops, is_vulkan);
+}
+
+fn expand_each(cx: &Context, body: &mut Body, ops: &[Op], is_vulkan: bool) {
     for &id in ops {
         let op = body.op(id);
         if op.kind() == math::Sincos::KIND && op.is_attached() {
             let parts = split_sincos(&mut Builder::before(cx, body, id), id);
-            expand_math(cx, body, &parts, is_vulkan);
+            expand_each(cx, body, &parts, is_vulkan);
         } else if matches!(op.kind(), arith::ScalingExtF::KIND | arith::ScalingTruncF::KIND) {
             expand_scaling(Builder::before(cx, body, id), id);
         } else if needs_formula(op, is_vulkan) {

@@ -10,7 +10,7 @@ use spirel_ir::{Attr, Body, Builder, Context, Op, OpRef, Position, Trait, Type, 
 use spirel_math::{NarrowFormat, Num, SharedBuilder};
 
 use super::Widths;
-use super::retype::{has_type, retype};
+use super::retype::retype;
 use crate::views::storage_class;
 
 /// What an `f32` stands for.
@@ -69,7 +69,7 @@ fn hold_in_singles(cx: &Context, body: &mut Body, held: &impl Fn(Type) -> Option
         }),
         None => held(ty.scalar(cx)).map_or(ty, |_| ty.with_element(cx, Type::F32)),
     };
-    if !has_type(body, |ty| holder(ty) != ty) {
+    if !body.has_type(|ty| holder(ty) != ty) {
         return;
     }
     let Some(entry) = body.entry().map(|entry| entry.id) else { return };

@@ -1,15 +1,13 @@
 //! Narrowing to a native `f16`, where the device's own rounding is not the one that is asked for.
 
 use spirel_dialects::arith::{self, FastMath, RoundingMode};
-use spirel_ir::{Body, Builder, Context, FloatKind, Op, OpRef, Type};
+use spirel_ir::{Body, Builder, Context, FloatKind, Op, Type};
 use spirel_math::{NarrowFormat, Num, SharedBuilder};
-
-use super::retype::has_type;
 
 /// Rounds such operands first, which leaves the device nothing to round. `rounds_to_even` says
 /// that the target can be told to do that itself.
 pub(crate) fn round_halves(cx: &Context, body: &mut Body, rounds_to_even: bool) {
-    if !has_type(body, |ty| ty.scalar(cx) == Type::F16) {
+    if !body.has_type(|ty| ty.scalar(cx) == Type::F16) {
         return;
     }
     let needed_mode = |op: arith::TruncF| {
@@ -25,7 +23,7 @@ pub(crate) fn round_halves(cx: &Context, body: &mut Body, rounds_to_even: bool) 
             _ => None,
         }
     };
-    let narrowings = body.attached_ops().filter_map(OpRef::cast::<arith::TruncF>);
+    let narrowings = body.all_of::<arith::TruncF>();
     let work: Vec<(Op, _)> = narrowings.filter_map(|op| Some((op.id, needed_mode(op)?))).collect();
     for (op, mode) in work {
         let input = arith::TruncF(body.op(op)).input();

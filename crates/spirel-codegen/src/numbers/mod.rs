@@ -17,7 +17,7 @@ pub(crate) use self::expand::expand_math;
 pub(crate) use self::floats::{demote_doubles, emulate_narrow_floats};
 pub(crate) use self::halves::round_halves;
 pub(crate) use self::promote::{EMULATE_UNSUPPORTED_FLOATS, EXTEND_MATH};
-pub(crate) use self::retype::{has_type, retype};
+pub(crate) use self::retype::retype;
 pub(crate) use self::wide::{EMULATE_WIDE_INT, emulate_wide_integers};
 pub(crate) use self::widths::Widths;
 pub(crate) use self::zeros::hide_zeros;

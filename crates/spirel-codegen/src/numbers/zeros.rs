@@ -36,7 +36,7 @@ pub(crate) fn hide_zeros(cx: &Context, body: &mut Body) {
 
 /// The driver negates a boolean's 1 or 0 to make -1 or 0 of it.
 fn expose_signs_of_booleans(cx: &Context, body: &mut Body) {
-    let casts = body.attached_ops().filter(|op| op.kind() == arith::SIToFP::KIND);
+    let casts = body.all_of::<arith::SIToFP>();
     let casts = casts.filter(|op| op.operand_type(0).scalar(cx) == Type::I1);
     for (op, flag, float) in
         casts.map(|op| (op.id, op.operand(0), op.result(0))).collect::<Vec<_>>()

@@ -27,7 +27,7 @@ pub static LEGALIZE_VECTORS: Pass = Pass::new(
     "Breaks vectors that SPIR-V lacks into scalars, and vector accesses into those of elements. A kernel with such accesses gets `spirel.coalesce`.",
     |run| {
         let is_kernel = run.op().cast::<gpu::Func>().is_some_and(gpu::Func::is_kernel);
-        if is_kernel && run.body().attached_ops().any(accesses_neighbours) {
+        if is_kernel && run.body().ops_of(accesses_neighbours).next().is_some() {
             let kernel = run.op().id;
             run.module.body.set_attr(kernel, crate::COALESCE, Some(Attr::UNIT));
         }
@@ -36,9 +36,9 @@ pub static LEGALIZE_VECTORS: Pass = Pass::new(
     },
 );
 
-fn accesses_neighbours(op: OpRef) -> bool {
+fn accesses_neighbours(def: &OpDef) -> bool {
     use vector::{Load, Store, TransferRead, TransferWrite};
-    matches!(op.kind(), Load::KIND | Store::KIND | TransferRead::KIND | TransferWrite::KIND)
+    matches!(def.kind, Load::KIND | Store::KIND | TransferRead::KIND | TransferWrite::KIND)
 }
 
 /// The most ops that one body may grow by.
@@ -57,12 +57,9 @@ pub(crate) fn legalize_wide_vectors(cx: &Context, body: &mut Body, widths: Width
 }
 
 fn legalize(cx: &Context, body: &mut Body, legal: Legal) -> Result {
-    let mut work = Vec::new();
-    body.walk(&mut |op| {
-        if needs_work(op, legal) {
-            work.push(op.id);
-        }
-    });
+    let has_foreign_types = body.has_type(|ty| !ty.is_fixed() && !legal.is_native(cx, ty));
+    let mut work = body.find_ops(|def| has_foreign_types || def.dialect() == "vector");
+    work.retain(|&op| needs_work(body.op(op), legal));
     let Some(&first) = work.first() else { return Ok(()) };
     let limit = body.op_bound() + MOST_NEW_OPS;
     let mut s = Scalarizer::new(Builder::before(cx, body, first), legal);

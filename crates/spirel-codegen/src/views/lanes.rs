@@ -2,7 +2,7 @@
 
 use spirel_dialects::{Emit, Mixed, MixedList, Values, gpu, memref, vector};
 use spirel_ir::builtin::UnrealizedCast;
-use spirel_ir::{Body, Builder, Context, Op, Type, Value};
+use spirel_ir::{Body, Builder, Context, Type, Value};
 
 use super::descriptor::{Descriptor, packed_strides, static_layout};
 use crate::cells::scale_lead_dimension;
@@ -14,8 +14,15 @@ pub(super) fn odd_shape(cx: &Context, element: Type) -> Option<&[i64]> {
 
 /// Has each access to such an element go through a cast that shows the lanes as more dimensions.
 /// An access through a `vector.type_cast` goes to the memref that has those dimensions already.
-pub(crate) fn expose_lanes(cx: &Context, body: &mut Body, ops: &[Op]) {
-    for &id in ops {
+pub(crate) fn expose_lanes(cx: &Context, body: &mut Body) {
+    let holds_odd_vectors =
+        |ty: Type| ty.as_memref(cx).is_some_and(|memref| odd_shape(cx, memref.element).is_some());
+    if !body.may_have(|def| def.kind == vector::TypeCast::KIND) && !body.has_type(holds_odd_vectors)
+    {
+        return;
+    }
+    let accesses: Vec<_> = body.ops_of(|def| def.accesses[0].is_some()).map(|op| op.id).collect();
+    for id in accesses {
         let op = body.op(id);
         let is_matrix = match op.kind() {
             memref::Load::KIND | memref::Store::KIND => false,

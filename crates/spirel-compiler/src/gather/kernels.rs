@@ -156,14 +156,14 @@ fn entry_point_state(
 /// Copies to where `b` stands the globals of `source` that `kernels` use, and points the kernels
 /// at the copies.
 fn copy_globals(b: &mut Builder, names: &mut Names, source: &Body, kernels: &[Op]) {
-    if !source.attached_ops().any(|op| op.kind() == memref::Global::KIND) {
+    if !source.all_of::<memref::Global>().next().is_some() {
         return;
     }
     let cx = b.cx;
     let symbols = SymbolTable::of(source);
     let mut new_names = FxHashMap::<Attr, Attr>::default();
     for &kernel in kernels {
-        let uses = b.nested_mut(kernel).attached_ops().filter_map(OpRef::cast::<memref::GetGlobal>);
+        let uses = b.nested_mut(kernel).all_of::<memref::GetGlobal>();
         let uses: Vec<(Op, Attr)> = uses.map(|op| (op.id, op.name())).collect();
         for (op, old_name) in uses {
             let new_name = *new_names.entry(old_name).or_insert_with(|| {

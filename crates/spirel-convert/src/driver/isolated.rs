@@ -32,7 +32,7 @@ pub fn convert_isolated(
     usage: MemoryUsage,
 ) -> Result<Converted> {
     let mut new = Body::new(old.cx());
-    new.borrow_room_for(2 * old.op_bound());
+    new.borrow_room_for(old.op_bound() * 5 / 4);
     let nowhere = new.new_block();
     let builder = Builder { loc: op.loc(), ..Builder::at_end(old.cx(), &mut new, nowhere) };
     let mut lw = Lowering { module, usage, ..Lowering::new(conversion, old, builder) };

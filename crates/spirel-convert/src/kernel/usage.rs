@@ -41,7 +41,9 @@ pub fn analyze(
     model: MemoryModel,
 ) -> MemoryUsage {
     let mut analysis = Analysis::default();
-    kernel.attached_ops().for_each(|op| analysis.visit(op));
+    kernel
+        .ops_of(|def| matches!(def.dialect(), "memref" | "gpu"))
+        .for_each(|op| analysis.visit(op));
 
     let needs_coherence = analysis.has_barrier && model != MemoryModel::Vulkan;
     let finished = |usage: Usage| {

@@ -26,7 +26,7 @@ pub fn make_coherent(cx: &Context, kernel: &mut Converted, positions: &[usize]) 
 
 /// Fits a kernel to the Vulkan memory model.
 pub fn make_non_private(cx: &Context, body: &mut Body) {
-    let barriers = body.attached_ops().filter_map(OpRef::cast::<spirv::ControlBarrier>);
+    let barriers = body.all_of::<spirv::ControlBarrier>();
     let barriers: Vec<_> = barriers.map(|op| (op.id, op.memory_semantics())).collect();
     if barriers.is_empty() {
         return;

@@ -14,8 +14,7 @@ pub static LOWER_AFFINE: Pass = Pass::new(
     "Rewrites affine ops as `scf`, `arith`, `memref` and `vector` ops.",
     |run| {
         run.body().for_each_body(&|cx, body| {
-            // Most bodies have none, and this scan is quicker than a walk.
-            let has_affine = body.attached_ops().any(|op| op.def().dialect() == "affine");
+            let has_affine = body.may_have(|def| def.dialect() == "affine");
             if has_affine { lower_affine(cx, body, &body.all_ops()) } else { Ok(()) }
         })
     },

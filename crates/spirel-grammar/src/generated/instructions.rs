@@ -4,1418 +4,1426 @@
 use crate::*;
 
 pub(crate) static CORE: &[Instruction] = &[
-    instruction("OpNop", 0, "Miscellaneous", &[], &Availability::ALWAYS),
-    instruction("OpUndef", 1, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpSourceContinued", 2, "Debug", &[one(Kind::LiteralString, "Continued Source")], &Availability::ALWAYS),
-    instruction("OpSource", 3, "Debug", &[one(Kind::SourceLanguage, ""), one(Kind::LiteralInteger, "Version"), optional(Kind::IdRef, "File"), optional(Kind::LiteralString, "Source")], &Availability::ALWAYS),
-    instruction("OpSourceExtension", 4, "Debug", &[one(Kind::LiteralString, "Extension")], &Availability::ALWAYS),
-    instruction("OpName", 5, "Debug", &[one(Kind::IdRef, "Target"), one(Kind::LiteralString, "Name")], &Availability::ALWAYS),
-    instruction("OpMemberName", 6, "Debug", &[one(Kind::IdRef, "Type"), one(Kind::LiteralInteger, "Member"), one(Kind::LiteralString, "Name")], &Availability::ALWAYS),
-    instruction("OpString", 7, "Debug", &[one(Kind::IdResult, ""), one(Kind::LiteralString, "String")], &Availability::ALWAYS),
-    instruction("OpLine", 8, "Debug", &[one(Kind::IdRef, "File"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column")], &Availability::ALWAYS),
-    instruction("OpExtension", 10, "Extension", &[one(Kind::LiteralString, "Name")], &Availability::ALWAYS),
-    instruction("OpExtInstImport", 11, "Extension", &[one(Kind::IdResult, ""), one(Kind::LiteralString, "Name")], &Availability::ALWAYS),
-    instruction("OpExtInst", 12, "Extension", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Set"), one(Kind::LiteralExtInstInteger, "Instruction"), many(Kind::IdRef, "Operand 1, Operand 2, ...")], &Availability::ALWAYS),
-    instruction("OpMemoryModel", 14, "Mode-Setting", &[one(Kind::AddressingModel, ""), one(Kind::MemoryModel, "")], &Availability::ALWAYS),
-    instruction("OpEntryPoint", 15, "Mode-Setting", &[one(Kind::ExecutionModel, ""), one(Kind::IdRef, "Entry Point"), one(Kind::LiteralString, "Name"), many(Kind::IdRef, "Interface")], &Availability::ALWAYS),
-    instruction("OpExecutionMode", 16, "Mode-Setting", &[one(Kind::IdRef, "Entry Point"), one(Kind::ExecutionMode, "Mode")], &Availability::ALWAYS),
-    instruction("OpCapability", 17, "Mode-Setting", &[one(Kind::Capability, "Capability")], &Availability::ALWAYS),
-    instruction("OpTypeVoid", 19, "Type-Declaration", &[one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpTypeBool", 20, "Type-Declaration", &[one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpTypeInt", 21, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::LiteralInteger, "Width"), one(Kind::LiteralInteger, "Signedness")], &Availability::ALWAYS),
-    instruction("OpTypeFloat", 22, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::LiteralInteger, "Width"), optional(Kind::FPEncoding, "Floating Point Encoding")], &Availability::ALWAYS),
-    instruction("OpTypeVector", 23, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Component Type"), one(Kind::LiteralInteger, "Component Count")], &Availability::ALWAYS),
-    instruction("OpTypeMatrix", 24, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Column Type"), one(Kind::LiteralInteger, "Column Count")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpTypeImage", 25, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Type"), one(Kind::Dim, ""), one(Kind::LiteralInteger, "Depth"), one(Kind::LiteralInteger, "Arrayed"), one(Kind::LiteralInteger, "MS"), one(Kind::LiteralInteger, "Sampled"), one(Kind::ImageFormat, ""), optional(Kind::AccessQualifier, "")], &Availability::ALWAYS),
-    instruction("OpTypeSampler", 26, "Type-Declaration", &[one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpTypeSampledImage", 27, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Image Type")], &Availability::ALWAYS),
-    instruction("OpTypeArray", 28, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Element Type"), one(Kind::IdRef, "Length")], &Availability::ALWAYS),
-    instruction("OpTypeRuntimeArray", 29, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Element Type")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpTypeStruct", 30, "Type-Declaration", &[one(Kind::IdResult, ""), many(Kind::IdRef, "Member 0 type, member 1 type, ...")], &Availability::ALWAYS),
-    instruction("OpTypeOpaque", 31, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::LiteralString, "The name of the opaque type.")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpTypePointer", 32, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::StorageClass, ""), one(Kind::IdRef, "Type")], &Availability::ALWAYS),
-    instruction("OpTypeFunction", 33, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Return Type"), many(Kind::IdRef, "Parameter 0 Type, Parameter 1 Type, ...")], &Availability::ALWAYS),
-    instruction("OpTypeEvent", 34, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpTypeDeviceEvent", 35, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpTypeReserveId", 36, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpTypeQueue", 37, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpTypePipe", 38, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::AccessQualifier, "Qualifier")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpTypeForwardPointer", 39, "Type-Declaration", &[one(Kind::IdRef, "Pointer Type"), one(Kind::StorageClass, "")], &needs(Some(Version::V1_0), None, &[Capability::Addresses, Capability::PhysicalStorageBufferAddresses], &[])),
-    instruction("OpConstantTrue", 41, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpConstantFalse", 42, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpConstant", 43, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralContextDependentNumber, "Value")], &Availability::ALWAYS),
-    instruction("OpConstantComposite", 44, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::IdRef, "Constituents")], &Availability::ALWAYS),
-    instruction("OpConstantSampler", 45, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::SamplerAddressingMode, ""), one(Kind::LiteralInteger, "Param"), one(Kind::SamplerFilterMode, "")], &needs(Some(Version::V1_0), None, &[Capability::LiteralSampler], &[])),
-    instruction("OpConstantNull", 46, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpSpecConstantTrue", 48, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpSpecConstantFalse", 49, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpSpecConstant", 50, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralContextDependentNumber, "Value")], &Availability::ALWAYS),
-    instruction("OpSpecConstantComposite", 51, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::IdRef, "Constituents")], &Availability::ALWAYS),
-    instruction("OpSpecConstantOp", 52, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralSpecConstantOpInteger, "Opcode")], &Availability::ALWAYS),
-    instruction("OpFunction", 54, "Function", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::FunctionControl, ""), one(Kind::IdRef, "Function Type")], &Availability::ALWAYS),
-    instruction("OpFunctionParameter", 55, "Function", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpFunctionEnd", 56, "Function", &[], &Availability::ALWAYS),
-    instruction("OpFunctionCall", 57, "Function", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Function"), many(Kind::IdRef, "Argument 0, Argument 1, ...")], &Availability::ALWAYS),
-    instruction("OpVariable", 59, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::StorageClass, ""), optional(Kind::IdRef, "Initializer")], &Availability::ALWAYS),
-    instruction("OpImageTexelPointer", 60, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Sample")], &Availability::ALWAYS),
-    instruction("OpLoad", 61, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), optional(Kind::MemoryAccess, "")], &Availability::ALWAYS),
-    instruction("OpStore", 62, "Memory", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Object"), optional(Kind::MemoryAccess, "")], &Availability::ALWAYS),
-    instruction("OpCopyMemory", 63, "Memory", &[one(Kind::IdRef, "Target"), one(Kind::IdRef, "Source"), optional(Kind::MemoryAccess, ""), optional(Kind::MemoryAccess, "")], &Availability::ALWAYS),
-    instruction("OpCopyMemorySized", 64, "Memory", &[one(Kind::IdRef, "Target"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Size"), optional(Kind::MemoryAccess, ""), optional(Kind::MemoryAccess, "")], &needs(Some(Version::V1_0), None, &[Capability::Addresses, Capability::UntypedPointersKHR], &[])),
-    instruction("OpAccessChain", 65, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), many(Kind::IdRef, "Indexes")], &Availability::ALWAYS),
-    instruction("OpInBoundsAccessChain", 66, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), many(Kind::IdRef, "Indexes")], &Availability::ALWAYS),
-    instruction("OpPtrAccessChain", 67, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Element"), many(Kind::IdRef, "Indexes")], &needs(Some(Version::V1_0), None, &[Capability::Addresses, Capability::VariablePointers, Capability::VariablePointersStorageBuffer, Capability::PhysicalStorageBufferAddresses], &[])),
-    instruction("OpArrayLength", 68, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Structure"), one(Kind::LiteralInteger, "Array member")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpGenericPtrMemSemantics", 69, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpInBoundsPtrAccessChain", 70, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Element"), many(Kind::IdRef, "Indexes")], &needs(Some(Version::V1_0), None, &[Capability::Addresses], &[])),
-    instruction("OpDecorate", 71, "Annotation", &[one(Kind::IdRef, "Target"), one(Kind::Decoration, "")], &Availability::ALWAYS),
-    instruction("OpMemberDecorate", 72, "Annotation", &[one(Kind::IdRef, "Structure Type"), one(Kind::LiteralInteger, "Member"), one(Kind::Decoration, "")], &Availability::ALWAYS),
-    instruction("OpDecorationGroup", 73, "Annotation", &[one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpGroupDecorate", 74, "Annotation", &[one(Kind::IdRef, "Decoration Group"), many(Kind::IdRef, "Targets")], &Availability::ALWAYS),
-    instruction("OpGroupMemberDecorate", 75, "Annotation", &[one(Kind::IdRef, "Decoration Group"), many(Kind::PairIdRefLiteralInteger, "Targets")], &Availability::ALWAYS),
-    instruction("OpVectorExtractDynamic", 77, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector"), one(Kind::IdRef, "Index")], &Availability::ALWAYS),
-    instruction("OpVectorInsertDynamic", 78, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector"), one(Kind::IdRef, "Component"), one(Kind::IdRef, "Index")], &Availability::ALWAYS),
-    instruction("OpVectorShuffle", 79, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), many(Kind::LiteralInteger, "Components")], &Availability::ALWAYS),
-    instruction("OpCompositeConstruct", 80, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::IdRef, "Constituents")], &Availability::ALWAYS),
-    instruction("OpCompositeExtract", 81, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Composite"), many(Kind::LiteralInteger, "Indexes")], &Availability::ALWAYS),
-    instruction("OpCompositeInsert", 82, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Object"), one(Kind::IdRef, "Composite"), many(Kind::LiteralInteger, "Indexes")], &Availability::ALWAYS),
-    instruction("OpCopyObject", 83, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &Availability::ALWAYS),
-    instruction("OpTranspose", 84, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpSampledImage", 86, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Sampler")], &Availability::ALWAYS),
-    instruction("OpImageSampleImplicitLod", 87, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageSampleExplicitLod", 88, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::ImageOperands, "")], &Availability::ALWAYS),
-    instruction("OpImageSampleDrefImplicitLod", 89, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageSampleDrefExplicitLod", 90, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), one(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageSampleProjImplicitLod", 91, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageSampleProjExplicitLod", 92, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageSampleProjDrefImplicitLod", 93, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageSampleProjDrefExplicitLod", 94, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), one(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageFetch", 95, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &Availability::ALWAYS),
-    instruction("OpImageGather", 96, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Component"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageDrefGather", 97, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpImageRead", 98, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &Availability::ALWAYS),
-    instruction("OpImageWrite", 99, "Image", &[one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Texel"), optional(Kind::ImageOperands, "")], &Availability::ALWAYS),
-    instruction("OpImage", 100, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image")], &Availability::ALWAYS),
-    instruction("OpImageQueryFormat", 101, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpImageQueryOrder", 102, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpImageQuerySizeLod", 103, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Level of Detail")], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::ImageQuery], &[])),
-    instruction("OpImageQuerySize", 104, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image")], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::ImageQuery], &[])),
-    instruction("OpImageQueryLod", 105, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate")], &needs(Some(Version::V1_0), None, &[Capability::ImageQuery], &[])),
-    instruction("OpImageQueryLevels", 106, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image")], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::ImageQuery], &[])),
-    instruction("OpImageQuerySamples", 107, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image")], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::ImageQuery], &[])),
-    instruction("OpConvertFToU", 109, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Float Value")], &Availability::ALWAYS),
-    instruction("OpConvertFToS", 110, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Float Value")], &Availability::ALWAYS),
-    instruction("OpConvertSToF", 111, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Signed Value")], &Availability::ALWAYS),
-    instruction("OpConvertUToF", 112, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Unsigned Value")], &Availability::ALWAYS),
-    instruction("OpUConvert", 113, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Unsigned Value")], &Availability::ALWAYS),
-    instruction("OpSConvert", 114, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Signed Value")], &Availability::ALWAYS),
-    instruction("OpFConvert", 115, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Float Value")], &Availability::ALWAYS),
-    instruction("OpQuantizeToF16", 116, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpConvertPtrToU", 117, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(Some(Version::V1_0), None, &[Capability::Addresses, Capability::PhysicalStorageBufferAddresses], &[])),
-    instruction("OpSatConvertSToU", 118, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Signed Value")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpSatConvertUToS", 119, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Unsigned Value")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpConvertUToPtr", 120, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Integer Value")], &needs(Some(Version::V1_0), None, &[Capability::Addresses, Capability::PhysicalStorageBufferAddresses], &[])),
-    instruction("OpPtrCastToGeneric", 121, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpGenericCastToPtr", 122, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpGenericCastToPtrExplicit", 123, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::StorageClass, "Storage")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpBitcast", 124, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &Availability::ALWAYS),
-    instruction("OpSNegate", 126, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &Availability::ALWAYS),
-    instruction("OpFNegate", 127, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &Availability::ALWAYS),
-    instruction("OpIAdd", 128, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFAdd", 129, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpISub", 130, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFSub", 131, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpIMul", 132, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFMul", 133, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpUDiv", 134, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSDiv", 135, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFDiv", 136, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpUMod", 137, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSRem", 138, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSMod", 139, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFRem", 140, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFMod", 141, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpVectorTimesScalar", 142, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector"), one(Kind::IdRef, "Scalar")], &Availability::ALWAYS),
-    instruction("OpMatrixTimesScalar", 143, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix"), one(Kind::IdRef, "Scalar")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpVectorTimesMatrix", 144, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector"), one(Kind::IdRef, "Matrix")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpMatrixTimesVector", 145, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix"), one(Kind::IdRef, "Vector")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpMatrixTimesMatrix", 146, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "LeftMatrix"), one(Kind::IdRef, "RightMatrix")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpOuterProduct", 147, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-    instruction("OpDot", 148, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2")], &Availability::ALWAYS),
-    instruction("OpIAddCarry", 149, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpISubBorrow", 150, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpUMulExtended", 151, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSMulExtended", 152, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpAny", 154, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector")], &Availability::ALWAYS),
-    instruction("OpAll", 155, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector")], &Availability::ALWAYS),
-    instruction("OpIsNan", 156, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("OpIsInf", 157, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("OpIsFinite", 158, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpIsNormal", 159, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpSignBitSet", 160, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpLessOrGreater", 161, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &needs(Some(Version::V1_0), Some(Version::V1_5), &[Capability::Kernel], &[])),
-    instruction("OpOrdered", 162, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpUnordered", 163, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpLogicalEqual", 164, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpLogicalNotEqual", 165, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpLogicalOr", 166, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpLogicalAnd", 167, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpLogicalNot", 168, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &Availability::ALWAYS),
-    instruction("OpSelect", 169, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Condition"), one(Kind::IdRef, "Object 1"), one(Kind::IdRef, "Object 2")], &Availability::ALWAYS),
-    instruction("OpIEqual", 170, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpINotEqual", 171, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpUGreaterThan", 172, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSGreaterThan", 173, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpUGreaterThanEqual", 174, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSGreaterThanEqual", 175, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpULessThan", 176, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSLessThan", 177, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpULessThanEqual", 178, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpSLessThanEqual", 179, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFOrdEqual", 180, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFUnordEqual", 181, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFOrdNotEqual", 182, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFUnordNotEqual", 183, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFOrdLessThan", 184, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFUnordLessThan", 185, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFOrdGreaterThan", 186, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFUnordGreaterThan", 187, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFOrdLessThanEqual", 188, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFUnordLessThanEqual", 189, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFOrdGreaterThanEqual", 190, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpFUnordGreaterThanEqual", 191, "Relational_and_Logical", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpShiftRightLogical", 194, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Shift")], &Availability::ALWAYS),
-    instruction("OpShiftRightArithmetic", 195, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Shift")], &Availability::ALWAYS),
-    instruction("OpShiftLeftLogical", 196, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Shift")], &Availability::ALWAYS),
-    instruction("OpBitwiseOr", 197, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpBitwiseXor", 198, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpBitwiseAnd", 199, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &Availability::ALWAYS),
-    instruction("OpNot", 200, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &Availability::ALWAYS),
-    instruction("OpBitFieldInsert", 201, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Insert"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Count")], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::BitInstructions], &[])),
-    instruction("OpBitFieldSExtract", 202, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Count")], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::BitInstructions], &[])),
-    instruction("OpBitFieldUExtract", 203, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Count")], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::BitInstructions], &[])),
-    instruction("OpBitReverse", 204, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base")], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::BitInstructions], &[])),
-    instruction("OpBitCount", 205, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base")], &Availability::ALWAYS),
-    instruction("OpDPdx", 207, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpDPdy", 208, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpFwidth", 209, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpDPdxFine", 210, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::DerivativeControl], &[])),
-    instruction("OpDPdyFine", 211, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::DerivativeControl], &[])),
-    instruction("OpFwidthFine", 212, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::DerivativeControl], &[])),
-    instruction("OpDPdxCoarse", 213, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::DerivativeControl], &[])),
-    instruction("OpDPdyCoarse", 214, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::DerivativeControl], &[])),
-    instruction("OpFwidthCoarse", 215, "Derivative", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[Capability::DerivativeControl], &[])),
-    instruction("OpEmitVertex", 218, "Primitive", &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-    instruction("OpEndPrimitive", 219, "Primitive", &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-    instruction("OpEmitStreamVertex", 220, "Primitive", &[one(Kind::IdRef, "Stream")], &needs(Some(Version::V1_0), None, &[Capability::GeometryStreams], &[])),
-    instruction("OpEndStreamPrimitive", 221, "Primitive", &[one(Kind::IdRef, "Stream")], &needs(Some(Version::V1_0), None, &[Capability::GeometryStreams], &[])),
-    instruction("OpControlBarrier", 224, "Barrier", &[one(Kind::IdScope, "Execution"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &Availability::ALWAYS),
-    instruction("OpMemoryBarrier", 225, "Barrier", &[one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &Availability::ALWAYS),
-    instruction("OpAtomicLoad", 227, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &Availability::ALWAYS),
-    instruction("OpAtomicStore", 228, "Atomic", &[one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicExchange", 229, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicCompareExchange", 230, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Equal"), one(Kind::IdMemorySemantics, "Unequal"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Comparator")], &Availability::ALWAYS),
-    instruction("OpAtomicCompareExchangeWeak", 231, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Equal"), one(Kind::IdMemorySemantics, "Unequal"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Comparator")], &needs(Some(Version::V1_0), Some(Version::V1_3), &[Capability::Kernel], &[])),
-    instruction("OpAtomicIIncrement", 232, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &Availability::ALWAYS),
-    instruction("OpAtomicIDecrement", 233, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &Availability::ALWAYS),
-    instruction("OpAtomicIAdd", 234, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicISub", 235, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicSMin", 236, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicUMin", 237, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicSMax", 238, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicUMax", 239, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicAnd", 240, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicOr", 241, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpAtomicXor", 242, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpPhi", 245, "Control-Flow", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::PairIdRefIdRef, "Variable, Parent, ...")], &Availability::ALWAYS),
-    instruction("OpLoopMerge", 246, "Control-Flow", &[one(Kind::IdRef, "Merge Block"), one(Kind::IdRef, "Continue Target"), one(Kind::LoopControl, "")], &Availability::ALWAYS),
-    instruction("OpSelectionMerge", 247, "Control-Flow", &[one(Kind::IdRef, "Merge Block"), one(Kind::SelectionControl, "")], &Availability::ALWAYS),
-    instruction("OpLabel", 248, "Control-Flow", &[one(Kind::IdResult, "")], &Availability::ALWAYS),
-    instruction("OpBranch", 249, "Control-Flow", &[one(Kind::IdRef, "Target Label")], &Availability::ALWAYS),
-    instruction("OpBranchConditional", 250, "Control-Flow", &[one(Kind::IdRef, "Condition"), one(Kind::IdRef, "True Label"), one(Kind::IdRef, "False Label"), many(Kind::LiteralInteger, "Branch weights")], &Availability::ALWAYS),
-    instruction("OpSwitch", 251, "Control-Flow", &[one(Kind::IdRef, "Selector"), one(Kind::IdRef, "Default"), many(Kind::PairLiteralIntegerIdRef, "Target")], &Availability::ALWAYS),
-    instruction("OpKill", 252, "Control-Flow", &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-    instruction("OpReturn", 253, "Control-Flow", &[], &Availability::ALWAYS),
-    instruction("OpReturnValue", 254, "Control-Flow", &[one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("OpUnreachable", 255, "Control-Flow", &[], &Availability::ALWAYS),
-    instruction("OpLifetimeStart", 256, "Control-Flow", &[one(Kind::IdRef, "Pointer"), one(Kind::LiteralInteger, "Size")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpLifetimeStop", 257, "Control-Flow", &[one(Kind::IdRef, "Pointer"), one(Kind::LiteralInteger, "Size")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpGroupAsyncCopy", 259, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Destination"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Num Elements"), one(Kind::IdRef, "Stride"), one(Kind::IdRef, "Event")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpGroupWaitEvents", 260, "Group", &[one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Num Events"), one(Kind::IdRef, "Events List")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpGroupAll", 261, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Predicate")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupAny", 262, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Predicate")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupBroadcast", 263, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "LocalId")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupIAdd", 264, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupFAdd", 265, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupFMin", 266, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupUMin", 267, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupSMin", 268, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupFMax", 269, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupUMax", 270, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpGroupSMax", 271, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(Some(Version::V1_0), None, &[Capability::Groups], &[])),
-    instruction("OpReadPipe", 274, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpWritePipe", 275, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpReservedReadPipe", 276, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Reserve Id"), one(Kind::IdRef, "Index"), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpReservedWritePipe", 277, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Reserve Id"), one(Kind::IdRef, "Index"), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpReserveReadPipePackets", 278, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Num Packets"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpReserveWritePipePackets", 279, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Num Packets"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpCommitReadPipe", 280, "Pipe", &[one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Reserve Id"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpCommitWritePipe", 281, "Pipe", &[one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Reserve Id"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpIsValidReserveId", 282, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Reserve Id")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpGetNumPipePackets", 283, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpGetMaxPipePackets", 284, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpGroupReserveReadPipePackets", 285, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Num Packets"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpGroupReserveWritePipePackets", 286, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Num Packets"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpGroupCommitReadPipe", 287, "Pipe", &[one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Reserve Id"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpGroupCommitWritePipe", 288, "Pipe", &[one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Pipe"), one(Kind::IdRef, "Reserve Id"), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Pipes], &[])),
-    instruction("OpEnqueueMarker", 291, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Queue"), one(Kind::IdRef, "Num Events"), one(Kind::IdRef, "Wait Events"), one(Kind::IdRef, "Ret Event")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpEnqueueKernel", 292, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Queue"), one(Kind::IdRef, "Flags"), one(Kind::IdRef, "ND Range"), one(Kind::IdRef, "Num Events"), one(Kind::IdRef, "Wait Events"), one(Kind::IdRef, "Ret Event"), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align"), many(Kind::IdRef, "Local Size")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpGetKernelNDrangeSubGroupCount", 293, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "ND Range"), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpGetKernelNDrangeMaxSubGroupSize", 294, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "ND Range"), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpGetKernelWorkGroupSize", 295, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpGetKernelPreferredWorkGroupSizeMultiple", 296, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpRetainEvent", 297, "Device-Side_Enqueue", &[one(Kind::IdRef, "Event")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpReleaseEvent", 298, "Device-Side_Enqueue", &[one(Kind::IdRef, "Event")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpCreateUserEvent", 299, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpIsValidEvent", 300, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Event")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpSetUserEventStatus", 301, "Device-Side_Enqueue", &[one(Kind::IdRef, "Event"), one(Kind::IdRef, "Status")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpCaptureEventProfilingInfo", 302, "Device-Side_Enqueue", &[one(Kind::IdRef, "Event"), one(Kind::IdRef, "Profiling Info"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpGetDefaultQueue", 303, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpBuildNDRange", 304, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "GlobalWorkSize"), one(Kind::IdRef, "LocalWorkSize"), one(Kind::IdRef, "GlobalWorkOffset")], &needs(Some(Version::V1_0), None, &[Capability::DeviceEnqueue], &[])),
-    instruction("OpImageSparseSampleImplicitLod", 305, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleExplicitLod", 306, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleDrefImplicitLod", 307, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleDrefExplicitLod", 308, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), one(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleProjImplicitLod", 309, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &needs(None, None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleProjExplicitLod", 310, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::ImageOperands, "")], &needs(None, None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleProjDrefImplicitLod", 311, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), optional(Kind::ImageOperands, "")], &needs(None, None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseSampleProjDrefExplicitLod", 312, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), one(Kind::ImageOperands, "")], &needs(None, None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseFetch", 313, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseGather", 314, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Component"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseDrefGather", 315, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "D~ref~"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpImageSparseTexelsResident", 316, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Resident Code")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpNoLine", 317, "Debug", &[], &Availability::ALWAYS),
-    instruction("OpAtomicFlagTestAndSet", 318, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpAtomicFlagClear", 319, "Atomic", &[one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-    instruction("OpImageSparseRead", 320, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), optional(Kind::ImageOperands, "")], &needs(Some(Version::V1_0), None, &[Capability::SparseResidency], &[])),
-    instruction("OpSizeOf", 321, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(Some(Version::V1_1), None, &[Capability::Addresses], &[])),
-    instruction("OpTypePipeStorage", 322, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(Some(Version::V1_1), None, &[Capability::PipeStorage], &[])),
-    instruction("OpConstantPipeStorage", 323, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralInteger, "Packet Size"), one(Kind::LiteralInteger, "Packet Alignment"), one(Kind::LiteralInteger, "Capacity")], &needs(Some(Version::V1_1), None, &[Capability::PipeStorage], &[])),
-    instruction("OpCreatePipeFromPipeStorage", 324, "Pipe", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pipe Storage")], &needs(Some(Version::V1_1), None, &[Capability::PipeStorage], &[])),
-    instruction("OpGetKernelLocalSizeForSubgroupCount", 325, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Subgroup Count"), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align")], &needs(Some(Version::V1_1), None, &[Capability::SubgroupDispatch], &[])),
-    instruction("OpGetKernelMaxNumSubgroups", 326, "Device-Side_Enqueue", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Invoke"), one(Kind::IdRef, "Param"), one(Kind::IdRef, "Param Size"), one(Kind::IdRef, "Param Align")], &needs(Some(Version::V1_1), None, &[Capability::SubgroupDispatch], &[])),
-    instruction("OpTypeNamedBarrier", 327, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(Some(Version::V1_1), None, &[Capability::NamedBarrier], &[])),
-    instruction("OpNamedBarrierInitialize", 328, "Barrier", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Subgroup Count")], &needs(Some(Version::V1_1), None, &[Capability::NamedBarrier], &[])),
-    instruction("OpMemoryNamedBarrier", 329, "Barrier", &[one(Kind::IdRef, "Named Barrier"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &needs(Some(Version::V1_1), None, &[Capability::NamedBarrier], &[])),
-    instruction("OpModuleProcessed", 330, "Debug", &[one(Kind::LiteralString, "Process")], &needs(Some(Version::V1_1), None, &[], &[])),
-    instruction("OpExecutionModeId", 331, "Mode-Setting", &[one(Kind::IdRef, "Entry Point"), one(Kind::ExecutionMode, "Mode")], &needs(Some(Version::V1_2), None, &[], &[])),
-    instruction("OpDecorateId", 332, "Annotation", &[one(Kind::IdRef, "Target"), one(Kind::Decoration, "")], &needs(Some(Version::V1_2), None, &[], &["SPV_GOOGLE_hlsl_functionality1"])),
-    instruction("OpGroupNonUniformElect", 333, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-    instruction("OpGroupNonUniformAll", 334, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Predicate")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformVote], &[])),
-    instruction("OpGroupNonUniformAny", 335, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Predicate")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformVote], &[])),
-    instruction("OpGroupNonUniformAllEqual", 336, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformVote], &[])),
-    instruction("OpGroupNonUniformBroadcast", 337, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Invocation Id")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformBroadcastFirst", 338, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformBallot", 339, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Predicate")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformInverseBallot", 340, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformBallotBitExtract", 341, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Index")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformBallotBitCount", 342, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformBallotFindLSB", 343, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformBallotFindMSB", 344, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformBallot], &[])),
-    instruction("OpGroupNonUniformShuffle", 345, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Invocation Id")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformShuffle], &[])),
-    instruction("OpGroupNonUniformShuffleXor", 346, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Mask")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformShuffle], &[])),
-    instruction("OpGroupNonUniformShuffleUp", 347, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Delta")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformShuffleRelative], &[])),
-    instruction("OpGroupNonUniformShuffleDown", 348, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Delta")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformShuffleRelative], &[])),
-    instruction("OpGroupNonUniformIAdd", 349, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformFAdd", 350, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformIMul", 351, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformFMul", 352, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformSMin", 353, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformUMin", 354, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformFMin", 355, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformSMax", 356, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformUMax", 357, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformFMax", 358, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformBitwiseAnd", 359, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformBitwiseOr", 360, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformBitwiseXor", 361, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformLogicalAnd", 362, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformLogicalOr", 363, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformLogicalXor", 364, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "Value"), optional(Kind::IdRef, "ClusterSize")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformClustered, Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpGroupNonUniformQuadBroadcast", 365, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Index")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformQuad], &[])),
-    instruction("OpGroupNonUniformQuadSwap", 366, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Direction")], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformQuad], &[])),
-    instruction("OpCopyLogical", 400, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(Some(Version::V1_4), None, &[], &[])),
-    instruction("OpPtrEqual", 401, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(Some(Version::V1_4), None, &[], &[])),
-    instruction("OpPtrNotEqual", 402, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(Some(Version::V1_4), None, &[], &[])),
-    instruction("OpPtrDiff", 403, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(Some(Version::V1_4), None, &[Capability::Addresses, Capability::VariablePointers, Capability::VariablePointersStorageBuffer], &[])),
-    instruction("OpColorAttachmentReadEXT", 4160, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Attachment"), optional(Kind::IdRef, "Sample")], &needs(None, None, &[Capability::TileImageColorReadAccessEXT], &[])),
-    instruction("OpDepthAttachmentReadEXT", 4161, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), optional(Kind::IdRef, "Sample")], &needs(None, None, &[Capability::TileImageDepthReadAccessEXT], &[])),
-    instruction("OpStencilAttachmentReadEXT", 4162, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), optional(Kind::IdRef, "Sample")], &needs(None, None, &[Capability::TileImageStencilReadAccessEXT], &[])),
-    instruction("OpTypeTensorARM", 4163, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Element Type"), optional(Kind::IdRef, "Rank"), optional(Kind::IdRef, "Shape")], &needs(None, None, &[Capability::TensorsARM], &[])),
-    instruction("OpTensorReadARM", 4164, "Tensor", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Tensor"), one(Kind::IdRef, "Coordinates"), optional(Kind::TensorOperands, "")], &needs(None, None, &[Capability::TensorsARM], &[])),
-    instruction("OpTensorWriteARM", 4165, "Tensor", &[one(Kind::IdRef, "Tensor"), one(Kind::IdRef, "Coordinates"), one(Kind::IdRef, "Object"), optional(Kind::TensorOperands, "")], &needs(None, None, &[Capability::TensorsARM], &[])),
-    instruction("OpTensorQuerySizeARM", 4166, "Tensor", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Tensor"), one(Kind::IdRef, "Dimension")], &needs(None, None, &[Capability::TensorsARM], &[])),
-    instruction("OpGraphConstantARM", 4181, "Graph", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralInteger, "GraphConstantID")], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpGraphEntryPointARM", 4182, "Graph", &[one(Kind::IdRef, "Graph"), one(Kind::LiteralString, "Name"), many(Kind::IdRef, "Interface")], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpGraphARM", 4183, "Graph", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpGraphInputARM", 4184, "Graph", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "InputIndex"), many(Kind::IdRef, "ElementIndex")], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpGraphSetOutputARM", 4185, "Graph", &[one(Kind::IdRef, "Value"), one(Kind::IdRef, "OutputIndex"), many(Kind::IdRef, "ElementIndex")], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpGraphEndARM", 4186, "Graph", &[], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpTypeGraphARM", 4190, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::LiteralInteger, "NumInputs"), many(Kind::IdRef, "InOutTypes")], &needs(None, None, &[Capability::GraphARM], &[])),
-    instruction("OpTerminateInvocation", 4416, "Control-Flow", &[], &needs(Some(Version::V1_6), None, &[Capability::Shader], &["SPV_KHR_terminate_invocation"])),
-    instruction("OpTypeUntypedPointerKHR", 4417, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::StorageClass, "")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpUntypedVariableKHR", 4418, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::StorageClass, ""), optional(Kind::IdRef, "Data Type"), optional(Kind::IdRef, "Initializer")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpUntypedAccessChainKHR", 4419, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Base"), many(Kind::IdRef, "Indexes")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpUntypedInBoundsAccessChainKHR", 4420, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Base"), many(Kind::IdRef, "Indexes")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpSubgroupBallotKHR", 4421, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Predicate")], &needs(None, None, &[Capability::SubgroupBallotKHR], &["SPV_KHR_shader_ballot"])),
-    instruction("OpSubgroupFirstInvocationKHR", 4422, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::SubgroupBallotKHR], &["SPV_KHR_shader_ballot"])),
-    instruction("OpUntypedPtrAccessChainKHR", 4423, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Element"), many(Kind::IdRef, "Indexes")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpUntypedInBoundsPtrAccessChainKHR", 4424, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Element"), many(Kind::IdRef, "Indexes")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpUntypedArrayLengthKHR", 4425, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Structure"), one(Kind::IdRef, "Pointer"), one(Kind::LiteralInteger, "Array member")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpUntypedPrefetchKHR", 4426, "Memory", &[one(Kind::IdRef, "Pointer Type"), one(Kind::IdRef, "Num Bytes"), optional(Kind::IdRef, "RW"), optional(Kind::IdRef, "Locality"), optional(Kind::IdRef, "Cache Type")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpFmaKHR", 4427, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2"), one(Kind::IdRef, "Operand 3")], &needs(None, None, &[Capability::FMAKHR], &[])),
-    instruction("OpSubgroupAllKHR", 4428, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Predicate")], &needs(None, None, &[Capability::SubgroupVoteKHR], &["SPV_KHR_subgroup_vote"])),
-    instruction("OpSubgroupAnyKHR", 4429, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Predicate")], &needs(None, None, &[Capability::SubgroupVoteKHR], &["SPV_KHR_subgroup_vote"])),
-    instruction("OpSubgroupAllEqualKHR", 4430, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Predicate")], &needs(None, None, &[Capability::SubgroupVoteKHR], &["SPV_KHR_subgroup_vote"])),
-    instruction("OpGroupNonUniformRotateKHR", 4431, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Delta"), optional(Kind::IdRef, "ClusterSize")], &needs(None, None, &[Capability::GroupNonUniformRotateKHR], &[])),
-    instruction("OpSubgroupReadInvocationKHR", 4432, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Index")], &needs(None, None, &[Capability::SubgroupBallotKHR], &["SPV_KHR_shader_ballot"])),
-    instruction("OpExtInstWithForwardRefsKHR", 4433, "Extension", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Set"), one(Kind::LiteralExtInstInteger, "Instruction"), many(Kind::IdRef, "Operand 1, Operand 2, ...")], &needs(None, None, &[], &["SPV_KHR_relaxed_extended_instruction"])),
-    instruction("OpUntypedGroupAsyncCopyKHR", 4434, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Execution"), one(Kind::IdRef, "Destination"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Element Num Bytes"), one(Kind::IdRef, "Num Elements"), one(Kind::IdRef, "Stride"), one(Kind::IdRef, "Event"), optional(Kind::MemoryAccess, "Destination Memory Operands"), optional(Kind::MemoryAccess, "Source Memory Operands")], &needs(None, None, &[Capability::UntypedPointersKHR], &[])),
-    instruction("OpTraceRayKHR", 4445, "Reserved", &[one(Kind::IdRef, "Accel"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_KHR_ray_tracing"])),
-    instruction("OpExecuteCallableKHR", 4446, "Reserved", &[one(Kind::IdRef, "SBT Index"), one(Kind::IdRef, "Callable Data")], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_KHR_ray_tracing"])),
-    instruction("OpConvertUToAccelerationStructureKHR", 4447, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Accel")], &needs(None, None, &[Capability::RayTracingKHR, Capability::RayQueryKHR], &["SPV_KHR_ray_tracing", "SPV_KHR_ray_query"])),
-    instruction("OpIgnoreIntersectionKHR", 4448, "Reserved", &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_KHR_ray_tracing"])),
-    instruction("OpTerminateRayKHR", 4449, "Reserved", &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_KHR_ray_tracing"])),
-    instruction("OpSDot", 4450, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), optional(Kind::PackedVectorFormat, "Packed Vector Format")], &needs(Some(Version::V1_6), None, &[Capability::DotProduct], &["SPV_KHR_integer_dot_product"])),
-    instruction("OpUDot", 4451, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), optional(Kind::PackedVectorFormat, "Packed Vector Format")], &needs(Some(Version::V1_6), None, &[Capability::DotProduct], &["SPV_KHR_integer_dot_product"])),
-    instruction("OpSUDot", 4452, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), optional(Kind::PackedVectorFormat, "Packed Vector Format")], &needs(Some(Version::V1_6), None, &[Capability::DotProduct], &["SPV_KHR_integer_dot_product"])),
-    instruction("OpSDotAccSat", 4453, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), one(Kind::IdRef, "Accumulator"), optional(Kind::PackedVectorFormat, "Packed Vector Format")], &needs(Some(Version::V1_6), None, &[Capability::DotProduct], &["SPV_KHR_integer_dot_product"])),
-    instruction("OpUDotAccSat", 4454, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), one(Kind::IdRef, "Accumulator"), optional(Kind::PackedVectorFormat, "Packed Vector Format")], &needs(Some(Version::V1_6), None, &[Capability::DotProduct], &["SPV_KHR_integer_dot_product"])),
-    instruction("OpSUDotAccSat", 4455, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), one(Kind::IdRef, "Accumulator"), optional(Kind::PackedVectorFormat, "Packed Vector Format")], &needs(Some(Version::V1_6), None, &[Capability::DotProduct], &["SPV_KHR_integer_dot_product"])),
-    instruction("OpTypeCooperativeMatrixKHR", 4456, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Component Type"), one(Kind::IdScope, "Scope"), one(Kind::IdRef, "Rows"), one(Kind::IdRef, "Columns"), one(Kind::IdRef, "Use")], &needs(None, None, &[Capability::CooperativeMatrixKHR], &[])),
-    instruction("OpCooperativeMatrixLoadKHR", 4457, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "MemoryLayout"), optional(Kind::IdRef, "Stride"), optional(Kind::MemoryAccess, "Memory Operand")], &needs(None, None, &[Capability::CooperativeMatrixKHR], &[])),
-    instruction("OpCooperativeMatrixStoreKHR", 4458, "Memory", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Object"), one(Kind::IdRef, "MemoryLayout"), optional(Kind::IdRef, "Stride"), optional(Kind::MemoryAccess, "Memory Operand")], &needs(None, None, &[Capability::CooperativeMatrixKHR], &[])),
-    instruction("OpCooperativeMatrixMulAddKHR", 4459, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::IdRef, "B"), one(Kind::IdRef, "C"), optional(Kind::CooperativeMatrixOperands, "Cooperative Matrix Operands")], &needs(None, None, &[Capability::CooperativeMatrixKHR], &[])),
-    instruction("OpCooperativeMatrixLengthKHR", 4460, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Type")], &needs(None, None, &[Capability::CooperativeMatrixKHR], &[])),
-    instruction("OpConstantCompositeReplicateEXT", 4461, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::ReplicatedCompositesEXT], &[])),
-    instruction("OpSpecConstantCompositeReplicateEXT", 4462, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::ReplicatedCompositesEXT], &[])),
-    instruction("OpCompositeConstructReplicateEXT", 4463, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::ReplicatedCompositesEXT], &[])),
-    instruction("OpTypeRayQueryKHR", 4472, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryInitializeKHR", 4473, "Reserved", &[one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Accel"), one(Kind::IdRef, "RayFlags"), one(Kind::IdRef, "CullMask"), one(Kind::IdRef, "RayOrigin"), one(Kind::IdRef, "RayTMin"), one(Kind::IdRef, "RayDirection"), one(Kind::IdRef, "RayTMax")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryTerminateKHR", 4474, "Reserved", &[one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGenerateIntersectionKHR", 4475, "Reserved", &[one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "HitT")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryConfirmIntersectionKHR", 4476, "Reserved", &[one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryProceedKHR", 4477, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionTypeKHR", 4479, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpImageSampleWeightedQCOM", 4480, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Texture"), one(Kind::IdRef, "Coordinates"), one(Kind::IdRef, "Weights")], &needs(None, None, &[Capability::TextureSampleWeightedQCOM], &[])),
-    instruction("OpImageBoxFilterQCOM", 4481, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Texture"), one(Kind::IdRef, "Coordinates"), one(Kind::IdRef, "Box Size")], &needs(None, None, &[Capability::TextureBoxFilterQCOM], &[])),
-    instruction("OpImageBlockMatchSSDQCOM", 4482, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target"), one(Kind::IdRef, "Target Coordinates"), one(Kind::IdRef, "Reference"), one(Kind::IdRef, "Reference Coordinates"), one(Kind::IdRef, "Block Size")], &needs(None, None, &[Capability::TextureBlockMatchQCOM], &[])),
-    instruction("OpImageBlockMatchSADQCOM", 4483, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target"), one(Kind::IdRef, "Target Coordinates"), one(Kind::IdRef, "Reference"), one(Kind::IdRef, "Reference Coordinates"), one(Kind::IdRef, "Block Size")], &needs(None, None, &[Capability::TextureBlockMatchQCOM], &[])),
-    instruction("OpBitCastArrayQCOM", 4497, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Source Array")], &needs(None, None, &[Capability::CooperativeMatrixConversionQCOM], &[])),
-    instruction("OpImageBlockMatchWindowSSDQCOM", 4500, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target Sampled Image"), one(Kind::IdRef, "Target Coordinates"), one(Kind::IdRef, "Reference Sampled Image"), one(Kind::IdRef, "Reference Coordinates"), one(Kind::IdRef, "Block Size")], &needs(None, None, &[Capability::TextureBlockMatch2QCOM], &[])),
-    instruction("OpImageBlockMatchWindowSADQCOM", 4501, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target Sampled Image"), one(Kind::IdRef, "Target Coordinates"), one(Kind::IdRef, "Reference Sampled Image"), one(Kind::IdRef, "Reference Coordinates"), one(Kind::IdRef, "Block Size")], &needs(None, None, &[Capability::TextureBlockMatch2QCOM], &[])),
-    instruction("OpImageBlockMatchGatherSSDQCOM", 4502, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target Sampled Image"), one(Kind::IdRef, "Target Coordinates"), one(Kind::IdRef, "Reference Sampled Image"), one(Kind::IdRef, "Reference Coordinates"), one(Kind::IdRef, "Block Size")], &needs(None, None, &[Capability::TextureBlockMatch2QCOM], &[])),
-    instruction("OpImageBlockMatchGatherSADQCOM", 4503, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target Sampled Image"), one(Kind::IdRef, "Target Coordinates"), one(Kind::IdRef, "Reference Sampled Image"), one(Kind::IdRef, "Reference Coordinates"), one(Kind::IdRef, "Block Size")], &needs(None, None, &[Capability::TextureBlockMatch2QCOM], &[])),
-    instruction("OpCompositeConstructCoopMatQCOM", 4540, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Source Array")], &needs(None, None, &[Capability::CooperativeMatrixConversionQCOM], &[])),
-    instruction("OpCompositeExtractCoopMatQCOM", 4541, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Source Cooperative Matrix")], &needs(None, None, &[Capability::CooperativeMatrixConversionQCOM], &[])),
-    instruction("OpExtractSubArrayQCOM", 4542, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Source Array"), one(Kind::IdRef, "index")], &needs(None, None, &[Capability::CooperativeMatrixConversionQCOM], &[])),
-    instruction("OpGroupIAddNonUniformAMD", 5000, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupFAddNonUniformAMD", 5001, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupFMinNonUniformAMD", 5002, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupUMinNonUniformAMD", 5003, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupSMinNonUniformAMD", 5004, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupFMaxNonUniformAMD", 5005, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupUMaxNonUniformAMD", 5006, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpGroupSMaxNonUniformAMD", 5007, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::Groups], &["SPV_AMD_shader_ballot"])),
-    instruction("OpFragmentMaskFetchAMD", 5011, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate")], &needs(None, None, &[Capability::FragmentMaskAMD], &["SPV_AMD_shader_fragment_mask"])),
-    instruction("OpFragmentFetchAMD", 5012, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Fragment Index")], &needs(None, None, &[Capability::FragmentMaskAMD], &["SPV_AMD_shader_fragment_mask"])),
-    instruction("OpReadClockKHR", 5056, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Scope")], &needs(None, None, &[Capability::ShaderClockKHR], &[])),
-    instruction("OpAllocateNodePayloadsAMDX", 5074, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Visibility"), one(Kind::IdRef, "Payload Count"), one(Kind::IdRef, "Node Index")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpEnqueueNodePayloadsAMDX", 5075, "Reserved", &[one(Kind::IdRef, "Payload Array")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpTypeNodePayloadArrayAMDX", 5076, "Reserved", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Payload Type")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpFinishWritingNodePayloadAMDX", 5078, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpNodePayloadArrayLengthAMDX", 5090, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload Array")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpIsNodePayloadValidAMDX", 5101, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload Type"), one(Kind::IdRef, "Node Index")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpConstantStringAMDX", 5103, "Reserved", &[one(Kind::IdResult, ""), one(Kind::LiteralString, "Literal String")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpSpecConstantStringAMDX", 5104, "Reserved", &[one(Kind::IdResult, ""), one(Kind::LiteralString, "Literal String")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-    instruction("OpGroupNonUniformQuadAllKHR", 5110, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Predicate")], &needs(None, None, &[Capability::QuadControlKHR], &[])),
-    instruction("OpGroupNonUniformQuadAnyKHR", 5111, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Predicate")], &needs(None, None, &[Capability::QuadControlKHR], &[])),
-    instruction("OpTypeBufferEXT", 5115, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::StorageClass, "")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-    instruction("OpBufferPointerEXT", 5119, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Buffer")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-    instruction("OpAbortKHR", 5121, "Control-Flow", &[one(Kind::IdRef, "Message Type"), one(Kind::IdRef, "Message")], &needs(None, None, &[Capability::AbortKHR], &[])),
-    instruction("OpUntypedImageTexelPointerEXT", 5126, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "ImageType"), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Sample")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-    instruction("OpMemberDecorateIdEXT", 5127, "Annotation", &[one(Kind::IdRef, "Structure Type"), one(Kind::LiteralInteger, "Member"), one(Kind::Decoration, "")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-    instruction("OpConstantSizeOfEXT", 5129, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Type")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-    instruction("OpConstantDataKHR", 5147, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::LiteralInteger, "Data")], &needs(None, None, &[Capability::ConstantDataKHR], &[])),
-    instruction("OpSpecConstantDataKHR", 5148, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::LiteralInteger, "Data")], &needs(None, None, &[Capability::ConstantDataKHR], &[])),
-    instruction("OpPoisonKHR", 5158, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::PoisonFreezeKHR], &[])),
-    instruction("OpFreezeKHR", 5159, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::PoisonFreezeKHR], &[])),
-    instruction("OpHitObjectRecordHitMotionNV", 5249, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "InstanceId"), one(Kind::IdRef, "PrimitiveId"), one(Kind::IdRef, "GeometryIndex"), one(Kind::IdRef, "Hit Kind"), one(Kind::IdRef, "SBT Record Offset"), one(Kind::IdRef, "SBT Record Stride"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "Current Time"), one(Kind::IdRef, "HitObject Attributes")], &needs(None, None, &[Capability::ShaderInvocationReorderNV, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectRecordHitWithIndexMotionNV", 5250, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "InstanceId"), one(Kind::IdRef, "PrimitiveId"), one(Kind::IdRef, "GeometryIndex"), one(Kind::IdRef, "Hit Kind"), one(Kind::IdRef, "SBT Record Index"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "Current Time"), one(Kind::IdRef, "HitObject Attributes")], &needs(None, None, &[Capability::ShaderInvocationReorderNV, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectRecordMissMotionNV", 5251, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "SBT Index"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "Current Time")], &needs(None, None, &[Capability::ShaderInvocationReorderNV, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectGetWorldToObjectNV", 5252, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetObjectToWorldNV", 5253, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetObjectRayDirectionNV", 5254, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetObjectRayOriginNV", 5255, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectTraceRayMotionNV", 5256, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "RayFlags"), one(Kind::IdRef, "Cullmask"), one(Kind::IdRef, "SBT Record Offset"), one(Kind::IdRef, "SBT Record Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "Time"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderInvocationReorderNV, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectGetShaderRecordBufferHandleNV", 5257, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetShaderBindingTableRecordIndexNV", 5258, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectRecordEmptyNV", 5259, "Reserved", &[one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectTraceRayNV", 5260, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "RayFlags"), one(Kind::IdRef, "Cullmask"), one(Kind::IdRef, "SBT Record Offset"), one(Kind::IdRef, "SBT Record Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectRecordHitNV", 5261, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "InstanceId"), one(Kind::IdRef, "PrimitiveId"), one(Kind::IdRef, "GeometryIndex"), one(Kind::IdRef, "Hit Kind"), one(Kind::IdRef, "SBT Record Offset"), one(Kind::IdRef, "SBT Record Stride"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "HitObject Attributes")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectRecordHitWithIndexNV", 5262, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "InstanceId"), one(Kind::IdRef, "PrimitiveId"), one(Kind::IdRef, "GeometryIndex"), one(Kind::IdRef, "Hit Kind"), one(Kind::IdRef, "SBT Record Index"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax"), one(Kind::IdRef, "HitObject Attributes")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectRecordMissNV", 5263, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "SBT Index"), one(Kind::IdRef, "Origin"), one(Kind::IdRef, "TMin"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "TMax")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectExecuteShaderNV", 5264, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetCurrentTimeNV", 5265, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetAttributesNV", 5266, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Hit Object Attribute")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetHitKindNV", 5267, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetPrimitiveIndexNV", 5268, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetGeometryIndexNV", 5269, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetInstanceIdNV", 5270, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetInstanceCustomIndexNV", 5271, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetWorldRayDirectionNV", 5272, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetWorldRayOriginNV", 5273, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetRayTMaxNV", 5274, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectGetRayTMinNV", 5275, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectIsEmptyNV", 5276, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectIsHitNV", 5277, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpHitObjectIsMissNV", 5278, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpReorderThreadWithHitObjectNV", 5279, "Reserved", &[one(Kind::IdRef, "Hit Object"), optional(Kind::IdRef, "Hint"), optional(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpReorderThreadWithHintNV", 5280, "Reserved", &[one(Kind::IdRef, "Hint"), one(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpTypeHitObjectNV", 5281, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-    instruction("OpImageSampleFootprintNV", 5283, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sampled Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Granularity"), one(Kind::IdRef, "Coarse"), optional(Kind::ImageOperands, "")], &needs(None, None, &[Capability::ImageFootprintNV], &["SPV_NV_shader_image_footprint"])),
-    instruction("OpTypeVectorIdEXT", 5288, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Component Type"), one(Kind::IdRef, "Component Count")], &needs(None, None, &[Capability::CooperativeVectorNV, Capability::LongVectorEXT], &[])),
-    instruction("OpCooperativeVectorMatrixMulNV", 5289, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::IdRef, "InputInterpretation"), one(Kind::IdRef, "Matrix"), one(Kind::IdRef, "MatrixOffset"), one(Kind::IdRef, "MatrixInterpretation"), one(Kind::IdRef, "M"), one(Kind::IdRef, "K"), one(Kind::IdRef, "MemoryLayout"), one(Kind::IdRef, "Transpose"), optional(Kind::IdRef, "MatrixStride"), optional(Kind::CooperativeMatrixOperands, "")], &needs(None, None, &[Capability::CooperativeVectorNV], &[])),
-    instruction("OpCooperativeVectorOuterProductAccumulateNV", 5290, "Reserved", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "A"), one(Kind::IdRef, "B"), one(Kind::IdRef, "MemoryLayout"), one(Kind::IdRef, "MatrixInterpretation"), optional(Kind::IdRef, "MatrixStride")], &needs(None, None, &[Capability::CooperativeVectorTrainingNV], &[])),
-    instruction("OpCooperativeVectorReduceSumAccumulateNV", 5291, "Reserved", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "V")], &needs(None, None, &[Capability::CooperativeVectorTrainingNV], &[])),
-    instruction("OpCooperativeVectorMatrixMulAddNV", 5292, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::IdRef, "InputInterpretation"), one(Kind::IdRef, "Matrix"), one(Kind::IdRef, "MatrixOffset"), one(Kind::IdRef, "MatrixInterpretation"), one(Kind::IdRef, "Bias"), one(Kind::IdRef, "BiasOffset"), one(Kind::IdRef, "BiasInterpretation"), one(Kind::IdRef, "M"), one(Kind::IdRef, "K"), one(Kind::IdRef, "MemoryLayout"), one(Kind::IdRef, "Transpose"), optional(Kind::IdRef, "MatrixStride"), optional(Kind::CooperativeMatrixOperands, "")], &needs(None, None, &[Capability::CooperativeVectorNV], &[])),
-    instruction("OpCooperativeMatrixConvertNV", 5293, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix")], &needs(None, None, &[Capability::CooperativeMatrixConversionsNV], &[])),
-    instruction("OpEmitMeshTasksEXT", 5294, "Reserved", &[one(Kind::IdRef, "Group Count X"), one(Kind::IdRef, "Group Count Y"), one(Kind::IdRef, "Group Count Z"), optional(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::MeshShadingEXT], &[])),
-    instruction("OpSetMeshOutputsEXT", 5295, "Reserved", &[one(Kind::IdRef, "Vertex Count"), one(Kind::IdRef, "Primitive Count")], &needs(None, None, &[Capability::MeshShadingEXT], &[])),
-    instruction("OpGroupNonUniformPartitionEXT", 5296, "Non-Uniform", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::GroupNonUniformPartitionedEXT], &[])),
-    instruction("OpWritePackedPrimitiveIndices4x8NV", 5299, "Reserved", &[one(Kind::IdRef, "Index Offset"), one(Kind::IdRef, "Packed Indices")], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-    instruction("OpFetchMicroTriangleVertexPositionNV", 5300, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Accel"), one(Kind::IdRef, "Instance Id"), one(Kind::IdRef, "Geometry Index"), one(Kind::IdRef, "Primitive Index"), one(Kind::IdRef, "Barycentric")], &needs(None, None, &[Capability::DisplacementMicromapNV], &[])),
-    instruction("OpFetchMicroTriangleVertexBarycentricNV", 5301, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Accel"), one(Kind::IdRef, "Instance Id"), one(Kind::IdRef, "Geometry Index"), one(Kind::IdRef, "Primitive Index"), one(Kind::IdRef, "Barycentric")], &needs(None, None, &[Capability::DisplacementMicromapNV], &[])),
-    instruction("OpCooperativeVectorLoadNV", 5302, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Offset"), optional(Kind::MemoryAccess, "")], &needs(None, None, &[Capability::CooperativeVectorNV], &[])),
-    instruction("OpCooperativeVectorStoreNV", 5303, "Memory", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Object"), optional(Kind::MemoryAccess, "")], &needs(None, None, &[Capability::CooperativeVectorNV], &[])),
-    instruction("OpHitObjectRecordFromQueryEXT", 5304, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Ray Query"), one(Kind::IdRef, "SBT Record Index"), one(Kind::IdRef, "Hit Object Attributes")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectRecordMissEXT", 5305, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectRecordMissMotionEXT", 5306, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Current Time")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectGetIntersectionTriangleVertexPositionsEXT", 5307, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetRayFlagsEXT", 5308, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectSetShaderBindingTableRecordIndexEXT", 5309, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "SBT Record Index")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectReorderExecuteShaderEXT", 5310, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Payload"), optional(Kind::IdRef, "Hint"), optional(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectTraceReorderExecuteEXT", 5311, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Payload"), optional(Kind::IdRef, "Hint"), optional(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectTraceMotionReorderExecuteEXT", 5312, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Current Time"), one(Kind::IdRef, "Payload"), optional(Kind::IdRef, "Hint"), optional(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpTypeHitObjectEXT", 5313, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpReorderThreadWithHintEXT", 5314, "Reserved", &[one(Kind::IdRef, "Hint"), one(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpReorderThreadWithHitObjectEXT", 5315, "Reserved", &[one(Kind::IdRef, "Hit Object"), optional(Kind::IdRef, "Hint"), optional(Kind::IdRef, "Bits")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectTraceRayEXT", 5316, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectTraceRayMotionEXT", 5317, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Acceleration Structure"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Current Time"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectRecordEmptyEXT", 5318, "Reserved", &[one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectExecuteShaderEXT", 5319, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetCurrentTimeEXT", 5320, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT, Capability::RayTracingMotionBlurNV], &[])),
-    instruction("OpHitObjectGetAttributesEXT", 5321, "Reserved", &[one(Kind::IdRef, "Hit Object"), one(Kind::IdRef, "Hit Object Attribute")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetHitKindEXT", 5322, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetPrimitiveIndexEXT", 5323, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetGeometryIndexEXT", 5324, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetInstanceIdEXT", 5325, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetInstanceCustomIndexEXT", 5326, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetObjectRayOriginEXT", 5327, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetObjectRayDirectionEXT", 5328, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetWorldRayDirectionEXT", 5329, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetWorldRayOriginEXT", 5330, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetObjectToWorldEXT", 5331, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetWorldToObjectEXT", 5332, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetRayTMaxEXT", 5333, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpReportIntersectionKHR", 5334, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit"), one(Kind::IdRef, "HitKind")], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-    instruction("OpIgnoreIntersectionNV", 5335, "Reserved", &[], &needs(None, None, &[Capability::RayTracingNV], &["SPV_NV_ray_tracing"])),
-    instruction("OpTerminateRayNV", 5336, "Reserved", &[], &needs(None, None, &[Capability::RayTracingNV], &["SPV_NV_ray_tracing"])),
-    instruction("OpTraceNV", 5337, "Reserved", &[one(Kind::IdRef, "Accel"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "PayloadId")], &needs(None, None, &[Capability::RayTracingNV], &["SPV_NV_ray_tracing"])),
-    instruction("OpTraceMotionNV", 5338, "Reserved", &[one(Kind::IdRef, "Accel"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Time"), one(Kind::IdRef, "PayloadId")], &needs(None, None, &[Capability::RayTracingMotionBlurNV], &["SPV_NV_ray_tracing_motion_blur"])),
-    instruction("OpTraceRayMotionNV", 5339, "Reserved", &[one(Kind::IdRef, "Accel"), one(Kind::IdRef, "Ray Flags"), one(Kind::IdRef, "Cull Mask"), one(Kind::IdRef, "SBT Offset"), one(Kind::IdRef, "SBT Stride"), one(Kind::IdRef, "Miss Index"), one(Kind::IdRef, "Ray Origin"), one(Kind::IdRef, "Ray Tmin"), one(Kind::IdRef, "Ray Direction"), one(Kind::IdRef, "Ray Tmax"), one(Kind::IdRef, "Time"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::RayTracingMotionBlurNV], &["SPV_NV_ray_tracing_motion_blur"])),
-    instruction("OpRayQueryGetIntersectionTriangleVertexPositionsKHR", 5340, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryPositionFetchKHR], &[])),
-    instruction("OpTypeAccelerationStructureKHR", 5341, "Type-Declaration", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR, Capability::RayQueryKHR, Capability::DisplacementMicromapNV], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing", "SPV_KHR_ray_query", "SPV_NV_displacement_micromap"])),
-    instruction("OpExecuteCallableNV", 5344, "Reserved", &[one(Kind::IdRef, "SBT Index"), one(Kind::IdRef, "Callable DataId")], &needs(None, None, &[Capability::RayTracingNV], &["SPV_NV_ray_tracing"])),
-    instruction("OpRayQueryGetIntersectionClusterIdNV", 5345, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingClusterAccelerationStructureNV], &[])),
-    instruction("OpHitObjectGetClusterIdNV", 5346, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingClusterAccelerationStructureNV], &[])),
-    instruction("OpHitObjectGetRayTMinEXT", 5347, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetShaderBindingTableRecordIndexEXT", 5348, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectGetShaderRecordBufferHandleEXT", 5349, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectIsEmptyEXT", 5350, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectIsHitEXT", 5351, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpHitObjectIsMissEXT", 5352, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-    instruction("OpTypeCooperativeMatrixNV", 5358, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Component Type"), one(Kind::IdScope, "Execution"), one(Kind::IdRef, "Rows"), one(Kind::IdRef, "Columns")], &needs(None, None, &[Capability::CooperativeMatrixNV], &["SPV_NV_cooperative_matrix"])),
-    instruction("OpCooperativeMatrixLoadNV", 5359, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Stride"), one(Kind::IdRef, "Column Major"), optional(Kind::MemoryAccess, "")], &needs(None, None, &[Capability::CooperativeMatrixNV], &["SPV_NV_cooperative_matrix"])),
-    instruction("OpCooperativeMatrixStoreNV", 5360, "Reserved", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Object"), one(Kind::IdRef, "Stride"), one(Kind::IdRef, "Column Major"), optional(Kind::MemoryAccess, "")], &needs(None, None, &[Capability::CooperativeMatrixNV], &["SPV_NV_cooperative_matrix"])),
-    instruction("OpCooperativeMatrixMulAddNV", 5361, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::IdRef, "B"), one(Kind::IdRef, "C")], &needs(None, None, &[Capability::CooperativeMatrixNV], &["SPV_NV_cooperative_matrix"])),
-    instruction("OpCooperativeMatrixLengthNV", 5362, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Type")], &needs(None, None, &[Capability::CooperativeMatrixNV], &["SPV_NV_cooperative_matrix"])),
-    instruction("OpBeginInvocationInterlockEXT", 5364, "Reserved", &[], &needs(None, None, &[Capability::FragmentShaderSampleInterlockEXT, Capability::FragmentShaderPixelInterlockEXT, Capability::FragmentShaderShadingRateInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-    instruction("OpEndInvocationInterlockEXT", 5365, "Reserved", &[], &needs(None, None, &[Capability::FragmentShaderSampleInterlockEXT, Capability::FragmentShaderPixelInterlockEXT, Capability::FragmentShaderShadingRateInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-    instruction("OpCooperativeMatrixReduceNV", 5366, "Arithmetic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix"), one(Kind::CooperativeMatrixReduce, "Reduce"), one(Kind::IdRef, "CombineFunc")], &needs(None, None, &[Capability::CooperativeMatrixReductionsNV], &[])),
-    instruction("OpCooperativeMatrixLoadTensorNV", 5367, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Object"), one(Kind::IdRef, "TensorLayout"), one(Kind::MemoryAccess, "Memory Operand"), one(Kind::TensorAddressingOperands, "Tensor Addressing Operands")], &needs(None, None, &[Capability::CooperativeMatrixTensorAddressingNV], &[])),
-    instruction("OpCooperativeMatrixStoreTensorNV", 5368, "Memory", &[one(Kind::IdRef, "Pointer"), one(Kind::IdRef, "Object"), one(Kind::IdRef, "TensorLayout"), one(Kind::MemoryAccess, "Memory Operand"), one(Kind::TensorAddressingOperands, "Tensor Addressing Operands")], &needs(None, None, &[Capability::CooperativeMatrixTensorAddressingNV], &[])),
-    instruction("OpCooperativeMatrixPerElementOpNV", 5369, "Function", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix"), one(Kind::IdRef, "Func"), many(Kind::IdRef, "Operands")], &needs(None, None, &[Capability::CooperativeMatrixPerElementOperationsNV], &[])),
-    instruction("OpTypeTensorLayoutNV", 5370, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Dim"), one(Kind::IdRef, "ClampMode")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTypeTensorViewNV", 5371, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Dim"), one(Kind::IdRef, "HasDimensions"), many(Kind::IdRef, "p")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpCreateTensorLayoutNV", 5372, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorLayoutSetDimensionNV", 5373, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorLayout"), many(Kind::IdRef, "Dim")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorLayoutSetStrideNV", 5374, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorLayout"), many(Kind::IdRef, "Stride")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorLayoutSliceNV", 5375, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorLayout"), many(Kind::IdRef, "Operands")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorLayoutSetClampValueNV", 5376, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorLayout"), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpCreateTensorViewNV", 5377, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorViewSetDimensionNV", 5378, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorView"), many(Kind::IdRef, "Dim")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorViewSetStrideNV", 5379, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorView"), many(Kind::IdRef, "Stride")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpDemoteToHelperInvocation", 5380, "Control-Flow", &[], &needs(Some(Version::V1_6), None, &[Capability::DemoteToHelperInvocation], &[])),
-    instruction("OpIsHelperInvocationEXT", 5381, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::DemoteToHelperInvocation], &["SPV_EXT_demote_to_helper_invocation"])),
-    instruction("OpTensorViewSetClipNV", 5382, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorView"), one(Kind::IdRef, "ClipRowOffset"), one(Kind::IdRef, "ClipRowSpan"), one(Kind::IdRef, "ClipColOffset"), one(Kind::IdRef, "ClipColSpan")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpTensorLayoutSetBlockSizeNV", 5384, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "TensorLayout"), many(Kind::IdRef, "BlockSize")], &needs(None, None, &[Capability::TensorAddressingNV], &[])),
-    instruction("OpCooperativeMatrixTransposeNV", 5390, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Matrix")], &needs(None, None, &[Capability::CooperativeMatrixConversionsNV], &[])),
-    instruction("OpConvertUToImageNV", 5391, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpConvertUToSamplerNV", 5392, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpConvertImageToUNV", 5393, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpConvertSamplerToUNV", 5394, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpConvertUToSampledImageNV", 5395, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpConvertSampledImageToUNV", 5396, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpSamplerImageAddressingModeNV", 5397, "Reserved", &[one(Kind::LiteralInteger, "Bit Width")], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-    instruction("OpRawAccessChainNV", 5398, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Base"), one(Kind::IdRef, "Byte stride"), one(Kind::IdRef, "Element index"), one(Kind::IdRef, "Byte offset"), optional(Kind::RawAccessChainOperands, "")], &needs(None, None, &[Capability::RawAccessChainsNV], &[])),
-    instruction("OpRayQueryGetIntersectionSpherePositionNV", 5427, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &[])),
-    instruction("OpRayQueryGetIntersectionSphereRadiusNV", 5428, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &[])),
-    instruction("OpRayQueryGetIntersectionLSSPositionsNV", 5429, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpRayQueryGetIntersectionLSSRadiiNV", 5430, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpRayQueryGetIntersectionLSSHitValueNV", 5431, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpHitObjectGetSpherePositionNV", 5432, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &[])),
-    instruction("OpHitObjectGetSphereRadiusNV", 5433, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &[])),
-    instruction("OpHitObjectGetLSSPositionsNV", 5434, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpHitObjectGetLSSRadiiNV", 5435, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpHitObjectIsSphereHitNV", 5436, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &[])),
-    instruction("OpHitObjectIsLSSHitNV", 5437, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Hit Object")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpRayQueryIsSphereHitNV", 5438, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &[])),
-    instruction("OpRayQueryIsLSSHitNV", 5439, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &[])),
-    instruction("OpSubgroupShuffleINTEL", 5571, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Data"), one(Kind::IdRef, "InvocationId")], &needs(None, None, &[Capability::SubgroupShuffleINTEL], &[])),
-    instruction("OpSubgroupShuffleDownINTEL", 5572, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Current"), one(Kind::IdRef, "Next"), one(Kind::IdRef, "Delta")], &needs(None, None, &[Capability::SubgroupShuffleINTEL], &[])),
-    instruction("OpSubgroupShuffleUpINTEL", 5573, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Previous"), one(Kind::IdRef, "Current"), one(Kind::IdRef, "Delta")], &needs(None, None, &[Capability::SubgroupShuffleINTEL], &[])),
-    instruction("OpSubgroupShuffleXorINTEL", 5574, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Data"), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::SubgroupShuffleINTEL], &[])),
-    instruction("OpSubgroupBlockReadINTEL", 5575, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Ptr")], &needs(None, None, &[Capability::SubgroupBufferBlockIOINTEL], &[])),
-    instruction("OpSubgroupBlockWriteINTEL", 5576, "Group", &[one(Kind::IdRef, "Ptr"), one(Kind::IdRef, "Data")], &needs(None, None, &[Capability::SubgroupBufferBlockIOINTEL], &[])),
-    instruction("OpSubgroupImageBlockReadINTEL", 5577, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate")], &needs(None, None, &[Capability::SubgroupImageBlockIOINTEL], &[])),
-    instruction("OpSubgroupImageBlockWriteINTEL", 5578, "Group", &[one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Data")], &needs(None, None, &[Capability::SubgroupImageBlockIOINTEL], &[])),
-    instruction("OpSubgroupImageMediaBlockReadINTEL", 5580, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Width"), one(Kind::IdRef, "Height")], &needs(None, None, &[Capability::SubgroupImageMediaBlockIOINTEL], &[])),
-    instruction("OpSubgroupImageMediaBlockWriteINTEL", 5581, "Group", &[one(Kind::IdRef, "Image"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Width"), one(Kind::IdRef, "Height"), one(Kind::IdRef, "Data")], &needs(None, None, &[Capability::SubgroupImageMediaBlockIOINTEL], &[])),
-    instruction("OpUCountLeadingZerosINTEL", 5585, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpUCountTrailingZerosINTEL", 5586, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpAbsISubINTEL", 5587, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpAbsUSubINTEL", 5588, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpIAddSatINTEL", 5589, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpUAddSatINTEL", 5590, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpIAverageINTEL", 5591, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpUAverageINTEL", 5592, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpIAverageRoundedINTEL", 5593, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpUAverageRoundedINTEL", 5594, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpISubSatINTEL", 5595, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpUSubSatINTEL", 5596, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpIMul32x16INTEL", 5597, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpUMul32x16INTEL", 5598, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand 1"), one(Kind::IdRef, "Operand 2")], &needs(None, None, &[Capability::IntegerFunctions2INTEL], &[])),
-    instruction("OpConstantFunctionPointerINTEL", 5600, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Function")], &needs(None, None, &[Capability::FunctionPointersINTEL], &["SPV_INTEL_function_pointers"])),
-    instruction("OpFunctionPointerCallINTEL", 5601, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::IdRef, "Operand 1")], &needs(None, None, &[Capability::FunctionPointersINTEL], &["SPV_INTEL_function_pointers"])),
-    instruction("OpAsmTargetINTEL", 5609, "@exclude", &[one(Kind::IdResult, ""), one(Kind::LiteralString, "Asm target")], &needs(None, None, &[Capability::AsmINTEL], &[])),
-    instruction("OpAsmINTEL", 5610, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Asm type"), one(Kind::IdRef, "Target"), one(Kind::LiteralString, "Asm instructions"), one(Kind::LiteralString, "Constraints")], &needs(None, None, &[Capability::AsmINTEL], &[])),
-    instruction("OpAsmCallINTEL", 5611, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Asm"), many(Kind::IdRef, "Argument")], &needs(None, None, &[Capability::AsmINTEL], &[])),
-    instruction("OpAtomicFMinEXT", 5614, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::AtomicFloat16MinMaxEXT, Capability::AtomicFloat32MinMaxEXT, Capability::AtomicFloat64MinMaxEXT, Capability::AtomicFloat16VectorNV], &[])),
-    instruction("OpAtomicFMaxEXT", 5615, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::AtomicFloat16MinMaxEXT, Capability::AtomicFloat32MinMaxEXT, Capability::AtomicFloat64MinMaxEXT, Capability::AtomicFloat16VectorNV], &[])),
-    instruction("OpAssumeTrueKHR", 5630, "Miscellaneous", &[one(Kind::IdRef, "Condition")], &needs(None, None, &[Capability::ExpectAssumeKHR], &["SPV_KHR_expect_assume"])),
-    instruction("OpExpectKHR", 5631, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Value"), one(Kind::IdRef, "ExpectedValue")], &needs(None, None, &[Capability::ExpectAssumeKHR], &["SPV_KHR_expect_assume"])),
-    instruction("OpDecorateString", 5632, "Annotation", &[one(Kind::IdRef, "Target"), one(Kind::Decoration, "")], &needs(Some(Version::V1_4), None, &[], &["SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"])),
-    instruction("OpMemberDecorateString", 5633, "Annotation", &[one(Kind::IdRef, "Struct Type"), one(Kind::LiteralInteger, "Member"), one(Kind::Decoration, "")], &needs(Some(Version::V1_4), None, &[], &["SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"])),
-    instruction("OpVmeImageINTEL", 5699, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image Type"), one(Kind::IdRef, "Sampler")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeVmeImageINTEL", 5700, "@exclude", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Image Type")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcImePayloadINTEL", 5701, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcRefPayloadINTEL", 5702, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcSicPayloadINTEL", 5703, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcMcePayloadINTEL", 5704, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcMceResultINTEL", 5705, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcImeResultINTEL", 5706, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcImeResultSingleReferenceStreamoutINTEL", 5707, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcImeResultDualReferenceStreamoutINTEL", 5708, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcImeSingleReferenceStreaminINTEL", 5709, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcImeDualReferenceStreaminINTEL", 5710, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcRefResultINTEL", 5711, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpTypeAvcSicResultINTEL", 5712, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL", 5713, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Slice Type"), one(Kind::IdRef, "Qp")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL", 5714, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Reference Base Penalty"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL", 5715, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Slice Type"), one(Kind::IdRef, "Qp")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetInterShapePenaltyINTEL", 5716, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packed Shape Penalty"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL", 5717, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Slice Type"), one(Kind::IdRef, "Qp")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetInterDirectionPenaltyINTEL", 5718, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Direction Cost"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL", 5719, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Slice Type"), one(Kind::IdRef, "Qp")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL", 5720, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Slice Type"), one(Kind::IdRef, "Qp")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL", 5721, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL", 5722, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL", 5723, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL", 5724, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packed Cost Center Delta"), one(Kind::IdRef, "Packed Cost Table"), one(Kind::IdRef, "Cost Precision"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL", 5725, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Slice Type"), one(Kind::IdRef, "Qp")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL", 5726, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL", 5727, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationChromaINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetAcOnlyHaarINTEL", 5728, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL", 5729, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Source Field Polarity"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL", 5730, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Reference Field Polarity"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL", 5731, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Forward Reference Field Polarity"), one(Kind::IdRef, "Backward Reference Field Polarity"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceConvertToImePayloadINTEL", 5732, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceConvertToImeResultINTEL", 5733, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceConvertToRefPayloadINTEL", 5734, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceConvertToRefResultINTEL", 5735, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceConvertToSicPayloadINTEL", 5736, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceConvertToSicResultINTEL", 5737, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetMotionVectorsINTEL", 5738, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterDistortionsINTEL", 5739, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetBestInterDistortionsINTEL", 5740, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterMajorShapeINTEL", 5741, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterMinorShapeINTEL", 5742, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterDirectionsINTEL", 5743, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterMotionVectorCountINTEL", 5744, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterReferenceIdsINTEL", 5745, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL", 5746, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packed Reference Ids"), one(Kind::IdRef, "Packed Reference Parameter Field Polarities"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeInitializeINTEL", 5747, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Coord"), one(Kind::IdRef, "Partition Mask"), one(Kind::IdRef, "SAD Adjustment")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeSetSingleReferenceINTEL", 5748, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Ref Offset"), one(Kind::IdRef, "Search Window Config"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeSetDualReferenceINTEL", 5749, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Fwd Ref Offset"), one(Kind::IdRef, "Bwd Ref Offset"), one(Kind::IdRef, "Search Window Config"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeRefWindowSizeINTEL", 5750, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Search Window Config"), one(Kind::IdRef, "Dual Ref")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeAdjustRefOffsetINTEL", 5751, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Ref Offset"), one(Kind::IdRef, "Src Coord"), one(Kind::IdRef, "Ref Window Size"), one(Kind::IdRef, "Image Size")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeConvertToMcePayloadINTEL", 5752, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeSetMaxMotionVectorCountINTEL", 5753, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Max Motion Vector Count"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL", 5754, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL", 5755, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Threshold"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeSetWeightedSadINTEL", 5756, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packed Sad Weights"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL", 5757, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithDualReferenceINTEL", 5758, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Fwd Ref Image"), one(Kind::IdRef, "Bwd Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL", 5759, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Ref Image"), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Streamin Components")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL", 5760, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Fwd Ref Image"), one(Kind::IdRef, "Bwd Ref Image"), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Streamin Components")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL", 5761, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL", 5762, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Fwd Ref Image"), one(Kind::IdRef, "Bwd Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL", 5763, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Ref Image"), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Streamin Components")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL", 5764, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Fwd Ref Image"), one(Kind::IdRef, "Bwd Ref Image"), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Streamin Components")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeConvertToMceResultINTEL", 5765, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetSingleReferenceStreaminINTEL", 5766, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetDualReferenceStreaminINTEL", 5767, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL", 5768, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeStripDualReferenceStreamoutINTEL", 5769, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL", 5770, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Major Shape")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL", 5771, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Major Shape")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL", 5772, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Major Shape")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL", 5773, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Major Shape"), one(Kind::IdRef, "Direction")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL", 5774, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Major Shape"), one(Kind::IdRef, "Direction")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL", 5775, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload"), one(Kind::IdRef, "Major Shape"), one(Kind::IdRef, "Direction")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetBorderReachedINTEL", 5776, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Image Select"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL", 5777, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL", 5778, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL", 5779, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL", 5780, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcFmeInitializeINTEL", 5781, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Coord"), one(Kind::IdRef, "Motion Vectors"), one(Kind::IdRef, "Major Shapes"), one(Kind::IdRef, "Minor Shapes"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "Pixel Resolution"), one(Kind::IdRef, "Sad Adjustment")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcBmeInitializeINTEL", 5782, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Coord"), one(Kind::IdRef, "Motion Vectors"), one(Kind::IdRef, "Major Shapes"), one(Kind::IdRef, "Minor Shapes"), one(Kind::IdRef, "Direction"), one(Kind::IdRef, "Pixel Resolution"), one(Kind::IdRef, "Bidirectional Weight"), one(Kind::IdRef, "Sad Adjustment")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefConvertToMcePayloadINTEL", 5783, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefSetBidirectionalMixDisableINTEL", 5784, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefSetBilinearFilterEnableINTEL", 5785, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL", 5786, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefEvaluateWithDualReferenceINTEL", 5787, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Fwd Ref Image"), one(Kind::IdRef, "Bwd Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL", 5788, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Packed Reference Ids"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL", 5789, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Packed Reference Ids"), one(Kind::IdRef, "Packed Reference Field Polarities"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcRefConvertToMceResultINTEL", 5790, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicInitializeINTEL", 5791, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Coord")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicConfigureSkcINTEL", 5792, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Skip Block Partition Type"), one(Kind::IdRef, "Skip Motion Vector Mask"), one(Kind::IdRef, "Motion Vectors"), one(Kind::IdRef, "Bidirectional Weight"), one(Kind::IdRef, "Sad Adjustment"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicConfigureIpeLumaINTEL", 5793, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Luma Intra Partition Mask"), one(Kind::IdRef, "Intra Neighbour Availabilty"), one(Kind::IdRef, "Left Edge Luma Pixels"), one(Kind::IdRef, "Upper Left Corner Luma Pixel"), one(Kind::IdRef, "Upper Edge Luma Pixels"), one(Kind::IdRef, "Upper Right Edge Luma Pixels"), one(Kind::IdRef, "Sad Adjustment"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicConfigureIpeLumaChromaINTEL", 5794, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Luma Intra Partition Mask"), one(Kind::IdRef, "Intra Neighbour Availabilty"), one(Kind::IdRef, "Left Edge Luma Pixels"), one(Kind::IdRef, "Upper Left Corner Luma Pixel"), one(Kind::IdRef, "Upper Edge Luma Pixels"), one(Kind::IdRef, "Upper Right Edge Luma Pixels"), one(Kind::IdRef, "Left Edge Chroma Pixels"), one(Kind::IdRef, "Upper Left Corner Chroma Pixel"), one(Kind::IdRef, "Upper Edge Chroma Pixels"), one(Kind::IdRef, "Sad Adjustment"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationChromaINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetMotionVectorMaskINTEL", 5795, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Skip Block Partition Type"), one(Kind::IdRef, "Direction")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicConvertToMcePayloadINTEL", 5796, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL", 5797, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packed Shape Penalty"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL", 5798, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Luma Mode Penalty"), one(Kind::IdRef, "Luma Packed Neighbor Modes"), one(Kind::IdRef, "Luma Packed Non Dc Penalty"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL", 5799, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Chroma Mode Base Penalty"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationChromaINTEL], &[])),
-    instruction("OpSubgroupAvcSicSetBilinearFilterEnableINTEL", 5800, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL", 5801, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packed Sad Coefficients"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL", 5802, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Block Based Skip Type"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicEvaluateIpeINTEL", 5803, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL", 5804, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicEvaluateWithDualReferenceINTEL", 5805, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Fwd Ref Image"), one(Kind::IdRef, "Bwd Ref Image"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL", 5806, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Packed Reference Ids"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL", 5807, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Src Image"), one(Kind::IdRef, "Packed Reference Ids"), one(Kind::IdRef, "Packed Reference Field Polarities"), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicConvertToMceResultINTEL", 5808, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetIpeLumaShapeINTEL", 5809, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL", 5810, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL", 5811, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetPackedIpeLumaModesINTEL", 5812, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetIpeChromaModeINTEL", 5813, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationChromaINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL", 5814, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL", 5815, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL, Capability::SubgroupAvcMotionEstimationIntraINTEL], &[])),
-    instruction("OpSubgroupAvcSicGetInterRawSadsINTEL", 5816, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Payload")], &needs(None, None, &[Capability::SubgroupAvcMotionEstimationINTEL], &[])),
-    instruction("OpVariableLengthArrayINTEL", 5818, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Length")], &needs(None, None, &[Capability::VariableLengthArrayINTEL], &[])),
-    instruction("OpSaveMemoryINTEL", 5819, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, "")], &needs(None, None, &[Capability::VariableLengthArrayINTEL], &[])),
-    instruction("OpRestoreMemoryINTEL", 5820, "Memory", &[one(Kind::IdRef, "Ptr")], &needs(None, None, &[Capability::VariableLengthArrayINTEL], &[])),
-    instruction("OpArbitraryFloatSinCosPiALTERA", 5840, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "MResult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "RoundingAccuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatCastALTERA", 5841, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatCastFromIntALTERA", 5842, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "FromSign"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatCastToIntALTERA", 5843, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "ToSign"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatAddALTERA", 5846, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "MResult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatSubALTERA", 5847, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatMulALTERA", 5848, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatDivALTERA", 5849, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatGTALTERA", 5850, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatGEALTERA", 5851, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatLTALTERA", 5852, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatLEALTERA", 5853, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatEQALTERA", 5854, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatRecipALTERA", 5855, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatRSqrtALTERA", 5856, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatCbrtALTERA", 5857, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatHypotALTERA", 5858, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatSqrtALTERA", 5859, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatLogINTEL", 5860, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatLog2INTEL", 5861, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatLog10INTEL", 5862, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatLog1pINTEL", 5863, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatExpINTEL", 5864, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatExp2INTEL", 5865, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatExp10INTEL", 5866, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatExpm1INTEL", 5867, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatSinINTEL", 5868, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatCosINTEL", 5869, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatSinCosINTEL", 5870, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatSinPiINTEL", 5871, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatCosPiINTEL", 5872, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatASinINTEL", 5873, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatASinPiINTEL", 5874, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatACosINTEL", 5875, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "M1"), one(Kind::LiteralInteger, "Mout"), one(Kind::LiteralInteger, "EnableSubnormals"), one(Kind::LiteralInteger, "RoundingMode"), one(Kind::LiteralInteger, "RoundingAccuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatACosPiINTEL", 5876, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatATanINTEL", 5877, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatATanPiINTEL", 5878, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatATan2INTEL", 5879, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatPowINTEL", 5880, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatPowRINTEL", 5881, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "Mb"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpArbitraryFloatPowNINTEL", 5882, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::LiteralInteger, "Ma"), one(Kind::IdRef, "B"), one(Kind::LiteralInteger, "SignOfB"), one(Kind::LiteralInteger, "Mresult"), one(Kind::LiteralInteger, "Subnormal"), one(Kind::LiteralInteger, "Rounding"), one(Kind::LiteralInteger, "Accuracy")], &needs(None, None, &[Capability::ArbitraryPrecisionFloatingPointALTERA], &[])),
-    instruction("OpLoopControlINTEL", 5887, "Reserved", &[many(Kind::LiteralInteger, "Loop Control Parameters")], &needs(None, None, &[Capability::UnstructuredLoopControlsINTEL], &["SPV_INTEL_unstructured_loop_controls"])),
-    instruction("OpAliasDomainDeclINTEL", 5911, "@exclude", &[one(Kind::IdResult, ""), optional(Kind::IdRef, "Name")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &["SPV_INTEL_memory_access_aliasing"])),
-    instruction("OpAliasScopeDeclINTEL", 5912, "@exclude", &[one(Kind::IdResult, ""), one(Kind::IdRef, "Alias Domain"), optional(Kind::IdRef, "Name")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &["SPV_INTEL_memory_access_aliasing"])),
-    instruction("OpAliasScopeListDeclINTEL", 5913, "@exclude", &[one(Kind::IdResult, ""), many(Kind::IdRef, "AliasScope 1, AliasScope 2, ...")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &["SPV_INTEL_memory_access_aliasing"])),
-    instruction("OpFixedSqrtALTERA", 5923, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedRecipALTERA", 5924, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedRsqrtALTERA", 5925, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedSinALTERA", 5926, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedCosALTERA", 5927, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedSinCosALTERA", 5928, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedSinPiALTERA", 5929, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedCosPiALTERA", 5930, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedSinCosPiALTERA", 5931, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedLogALTERA", 5932, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpFixedExpALTERA", 5933, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input"), one(Kind::LiteralInteger, "S"), one(Kind::LiteralInteger, "I"), one(Kind::LiteralInteger, "rI"), one(Kind::LiteralInteger, "Q"), one(Kind::LiteralInteger, "O")], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-    instruction("OpPtrCastToCrossWorkgroupALTERA", 5934, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(None, None, &[Capability::USMStorageClassesALTERA], &[])),
-    instruction("OpCrossWorkgroupCastToPtrALTERA", 5938, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer")], &needs(None, None, &[Capability::USMStorageClassesALTERA], &[])),
-    instruction("OpReadPipeBlockingALTERA", 5946, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(None, None, &[Capability::BlockingPipesALTERA], &[])),
-    instruction("OpWritePipeBlockingALTERA", 5947, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Packet Size"), one(Kind::IdRef, "Packet Alignment")], &needs(None, None, &[Capability::BlockingPipesALTERA], &[])),
-    instruction("OpFPGARegALTERA", 5949, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Input")], &needs(None, None, &[Capability::FPGARegALTERA], &[])),
-    instruction("OpRayQueryGetRayTMinKHR", 6016, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetRayFlagsKHR", 6017, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionTKHR", 6018, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionInstanceCustomIndexKHR", 6019, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionInstanceIdKHR", 6020, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR", 6021, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionGeometryIndexKHR", 6022, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionPrimitiveIndexKHR", 6023, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionBarycentricsKHR", 6024, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionFrontFaceKHR", 6025, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionCandidateAABBOpaqueKHR", 6026, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionObjectRayDirectionKHR", 6027, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionObjectRayOriginKHR", 6028, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetWorldRayDirectionKHR", 6029, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetWorldRayOriginKHR", 6030, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionObjectToWorldKHR", 6031, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpRayQueryGetIntersectionWorldToObjectKHR", 6032, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "RayQuery"), one(Kind::IdRef, "Intersection")], &needs(None, None, &[Capability::RayQueryKHR], &["SPV_KHR_ray_query"])),
-    instruction("OpAtomicFAddEXT", 6035, "Atomic", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Pointer"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics"), one(Kind::IdRef, "Value")], &needs(None, None, &[Capability::AtomicFloat16AddEXT, Capability::AtomicFloat32AddEXT, Capability::AtomicFloat64AddEXT, Capability::AtomicFloat16VectorNV], &["SPV_EXT_shader_atomic_float_add"])),
-    instruction("OpTypeBufferSurfaceINTEL", 6086, "Type-Declaration", &[one(Kind::IdResult, ""), one(Kind::AccessQualifier, "AccessQualifier")], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-    instruction("OpTypeStructContinuedINTEL", 6090, "Type-Declaration", &[many(Kind::IdRef, "Member 0 type, member 1 type, ...")], &needs(None, None, &[Capability::LongCompositesINTEL], &[])),
-    instruction("OpConstantCompositeContinuedINTEL", 6091, "Constant-Creation", &[many(Kind::IdRef, "Constituents")], &needs(None, None, &[Capability::LongCompositesINTEL], &[])),
-    instruction("OpSpecConstantCompositeContinuedINTEL", 6092, "Constant-Creation", &[many(Kind::IdRef, "Constituents")], &needs(None, None, &[Capability::LongCompositesINTEL], &[])),
-    instruction("OpCompositeConstructContinuedINTEL", 6096, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::IdRef, "Constituents")], &needs(None, None, &[Capability::LongCompositesINTEL], &[])),
-    instruction("OpConvertFToBF16INTEL", 6116, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Float Value")], &needs(None, None, &[Capability::BFloat16ConversionINTEL], &[])),
-    instruction("OpConvertBF16ToFINTEL", 6117, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "BFloat16 Value")], &needs(None, None, &[Capability::BFloat16ConversionINTEL], &[])),
-    instruction("OpControlBarrierArriveINTEL", 6142, "Barrier", &[one(Kind::IdScope, "Execution"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &needs(None, None, &[Capability::SplitBarrierINTEL], &[])),
-    instruction("OpControlBarrierWaitINTEL", 6143, "Barrier", &[one(Kind::IdScope, "Execution"), one(Kind::IdScope, "Memory"), one(Kind::IdMemorySemantics, "Semantics")], &needs(None, None, &[Capability::SplitBarrierINTEL], &[])),
-    instruction("OpArithmeticFenceEXT", 6145, "Miscellaneous", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Target")], &needs(None, None, &[Capability::ArithmeticFenceEXT], &[])),
-    instruction("OpTaskSequenceCreateALTERA", 6163, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Function"), one(Kind::LiteralInteger, "Pipelined"), one(Kind::LiteralInteger, "UseStallEnableClusters"), one(Kind::LiteralInteger, "GetCapacity"), one(Kind::LiteralInteger, "AsyncCapacity")], &needs(None, None, &[Capability::TaskSequenceALTERA], &[])),
-    instruction("OpTaskSequenceAsyncALTERA", 6164, "@exclude", &[one(Kind::IdRef, "Sequence"), many(Kind::IdRef, "Arguments")], &needs(None, None, &[Capability::TaskSequenceALTERA], &[])),
-    instruction("OpTaskSequenceGetALTERA", 6165, "@exclude", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Sequence")], &needs(None, None, &[Capability::TaskSequenceALTERA], &[])),
-    instruction("OpTaskSequenceReleaseALTERA", 6166, "@exclude", &[one(Kind::IdRef, "Sequence")], &needs(None, None, &[Capability::TaskSequenceALTERA], &[])),
-    instruction("OpTypeTaskSequenceALTERA", 6199, "@exclude", &[one(Kind::IdResult, "")], &needs(None, None, &[Capability::TaskSequenceALTERA], &[])),
-    instruction("OpSubgroupBlockPrefetchINTEL", 6221, "Group", &[one(Kind::IdRef, "Ptr"), one(Kind::IdRef, "NumBytes"), optional(Kind::MemoryAccess, "")], &needs(None, None, &[Capability::SubgroupBufferPrefetchINTEL], &[])),
-    instruction("OpSubgroup2DBlockLoadINTEL", 6231, "Group", &[one(Kind::IdRef, "Element Size"), one(Kind::IdRef, "Block Width"), one(Kind::IdRef, "Block Height"), one(Kind::IdRef, "Block Count"), one(Kind::IdRef, "Src Base Pointer"), one(Kind::IdRef, "Memory Width"), one(Kind::IdRef, "Memory Height"), one(Kind::IdRef, "Memory Pitch"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Dst Pointer")], &needs(None, None, &[Capability::Subgroup2DBlockIOINTEL], &[])),
-    instruction("OpSubgroup2DBlockLoadTransformINTEL", 6232, "Group", &[one(Kind::IdRef, "Element Size"), one(Kind::IdRef, "Block Width"), one(Kind::IdRef, "Block Height"), one(Kind::IdRef, "Block Count"), one(Kind::IdRef, "Src Base Pointer"), one(Kind::IdRef, "Memory Width"), one(Kind::IdRef, "Memory Height"), one(Kind::IdRef, "Memory Pitch"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Dst Pointer")], &needs(None, None, &[Capability::Subgroup2DBlockTransformINTEL], &[])),
-    instruction("OpSubgroup2DBlockLoadTransposeINTEL", 6233, "Group", &[one(Kind::IdRef, "Element Size"), one(Kind::IdRef, "Block Width"), one(Kind::IdRef, "Block Height"), one(Kind::IdRef, "Block Count"), one(Kind::IdRef, "Src Base Pointer"), one(Kind::IdRef, "Memory Width"), one(Kind::IdRef, "Memory Height"), one(Kind::IdRef, "Memory Pitch"), one(Kind::IdRef, "Coordinate"), one(Kind::IdRef, "Dst Pointer")], &needs(None, None, &[Capability::Subgroup2DBlockTransposeINTEL], &[])),
-    instruction("OpSubgroup2DBlockPrefetchINTEL", 6234, "Group", &[one(Kind::IdRef, "Element Size"), one(Kind::IdRef, "Block Width"), one(Kind::IdRef, "Block Height"), one(Kind::IdRef, "Block Count"), one(Kind::IdRef, "Src Base Pointer"), one(Kind::IdRef, "Memory Width"), one(Kind::IdRef, "Memory Height"), one(Kind::IdRef, "Memory Pitch"), one(Kind::IdRef, "Coordinate")], &needs(None, None, &[Capability::Subgroup2DBlockIOINTEL], &[])),
-    instruction("OpSubgroup2DBlockStoreINTEL", 6235, "Group", &[one(Kind::IdRef, "Element Size"), one(Kind::IdRef, "Block Width"), one(Kind::IdRef, "Block Height"), one(Kind::IdRef, "Block Count"), one(Kind::IdRef, "Src Pointer"), one(Kind::IdRef, "Dst Base Pointer"), one(Kind::IdRef, "Memory Width"), one(Kind::IdRef, "Memory Height"), one(Kind::IdRef, "Memory Pitch"), one(Kind::IdRef, "Coordinate")], &needs(None, None, &[Capability::Subgroup2DBlockIOINTEL], &[])),
-    instruction("OpSubgroupMatrixMultiplyAccumulateINTEL", 6237, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "K Dim"), one(Kind::IdRef, "Matrix A"), one(Kind::IdRef, "Matrix B"), one(Kind::IdRef, "Matrix C"), optional(Kind::MatrixMultiplyAccumulateOperands, "")], &needs(None, None, &[Capability::SubgroupMatrixMultiplyAccumulateINTEL], &[])),
-    instruction("OpBitwiseFunctionINTEL", 6242, "Bit", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "A"), one(Kind::IdRef, "B"), one(Kind::IdRef, "C"), one(Kind::IdRef, "LUTIndex")], &needs(None, None, &[Capability::TernaryBitwiseFunctionINTEL], &[])),
-    instruction("OpUntypedVariableLengthArrayINTEL", 6244, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Element Type"), one(Kind::IdRef, "Length")], &needs(None, None, &[Capability::UntypedVariableLengthArrayINTEL], &[])),
-    instruction("OpConditionalExtensionINTEL", 6248, "Extension", &[one(Kind::IdRef, "Condition"), one(Kind::LiteralString, "Name")], &needs(None, None, &[Capability::SpecConditionalINTEL], &[])),
-    instruction("OpConditionalEntryPointINTEL", 6249, "Mode-Setting", &[one(Kind::IdRef, "Condition"), one(Kind::ExecutionModel, ""), one(Kind::IdRef, "Entry Point"), one(Kind::LiteralString, "Name"), many(Kind::IdRef, "Interface")], &needs(None, None, &[Capability::SpecConditionalINTEL], &[])),
-    instruction("OpConditionalCapabilityINTEL", 6250, "Mode-Setting", &[one(Kind::IdRef, "Condition"), one(Kind::Capability, "Capability")], &needs(None, None, &[Capability::SpecConditionalINTEL], &[])),
-    instruction("OpSpecConstantTargetINTEL", 6251, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralInteger, "Target"), many(Kind::LiteralInteger, "Features")], &needs(None, None, &[Capability::FunctionVariantsINTEL], &[])),
-    instruction("OpSpecConstantArchitectureINTEL", 6252, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::LiteralInteger, "Category"), one(Kind::LiteralInteger, "Family"), one(Kind::LiteralInteger, "Opcode"), one(Kind::LiteralInteger, "Architecture")], &needs(None, None, &[Capability::FunctionVariantsINTEL], &[])),
-    instruction("OpSpecConstantCapabilitiesINTEL", 6253, "Constant-Creation", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::Capability, "Capabilities")], &needs(None, None, &[Capability::FunctionVariantsINTEL], &[])),
-    instruction("OpConditionalCopyObjectINTEL", 6254, "Composite", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), many(Kind::IdRef, "Condition 0, Operand 0")], &needs(None, None, &[Capability::SpecConditionalINTEL], &[])),
-    instruction("OpGroupIMulKHR", 6401, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupFMulKHR", 6402, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupBitwiseAndKHR", 6403, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupBitwiseOrKHR", 6404, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupBitwiseXorKHR", 6405, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupLogicalAndKHR", 6406, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupLogicalOrKHR", 6407, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpGroupLogicalXorKHR", 6408, "Group", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdScope, "Execution"), one(Kind::GroupOperation, "Operation"), one(Kind::IdRef, "X")], &needs(None, None, &[Capability::GroupUniformArithmeticKHR], &[])),
-    instruction("OpRoundFToTF32INTEL", 6426, "Conversion", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Float Value")], &needs(None, None, &[Capability::TensorFloat32RoundingINTEL], &[])),
-    instruction("OpMaskedGatherINTEL", 6428, "Memory", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "PtrVector"), one(Kind::LiteralInteger, "Alignment"), one(Kind::IdRef, "Mask"), one(Kind::IdRef, "FillEmpty")], &needs(None, None, &[Capability::MaskedGatherScatterINTEL], &[])),
-    instruction("OpMaskedScatterINTEL", 6429, "Memory", &[one(Kind::IdRef, "InputVector"), one(Kind::IdRef, "PtrVector"), one(Kind::LiteralInteger, "Alignment"), one(Kind::IdRef, "Mask")], &needs(None, None, &[Capability::MaskedGatherScatterINTEL], &[])),
-    instruction("OpConvertHandleToImageINTEL", 6529, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessImagesINTEL], &[])),
-    instruction("OpConvertHandleToSamplerINTEL", 6530, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessImagesINTEL], &[])),
-    instruction("OpConvertHandleToSampledImageINTEL", 6531, "Image", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Operand")], &needs(None, None, &[Capability::BindlessImagesINTEL], &[])),
-    instruction("OpFDot2MixAcc32VALVE", 6916, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), one(Kind::IdRef, "Accumulator")], &needs(None, None, &[Capability::DotProductFloat16AccFloat32VALVE, Capability::DotProductBFloat16AccVALVE], &[])),
-    instruction("OpFDot2MixAcc16VALVE", 6917, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), one(Kind::IdRef, "Accumulator")], &needs(None, None, &[Capability::DotProductFloat16AccFloat16VALVE, Capability::DotProductBFloat16AccVALVE], &[])),
-    instruction("OpFDot4MixAcc32VALVE", 6918, "Reserved", &[one(Kind::IdResultType, ""), one(Kind::IdResult, ""), one(Kind::IdRef, "Vector 1"), one(Kind::IdRef, "Vector 2"), one(Kind::IdRef, "Accumulator")], &needs(None, None, &[Capability::DotProductFloat8AccFloat32VALVE], &[])),
+    instruction(Text(0, 5), 0, Text(5, 13), Run(0, 0), 0), // OpNop
+    instruction(Text(18, 7), 1, Text(5, 13), Run(0, 2), 0), // OpUndef
+    instruction(Text(25, 17), 2, Text(42, 5), Run(2, 1), 0), // OpSourceContinued
+    instruction(Text(63, 8), 3, Text(42, 5), Run(3, 4), 0), // OpSource
+    instruction(Text(88, 17), 4, Text(42, 5), Run(7, 1), 0), // OpSourceExtension
+    instruction(Text(114, 6), 5, Text(42, 5), Run(8, 2), 0), // OpName
+    instruction(Text(130, 12), 6, Text(42, 5), Run(10, 3), 0), // OpMemberName
+    instruction(Text(152, 8), 7, Text(42, 5), Run(13, 2), 0), // OpString
+    instruction(Text(166, 6), 8, Text(42, 5), Run(15, 3), 0), // OpLine
+    instruction(Text(182, 11), 10, Text(105, 9), Run(18, 1), 0), // OpExtension
+    instruction(Text(193, 15), 11, Text(105, 9), Run(19, 2), 0), // OpExtInstImport
+    instruction(Text(208, 9), 12, Text(105, 9), Run(21, 5), 0), // OpExtInst
+    instruction(Text(256, 13), 14, Text(269, 12), Run(26, 2), 0), // OpMemoryModel
+    instruction(Text(281, 12), 15, Text(269, 12), Run(28, 4), 0), // OpEntryPoint
+    instruction(Text(313, 15), 16, Text(269, 12), Run(32, 2), 0), // OpExecutionMode
+    instruction(Text(332, 12), 17, Text(269, 12), Run(34, 1), 0), // OpCapability
+    instruction(Text(354, 10), 19, Text(364, 16), Run(35, 1), 0), // OpTypeVoid
+    instruction(Text(380, 10), 20, Text(364, 16), Run(35, 1), 0), // OpTypeBool
+    instruction(Text(390, 9), 21, Text(364, 16), Run(36, 3), 0), // OpTypeInt
+    instruction(Text(414, 11), 22, Text(364, 16), Run(39, 3), 0), // OpTypeFloat
+    instruction(Text(448, 12), 23, Text(364, 16), Run(42, 3), 0), // OpTypeVector
+    instruction(Text(489, 12), 24, Text(364, 16), Run(45, 3), 1), // OpTypeMatrix
+    instruction(Text(524, 11), 25, Text(364, 16), Run(48, 9), 0), // OpTypeImage
+    instruction(Text(568, 13), 26, Text(364, 16), Run(35, 1), 0), // OpTypeSampler
+    instruction(Text(581, 18), 27, Text(364, 16), Run(57, 2), 0), // OpTypeSampledImage
+    instruction(Text(609, 11), 28, Text(364, 16), Run(59, 3), 0), // OpTypeArray
+    instruction(Text(638, 18), 29, Text(364, 16), Run(62, 2), 2), // OpTypeRuntimeArray
+    instruction(Text(656, 12), 30, Text(364, 16), Run(64, 2), 0), // OpTypeStruct
+    instruction(Text(701, 12), 31, Text(364, 16), Run(66, 2), 3), // OpTypeOpaque
+    instruction(Text(741, 13), 32, Text(364, 16), Run(68, 3), 0), // OpTypePointer
+    instruction(Text(754, 14), 33, Text(364, 16), Run(71, 3), 0), // OpTypeFunction
+    instruction(Text(818, 11), 34, Text(364, 16), Run(35, 1), 3), // OpTypeEvent
+    instruction(Text(829, 17), 35, Text(364, 16), Run(35, 1), 4), // OpTypeDeviceEvent
+    instruction(Text(846, 15), 36, Text(364, 16), Run(35, 1), 5), // OpTypeReserveId
+    instruction(Text(861, 11), 37, Text(364, 16), Run(35, 1), 4), // OpTypeQueue
+    instruction(Text(872, 10), 38, Text(364, 16), Run(74, 2), 5), // OpTypePipe
+    instruction(Text(891, 20), 39, Text(364, 16), Run(76, 2), 6), // OpTypeForwardPointer
+    instruction(Text(923, 14), 41, Text(937, 17), Run(0, 2), 0), // OpConstantTrue
+    instruction(Text(954, 15), 42, Text(937, 17), Run(0, 2), 0), // OpConstantFalse
+    instruction(Text(969, 10), 43, Text(937, 17), Run(78, 3), 0), // OpConstant
+    instruction(Text(984, 19), 44, Text(937, 17), Run(81, 3), 0), // OpConstantComposite
+    instruction(Text(1015, 17), 45, Text(937, 17), Run(84, 5), 7), // OpConstantSampler
+    instruction(Text(1037, 14), 46, Text(937, 17), Run(0, 2), 0), // OpConstantNull
+    instruction(Text(1051, 18), 48, Text(937, 17), Run(0, 2), 0), // OpSpecConstantTrue
+    instruction(Text(1069, 19), 49, Text(937, 17), Run(0, 2), 0), // OpSpecConstantFalse
+    instruction(Text(1088, 14), 50, Text(937, 17), Run(78, 3), 0), // OpSpecConstant
+    instruction(Text(1102, 23), 51, Text(937, 17), Run(81, 3), 0), // OpSpecConstantComposite
+    instruction(Text(1125, 16), 52, Text(937, 17), Run(89, 3), 0), // OpSpecConstantOp
+    instruction(Text(1147, 10), 54, Text(1157, 8), Run(92, 4), 0), // OpFunction
+    instruction(Text(1178, 19), 55, Text(1157, 8), Run(0, 2), 0), // OpFunctionParameter
+    instruction(Text(1197, 13), 56, Text(1157, 8), Run(0, 0), 0), // OpFunctionEnd
+    instruction(Text(1210, 14), 57, Text(1157, 8), Run(96, 4), 0), // OpFunctionCall
+    instruction(Text(1251, 10), 59, Text(1261, 6), Run(100, 4), 0), // OpVariable
+    instruction(Text(1278, 19), 60, Text(1261, 6), Run(104, 5), 0), // OpImageTexelPointer
+    instruction(Text(1318, 6), 61, Text(1261, 6), Run(109, 4), 0), // OpLoad
+    instruction(Text(1331, 7), 62, Text(1261, 6), Run(113, 3), 0), // OpStore
+    instruction(Text(1344, 12), 63, Text(1261, 6), Run(116, 4), 0), // OpCopyMemory
+    instruction(Text(1356, 17), 64, Text(1261, 6), Run(120, 5), 8), // OpCopyMemorySized
+    instruction(Text(1377, 13), 65, Text(1261, 6), Run(125, 4), 0), // OpAccessChain
+    instruction(Text(1401, 21), 66, Text(1261, 6), Run(125, 4), 0), // OpInBoundsAccessChain
+    instruction(Text(1422, 16), 67, Text(1261, 6), Run(129, 5), 9), // OpPtrAccessChain
+    instruction(Text(1445, 13), 68, Text(1261, 6), Run(134, 4), 2), // OpArrayLength
+    instruction(Text(1479, 24), 69, Text(1261, 6), Run(138, 3), 3), // OpGenericPtrMemSemantics
+    instruction(Text(1503, 24), 70, Text(1261, 6), Run(129, 5), 10), // OpInBoundsPtrAccessChain
+    instruction(Text(1527, 10), 71, Text(1537, 10), Run(141, 2), 0), // OpDecorate
+    instruction(Text(1547, 16), 72, Text(1537, 10), Run(143, 3), 0), // OpMemberDecorate
+    instruction(Text(1577, 17), 73, Text(1537, 10), Run(35, 1), 0), // OpDecorationGroup
+    instruction(Text(1594, 15), 74, Text(1537, 10), Run(146, 2), 0), // OpGroupDecorate
+    instruction(Text(1632, 21), 75, Text(1537, 10), Run(148, 2), 0), // OpGroupMemberDecorate
+    instruction(Text(1653, 22), 77, Text(1675, 9), Run(150, 4), 0), // OpVectorExtractDynamic
+    instruction(Text(1695, 21), 78, Text(1675, 9), Run(154, 5), 0), // OpVectorInsertDynamic
+    instruction(Text(1725, 15), 79, Text(1675, 9), Run(159, 5), 0), // OpVectorShuffle
+    instruction(Text(1766, 20), 80, Text(1675, 9), Run(81, 3), 0), // OpCompositeConstruct
+    instruction(Text(1786, 18), 81, Text(1675, 9), Run(164, 4), 0), // OpCompositeExtract
+    instruction(Text(1804, 17), 82, Text(1675, 9), Run(168, 5), 0), // OpCompositeInsert
+    instruction(Text(1821, 12), 83, Text(1675, 9), Run(173, 3), 0), // OpCopyObject
+    instruction(Text(1840, 11), 84, Text(1675, 9), Run(176, 3), 1), // OpTranspose
+    instruction(Text(1857, 14), 86, Text(1297, 5), Run(179, 4), 0), // OpSampledImage
+    instruction(Text(1878, 24), 87, Text(1297, 5), Run(183, 5), 2), // OpImageSampleImplicitLod
+    instruction(Text(1915, 24), 88, Text(1297, 5), Run(188, 5), 0), // OpImageSampleExplicitLod
+    instruction(Text(1939, 28), 89, Text(1297, 5), Run(193, 6), 2), // OpImageSampleDrefImplicitLod
+    instruction(Text(1973, 28), 90, Text(1297, 5), Run(199, 6), 2), // OpImageSampleDrefExplicitLod
+    instruction(Text(2001, 28), 91, Text(1297, 5), Run(183, 5), 2), // OpImageSampleProjImplicitLod
+    instruction(Text(2029, 28), 92, Text(1297, 5), Run(188, 5), 2), // OpImageSampleProjExplicitLod
+    instruction(Text(2057, 32), 93, Text(1297, 5), Run(193, 6), 2), // OpImageSampleProjDrefImplicitLod
+    instruction(Text(2089, 32), 94, Text(1297, 5), Run(199, 6), 2), // OpImageSampleProjDrefExplicitLod
+    instruction(Text(2121, 12), 95, Text(1297, 5), Run(205, 5), 0), // OpImageFetch
+    instruction(Text(2133, 13), 96, Text(1297, 5), Run(210, 6), 2), // OpImageGather
+    instruction(Text(2146, 17), 97, Text(1297, 5), Run(193, 6), 2), // OpImageDrefGather
+    instruction(Text(2163, 11), 98, Text(1297, 5), Run(205, 5), 0), // OpImageRead
+    instruction(Text(2174, 12), 99, Text(1297, 5), Run(216, 4), 0), // OpImageWrite
+    instruction(Text(2191, 7), 100, Text(1297, 5), Run(220, 3), 0), // OpImage
+    instruction(Text(2198, 18), 101, Text(1297, 5), Run(223, 3), 3), // OpImageQueryFormat
+    instruction(Text(2216, 17), 102, Text(1297, 5), Run(223, 3), 3), // OpImageQueryOrder
+    instruction(Text(2233, 19), 103, Text(1297, 5), Run(226, 4), 11), // OpImageQuerySizeLod
+    instruction(Text(2267, 16), 104, Text(1297, 5), Run(223, 3), 11), // OpImageQuerySize
+    instruction(Text(2283, 15), 105, Text(1297, 5), Run(230, 4), 12), // OpImageQueryLod
+    instruction(Text(2298, 18), 106, Text(1297, 5), Run(223, 3), 11), // OpImageQueryLevels
+    instruction(Text(2316, 19), 107, Text(1297, 5), Run(223, 3), 11), // OpImageQuerySamples
+    instruction(Text(2335, 13), 109, Text(2348, 10), Run(234, 3), 0), // OpConvertFToU
+    instruction(Text(2369, 13), 110, Text(2348, 10), Run(234, 3), 0), // OpConvertFToS
+    instruction(Text(2382, 13), 111, Text(2348, 10), Run(237, 3), 0), // OpConvertSToF
+    instruction(Text(2407, 13), 112, Text(2348, 10), Run(240, 3), 0), // OpConvertUToF
+    instruction(Text(2434, 10), 113, Text(2348, 10), Run(240, 3), 0), // OpUConvert
+    instruction(Text(2444, 10), 114, Text(2348, 10), Run(237, 3), 0), // OpSConvert
+    instruction(Text(2454, 10), 115, Text(2348, 10), Run(234, 3), 0), // OpFConvert
+    instruction(Text(2464, 15), 116, Text(2348, 10), Run(243, 3), 2), // OpQuantizeToF16
+    instruction(Text(2479, 15), 117, Text(2348, 10), Run(138, 3), 6), // OpConvertPtrToU
+    instruction(Text(2494, 16), 118, Text(2348, 10), Run(237, 3), 3), // OpSatConvertSToU
+    instruction(Text(2510, 16), 119, Text(2348, 10), Run(240, 3), 3), // OpSatConvertUToS
+    instruction(Text(2526, 15), 120, Text(2348, 10), Run(246, 3), 6), // OpConvertUToPtr
+    instruction(Text(2554, 18), 121, Text(2348, 10), Run(138, 3), 3), // OpPtrCastToGeneric
+    instruction(Text(2572, 18), 122, Text(2348, 10), Run(138, 3), 3), // OpGenericCastToPtr
+    instruction(Text(2590, 26), 123, Text(2348, 10), Run(249, 4), 3), // OpGenericCastToPtrExplicit
+    instruction(Text(2623, 9), 124, Text(2348, 10), Run(173, 3), 0), // OpBitcast
+    instruction(Text(2632, 9), 126, Text(2641, 10), Run(173, 3), 0), // OpSNegate
+    instruction(Text(2651, 9), 127, Text(2641, 10), Run(173, 3), 0), // OpFNegate
+    instruction(Text(2660, 6), 128, Text(2641, 10), Run(253, 4), 0), // OpIAdd
+    instruction(Text(2684, 6), 129, Text(2641, 10), Run(253, 4), 0), // OpFAdd
+    instruction(Text(2690, 6), 130, Text(2641, 10), Run(253, 4), 0), // OpISub
+    instruction(Text(2696, 6), 131, Text(2641, 10), Run(253, 4), 0), // OpFSub
+    instruction(Text(2702, 6), 132, Text(2641, 10), Run(253, 4), 0), // OpIMul
+    instruction(Text(2708, 6), 133, Text(2641, 10), Run(253, 4), 0), // OpFMul
+    instruction(Text(2714, 6), 134, Text(2641, 10), Run(253, 4), 0), // OpUDiv
+    instruction(Text(2720, 6), 135, Text(2641, 10), Run(253, 4), 0), // OpSDiv
+    instruction(Text(2726, 6), 136, Text(2641, 10), Run(253, 4), 0), // OpFDiv
+    instruction(Text(2732, 6), 137, Text(2641, 10), Run(253, 4), 0), // OpUMod
+    instruction(Text(2738, 6), 138, Text(2641, 10), Run(253, 4), 0), // OpSRem
+    instruction(Text(2744, 6), 139, Text(2641, 10), Run(253, 4), 0), // OpSMod
+    instruction(Text(2750, 6), 140, Text(2641, 10), Run(253, 4), 0), // OpFRem
+    instruction(Text(2756, 6), 141, Text(2641, 10), Run(253, 4), 0), // OpFMod
+    instruction(Text(2762, 19), 142, Text(2641, 10), Run(257, 4), 0), // OpVectorTimesScalar
+    instruction(Text(2787, 19), 143, Text(2641, 10), Run(261, 4), 1), // OpMatrixTimesScalar
+    instruction(Text(2806, 19), 144, Text(2641, 10), Run(265, 4), 1), // OpVectorTimesMatrix
+    instruction(Text(2825, 19), 145, Text(2641, 10), Run(269, 4), 1), // OpMatrixTimesVector
+    instruction(Text(2844, 19), 146, Text(2641, 10), Run(273, 4), 1), // OpMatrixTimesMatrix
+    instruction(Text(2884, 14), 147, Text(2641, 10), Run(277, 4), 1), // OpOuterProduct
+    instruction(Text(2898, 5), 148, Text(2641, 10), Run(277, 4), 0), // OpDot
+    instruction(Text(2903, 11), 149, Text(2641, 10), Run(253, 4), 0), // OpIAddCarry
+    instruction(Text(2914, 12), 150, Text(2641, 10), Run(253, 4), 0), // OpISubBorrow
+    instruction(Text(2926, 14), 151, Text(2641, 10), Run(253, 4), 0), // OpUMulExtended
+    instruction(Text(2940, 14), 152, Text(2641, 10), Run(253, 4), 0), // OpSMulExtended
+    instruction(Text(2954, 5), 154, Text(2959, 22), Run(281, 3), 0), // OpAny
+    instruction(Text(2981, 5), 155, Text(2959, 22), Run(281, 3), 0), // OpAll
+    instruction(Text(2986, 7), 156, Text(2959, 22), Run(284, 3), 0), // OpIsNan
+    instruction(Text(2994, 7), 157, Text(2959, 22), Run(284, 3), 0), // OpIsInf
+    instruction(Text(3001, 10), 158, Text(2959, 22), Run(284, 3), 3), // OpIsFinite
+    instruction(Text(3011, 10), 159, Text(2959, 22), Run(284, 3), 3), // OpIsNormal
+    instruction(Text(3021, 12), 160, Text(2959, 22), Run(284, 3), 3), // OpSignBitSet
+    instruction(Text(3033, 15), 161, Text(2959, 22), Run(287, 4), 13), // OpLessOrGreater
+    instruction(Text(3049, 9), 162, Text(2959, 22), Run(287, 4), 3), // OpOrdered
+    instruction(Text(3058, 11), 163, Text(2959, 22), Run(287, 4), 3), // OpUnordered
+    instruction(Text(3069, 14), 164, Text(2959, 22), Run(253, 4), 0), // OpLogicalEqual
+    instruction(Text(3083, 17), 165, Text(2959, 22), Run(253, 4), 0), // OpLogicalNotEqual
+    instruction(Text(3100, 11), 166, Text(2959, 22), Run(253, 4), 0), // OpLogicalOr
+    instruction(Text(3111, 12), 167, Text(2959, 22), Run(253, 4), 0), // OpLogicalAnd
+    instruction(Text(3123, 12), 168, Text(2959, 22), Run(173, 3), 0), // OpLogicalNot
+    instruction(Text(3135, 8), 169, Text(2959, 22), Run(291, 5), 0), // OpSelect
+    instruction(Text(3168, 8), 170, Text(2959, 22), Run(253, 4), 0), // OpIEqual
+    instruction(Text(3176, 11), 171, Text(2959, 22), Run(253, 4), 0), // OpINotEqual
+    instruction(Text(3187, 14), 172, Text(2959, 22), Run(253, 4), 0), // OpUGreaterThan
+    instruction(Text(3201, 14), 173, Text(2959, 22), Run(253, 4), 0), // OpSGreaterThan
+    instruction(Text(3215, 19), 174, Text(2959, 22), Run(253, 4), 0), // OpUGreaterThanEqual
+    instruction(Text(3234, 19), 175, Text(2959, 22), Run(253, 4), 0), // OpSGreaterThanEqual
+    instruction(Text(3253, 11), 176, Text(2959, 22), Run(253, 4), 0), // OpULessThan
+    instruction(Text(3264, 11), 177, Text(2959, 22), Run(253, 4), 0), // OpSLessThan
+    instruction(Text(3275, 16), 178, Text(2959, 22), Run(253, 4), 0), // OpULessThanEqual
+    instruction(Text(3291, 16), 179, Text(2959, 22), Run(253, 4), 0), // OpSLessThanEqual
+    instruction(Text(3307, 11), 180, Text(2959, 22), Run(253, 4), 0), // OpFOrdEqual
+    instruction(Text(3318, 13), 181, Text(2959, 22), Run(253, 4), 0), // OpFUnordEqual
+    instruction(Text(3331, 14), 182, Text(2959, 22), Run(253, 4), 0), // OpFOrdNotEqual
+    instruction(Text(3345, 16), 183, Text(2959, 22), Run(253, 4), 0), // OpFUnordNotEqual
+    instruction(Text(3361, 14), 184, Text(2959, 22), Run(253, 4), 0), // OpFOrdLessThan
+    instruction(Text(3375, 16), 185, Text(2959, 22), Run(253, 4), 0), // OpFUnordLessThan
+    instruction(Text(3391, 17), 186, Text(2959, 22), Run(253, 4), 0), // OpFOrdGreaterThan
+    instruction(Text(3408, 19), 187, Text(2959, 22), Run(253, 4), 0), // OpFUnordGreaterThan
+    instruction(Text(3427, 19), 188, Text(2959, 22), Run(253, 4), 0), // OpFOrdLessThanEqual
+    instruction(Text(3446, 21), 189, Text(2959, 22), Run(253, 4), 0), // OpFUnordLessThanEqual
+    instruction(Text(3467, 22), 190, Text(2959, 22), Run(253, 4), 0), // OpFOrdGreaterThanEqual
+    instruction(Text(3489, 24), 191, Text(2959, 22), Run(253, 4), 0), // OpFUnordGreaterThanEqual
+    instruction(Text(3513, 19), 194, Text(3532, 3), Run(296, 4), 0), // OpShiftRightLogical
+    instruction(Text(3540, 22), 195, Text(3532, 3), Run(296, 4), 0), // OpShiftRightArithmetic
+    instruction(Text(3562, 18), 196, Text(3532, 3), Run(296, 4), 0), // OpShiftLeftLogical
+    instruction(Text(3580, 11), 197, Text(3532, 3), Run(253, 4), 0), // OpBitwiseOr
+    instruction(Text(3591, 12), 198, Text(3532, 3), Run(253, 4), 0), // OpBitwiseXor
+    instruction(Text(3603, 12), 199, Text(3532, 3), Run(253, 4), 0), // OpBitwiseAnd
+    instruction(Text(3615, 5), 200, Text(3532, 3), Run(173, 3), 0), // OpNot
+    instruction(Text(3620, 16), 201, Text(3532, 3), Run(300, 6), 14), // OpBitFieldInsert
+    instruction(Text(3653, 18), 202, Text(3532, 3), Run(306, 5), 14), // OpBitFieldSExtract
+    instruction(Text(3671, 18), 203, Text(3532, 3), Run(306, 5), 14), // OpBitFieldUExtract
+    instruction(Text(3689, 12), 204, Text(3532, 3), Run(311, 3), 14), // OpBitReverse
+    instruction(Text(3701, 10), 205, Text(3532, 3), Run(311, 3), 0), // OpBitCount
+    instruction(Text(3711, 6), 207, Text(3717, 10), Run(314, 3), 2), // OpDPdx
+    instruction(Text(3728, 6), 208, Text(3717, 10), Run(314, 3), 2), // OpDPdy
+    instruction(Text(3734, 8), 209, Text(3717, 10), Run(314, 3), 2), // OpFwidth
+    instruction(Text(3742, 10), 210, Text(3717, 10), Run(314, 3), 15), // OpDPdxFine
+    instruction(Text(3752, 10), 211, Text(3717, 10), Run(314, 3), 15), // OpDPdyFine
+    instruction(Text(3762, 12), 212, Text(3717, 10), Run(314, 3), 15), // OpFwidthFine
+    instruction(Text(3774, 12), 213, Text(3717, 10), Run(314, 3), 15), // OpDPdxCoarse
+    instruction(Text(3786, 12), 214, Text(3717, 10), Run(314, 3), 15), // OpDPdyCoarse
+    instruction(Text(3798, 14), 215, Text(3717, 10), Run(314, 3), 15), // OpFwidthCoarse
+    instruction(Text(3812, 12), 218, Text(3824, 9), Run(0, 0), 16), // OpEmitVertex
+    instruction(Text(3833, 14), 219, Text(3824, 9), Run(0, 0), 16), // OpEndPrimitive
+    instruction(Text(3847, 18), 220, Text(3824, 9), Run(317, 1), 17), // OpEmitStreamVertex
+    instruction(Text(3871, 20), 221, Text(3824, 9), Run(317, 1), 17), // OpEndStreamPrimitive
+    instruction(Text(3891, 16), 224, Text(3907, 7), Run(318, 3), 0), // OpControlBarrier
+    instruction(Text(3932, 15), 225, Text(3907, 7), Run(321, 2), 0), // OpMemoryBarrier
+    instruction(Text(3947, 12), 227, Text(3959, 6), Run(323, 5), 0), // OpAtomicLoad
+    instruction(Text(3965, 13), 228, Text(3959, 6), Run(328, 4), 0), // OpAtomicStore
+    instruction(Text(3978, 16), 229, Text(3959, 6), Run(332, 6), 0), // OpAtomicExchange
+    instruction(Text(3994, 23), 230, Text(3959, 6), Run(338, 8), 0), // OpAtomicCompareExchange
+    instruction(Text(4039, 27), 231, Text(3959, 6), Run(338, 8), 18), // OpAtomicCompareExchangeWeak
+    instruction(Text(4066, 18), 232, Text(3959, 6), Run(323, 5), 0), // OpAtomicIIncrement
+    instruction(Text(4084, 18), 233, Text(3959, 6), Run(323, 5), 0), // OpAtomicIDecrement
+    instruction(Text(4102, 12), 234, Text(3959, 6), Run(332, 6), 0), // OpAtomicIAdd
+    instruction(Text(4114, 12), 235, Text(3959, 6), Run(332, 6), 0), // OpAtomicISub
+    instruction(Text(4126, 12), 236, Text(3959, 6), Run(332, 6), 0), // OpAtomicSMin
+    instruction(Text(4138, 12), 237, Text(3959, 6), Run(332, 6), 0), // OpAtomicUMin
+    instruction(Text(4150, 12), 238, Text(3959, 6), Run(332, 6), 0), // OpAtomicSMax
+    instruction(Text(4162, 12), 239, Text(3959, 6), Run(332, 6), 0), // OpAtomicUMax
+    instruction(Text(4174, 11), 240, Text(3959, 6), Run(332, 6), 0), // OpAtomicAnd
+    instruction(Text(4185, 10), 241, Text(3959, 6), Run(332, 6), 0), // OpAtomicOr
+    instruction(Text(4195, 11), 242, Text(3959, 6), Run(332, 6), 0), // OpAtomicXor
+    instruction(Text(4206, 5), 245, Text(4211, 12), Run(346, 3), 0), // OpPhi
+    instruction(Text(4244, 11), 246, Text(4211, 12), Run(349, 3), 0), // OpLoopMerge
+    instruction(Text(4281, 16), 247, Text(4211, 12), Run(352, 2), 0), // OpSelectionMerge
+    instruction(Text(4297, 7), 248, Text(4211, 12), Run(35, 1), 0), // OpLabel
+    instruction(Text(4304, 8), 249, Text(4211, 12), Run(354, 1), 0), // OpBranch
+    instruction(Text(4324, 19), 250, Text(4211, 12), Run(355, 4), 0), // OpBranchConditional
+    instruction(Text(4378, 8), 251, Text(4211, 12), Run(359, 3), 0), // OpSwitch
+    instruction(Text(4401, 6), 252, Text(4211, 12), Run(0, 0), 2), // OpKill
+    instruction(Text(4407, 8), 253, Text(4211, 12), Run(0, 0), 0), // OpReturn
+    instruction(Text(4415, 13), 254, Text(4211, 12), Run(362, 1), 0), // OpReturnValue
+    instruction(Text(4428, 13), 255, Text(4211, 12), Run(0, 0), 0), // OpUnreachable
+    instruction(Text(4441, 15), 256, Text(4211, 12), Run(363, 2), 3), // OpLifetimeStart
+    instruction(Text(4456, 14), 257, Text(4211, 12), Run(363, 2), 3), // OpLifetimeStop
+    instruction(Text(4470, 16), 259, Text(4486, 5), Run(365, 8), 3), // OpGroupAsyncCopy
+    instruction(Text(4525, 17), 260, Text(4486, 5), Run(373, 3), 3), // OpGroupWaitEvents
+    instruction(Text(4563, 10), 261, Text(4486, 5), Run(376, 4), 19), // OpGroupAll
+    instruction(Text(4582, 10), 262, Text(4486, 5), Run(376, 4), 19), // OpGroupAny
+    instruction(Text(4592, 16), 263, Text(4486, 5), Run(380, 5), 19), // OpGroupBroadcast
+    instruction(Text(4615, 11), 264, Text(4486, 5), Run(385, 5), 19), // OpGroupIAdd
+    instruction(Text(4636, 11), 265, Text(4486, 5), Run(385, 5), 19), // OpGroupFAdd
+    instruction(Text(4647, 11), 266, Text(4486, 5), Run(385, 5), 19), // OpGroupFMin
+    instruction(Text(4658, 11), 267, Text(4486, 5), Run(385, 5), 19), // OpGroupUMin
+    instruction(Text(4669, 11), 268, Text(4486, 5), Run(385, 5), 19), // OpGroupSMin
+    instruction(Text(4680, 11), 269, Text(4486, 5), Run(385, 5), 19), // OpGroupFMax
+    instruction(Text(4691, 11), 270, Text(4486, 5), Run(385, 5), 19), // OpGroupUMax
+    instruction(Text(4702, 11), 271, Text(4486, 5), Run(385, 5), 19), // OpGroupSMax
+    instruction(Text(4713, 10), 274, Text(4723, 4), Run(390, 6), 5), // OpReadPipe
+    instruction(Text(4754, 11), 275, Text(4723, 4), Run(390, 6), 5), // OpWritePipe
+    instruction(Text(4765, 18), 276, Text(4723, 4), Run(396, 8), 5), // OpReservedReadPipe
+    instruction(Text(4793, 19), 277, Text(4723, 4), Run(396, 8), 5), // OpReservedWritePipe
+    instruction(Text(4812, 24), 278, Text(4723, 4), Run(404, 6), 5), // OpReserveReadPipePackets
+    instruction(Text(4847, 25), 279, Text(4723, 4), Run(404, 6), 5), // OpReserveWritePipePackets
+    instruction(Text(4872, 16), 280, Text(4723, 4), Run(410, 4), 5), // OpCommitReadPipe
+    instruction(Text(4888, 17), 281, Text(4723, 4), Run(410, 4), 5), // OpCommitWritePipe
+    instruction(Text(4905, 18), 282, Text(4723, 4), Run(414, 3), 5), // OpIsValidReserveId
+    instruction(Text(4923, 19), 283, Text(4723, 4), Run(417, 5), 5), // OpGetNumPipePackets
+    instruction(Text(4942, 19), 284, Text(4723, 4), Run(417, 5), 5), // OpGetMaxPipePackets
+    instruction(Text(4961, 29), 285, Text(4723, 4), Run(422, 7), 5), // OpGroupReserveReadPipePackets
+    instruction(Text(4990, 30), 286, Text(4723, 4), Run(422, 7), 5), // OpGroupReserveWritePipePackets
+    instruction(Text(5020, 21), 287, Text(4723, 4), Run(429, 5), 5), // OpGroupCommitReadPipe
+    instruction(Text(5041, 22), 288, Text(4723, 4), Run(429, 5), 5), // OpGroupCommitWritePipe
+    instruction(Text(5063, 15), 291, Text(5078, 19), Run(434, 6), 4), // OpEnqueueMarker
+    instruction(Text(5122, 15), 292, Text(5078, 19), Run(440, 13), 4), // OpEnqueueKernel
+    instruction(Text(5187, 31), 293, Text(5078, 19), Run(453, 7), 4), // OpGetKernelNDrangeSubGroupCount
+    instruction(Text(5218, 33), 294, Text(5078, 19), Run(453, 7), 4), // OpGetKernelNDrangeMaxSubGroupSize
+    instruction(Text(5251, 24), 295, Text(5078, 19), Run(460, 6), 4), // OpGetKernelWorkGroupSize
+    instruction(Text(5275, 41), 296, Text(5078, 19), Run(460, 6), 4), // OpGetKernelPreferredWorkGroupSizeMultiple
+    instruction(Text(5316, 13), 297, Text(5078, 19), Run(466, 1), 4), // OpRetainEvent
+    instruction(Text(5329, 14), 298, Text(5078, 19), Run(466, 1), 4), // OpReleaseEvent
+    instruction(Text(5343, 17), 299, Text(5078, 19), Run(0, 2), 4), // OpCreateUserEvent
+    instruction(Text(5360, 14), 300, Text(5078, 19), Run(467, 3), 4), // OpIsValidEvent
+    instruction(Text(5374, 20), 301, Text(5078, 19), Run(470, 2), 4), // OpSetUserEventStatus
+    instruction(Text(5400, 27), 302, Text(5078, 19), Run(472, 3), 4), // OpCaptureEventProfilingInfo
+    instruction(Text(5441, 17), 303, Text(5078, 19), Run(0, 2), 4), // OpGetDefaultQueue
+    instruction(Text(5458, 14), 304, Text(5078, 19), Run(475, 5), 4), // OpBuildNDRange
+    instruction(Text(5515, 30), 305, Text(1297, 5), Run(183, 5), 20), // OpImageSparseSampleImplicitLod
+    instruction(Text(5545, 30), 306, Text(1297, 5), Run(188, 5), 20), // OpImageSparseSampleExplicitLod
+    instruction(Text(5575, 34), 307, Text(1297, 5), Run(193, 6), 20), // OpImageSparseSampleDrefImplicitLod
+    instruction(Text(5609, 34), 308, Text(1297, 5), Run(199, 6), 20), // OpImageSparseSampleDrefExplicitLod
+    instruction(Text(5643, 34), 309, Text(1297, 5), Run(183, 5), 21), // OpImageSparseSampleProjImplicitLod
+    instruction(Text(5677, 34), 310, Text(1297, 5), Run(188, 5), 21), // OpImageSparseSampleProjExplicitLod
+    instruction(Text(5711, 38), 311, Text(1297, 5), Run(193, 6), 21), // OpImageSparseSampleProjDrefImplicitLod
+    instruction(Text(5749, 38), 312, Text(1297, 5), Run(199, 6), 21), // OpImageSparseSampleProjDrefExplicitLod
+    instruction(Text(5787, 18), 313, Text(1297, 5), Run(205, 5), 20), // OpImageSparseFetch
+    instruction(Text(5805, 19), 314, Text(1297, 5), Run(210, 6), 20), // OpImageSparseGather
+    instruction(Text(5824, 23), 315, Text(1297, 5), Run(193, 6), 20), // OpImageSparseDrefGather
+    instruction(Text(5847, 27), 316, Text(1297, 5), Run(480, 3), 20), // OpImageSparseTexelsResident
+    instruction(Text(5887, 8), 317, Text(42, 5), Run(0, 0), 0), // OpNoLine
+    instruction(Text(5895, 22), 318, Text(3959, 6), Run(323, 5), 3), // OpAtomicFlagTestAndSet
+    instruction(Text(5917, 17), 319, Text(3959, 6), Run(483, 3), 3), // OpAtomicFlagClear
+    instruction(Text(5934, 17), 320, Text(1297, 5), Run(205, 5), 20), // OpImageSparseRead
+    instruction(Text(5951, 8), 321, Text(5, 13), Run(138, 3), 22), // OpSizeOf
+    instruction(Text(5959, 17), 322, Text(364, 16), Run(35, 1), 23), // OpTypePipeStorage
+    instruction(Text(5976, 21), 323, Text(4723, 4), Run(486, 5), 23), // OpConstantPipeStorage
+    instruction(Text(6005, 27), 324, Text(4723, 4), Run(491, 3), 23), // OpCreatePipeFromPipeStorage
+    instruction(Text(6044, 36), 325, Text(5078, 19), Run(494, 7), 24), // OpGetKernelLocalSizeForSubgroupCount
+    instruction(Text(6094, 26), 326, Text(5078, 19), Run(460, 6), 24), // OpGetKernelMaxNumSubgroups
+    instruction(Text(6120, 18), 327, Text(364, 16), Run(35, 1), 25), // OpTypeNamedBarrier
+    instruction(Text(6138, 24), 328, Text(3907, 7), Run(501, 3), 25), // OpNamedBarrierInitialize
+    instruction(Text(6162, 20), 329, Text(3907, 7), Run(504, 3), 25), // OpMemoryNamedBarrier
+    instruction(Text(6195, 17), 330, Text(42, 5), Run(507, 1), 26), // OpModuleProcessed
+    instruction(Text(6219, 17), 331, Text(269, 12), Run(32, 2), 27), // OpExecutionModeId
+    instruction(Text(6236, 12), 332, Text(1537, 10), Run(141, 2), 28), // OpDecorateId
+    instruction(Text(6248, 22), 333, Text(6270, 11), Run(508, 3), 29), // OpGroupNonUniformElect
+    instruction(Text(6281, 20), 334, Text(6270, 11), Run(376, 4), 30), // OpGroupNonUniformAll
+    instruction(Text(6301, 20), 335, Text(6270, 11), Run(376, 4), 30), // OpGroupNonUniformAny
+    instruction(Text(6321, 25), 336, Text(6270, 11), Run(511, 4), 30), // OpGroupNonUniformAllEqual
+    instruction(Text(6346, 26), 337, Text(6270, 11), Run(515, 5), 31), // OpGroupNonUniformBroadcast
+    instruction(Text(6385, 31), 338, Text(6270, 11), Run(511, 4), 31), // OpGroupNonUniformBroadcastFirst
+    instruction(Text(6416, 23), 339, Text(6270, 11), Run(376, 4), 31), // OpGroupNonUniformBallot
+    instruction(Text(6439, 30), 340, Text(6270, 11), Run(511, 4), 31), // OpGroupNonUniformInverseBallot
+    instruction(Text(6469, 33), 341, Text(6270, 11), Run(520, 5), 31), // OpGroupNonUniformBallotBitExtract
+    instruction(Text(6502, 31), 342, Text(6270, 11), Run(525, 5), 31), // OpGroupNonUniformBallotBitCount
+    instruction(Text(6533, 30), 343, Text(6270, 11), Run(511, 4), 31), // OpGroupNonUniformBallotFindLSB
+    instruction(Text(6563, 30), 344, Text(6270, 11), Run(511, 4), 31), // OpGroupNonUniformBallotFindMSB
+    instruction(Text(6593, 24), 345, Text(6270, 11), Run(515, 5), 32), // OpGroupNonUniformShuffle
+    instruction(Text(6617, 27), 346, Text(6270, 11), Run(530, 5), 32), // OpGroupNonUniformShuffleXor
+    instruction(Text(6648, 26), 347, Text(6270, 11), Run(535, 5), 33), // OpGroupNonUniformShuffleUp
+    instruction(Text(6679, 28), 348, Text(6270, 11), Run(535, 5), 33), // OpGroupNonUniformShuffleDown
+    instruction(Text(6707, 21), 349, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformIAdd
+    instruction(Text(6739, 21), 350, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformFAdd
+    instruction(Text(6760, 21), 351, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformIMul
+    instruction(Text(6781, 21), 352, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformFMul
+    instruction(Text(6802, 21), 353, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformSMin
+    instruction(Text(6823, 21), 354, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformUMin
+    instruction(Text(6844, 21), 355, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformFMin
+    instruction(Text(6865, 21), 356, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformSMax
+    instruction(Text(6886, 21), 357, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformUMax
+    instruction(Text(6907, 21), 358, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformFMax
+    instruction(Text(6928, 27), 359, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformBitwiseAnd
+    instruction(Text(6955, 26), 360, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformBitwiseOr
+    instruction(Text(6981, 27), 361, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformBitwiseXor
+    instruction(Text(7008, 27), 362, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformLogicalAnd
+    instruction(Text(7035, 26), 363, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformLogicalOr
+    instruction(Text(7061, 27), 364, Text(6270, 11), Run(540, 6), 34), // OpGroupNonUniformLogicalXor
+    instruction(Text(7088, 30), 365, Text(6270, 11), Run(520, 5), 35), // OpGroupNonUniformQuadBroadcast
+    instruction(Text(7118, 25), 366, Text(6270, 11), Run(546, 5), 35), // OpGroupNonUniformQuadSwap
+    instruction(Text(7152, 13), 400, Text(1675, 9), Run(173, 3), 36), // OpCopyLogical
+    instruction(Text(7165, 10), 401, Text(1261, 6), Run(253, 4), 36), // OpPtrEqual
+    instruction(Text(7175, 13), 402, Text(1261, 6), Run(253, 4), 36), // OpPtrNotEqual
+    instruction(Text(7188, 9), 403, Text(1261, 6), Run(253, 4), 37), // OpPtrDiff
+    instruction(Text(7197, 24), 4160, Text(1297, 5), Run(551, 4), 38), // OpColorAttachmentReadEXT
+    instruction(Text(7231, 24), 4161, Text(1297, 5), Run(555, 3), 39), // OpDepthAttachmentReadEXT
+    instruction(Text(7255, 26), 4162, Text(1297, 5), Run(555, 3), 40), // OpStencilAttachmentReadEXT
+    instruction(Text(7281, 15), 4163, Text(364, 16), Run(558, 4), 41), // OpTypeTensorARM
+    instruction(Text(7305, 15), 4164, Text(7320, 6), Run(562, 5), 41), // OpTensorReadARM
+    instruction(Text(7337, 16), 4165, Text(7320, 6), Run(567, 4), 41), // OpTensorWriteARM
+    instruction(Text(7353, 20), 4166, Text(7320, 6), Run(571, 4), 41), // OpTensorQuerySizeARM
+    instruction(Text(7382, 18), 4181, Text(7400, 5), Run(575, 3), 42), // OpGraphConstantARM
+    instruction(Text(7420, 20), 4182, Text(7400, 5), Run(578, 3), 42), // OpGraphEntryPointARM
+    instruction(Text(7440, 10), 4183, Text(7400, 5), Run(0, 2), 42), // OpGraphARM
+    instruction(Text(7450, 15), 4184, Text(7400, 5), Run(581, 4), 42), // OpGraphInputARM
+    instruction(Text(7487, 19), 4185, Text(7400, 5), Run(585, 3), 42), // OpGraphSetOutputARM
+    instruction(Text(7517, 13), 4186, Text(7400, 5), Run(0, 0), 42), // OpGraphEndARM
+    instruction(Text(7530, 14), 4190, Text(364, 16), Run(588, 3), 42), // OpTypeGraphARM
+    instruction(Text(7563, 21), 4416, Text(4211, 12), Run(0, 0), 43), // OpTerminateInvocation
+    instruction(Text(7584, 23), 4417, Text(364, 16), Run(591, 2), 44), // OpTypeUntypedPointerKHR
+    instruction(Text(7607, 20), 4418, Text(1261, 6), Run(593, 5), 44), // OpUntypedVariableKHR
+    instruction(Text(7636, 23), 4419, Text(1261, 6), Run(598, 5), 44), // OpUntypedAccessChainKHR
+    instruction(Text(7668, 31), 4420, Text(1261, 6), Run(598, 5), 44), // OpUntypedInBoundsAccessChainKHR
+    instruction(Text(7699, 19), 4421, Text(4486, 5), Run(603, 3), 45), // OpSubgroupBallotKHR
+    instruction(Text(7718, 28), 4422, Text(4486, 5), Run(243, 3), 45), // OpSubgroupFirstInvocationKHR
+    instruction(Text(7746, 26), 4423, Text(1261, 6), Run(606, 6), 44), // OpUntypedPtrAccessChainKHR
+    instruction(Text(7772, 34), 4424, Text(1261, 6), Run(606, 6), 44), // OpUntypedInBoundsPtrAccessChainKHR
+    instruction(Text(7806, 23), 4425, Text(1261, 6), Run(612, 5), 44), // OpUntypedArrayLengthKHR
+    instruction(Text(7829, 20), 4426, Text(1261, 6), Run(617, 5), 44), // OpUntypedPrefetchKHR
+    instruction(Text(7878, 8), 4427, Text(2641, 10), Run(622, 5), 46), // OpFmaKHR
+    instruction(Text(7895, 16), 4428, Text(4486, 5), Run(603, 3), 47), // OpSubgroupAllKHR
+    instruction(Text(7911, 16), 4429, Text(4486, 5), Run(603, 3), 47), // OpSubgroupAnyKHR
+    instruction(Text(7927, 21), 4430, Text(4486, 5), Run(603, 3), 47), // OpSubgroupAllEqualKHR
+    instruction(Text(7948, 26), 4431, Text(4486, 5), Run(627, 6), 48), // OpGroupNonUniformRotateKHR
+    instruction(Text(7974, 27), 4432, Text(4486, 5), Run(633, 4), 45), // OpSubgroupReadInvocationKHR
+    instruction(Text(8001, 27), 4433, Text(105, 9), Run(21, 5), 49), // OpExtInstWithForwardRefsKHR
+    instruction(Text(8028, 26), 4434, Text(4486, 5), Run(637, 11), 44), // OpUntypedGroupAsyncCopyKHR
+    instruction(Text(8120, 13), 4445, Text(8133, 8), Run(648, 11), 50), // OpTraceRayKHR
+    instruction(Text(8240, 20), 4446, Text(8133, 8), Run(659, 2), 50), // OpExecuteCallableKHR
+    instruction(Text(8282, 36), 4447, Text(8133, 8), Run(661, 3), 51), // OpConvertUToAccelerationStructureKHR
+    instruction(Text(8318, 23), 4448, Text(8133, 8), Run(0, 0), 50), // OpIgnoreIntersectionKHR
+    instruction(Text(8341, 17), 4449, Text(8133, 8), Run(0, 0), 50), // OpTerminateRayKHR
+    instruction(Text(8358, 6), 4450, Text(2641, 10), Run(664, 5), 52), // OpSDot
+    instruction(Text(8384, 6), 4451, Text(2641, 10), Run(664, 5), 52), // OpUDot
+    instruction(Text(8390, 7), 4452, Text(2641, 10), Run(664, 5), 52), // OpSUDot
+    instruction(Text(8397, 12), 4453, Text(2641, 10), Run(669, 6), 52), // OpSDotAccSat
+    instruction(Text(8420, 12), 4454, Text(2641, 10), Run(669, 6), 52), // OpUDotAccSat
+    instruction(Text(8432, 13), 4455, Text(2641, 10), Run(669, 6), 52), // OpSUDotAccSat
+    instruction(Text(8445, 26), 4456, Text(364, 16), Run(675, 6), 53), // OpTypeCooperativeMatrixKHR
+    instruction(Text(8490, 26), 4457, Text(1261, 6), Run(681, 6), 53), // OpCooperativeMatrixLoadKHR
+    instruction(Text(8542, 27), 4458, Text(1261, 6), Run(687, 5), 53), // OpCooperativeMatrixStoreKHR
+    instruction(Text(8569, 28), 4459, Text(2641, 10), Run(692, 6), 53), // OpCooperativeMatrixMulAddKHR
+    instruction(Text(8627, 28), 4460, Text(5, 13), Run(698, 3), 53), // OpCooperativeMatrixLengthKHR
+    instruction(Text(8655, 31), 4461, Text(937, 17), Run(243, 3), 54), // OpConstantCompositeReplicateEXT
+    instruction(Text(8686, 35), 4462, Text(937, 17), Run(243, 3), 54), // OpSpecConstantCompositeReplicateEXT
+    instruction(Text(8721, 32), 4463, Text(1675, 9), Run(243, 3), 54), // OpCompositeConstructReplicateEXT
+    instruction(Text(8753, 17), 4472, Text(364, 16), Run(35, 1), 55), // OpTypeRayQueryKHR
+    instruction(Text(8770, 23), 4473, Text(8133, 8), Run(701, 8), 55), // OpRayQueryInitializeKHR
+    instruction(Text(8852, 22), 4474, Text(8133, 8), Run(709, 1), 55), // OpRayQueryTerminateKHR
+    instruction(Text(8874, 33), 4475, Text(8133, 8), Run(710, 2), 55), // OpRayQueryGenerateIntersectionKHR
+    instruction(Text(8911, 32), 4476, Text(8133, 8), Run(709, 1), 55), // OpRayQueryConfirmIntersectionKHR
+    instruction(Text(8943, 20), 4477, Text(8133, 8), Run(712, 3), 55), // OpRayQueryProceedKHR
+    instruction(Text(8963, 32), 4479, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionTypeKHR
+    instruction(Text(9007, 25), 4480, Text(1297, 5), Run(719, 5), 56), // OpImageSampleWeightedQCOM
+    instruction(Text(9046, 20), 4481, Text(1297, 5), Run(724, 5), 57), // OpImageBoxFilterQCOM
+    instruction(Text(9074, 24), 4482, Text(1297, 5), Run(729, 7), 58), // OpImageBlockMatchSSDQCOM
+    instruction(Text(9156, 24), 4483, Text(1297, 5), Run(729, 7), 58), // OpImageBlockMatchSADQCOM
+    instruction(Text(9180, 18), 4497, Text(2348, 10), Run(736, 3), 59), // OpBitCastArrayQCOM
+    instruction(Text(9210, 30), 4500, Text(1297, 5), Run(739, 7), 60), // OpImageBlockMatchWindowSSDQCOM
+    instruction(Text(9283, 30), 4501, Text(1297, 5), Run(739, 7), 60), // OpImageBlockMatchWindowSADQCOM
+    instruction(Text(9313, 30), 4502, Text(1297, 5), Run(739, 7), 60), // OpImageBlockMatchGatherSSDQCOM
+    instruction(Text(9343, 30), 4503, Text(1297, 5), Run(739, 7), 60), // OpImageBlockMatchGatherSADQCOM
+    instruction(Text(9373, 31), 4540, Text(1675, 9), Run(736, 3), 59), // OpCompositeConstructCoopMatQCOM
+    instruction(Text(9404, 29), 4541, Text(1675, 9), Run(746, 3), 59), // OpCompositeExtractCoopMatQCOM
+    instruction(Text(9458, 21), 4542, Text(1675, 9), Run(749, 4), 59), // OpExtractSubArrayQCOM
+    instruction(Text(9484, 24), 5000, Text(4486, 5), Run(385, 5), 61), // OpGroupIAddNonUniformAMD
+    instruction(Text(9508, 24), 5001, Text(4486, 5), Run(385, 5), 61), // OpGroupFAddNonUniformAMD
+    instruction(Text(9532, 24), 5002, Text(4486, 5), Run(385, 5), 61), // OpGroupFMinNonUniformAMD
+    instruction(Text(9556, 24), 5003, Text(4486, 5), Run(385, 5), 61), // OpGroupUMinNonUniformAMD
+    instruction(Text(9580, 24), 5004, Text(4486, 5), Run(385, 5), 61), // OpGroupSMinNonUniformAMD
+    instruction(Text(9604, 24), 5005, Text(4486, 5), Run(385, 5), 61), // OpGroupFMaxNonUniformAMD
+    instruction(Text(9628, 24), 5006, Text(4486, 5), Run(385, 5), 61), // OpGroupUMaxNonUniformAMD
+    instruction(Text(9652, 24), 5007, Text(4486, 5), Run(385, 5), 61), // OpGroupSMaxNonUniformAMD
+    instruction(Text(9676, 22), 5011, Text(8133, 8), Run(753, 4), 62), // OpFragmentMaskFetchAMD
+    instruction(Text(9698, 18), 5012, Text(8133, 8), Run(757, 5), 62), // OpFragmentFetchAMD
+    instruction(Text(9730, 14), 5056, Text(8133, 8), Run(762, 3), 63), // OpReadClockKHR
+    instruction(Text(9744, 26), 5074, Text(8133, 8), Run(765, 5), 64), // OpAllocateNodePayloadsAMDX
+    instruction(Text(9803, 25), 5075, Text(8133, 8), Run(770, 1), 64), // OpEnqueueNodePayloadsAMDX
+    instruction(Text(9841, 26), 5076, Text(8133, 8), Run(771, 2), 64), // OpTypeNodePayloadArrayAMDX
+    instruction(Text(9879, 30), 5078, Text(8133, 8), Run(773, 3), 64), // OpFinishWritingNodePayloadAMDX
+    instruction(Text(9909, 28), 5090, Text(8133, 8), Run(776, 3), 64), // OpNodePayloadArrayLengthAMDX
+    instruction(Text(9937, 24), 5101, Text(8133, 8), Run(779, 4), 64), // OpIsNodePayloadValidAMDX
+    instruction(Text(9961, 20), 5103, Text(8133, 8), Run(783, 2), 64), // OpConstantStringAMDX
+    instruction(Text(9995, 24), 5104, Text(8133, 8), Run(783, 2), 64), // OpSpecConstantStringAMDX
+    instruction(Text(10019, 27), 5110, Text(6270, 11), Run(603, 3), 65), // OpGroupNonUniformQuadAllKHR
+    instruction(Text(10046, 27), 5111, Text(6270, 11), Run(603, 3), 65), // OpGroupNonUniformQuadAnyKHR
+    instruction(Text(10073, 15), 5115, Text(364, 16), Run(591, 2), 66), // OpTypeBufferEXT
+    instruction(Text(10088, 18), 5119, Text(1261, 6), Run(785, 3), 66), // OpBufferPointerEXT
+    instruction(Text(10112, 10), 5121, Text(4211, 12), Run(788, 2), 67), // OpAbortKHR
+    instruction(Text(10141, 29), 5126, Text(1261, 6), Run(790, 6), 66), // OpUntypedImageTexelPointerEXT
+    instruction(Text(10179, 21), 5127, Text(1537, 10), Run(143, 3), 66), // OpMemberDecorateIdEXT
+    instruction(Text(10200, 19), 5129, Text(937, 17), Run(698, 3), 66), // OpConstantSizeOfEXT
+    instruction(Text(10219, 17), 5147, Text(937, 17), Run(796, 3), 68), // OpConstantDataKHR
+    instruction(Text(10240, 21), 5148, Text(937, 17), Run(796, 3), 68), // OpSpecConstantDataKHR
+    instruction(Text(10261, 11), 5158, Text(5, 13), Run(0, 2), 69), // OpPoisonKHR
+    instruction(Text(10272, 11), 5159, Text(5, 13), Run(243, 3), 69), // OpFreezeKHR
+    instruction(Text(10283, 28), 5249, Text(8133, 8), Run(799, 14), 70), // OpHitObjectRecordHitMotionNV
+    instruction(Text(10465, 37), 5250, Text(8133, 8), Run(813, 13), 70), // OpHitObjectRecordHitWithIndexMotionNV
+    instruction(Text(10518, 29), 5251, Text(8133, 8), Run(826, 7), 70), // OpHitObjectRecordMissMotionNV
+    instruction(Text(10547, 29), 5252, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetWorldToObjectNV
+    instruction(Text(10576, 29), 5253, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetObjectToWorldNV
+    instruction(Text(10605, 34), 5254, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetObjectRayDirectionNV
+    instruction(Text(10639, 31), 5255, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetObjectRayOriginNV
+    instruction(Text(10670, 27), 5256, Text(8133, 8), Run(836, 13), 70), // OpHitObjectTraceRayMotionNV
+    instruction(Text(10709, 40), 5257, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetShaderRecordBufferHandleNV
+    instruction(Text(10749, 45), 5258, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetShaderBindingTableRecordIndexNV
+    instruction(Text(10794, 24), 5259, Text(8133, 8), Run(849, 1), 71), // OpHitObjectRecordEmptyNV
+    instruction(Text(10818, 21), 5260, Text(8133, 8), Run(850, 12), 71), // OpHitObjectTraceRayNV
+    instruction(Text(10839, 22), 5261, Text(8133, 8), Run(862, 13), 71), // OpHitObjectRecordHitNV
+    instruction(Text(10861, 31), 5262, Text(8133, 8), Run(875, 12), 71), // OpHitObjectRecordHitWithIndexNV
+    instruction(Text(10892, 23), 5263, Text(8133, 8), Run(887, 6), 71), // OpHitObjectRecordMissNV
+    instruction(Text(10915, 26), 5264, Text(8133, 8), Run(893, 2), 71), // OpHitObjectExecuteShaderNV
+    instruction(Text(10941, 27), 5265, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetCurrentTimeNV
+    instruction(Text(10968, 26), 5266, Text(8133, 8), Run(895, 2), 71), // OpHitObjectGetAttributesNV
+    instruction(Text(11014, 23), 5267, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetHitKindNV
+    instruction(Text(11037, 30), 5268, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetPrimitiveIndexNV
+    instruction(Text(11067, 29), 5269, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetGeometryIndexNV
+    instruction(Text(11096, 26), 5270, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetInstanceIdNV
+    instruction(Text(11122, 35), 5271, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetInstanceCustomIndexNV
+    instruction(Text(11157, 33), 5272, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetWorldRayDirectionNV
+    instruction(Text(11190, 30), 5273, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetWorldRayOriginNV
+    instruction(Text(11220, 23), 5274, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetRayTMaxNV
+    instruction(Text(11243, 23), 5275, Text(8133, 8), Run(833, 3), 71), // OpHitObjectGetRayTMinNV
+    instruction(Text(11266, 20), 5276, Text(8133, 8), Run(833, 3), 71), // OpHitObjectIsEmptyNV
+    instruction(Text(11286, 18), 5277, Text(8133, 8), Run(833, 3), 71), // OpHitObjectIsHitNV
+    instruction(Text(11304, 19), 5278, Text(8133, 8), Run(833, 3), 71), // OpHitObjectIsMissNV
+    instruction(Text(11323, 30), 5279, Text(8133, 8), Run(897, 3), 71), // OpReorderThreadWithHitObjectNV
+    instruction(Text(11361, 25), 5280, Text(8133, 8), Run(900, 2), 71), // OpReorderThreadWithHintNV
+    instruction(Text(11386, 17), 5281, Text(364, 16), Run(35, 1), 71), // OpTypeHitObjectNV
+    instruction(Text(11403, 24), 5283, Text(1297, 5), Run(902, 7), 72), // OpImageSampleFootprintNV
+    instruction(Text(11444, 17), 5288, Text(364, 16), Run(909, 3), 73), // OpTypeVectorIdEXT
+    instruction(Text(11461, 30), 5289, Text(8133, 8), Run(912, 13), 74), // OpCooperativeVectorMatrixMulNV
+    instruction(Text(11570, 43), 5290, Text(8133, 8), Run(925, 7), 75), // OpCooperativeVectorOuterProductAccumulateNV
+    instruction(Text(11613, 40), 5291, Text(8133, 8), Run(932, 3), 75), // OpCooperativeVectorReduceSumAccumulateNV
+    instruction(Text(11654, 33), 5292, Text(8133, 8), Run(935, 16), 74), // OpCooperativeVectorMatrixMulAddNV
+    instruction(Text(11719, 28), 5293, Text(2348, 10), Run(176, 3), 76), // OpCooperativeMatrixConvertNV
+    instruction(Text(11747, 18), 5294, Text(8133, 8), Run(951, 4), 77), // OpEmitMeshTasksEXT
+    instruction(Text(11804, 19), 5295, Text(8133, 8), Run(955, 2), 77), // OpSetMeshOutputsEXT
+    instruction(Text(11850, 29), 5296, Text(6270, 11), Run(243, 3), 78), // OpGroupNonUniformPartitionEXT
+    instruction(Text(11879, 34), 5299, Text(8133, 8), Run(957, 2), 79), // OpWritePackedPrimitiveIndices4x8NV
+    instruction(Text(11939, 36), 5300, Text(8133, 8), Run(959, 7), 80), // OpFetchMicroTriangleVertexPositionNV
+    instruction(Text(12026, 39), 5301, Text(8133, 8), Run(959, 7), 80), // OpFetchMicroTriangleVertexBarycentricNV
+    instruction(Text(12065, 25), 5302, Text(1261, 6), Run(966, 5), 74), // OpCooperativeVectorLoadNV
+    instruction(Text(12090, 26), 5303, Text(1261, 6), Run(971, 4), 74), // OpCooperativeVectorStoreNV
+    instruction(Text(12116, 29), 5304, Text(8133, 8), Run(975, 4), 81), // OpHitObjectRecordFromQueryEXT
+    instruction(Text(12175, 24), 5305, Text(8133, 8), Run(979, 7), 81), // OpHitObjectRecordMissEXT
+    instruction(Text(12199, 30), 5306, Text(8133, 8), Run(986, 8), 82), // OpHitObjectRecordMissMotionEXT
+    instruction(Text(12229, 52), 5307, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
+    instruction(Text(12281, 25), 5308, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetRayFlagsEXT
+    instruction(Text(12306, 46), 5309, Text(8133, 8), Run(994, 2), 81), // OpHitObjectSetShaderBindingTableRecordIndexEXT
+    instruction(Text(12352, 34), 5310, Text(8133, 8), Run(996, 4), 81), // OpHitObjectReorderExecuteShaderEXT
+    instruction(Text(12386, 33), 5311, Text(8133, 8), Run(1000, 14), 81), // OpHitObjectTraceReorderExecuteEXT
+    instruction(Text(12419, 39), 5312, Text(8133, 8), Run(1014, 15), 82), // OpHitObjectTraceMotionReorderExecuteEXT
+    instruction(Text(12458, 18), 5313, Text(364, 16), Run(35, 1), 81), // OpTypeHitObjectEXT
+    instruction(Text(12476, 26), 5314, Text(8133, 8), Run(900, 2), 81), // OpReorderThreadWithHintEXT
+    instruction(Text(12502, 31), 5315, Text(8133, 8), Run(897, 3), 81), // OpReorderThreadWithHitObjectEXT
+    instruction(Text(12533, 22), 5316, Text(8133, 8), Run(1029, 12), 81), // OpHitObjectTraceRayEXT
+    instruction(Text(12555, 28), 5317, Text(8133, 8), Run(1041, 13), 82), // OpHitObjectTraceRayMotionEXT
+    instruction(Text(12583, 25), 5318, Text(8133, 8), Run(849, 1), 81), // OpHitObjectRecordEmptyEXT
+    instruction(Text(12608, 27), 5319, Text(8133, 8), Run(893, 2), 81), // OpHitObjectExecuteShaderEXT
+    instruction(Text(12635, 28), 5320, Text(8133, 8), Run(833, 3), 82), // OpHitObjectGetCurrentTimeEXT
+    instruction(Text(12663, 27), 5321, Text(8133, 8), Run(895, 2), 81), // OpHitObjectGetAttributesEXT
+    instruction(Text(12690, 24), 5322, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetHitKindEXT
+    instruction(Text(12714, 31), 5323, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetPrimitiveIndexEXT
+    instruction(Text(12745, 30), 5324, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetGeometryIndexEXT
+    instruction(Text(12775, 27), 5325, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetInstanceIdEXT
+    instruction(Text(12802, 36), 5326, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetInstanceCustomIndexEXT
+    instruction(Text(12838, 32), 5327, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetObjectRayOriginEXT
+    instruction(Text(12870, 35), 5328, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetObjectRayDirectionEXT
+    instruction(Text(12905, 34), 5329, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetWorldRayDirectionEXT
+    instruction(Text(12939, 31), 5330, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetWorldRayOriginEXT
+    instruction(Text(12970, 30), 5331, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetObjectToWorldEXT
+    instruction(Text(13000, 30), 5332, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetWorldToObjectEXT
+    instruction(Text(13030, 24), 5333, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetRayTMaxEXT
+    instruction(Text(13054, 23), 5334, Text(8133, 8), Run(1054, 4), 83), // OpReportIntersectionKHR
+    instruction(Text(13087, 22), 5335, Text(8133, 8), Run(0, 0), 84), // OpIgnoreIntersectionNV
+    instruction(Text(13109, 16), 5336, Text(8133, 8), Run(0, 0), 84), // OpTerminateRayNV
+    instruction(Text(13125, 9), 5337, Text(8133, 8), Run(1058, 11), 84), // OpTraceNV
+    instruction(Text(13143, 15), 5338, Text(8133, 8), Run(1069, 12), 85), // OpTraceMotionNV
+    instruction(Text(13158, 18), 5339, Text(8133, 8), Run(1081, 12), 85), // OpTraceRayMotionNV
+    instruction(Text(13176, 51), 5340, Text(8133, 8), Run(715, 4), 86), // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
+    instruction(Text(13227, 30), 5341, Text(364, 16), Run(35, 1), 87), // OpTypeAccelerationStructureKHR
+    instruction(Text(13257, 19), 5344, Text(8133, 8), Run(1093, 2), 84), // OpExecuteCallableNV
+    instruction(Text(13291, 36), 5345, Text(8133, 8), Run(715, 4), 88), // OpRayQueryGetIntersectionClusterIdNV
+    instruction(Text(13327, 25), 5346, Text(8133, 8), Run(833, 3), 88), // OpHitObjectGetClusterIdNV
+    instruction(Text(13352, 24), 5347, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetRayTMinEXT
+    instruction(Text(13376, 46), 5348, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetShaderBindingTableRecordIndexEXT
+    instruction(Text(13422, 41), 5349, Text(8133, 8), Run(833, 3), 81), // OpHitObjectGetShaderRecordBufferHandleEXT
+    instruction(Text(13463, 21), 5350, Text(8133, 8), Run(833, 3), 81), // OpHitObjectIsEmptyEXT
+    instruction(Text(13484, 19), 5351, Text(8133, 8), Run(833, 3), 81), // OpHitObjectIsHitEXT
+    instruction(Text(13503, 20), 5352, Text(8133, 8), Run(833, 3), 81), // OpHitObjectIsMissEXT
+    instruction(Text(13523, 25), 5358, Text(364, 16), Run(1095, 5), 89), // OpTypeCooperativeMatrixNV
+    instruction(Text(13548, 25), 5359, Text(8133, 8), Run(1100, 6), 89), // OpCooperativeMatrixLoadNV
+    instruction(Text(13585, 26), 5360, Text(8133, 8), Run(1106, 5), 89), // OpCooperativeMatrixStoreNV
+    instruction(Text(13611, 27), 5361, Text(8133, 8), Run(1111, 5), 89), // OpCooperativeMatrixMulAddNV
+    instruction(Text(13638, 27), 5362, Text(8133, 8), Run(698, 3), 89), // OpCooperativeMatrixLengthNV
+    instruction(Text(13665, 29), 5364, Text(8133, 8), Run(0, 0), 90), // OpBeginInvocationInterlockEXT
+    instruction(Text(13694, 27), 5365, Text(8133, 8), Run(0, 0), 90), // OpEndInvocationInterlockEXT
+    instruction(Text(13721, 27), 5366, Text(2641, 10), Run(1116, 5), 91), // OpCooperativeMatrixReduceNV
+    instruction(Text(13765, 31), 5367, Text(1261, 6), Run(1121, 7), 92), // OpCooperativeMatrixLoadTensorNV
+    instruction(Text(13834, 32), 5368, Text(1261, 6), Run(1128, 5), 92), // OpCooperativeMatrixStoreTensorNV
+    instruction(Text(13866, 33), 5369, Text(1157, 8), Run(1133, 5), 93), // OpCooperativeMatrixPerElementOpNV
+    instruction(Text(13911, 20), 5370, Text(364, 16), Run(1138, 3), 94), // OpTypeTensorLayoutNV
+    instruction(Text(13943, 18), 5371, Text(364, 16), Run(1141, 4), 94), // OpTypeTensorViewNV
+    instruction(Text(13975, 22), 5372, Text(8133, 8), Run(0, 2), 94), // OpCreateTensorLayoutNV
+    instruction(Text(13997, 28), 5373, Text(8133, 8), Run(1145, 4), 94), // OpTensorLayoutSetDimensionNV
+    instruction(Text(14025, 25), 5374, Text(8133, 8), Run(1149, 4), 94), // OpTensorLayoutSetStrideNV
+    instruction(Text(14050, 21), 5375, Text(8133, 8), Run(1153, 4), 94), // OpTensorLayoutSliceNV
+    instruction(Text(14071, 29), 5376, Text(8133, 8), Run(1157, 4), 94), // OpTensorLayoutSetClampValueNV
+    instruction(Text(14100, 20), 5377, Text(8133, 8), Run(0, 2), 94), // OpCreateTensorViewNV
+    instruction(Text(14120, 26), 5378, Text(8133, 8), Run(1161, 4), 94), // OpTensorViewSetDimensionNV
+    instruction(Text(14156, 23), 5379, Text(8133, 8), Run(1165, 4), 94), // OpTensorViewSetStrideNV
+    instruction(Text(14179, 26), 5380, Text(4211, 12), Run(0, 0), 95), // OpDemoteToHelperInvocation
+    instruction(Text(14205, 23), 5381, Text(8133, 8), Run(0, 2), 96), // OpIsHelperInvocationEXT
+    instruction(Text(14228, 21), 5382, Text(8133, 8), Run(1169, 7), 94), // OpTensorViewSetClipNV
+    instruction(Text(14297, 28), 5384, Text(8133, 8), Run(1176, 4), 94), // OpTensorLayoutSetBlockSizeNV
+    instruction(Text(14334, 30), 5390, Text(2348, 10), Run(176, 3), 76), // OpCooperativeMatrixTransposeNV
+    instruction(Text(14364, 19), 5391, Text(8133, 8), Run(173, 3), 97), // OpConvertUToImageNV
+    instruction(Text(14383, 21), 5392, Text(8133, 8), Run(173, 3), 97), // OpConvertUToSamplerNV
+    instruction(Text(14404, 19), 5393, Text(8133, 8), Run(173, 3), 97), // OpConvertImageToUNV
+    instruction(Text(14423, 21), 5394, Text(8133, 8), Run(173, 3), 97), // OpConvertSamplerToUNV
+    instruction(Text(14444, 26), 5395, Text(8133, 8), Run(173, 3), 97), // OpConvertUToSampledImageNV
+    instruction(Text(14470, 26), 5396, Text(8133, 8), Run(173, 3), 97), // OpConvertSampledImageToUNV
+    instruction(Text(14496, 30), 5397, Text(8133, 8), Run(1180, 1), 97), // OpSamplerImageAddressingModeNV
+    instruction(Text(14535, 18), 5398, Text(1261, 6), Run(1181, 7), 98), // OpRawAccessChainNV
+    instruction(Text(14588, 41), 5427, Text(8133, 8), Run(715, 4), 99), // OpRayQueryGetIntersectionSpherePositionNV
+    instruction(Text(14629, 39), 5428, Text(8133, 8), Run(715, 4), 99), // OpRayQueryGetIntersectionSphereRadiusNV
+    instruction(Text(14668, 39), 5429, Text(8133, 8), Run(715, 4), 100), // OpRayQueryGetIntersectionLSSPositionsNV
+    instruction(Text(14707, 35), 5430, Text(8133, 8), Run(715, 4), 100), // OpRayQueryGetIntersectionLSSRadiiNV
+    instruction(Text(14742, 38), 5431, Text(8133, 8), Run(715, 4), 100), // OpRayQueryGetIntersectionLSSHitValueNV
+    instruction(Text(14780, 30), 5432, Text(8133, 8), Run(833, 3), 99), // OpHitObjectGetSpherePositionNV
+    instruction(Text(14810, 28), 5433, Text(8133, 8), Run(833, 3), 99), // OpHitObjectGetSphereRadiusNV
+    instruction(Text(14838, 28), 5434, Text(8133, 8), Run(833, 3), 100), // OpHitObjectGetLSSPositionsNV
+    instruction(Text(14866, 24), 5435, Text(8133, 8), Run(833, 3), 100), // OpHitObjectGetLSSRadiiNV
+    instruction(Text(14890, 24), 5436, Text(8133, 8), Run(833, 3), 99), // OpHitObjectIsSphereHitNV
+    instruction(Text(14914, 21), 5437, Text(8133, 8), Run(833, 3), 100), // OpHitObjectIsLSSHitNV
+    instruction(Text(14935, 23), 5438, Text(8133, 8), Run(715, 4), 99), // OpRayQueryIsSphereHitNV
+    instruction(Text(14958, 20), 5439, Text(8133, 8), Run(715, 4), 100), // OpRayQueryIsLSSHitNV
+    instruction(Text(14978, 22), 5571, Text(4486, 5), Run(1188, 4), 101), // OpSubgroupShuffleINTEL
+    instruction(Text(15012, 26), 5572, Text(4486, 5), Run(1192, 5), 101), // OpSubgroupShuffleDownINTEL
+    instruction(Text(15049, 24), 5573, Text(4486, 5), Run(1197, 5), 101), // OpSubgroupShuffleUpINTEL
+    instruction(Text(15081, 25), 5574, Text(4486, 5), Run(1202, 4), 101), // OpSubgroupShuffleXorINTEL
+    instruction(Text(15106, 24), 5575, Text(4486, 5), Run(1206, 3), 102), // OpSubgroupBlockReadINTEL
+    instruction(Text(15133, 25), 5576, Text(4486, 5), Run(1209, 2), 102), // OpSubgroupBlockWriteINTEL
+    instruction(Text(15158, 29), 5577, Text(4486, 5), Run(753, 4), 103), // OpSubgroupImageBlockReadINTEL
+    instruction(Text(15187, 30), 5578, Text(4486, 5), Run(1211, 3), 103), // OpSubgroupImageBlockWriteINTEL
+    instruction(Text(15217, 34), 5580, Text(4486, 5), Run(1214, 6), 104), // OpSubgroupImageMediaBlockReadINTEL
+    instruction(Text(15257, 35), 5581, Text(4486, 5), Run(1220, 5), 104), // OpSubgroupImageMediaBlockWriteINTEL
+    instruction(Text(15292, 25), 5585, Text(8133, 8), Run(173, 3), 105), // OpUCountLeadingZerosINTEL
+    instruction(Text(15317, 26), 5586, Text(8133, 8), Run(173, 3), 105), // OpUCountTrailingZerosINTEL
+    instruction(Text(15343, 14), 5587, Text(8133, 8), Run(253, 4), 105), // OpAbsISubINTEL
+    instruction(Text(15357, 14), 5588, Text(8133, 8), Run(253, 4), 105), // OpAbsUSubINTEL
+    instruction(Text(15371, 14), 5589, Text(8133, 8), Run(253, 4), 105), // OpIAddSatINTEL
+    instruction(Text(15385, 14), 5590, Text(8133, 8), Run(253, 4), 105), // OpUAddSatINTEL
+    instruction(Text(15399, 15), 5591, Text(8133, 8), Run(253, 4), 105), // OpIAverageINTEL
+    instruction(Text(15414, 15), 5592, Text(8133, 8), Run(253, 4), 105), // OpUAverageINTEL
+    instruction(Text(15429, 22), 5593, Text(8133, 8), Run(253, 4), 105), // OpIAverageRoundedINTEL
+    instruction(Text(15451, 22), 5594, Text(8133, 8), Run(253, 4), 105), // OpUAverageRoundedINTEL
+    instruction(Text(15473, 14), 5595, Text(8133, 8), Run(253, 4), 105), // OpISubSatINTEL
+    instruction(Text(15487, 14), 5596, Text(8133, 8), Run(253, 4), 105), // OpUSubSatINTEL
+    instruction(Text(15501, 16), 5597, Text(8133, 8), Run(253, 4), 105), // OpIMul32x16INTEL
+    instruction(Text(15517, 16), 5598, Text(8133, 8), Run(253, 4), 105), // OpUMul32x16INTEL
+    instruction(Text(15533, 30), 5600, Text(15563, 8), Run(1225, 3), 106), // OpConstantFunctionPointerINTEL
+    instruction(Text(15571, 26), 5601, Text(15563, 8), Run(1228, 3), 106), // OpFunctionPointerCallINTEL
+    instruction(Text(15597, 16), 5609, Text(15563, 8), Run(1231, 2), 107), // OpAsmTargetINTEL
+    instruction(Text(15623, 10), 5610, Text(15563, 8), Run(1233, 6), 107), // OpAsmINTEL
+    instruction(Text(15668, 14), 5611, Text(15563, 8), Run(1239, 4), 107), // OpAsmCallINTEL
+    instruction(Text(15693, 15), 5614, Text(3959, 6), Run(332, 6), 108), // OpAtomicFMinEXT
+    instruction(Text(15708, 15), 5615, Text(3959, 6), Run(332, 6), 108), // OpAtomicFMaxEXT
+    instruction(Text(15723, 15), 5630, Text(5, 13), Run(1243, 1), 109), // OpAssumeTrueKHR
+    instruction(Text(15738, 11), 5631, Text(5, 13), Run(1244, 4), 109), // OpExpectKHR
+    instruction(Text(15762, 16), 5632, Text(1537, 10), Run(141, 2), 110), // OpDecorateString
+    instruction(Text(15778, 22), 5633, Text(1537, 10), Run(1248, 3), 110), // OpMemberDecorateString
+    instruction(Text(15811, 15), 5699, Text(15563, 8), Run(1251, 4), 111), // OpVmeImageINTEL
+    instruction(Text(15826, 19), 5700, Text(15563, 8), Run(57, 2), 111), // OpTypeVmeImageINTEL
+    instruction(Text(15845, 24), 5701, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcImePayloadINTEL
+    instruction(Text(15869, 24), 5702, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcRefPayloadINTEL
+    instruction(Text(15893, 24), 5703, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcSicPayloadINTEL
+    instruction(Text(15917, 24), 5704, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcMcePayloadINTEL
+    instruction(Text(15941, 23), 5705, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcMceResultINTEL
+    instruction(Text(15964, 23), 5706, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcImeResultINTEL
+    instruction(Text(15987, 47), 5707, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
+    instruction(Text(16034, 45), 5708, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcImeResultDualReferenceStreamoutINTEL
+    instruction(Text(16079, 40), 5709, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcImeSingleReferenceStreaminINTEL
+    instruction(Text(16119, 38), 5710, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcImeDualReferenceStreaminINTEL
+    instruction(Text(16157, 23), 5711, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcRefResultINTEL
+    instruction(Text(16180, 23), 5712, Text(15563, 8), Run(35, 1), 111), // OpTypeAvcSicResultINTEL
+    instruction(Text(16203, 61), 5713, Text(15563, 8), Run(1255, 4), 111), // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+    instruction(Text(16276, 54), 5714, Text(15563, 8), Run(1259, 4), 111), // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
+    instruction(Text(16352, 48), 5715, Text(15563, 8), Run(1255, 4), 111), // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
+    instruction(Text(16400, 41), 5716, Text(15563, 8), Run(1263, 4), 111), // OpSubgroupAvcMceSetInterShapePenaltyINTEL
+    instruction(Text(16461, 52), 5717, Text(15563, 8), Run(1255, 4), 111), // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+    instruction(Text(16513, 45), 5718, Text(15563, 8), Run(1267, 4), 111), // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
+    instruction(Text(16572, 52), 5719, Text(15563, 8), Run(1255, 4), 112), // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
+    instruction(Text(16624, 57), 5720, Text(15563, 8), Run(1255, 4), 111), // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
+    instruction(Text(16681, 51), 5721, Text(15563, 8), Run(0, 2), 111), // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
+    instruction(Text(16732, 53), 5722, Text(15563, 8), Run(0, 2), 111), // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
+    instruction(Text(16785, 50), 5723, Text(15563, 8), Run(0, 2), 111), // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
+    instruction(Text(16835, 48), 5724, Text(15563, 8), Run(1271, 6), 111), // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
+    instruction(Text(16938, 51), 5725, Text(15563, 8), Run(1255, 4), 112), // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
+    instruction(Text(16989, 52), 5726, Text(15563, 8), Run(0, 2), 112), // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
+    instruction(Text(17041, 57), 5727, Text(15563, 8), Run(0, 2), 113), // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
+    instruction(Text(17098, 34), 5728, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceSetAcOnlyHaarINTEL
+    instruction(Text(17132, 53), 5729, Text(15563, 8), Run(1277, 4), 111), // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
+    instruction(Text(17206, 62), 5730, Text(15563, 8), Run(1281, 4), 111), // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
+    instruction(Text(17292, 62), 5731, Text(15563, 8), Run(1285, 5), 111), // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
+    instruction(Text(17419, 40), 5732, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceConvertToImePayloadINTEL
+    instruction(Text(17459, 39), 5733, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceConvertToImeResultINTEL
+    instruction(Text(17498, 40), 5734, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceConvertToRefPayloadINTEL
+    instruction(Text(17538, 39), 5735, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceConvertToRefResultINTEL
+    instruction(Text(17577, 40), 5736, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceConvertToSicPayloadINTEL
+    instruction(Text(17617, 39), 5737, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceConvertToSicResultINTEL
+    instruction(Text(17656, 37), 5738, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetMotionVectorsINTEL
+    instruction(Text(17693, 40), 5739, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetInterDistortionsINTEL
+    instruction(Text(17733, 44), 5740, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetBestInterDistortionsINTEL
+    instruction(Text(17777, 39), 5741, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetInterMajorShapeINTEL
+    instruction(Text(17816, 39), 5742, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetInterMinorShapeINTEL
+    instruction(Text(17855, 39), 5743, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetInterDirectionsINTEL
+    instruction(Text(17894, 46), 5744, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
+    instruction(Text(17940, 41), 5745, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcMceGetInterReferenceIdsINTEL
+    instruction(Text(17981, 63), 5746, Text(15563, 8), Run(1290, 5), 111), // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
+    instruction(Text(18107, 31), 5747, Text(15563, 8), Run(1295, 5), 111), // OpSubgroupAvcImeInitializeINTEL
+    instruction(Text(18175, 39), 5748, Text(15563, 8), Run(1300, 5), 111), // OpSubgroupAvcImeSetSingleReferenceINTEL
+    instruction(Text(18244, 37), 5749, Text(15563, 8), Run(1305, 6), 111), // OpSubgroupAvcImeSetDualReferenceINTEL
+    instruction(Text(18309, 34), 5750, Text(15563, 8), Run(1311, 4), 111), // OpSubgroupAvcImeRefWindowSizeINTEL
+    instruction(Text(18351, 36), 5751, Text(15563, 8), Run(1315, 6), 111), // OpSubgroupAvcImeAdjustRefOffsetINTEL
+    instruction(Text(18412, 40), 5752, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeConvertToMcePayloadINTEL
+    instruction(Text(18452, 44), 5753, Text(15563, 8), Run(1321, 4), 111), // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
+    instruction(Text(18519, 48), 5754, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
+    instruction(Text(18567, 55), 5755, Text(15563, 8), Run(1325, 4), 111), // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
+    instruction(Text(18631, 35), 5756, Text(15563, 8), Run(1329, 4), 111), // OpSubgroupAvcImeSetWeightedSadINTEL
+    instruction(Text(18684, 48), 5757, Text(15563, 8), Run(1333, 5), 111), // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
+    instruction(Text(18750, 46), 5758, Text(15563, 8), Run(1338, 6), 111), // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
+    instruction(Text(18822, 56), 5759, Text(15563, 8), Run(1344, 6), 111), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
+    instruction(Text(18897, 54), 5760, Text(15563, 8), Run(1350, 7), 111), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
+    instruction(Text(18951, 57), 5761, Text(15563, 8), Run(1333, 5), 111), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
+    instruction(Text(19008, 55), 5762, Text(15563, 8), Run(1338, 6), 111), // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
+    instruction(Text(19063, 59), 5763, Text(15563, 8), Run(1344, 6), 111), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
+    instruction(Text(19122, 57), 5764, Text(15563, 8), Run(1350, 7), 111), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
+    instruction(Text(19179, 39), 5765, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeConvertToMceResultINTEL
+    instruction(Text(19218, 47), 5766, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
+    instruction(Text(19265, 45), 5767, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
+    instruction(Text(19310, 50), 5768, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
+    instruction(Text(19360, 48), 5769, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
+    instruction(Text(19408, 71), 5770, Text(15563, 8), Run(1357, 4), 111), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
+    instruction(Text(19490, 69), 5771, Text(15563, 8), Run(1357, 4), 111), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
+    instruction(Text(19559, 70), 5772, Text(15563, 8), Run(1357, 4), 111), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
+    instruction(Text(19629, 69), 5773, Text(15563, 8), Run(1361, 5), 111), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
+    instruction(Text(19698, 67), 5774, Text(15563, 8), Run(1361, 5), 111), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
+    instruction(Text(19765, 68), 5775, Text(15563, 8), Run(1361, 5), 111), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
+    instruction(Text(19833, 37), 5776, Text(15563, 8), Run(1366, 4), 111), // OpSubgroupAvcImeGetBorderReachedINTEL
+    instruction(Text(19882, 49), 5777, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
+    instruction(Text(19931, 60), 5778, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
+    instruction(Text(19991, 59), 5779, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
+    instruction(Text(20050, 57), 5780, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
+    instruction(Text(20107, 31), 5781, Text(15563, 8), Run(1370, 9), 111), // OpSubgroupAvcFmeInitializeINTEL
+    instruction(Text(20206, 31), 5782, Text(15563, 8), Run(1379, 10), 111), // OpSubgroupAvcBmeInitializeINTEL
+    instruction(Text(20257, 40), 5783, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcRefConvertToMcePayloadINTEL
+    instruction(Text(20297, 47), 5784, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
+    instruction(Text(20344, 44), 5785, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
+    instruction(Text(20388, 48), 5786, Text(15563, 8), Run(1333, 5), 111), // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
+    instruction(Text(20436, 46), 5787, Text(15563, 8), Run(1338, 6), 111), // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
+    instruction(Text(20482, 47), 5788, Text(15563, 8), Run(1389, 5), 111), // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
+    instruction(Text(20529, 57), 5789, Text(15563, 8), Run(1394, 6), 111), // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
+    instruction(Text(20619, 39), 5790, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcRefConvertToMceResultINTEL
+    instruction(Text(20658, 31), 5791, Text(15563, 8), Run(1400, 3), 111), // OpSubgroupAvcSicInitializeINTEL
+    instruction(Text(20689, 33), 5792, Text(15563, 8), Run(1403, 8), 111), // OpSubgroupAvcSicConfigureSkcINTEL
+    instruction(Text(20770, 37), 5793, Text(15563, 8), Run(1411, 10), 112), // OpSubgroupAvcSicConfigureIpeLumaINTEL
+    instruction(Text(20958, 43), 5794, Text(15563, 8), Run(1421, 13), 113), // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
+    instruction(Text(21078, 40), 5795, Text(15563, 8), Run(1434, 4), 111), // OpSubgroupAvcSicGetMotionVectorMaskINTEL
+    instruction(Text(21118, 40), 5796, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcSicConvertToMcePayloadINTEL
+    instruction(Text(21158, 45), 5797, Text(15563, 8), Run(1263, 4), 111), // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
+    instruction(Text(21203, 49), 5798, Text(15563, 8), Run(1438, 6), 112), // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
+    instruction(Text(21321, 51), 5799, Text(15563, 8), Run(1444, 4), 113), // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
+    instruction(Text(21396, 44), 5800, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
+    instruction(Text(21440, 49), 5801, Text(15563, 8), Run(1448, 4), 111), // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
+    instruction(Text(21512, 44), 5802, Text(15563, 8), Run(1452, 4), 111), // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
+    instruction(Text(21577, 32), 5803, Text(15563, 8), Run(1456, 4), 112), // OpSubgroupAvcSicEvaluateIpeINTEL
+    instruction(Text(21609, 48), 5804, Text(15563, 8), Run(1333, 5), 111), // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
+    instruction(Text(21657, 46), 5805, Text(15563, 8), Run(1338, 6), 111), // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
+    instruction(Text(21703, 47), 5806, Text(15563, 8), Run(1389, 5), 111), // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
+    instruction(Text(21750, 57), 5807, Text(15563, 8), Run(1394, 6), 111), // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
+    instruction(Text(21807, 39), 5808, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcSicConvertToMceResultINTEL
+    instruction(Text(21846, 36), 5809, Text(15563, 8), Run(773, 3), 112), // OpSubgroupAvcSicGetIpeLumaShapeINTEL
+    instruction(Text(21882, 45), 5810, Text(15563, 8), Run(773, 3), 112), // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
+    instruction(Text(21927, 47), 5811, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
+    instruction(Text(21974, 42), 5812, Text(15563, 8), Run(773, 3), 112), // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
+    instruction(Text(22016, 37), 5813, Text(15563, 8), Run(773, 3), 113), // OpSubgroupAvcSicGetIpeChromaModeINTEL
+    instruction(Text(22053, 51), 5814, Text(15563, 8), Run(773, 3), 112), // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
+    instruction(Text(22104, 49), 5815, Text(15563, 8), Run(773, 3), 112), // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
+    instruction(Text(22153, 36), 5816, Text(15563, 8), Run(773, 3), 111), // OpSubgroupAvcSicGetInterRawSadsINTEL
+    instruction(Text(22189, 26), 5818, Text(1261, 6), Run(1460, 3), 114), // OpVariableLengthArrayINTEL
+    instruction(Text(22215, 17), 5819, Text(1261, 6), Run(0, 2), 114), // OpSaveMemoryINTEL
+    instruction(Text(22232, 20), 5820, Text(1261, 6), Run(1463, 1), 114), // OpRestoreMemoryINTEL
+    instruction(Text(22252, 30), 5840, Text(15563, 8), Run(1464, 8), 115), // OpArbitraryFloatSinCosPiALTERA
+    instruction(Text(22324, 26), 5841, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatCastALTERA
+    instruction(Text(22365, 33), 5842, Text(15563, 8), Run(1480, 8), 115), // OpArbitraryFloatCastFromIntALTERA
+    instruction(Text(22406, 31), 5843, Text(15563, 8), Run(1488, 8), 115), // OpArbitraryFloatCastToIntALTERA
+    instruction(Text(22443, 25), 5846, Text(15563, 8), Run(1496, 10), 115), // OpArbitraryFloatAddALTERA
+    instruction(Text(22470, 25), 5847, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatSubALTERA
+    instruction(Text(22495, 25), 5848, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatMulALTERA
+    instruction(Text(22520, 25), 5849, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatDivALTERA
+    instruction(Text(22545, 24), 5850, Text(15563, 8), Run(1516, 6), 115), // OpArbitraryFloatGTALTERA
+    instruction(Text(22569, 24), 5851, Text(15563, 8), Run(1516, 6), 115), // OpArbitraryFloatGEALTERA
+    instruction(Text(22593, 24), 5852, Text(15563, 8), Run(1516, 6), 115), // OpArbitraryFloatLTALTERA
+    instruction(Text(22617, 24), 5853, Text(15563, 8), Run(1516, 6), 115), // OpArbitraryFloatLEALTERA
+    instruction(Text(22641, 24), 5854, Text(15563, 8), Run(1516, 6), 115), // OpArbitraryFloatEQALTERA
+    instruction(Text(22665, 27), 5855, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatRecipALTERA
+    instruction(Text(22692, 27), 5856, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatRSqrtALTERA
+    instruction(Text(22719, 26), 5857, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatCbrtALTERA
+    instruction(Text(22745, 27), 5858, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatHypotALTERA
+    instruction(Text(22772, 26), 5859, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatSqrtALTERA
+    instruction(Text(22798, 24), 5860, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatLogINTEL
+    instruction(Text(22822, 25), 5861, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatLog2INTEL
+    instruction(Text(22847, 26), 5862, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatLog10INTEL
+    instruction(Text(22873, 26), 5863, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatLog1pINTEL
+    instruction(Text(22899, 24), 5864, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatExpINTEL
+    instruction(Text(22923, 25), 5865, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatExp2INTEL
+    instruction(Text(22948, 26), 5866, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatExp10INTEL
+    instruction(Text(22974, 26), 5867, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatExpm1INTEL
+    instruction(Text(23000, 24), 5868, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatSinINTEL
+    instruction(Text(23024, 24), 5869, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatCosINTEL
+    instruction(Text(23048, 27), 5870, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatSinCosINTEL
+    instruction(Text(23075, 26), 5871, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatSinPiINTEL
+    instruction(Text(23101, 26), 5872, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatCosPiINTEL
+    instruction(Text(23127, 25), 5873, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatASinINTEL
+    instruction(Text(23152, 27), 5874, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatASinPiINTEL
+    instruction(Text(23179, 25), 5875, Text(15563, 8), Run(1522, 8), 115), // OpArbitraryFloatACosINTEL
+    instruction(Text(23238, 27), 5876, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatACosPiINTEL
+    instruction(Text(23265, 25), 5877, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatATanINTEL
+    instruction(Text(23290, 27), 5878, Text(15563, 8), Run(1472, 8), 115), // OpArbitraryFloatATanPiINTEL
+    instruction(Text(23317, 26), 5879, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatATan2INTEL
+    instruction(Text(23343, 24), 5880, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatPowINTEL
+    instruction(Text(23367, 25), 5881, Text(15563, 8), Run(1506, 10), 115), // OpArbitraryFloatPowRINTEL
+    instruction(Text(23392, 25), 5882, Text(15563, 8), Run(1530, 10), 115), // OpArbitraryFloatPowNINTEL
+    instruction(Text(23424, 18), 5887, Text(8133, 8), Run(1540, 1), 116), // OpLoopControlINTEL
+    instruction(Text(23465, 22), 5911, Text(15563, 8), Run(1541, 2), 117), // OpAliasDomainDeclINTEL
+    instruction(Text(23487, 21), 5912, Text(15563, 8), Run(1543, 3), 117), // OpAliasScopeDeclINTEL
+    instruction(Text(23520, 25), 5913, Text(15563, 8), Run(1546, 2), 117), // OpAliasScopeListDeclINTEL
+    instruction(Text(23576, 17), 5923, Text(15563, 8), Run(1548, 8), 118), // OpFixedSqrtALTERA
+    instruction(Text(23599, 18), 5924, Text(15563, 8), Run(1548, 8), 118), // OpFixedRecipALTERA
+    instruction(Text(23617, 18), 5925, Text(15563, 8), Run(1548, 8), 118), // OpFixedRsqrtALTERA
+    instruction(Text(23635, 16), 5926, Text(15563, 8), Run(1548, 8), 118), // OpFixedSinALTERA
+    instruction(Text(23651, 16), 5927, Text(15563, 8), Run(1548, 8), 118), // OpFixedCosALTERA
+    instruction(Text(23667, 19), 5928, Text(15563, 8), Run(1548, 8), 118), // OpFixedSinCosALTERA
+    instruction(Text(23686, 18), 5929, Text(15563, 8), Run(1548, 8), 118), // OpFixedSinPiALTERA
+    instruction(Text(23704, 18), 5930, Text(15563, 8), Run(1548, 8), 118), // OpFixedCosPiALTERA
+    instruction(Text(23722, 21), 5931, Text(15563, 8), Run(1548, 8), 118), // OpFixedSinCosPiALTERA
+    instruction(Text(23743, 16), 5932, Text(15563, 8), Run(1548, 8), 118), // OpFixedLogALTERA
+    instruction(Text(23759, 16), 5933, Text(15563, 8), Run(1548, 8), 118), // OpFixedExpALTERA
+    instruction(Text(23775, 31), 5934, Text(15563, 8), Run(138, 3), 119), // OpPtrCastToCrossWorkgroupALTERA
+    instruction(Text(23806, 31), 5938, Text(15563, 8), Run(138, 3), 119), // OpCrossWorkgroupCastToPtrALTERA
+    instruction(Text(23837, 24), 5946, Text(15563, 8), Run(1556, 4), 120), // OpReadPipeBlockingALTERA
+    instruction(Text(23861, 25), 5947, Text(15563, 8), Run(1556, 4), 120), // OpWritePipeBlockingALTERA
+    instruction(Text(23886, 15), 5949, Text(15563, 8), Run(1560, 3), 121), // OpFPGARegALTERA
+    instruction(Text(23901, 23), 6016, Text(8133, 8), Run(712, 3), 55), // OpRayQueryGetRayTMinKHR
+    instruction(Text(23924, 24), 6017, Text(8133, 8), Run(712, 3), 55), // OpRayQueryGetRayFlagsKHR
+    instruction(Text(23948, 29), 6018, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionTKHR
+    instruction(Text(23977, 47), 6019, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionInstanceCustomIndexKHR
+    instruction(Text(24024, 38), 6020, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionInstanceIdKHR
+    instruction(Text(24062, 66), 6021, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+    instruction(Text(24128, 41), 6022, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionGeometryIndexKHR
+    instruction(Text(24169, 42), 6023, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionPrimitiveIndexKHR
+    instruction(Text(24211, 40), 6024, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionBarycentricsKHR
+    instruction(Text(24251, 37), 6025, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionFrontFaceKHR
+    instruction(Text(24288, 47), 6026, Text(8133, 8), Run(712, 3), 55), // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
+    instruction(Text(24335, 46), 6027, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionObjectRayDirectionKHR
+    instruction(Text(24381, 43), 6028, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionObjectRayOriginKHR
+    instruction(Text(24424, 33), 6029, Text(8133, 8), Run(712, 3), 55), // OpRayQueryGetWorldRayDirectionKHR
+    instruction(Text(24457, 30), 6030, Text(8133, 8), Run(712, 3), 55), // OpRayQueryGetWorldRayOriginKHR
+    instruction(Text(24487, 41), 6031, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionObjectToWorldKHR
+    instruction(Text(24528, 41), 6032, Text(8133, 8), Run(715, 4), 55), // OpRayQueryGetIntersectionWorldToObjectKHR
+    instruction(Text(24569, 15), 6035, Text(3959, 6), Run(332, 6), 122), // OpAtomicFAddEXT
+    instruction(Text(24584, 24), 6086, Text(364, 16), Run(1563, 2), 123), // OpTypeBufferSurfaceINTEL
+    instruction(Text(24623, 26), 6090, Text(364, 16), Run(1565, 1), 124), // OpTypeStructContinuedINTEL
+    instruction(Text(24649, 33), 6091, Text(937, 17), Run(1566, 1), 124), // OpConstantCompositeContinuedINTEL
+    instruction(Text(24682, 37), 6092, Text(937, 17), Run(1566, 1), 124), // OpSpecConstantCompositeContinuedINTEL
+    instruction(Text(24719, 34), 6096, Text(1675, 9), Run(81, 3), 124), // OpCompositeConstructContinuedINTEL
+    instruction(Text(24753, 21), 6116, Text(2348, 10), Run(234, 3), 125), // OpConvertFToBF16INTEL
+    instruction(Text(24774, 21), 6117, Text(2348, 10), Run(1567, 3), 125), // OpConvertBF16ToFINTEL
+    instruction(Text(24809, 27), 6142, Text(3907, 7), Run(318, 3), 126), // OpControlBarrierArriveINTEL
+    instruction(Text(24836, 25), 6143, Text(3907, 7), Run(318, 3), 126), // OpControlBarrierWaitINTEL
+    instruction(Text(24861, 20), 6145, Text(5, 13), Run(1570, 3), 127), // OpArithmeticFenceEXT
+    instruction(Text(24881, 26), 6163, Text(15563, 8), Run(1573, 7), 128), // OpTaskSequenceCreateALTERA
+    instruction(Text(24962, 25), 6164, Text(15563, 8), Run(1580, 2), 128), // OpTaskSequenceAsyncALTERA
+    instruction(Text(25004, 23), 6165, Text(15563, 8), Run(1582, 3), 128), // OpTaskSequenceGetALTERA
+    instruction(Text(25027, 27), 6166, Text(15563, 8), Run(1585, 1), 128), // OpTaskSequenceReleaseALTERA
+    instruction(Text(25054, 24), 6199, Text(15563, 8), Run(35, 1), 128), // OpTypeTaskSequenceALTERA
+    instruction(Text(25078, 28), 6221, Text(4486, 5), Run(1586, 3), 129), // OpSubgroupBlockPrefetchINTEL
+    instruction(Text(25114, 26), 6231, Text(4486, 5), Run(1589, 10), 130), // OpSubgroup2DBlockLoadINTEL
+    instruction(Text(25250, 35), 6232, Text(4486, 5), Run(1589, 10), 131), // OpSubgroup2DBlockLoadTransformINTEL
+    instruction(Text(25285, 35), 6233, Text(4486, 5), Run(1589, 10), 132), // OpSubgroup2DBlockLoadTransposeINTEL
+    instruction(Text(25320, 30), 6234, Text(4486, 5), Run(1599, 9), 130), // OpSubgroup2DBlockPrefetchINTEL
+    instruction(Text(25350, 27), 6235, Text(4486, 5), Run(1608, 10), 130), // OpSubgroup2DBlockStoreINTEL
+    instruction(Text(25404, 39), 6237, Text(4486, 5), Run(1618, 7), 133), // OpSubgroupMatrixMultiplyAccumulateINTEL
+    instruction(Text(25472, 22), 6242, Text(3532, 3), Run(1625, 6), 134), // OpBitwiseFunctionINTEL
+    instruction(Text(25502, 33), 6244, Text(1261, 6), Run(1631, 4), 135), // OpUntypedVariableLengthArrayINTEL
+    instruction(Text(25535, 27), 6248, Text(105, 9), Run(1635, 2), 136), // OpConditionalExtensionINTEL
+    instruction(Text(25562, 28), 6249, Text(269, 12), Run(1637, 5), 136), // OpConditionalEntryPointINTEL
+    instruction(Text(25590, 28), 6250, Text(269, 12), Run(1642, 2), 136), // OpConditionalCapabilityINTEL
+    instruction(Text(25618, 25), 6251, Text(937, 17), Run(1644, 4), 137), // OpSpecConstantTargetINTEL
+    instruction(Text(25651, 31), 6252, Text(937, 17), Run(1648, 6), 137), // OpSpecConstantArchitectureINTEL
+    instruction(Text(25708, 31), 6253, Text(937, 17), Run(1654, 3), 137), // OpSpecConstantCapabilitiesINTEL
+    instruction(Text(25751, 28), 6254, Text(1675, 9), Run(1657, 3), 136), // OpConditionalCopyObjectINTEL
+    instruction(Text(25801, 14), 6401, Text(4486, 5), Run(385, 5), 138), // OpGroupIMulKHR
+    instruction(Text(25815, 14), 6402, Text(4486, 5), Run(385, 5), 138), // OpGroupFMulKHR
+    instruction(Text(25829, 20), 6403, Text(4486, 5), Run(385, 5), 138), // OpGroupBitwiseAndKHR
+    instruction(Text(25849, 19), 6404, Text(4486, 5), Run(385, 5), 138), // OpGroupBitwiseOrKHR
+    instruction(Text(25868, 20), 6405, Text(4486, 5), Run(385, 5), 138), // OpGroupBitwiseXorKHR
+    instruction(Text(25888, 20), 6406, Text(4486, 5), Run(385, 5), 138), // OpGroupLogicalAndKHR
+    instruction(Text(25908, 19), 6407, Text(4486, 5), Run(385, 5), 138), // OpGroupLogicalOrKHR
+    instruction(Text(25927, 20), 6408, Text(4486, 5), Run(385, 5), 138), // OpGroupLogicalXorKHR
+    instruction(Text(25947, 19), 6426, Text(2348, 10), Run(234, 3), 139), // OpRoundFToTF32INTEL
+    instruction(Text(25966, 19), 6428, Text(1261, 6), Run(1660, 6), 140), // OpMaskedGatherINTEL
+    instruction(Text(26012, 20), 6429, Text(1261, 6), Run(1666, 4), 140), // OpMaskedScatterINTEL
+    instruction(Text(26043, 27), 6529, Text(1297, 5), Run(173, 3), 141), // OpConvertHandleToImageINTEL
+    instruction(Text(26070, 29), 6530, Text(1297, 5), Run(173, 3), 141), // OpConvertHandleToSamplerINTEL
+    instruction(Text(26099, 34), 6531, Text(1297, 5), Run(173, 3), 141), // OpConvertHandleToSampledImageINTEL
+    instruction(Text(26133, 20), 6916, Text(8133, 8), Run(1670, 5), 142), // OpFDot2MixAcc32VALVE
+    instruction(Text(26153, 20), 6917, Text(8133, 8), Run(1670, 5), 143), // OpFDot2MixAcc16VALVE
+    instruction(Text(26173, 20), 6918, Text(8133, 8), Run(1670, 5), 144), // OpFDot4MixAcc32VALVE
+];
+
+pub(crate) static RETIRED: &[Instruction] = &[
+    instruction(Text(26193, 22), 6119, Text(364, 16), Run(1675, 6), 145), // OpTypeJointMatrixINTEL
+    instruction(Text(26215, 22), 6120, Text(1261, 6), Run(1681, 7), 145), // OpJointMatrixLoadINTEL
+    instruction(Text(26237, 23), 6121, Text(1261, 6), Run(1688, 6), 145), // OpJointMatrixStoreINTEL
+    instruction(Text(26260, 21), 6122, Text(2641, 10), Run(1694, 6), 145), // OpJointMatrixMadINTEL
+    instruction(Text(26281, 32), 6410, Text(5, 13), Run(698, 3), 145), // OpJointMatrixWorkItemLengthINTEL
 ];
 
 pub(crate) static GLSL: &[Instruction] = &[
-    instruction("Round", 1, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("RoundEven", 2, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Trunc", 3, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("FAbs", 4, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("SAbs", 5, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("FSign", 6, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("SSign", 7, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Floor", 8, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Ceil", 9, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Fract", 10, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Radians", 11, "", &[one(Kind::IdRef, "degrees")], &Availability::ALWAYS),
-    instruction("Degrees", 12, "", &[one(Kind::IdRef, "radians")], &Availability::ALWAYS),
-    instruction("Sin", 13, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Cos", 14, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Tan", 15, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Asin", 16, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Acos", 17, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Atan", 18, "", &[one(Kind::IdRef, "y_over_x")], &Availability::ALWAYS),
-    instruction("Sinh", 19, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Cosh", 20, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Tanh", 21, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Asinh", 22, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Acosh", 23, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Atanh", 24, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Atan2", 25, "", &[one(Kind::IdRef, "y"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Pow", 26, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("Exp", 27, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Log", 28, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Exp2", 29, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Log2", 30, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Sqrt", 31, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("InverseSqrt", 32, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Determinant", 33, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("MatrixInverse", 34, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Modf", 35, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "i")], &Availability::ALWAYS),
-    instruction("ModfStruct", 36, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("FMin", 37, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("UMin", 38, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("SMin", 39, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("FMax", 40, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("UMax", 41, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("SMax", 42, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("FClamp", 43, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minVal"), one(Kind::IdRef, "maxVal")], &Availability::ALWAYS),
-    instruction("UClamp", 44, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minVal"), one(Kind::IdRef, "maxVal")], &Availability::ALWAYS),
-    instruction("SClamp", 45, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minVal"), one(Kind::IdRef, "maxVal")], &Availability::ALWAYS),
-    instruction("FMix", 46, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "a")], &Availability::ALWAYS),
-    instruction("IMix", 47, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "a")], &Availability::ALWAYS),
-    instruction("Step", 48, "", &[one(Kind::IdRef, "edge"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("SmoothStep", 49, "", &[one(Kind::IdRef, "edge0"), one(Kind::IdRef, "edge1"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Fma", 50, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
-    instruction("Frexp", 51, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "exp")], &Availability::ALWAYS),
-    instruction("FrexpStruct", 52, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Ldexp", 53, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "exp")], &Availability::ALWAYS),
-    instruction("PackSnorm4x8", 54, "", &[one(Kind::IdRef, "v")], &Availability::ALWAYS),
-    instruction("PackUnorm4x8", 55, "", &[one(Kind::IdRef, "v")], &Availability::ALWAYS),
-    instruction("PackSnorm2x16", 56, "", &[one(Kind::IdRef, "v")], &Availability::ALWAYS),
-    instruction("PackUnorm2x16", 57, "", &[one(Kind::IdRef, "v")], &Availability::ALWAYS),
-    instruction("PackHalf2x16", 58, "", &[one(Kind::IdRef, "v")], &Availability::ALWAYS),
-    instruction("PackDouble2x32", 59, "", &[one(Kind::IdRef, "v")], &needs(Some(Version::V1_0), None, &[Capability::Float64], &[])),
-    instruction("UnpackSnorm2x16", 60, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("UnpackUnorm2x16", 61, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("UnpackHalf2x16", 62, "", &[one(Kind::IdRef, "v")], &Availability::ALWAYS),
-    instruction("UnpackSnorm4x8", 63, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("UnpackUnorm4x8", 64, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("UnpackDouble2x32", 65, "", &[one(Kind::IdRef, "v")], &needs(Some(Version::V1_0), None, &[Capability::Float64], &[])),
-    instruction("Length", 66, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("Distance", 67, "", &[one(Kind::IdRef, "p0"), one(Kind::IdRef, "p1")], &Availability::ALWAYS),
-    instruction("Cross", 68, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("Normalize", 69, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("FaceForward", 70, "", &[one(Kind::IdRef, "N"), one(Kind::IdRef, "I"), one(Kind::IdRef, "Nref")], &Availability::ALWAYS),
-    instruction("Reflect", 71, "", &[one(Kind::IdRef, "I"), one(Kind::IdRef, "N")], &Availability::ALWAYS),
-    instruction("Refract", 72, "", &[one(Kind::IdRef, "I"), one(Kind::IdRef, "N"), one(Kind::IdRef, "eta")], &Availability::ALWAYS),
-    instruction("FindILsb", 73, "", &[one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("FindSMsb", 74, "", &[one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("FindUMsb", 75, "", &[one(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("InterpolateAtCentroid", 76, "", &[one(Kind::IdRef, "interpolant")], &needs(Some(Version::V1_0), None, &[Capability::InterpolationFunction], &[])),
-    instruction("InterpolateAtSample", 77, "", &[one(Kind::IdRef, "interpolant"), one(Kind::IdRef, "sample")], &needs(Some(Version::V1_0), None, &[Capability::InterpolationFunction], &[])),
-    instruction("InterpolateAtOffset", 78, "", &[one(Kind::IdRef, "interpolant"), one(Kind::IdRef, "offset")], &needs(Some(Version::V1_0), None, &[Capability::InterpolationFunction], &[])),
-    instruction("NMin", 79, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("NMax", 80, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("NClamp", 81, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minVal"), one(Kind::IdRef, "maxVal")], &Availability::ALWAYS),
+    instruction(Text(26313, 5), 1, Text(25, 0), Run(1700, 1), 0), // Round
+    instruction(Text(26318, 9), 2, Text(25, 0), Run(1700, 1), 0), // RoundEven
+    instruction(Text(26327, 5), 3, Text(25, 0), Run(1700, 1), 0), // Trunc
+    instruction(Text(26332, 4), 4, Text(25, 0), Run(1700, 1), 0), // FAbs
+    instruction(Text(26336, 4), 5, Text(25, 0), Run(1700, 1), 0), // SAbs
+    instruction(Text(26340, 5), 6, Text(25, 0), Run(1700, 1), 0), // FSign
+    instruction(Text(26345, 5), 7, Text(25, 0), Run(1700, 1), 0), // SSign
+    instruction(Text(26350, 5), 8, Text(25, 0), Run(1700, 1), 0), // Floor
+    instruction(Text(26355, 4), 9, Text(25, 0), Run(1700, 1), 0), // Ceil
+    instruction(Text(26359, 5), 10, Text(25, 0), Run(1700, 1), 0), // Fract
+    instruction(Text(26364, 7), 11, Text(25, 0), Run(1701, 1), 0), // Radians
+    instruction(Text(26378, 7), 12, Text(25, 0), Run(1702, 1), 0), // Degrees
+    instruction(Text(26392, 3), 13, Text(25, 0), Run(1700, 1), 0), // Sin
+    instruction(Text(26395, 3), 14, Text(25, 0), Run(1700, 1), 0), // Cos
+    instruction(Text(26398, 3), 15, Text(25, 0), Run(1700, 1), 0), // Tan
+    instruction(Text(26401, 4), 16, Text(25, 0), Run(1700, 1), 0), // Asin
+    instruction(Text(26405, 4), 17, Text(25, 0), Run(1700, 1), 0), // Acos
+    instruction(Text(26409, 4), 18, Text(25, 0), Run(1703, 1), 0), // Atan
+    instruction(Text(26421, 4), 19, Text(25, 0), Run(1700, 1), 0), // Sinh
+    instruction(Text(26425, 4), 20, Text(25, 0), Run(1700, 1), 0), // Cosh
+    instruction(Text(26429, 4), 21, Text(25, 0), Run(1700, 1), 0), // Tanh
+    instruction(Text(26433, 5), 22, Text(25, 0), Run(1700, 1), 0), // Asinh
+    instruction(Text(26438, 5), 23, Text(25, 0), Run(1700, 1), 0), // Acosh
+    instruction(Text(26443, 5), 24, Text(25, 0), Run(1700, 1), 0), // Atanh
+    instruction(Text(26448, 5), 25, Text(25, 0), Run(1704, 2), 0), // Atan2
+    instruction(Text(26453, 3), 26, Text(25, 0), Run(1706, 2), 0), // Pow
+    instruction(Text(26456, 3), 27, Text(25, 0), Run(1700, 1), 0), // Exp
+    instruction(Text(26459, 3), 28, Text(25, 0), Run(1700, 1), 0), // Log
+    instruction(Text(26462, 4), 29, Text(25, 0), Run(1700, 1), 0), // Exp2
+    instruction(Text(26466, 4), 30, Text(25, 0), Run(1700, 1), 0), // Log2
+    instruction(Text(26470, 4), 31, Text(25, 0), Run(1700, 1), 0), // Sqrt
+    instruction(Text(26474, 11), 32, Text(25, 0), Run(1700, 1), 0), // InverseSqrt
+    instruction(Text(26485, 11), 33, Text(25, 0), Run(1700, 1), 0), // Determinant
+    instruction(Text(26496, 13), 34, Text(25, 0), Run(1700, 1), 0), // MatrixInverse
+    instruction(Text(26509, 4), 35, Text(25, 0), Run(1708, 2), 0), // Modf
+    instruction(Text(26514, 10), 36, Text(25, 0), Run(1700, 1), 0), // ModfStruct
+    instruction(Text(26524, 4), 37, Text(25, 0), Run(1706, 2), 0), // FMin
+    instruction(Text(26528, 4), 38, Text(25, 0), Run(1706, 2), 0), // UMin
+    instruction(Text(26532, 4), 39, Text(25, 0), Run(1706, 2), 0), // SMin
+    instruction(Text(26536, 4), 40, Text(25, 0), Run(1706, 2), 0), // FMax
+    instruction(Text(26540, 4), 41, Text(25, 0), Run(1706, 2), 0), // UMax
+    instruction(Text(26544, 4), 42, Text(25, 0), Run(1706, 2), 0), // SMax
+    instruction(Text(26548, 6), 43, Text(25, 0), Run(1710, 3), 0), // FClamp
+    instruction(Text(26566, 6), 44, Text(25, 0), Run(1710, 3), 0), // UClamp
+    instruction(Text(26572, 6), 45, Text(25, 0), Run(1710, 3), 0), // SClamp
+    instruction(Text(26578, 4), 46, Text(25, 0), Run(1713, 3), 0), // FMix
+    instruction(Text(26583, 4), 47, Text(25, 0), Run(1713, 3), 0), // IMix
+    instruction(Text(26587, 4), 48, Text(25, 0), Run(1716, 2), 0), // Step
+    instruction(Text(26595, 10), 49, Text(25, 0), Run(1718, 3), 0), // SmoothStep
+    instruction(Text(26615, 3), 50, Text(25, 0), Run(1721, 3), 0), // Fma
+    instruction(Text(26620, 5), 51, Text(25, 0), Run(1724, 2), 0), // Frexp
+    instruction(Text(26628, 11), 52, Text(25, 0), Run(1700, 1), 0), // FrexpStruct
+    instruction(Text(26639, 5), 53, Text(25, 0), Run(1724, 2), 0), // Ldexp
+    instruction(Text(26644, 12), 54, Text(25, 0), Run(1726, 1), 0), // PackSnorm4x8
+    instruction(Text(26657, 12), 55, Text(25, 0), Run(1726, 1), 0), // PackUnorm4x8
+    instruction(Text(26669, 13), 56, Text(25, 0), Run(1726, 1), 0), // PackSnorm2x16
+    instruction(Text(26682, 13), 57, Text(25, 0), Run(1726, 1), 0), // PackUnorm2x16
+    instruction(Text(26695, 12), 58, Text(25, 0), Run(1726, 1), 0), // PackHalf2x16
+    instruction(Text(26707, 14), 59, Text(25, 0), Run(1726, 1), 146), // PackDouble2x32
+    instruction(Text(26721, 15), 60, Text(25, 0), Run(1727, 1), 0), // UnpackSnorm2x16
+    instruction(Text(26736, 15), 61, Text(25, 0), Run(1727, 1), 0), // UnpackUnorm2x16
+    instruction(Text(26751, 14), 62, Text(25, 0), Run(1726, 1), 0), // UnpackHalf2x16
+    instruction(Text(26765, 14), 63, Text(25, 0), Run(1727, 1), 0), // UnpackSnorm4x8
+    instruction(Text(26779, 14), 64, Text(25, 0), Run(1727, 1), 0), // UnpackUnorm4x8
+    instruction(Text(26793, 16), 65, Text(25, 0), Run(1726, 1), 146), // UnpackDouble2x32
+    instruction(Text(632, 6), 66, Text(25, 0), Run(1700, 1), 0), // Length
+    instruction(Text(26809, 8), 67, Text(25, 0), Run(1728, 2), 0), // Distance
+    instruction(Text(26821, 5), 68, Text(25, 0), Run(1706, 2), 0), // Cross
+    instruction(Text(26826, 9), 69, Text(25, 0), Run(1700, 1), 0), // Normalize
+    instruction(Text(26835, 11), 70, Text(25, 0), Run(1730, 3), 0), // FaceForward
+    instruction(Text(26851, 7), 71, Text(25, 0), Run(1733, 2), 0), // Reflect
+    instruction(Text(26858, 7), 72, Text(25, 0), Run(1735, 3), 0), // Refract
+    instruction(Text(26868, 8), 73, Text(25, 0), Run(362, 1), 0), // FindILsb
+    instruction(Text(26876, 8), 74, Text(25, 0), Run(362, 1), 0), // FindSMsb
+    instruction(Text(26884, 8), 75, Text(25, 0), Run(362, 1), 0), // FindUMsb
+    instruction(Text(26892, 21), 76, Text(25, 0), Run(1738, 1), 147), // InterpolateAtCentroid
+    instruction(Text(26924, 19), 77, Text(25, 0), Run(1739, 2), 147), // InterpolateAtSample
+    instruction(Text(26949, 19), 78, Text(25, 0), Run(1741, 2), 147), // InterpolateAtOffset
+    instruction(Text(26974, 4), 79, Text(25, 0), Run(1706, 2), 0), // NMin
+    instruction(Text(26978, 4), 80, Text(25, 0), Run(1706, 2), 0), // NMax
+    instruction(Text(26982, 6), 81, Text(25, 0), Run(1710, 3), 0), // NClamp
 ];
 
 pub(crate) static OPENCL: &[Instruction] = &[
-    instruction("acos", 0, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("acosh", 1, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("acospi", 2, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("asin", 3, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("asinh", 4, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("asinpi", 5, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("atan", 6, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("atan2", 7, "", &[one(Kind::IdRef, "y"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("atanh", 8, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("atanpi", 9, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("atan2pi", 10, "", &[one(Kind::IdRef, "y"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("cbrt", 11, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("ceil", 12, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("copysign", 13, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("cos", 14, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("cosh", 15, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("cospi", 16, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("erfc", 17, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("erf", 18, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("exp", 19, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("exp2", 20, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("exp10", 21, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("expm1", 22, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("fabs", 23, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("fdim", 24, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("floor", 25, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("fma", 26, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
-    instruction("fmax", 27, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("fmin", 28, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("fmod", 29, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("fract", 30, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "ptr")], &Availability::ALWAYS),
-    instruction("frexp", 31, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "exp")], &Availability::ALWAYS),
-    instruction("hypot", 32, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("ilogb", 33, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("ldexp", 34, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "k")], &Availability::ALWAYS),
-    instruction("lgamma", 35, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("lgamma_r", 36, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "signp")], &Availability::ALWAYS),
-    instruction("log", 37, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("log2", 38, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("log10", 39, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("log1p", 40, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("logb", 41, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("mad", 42, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
-    instruction("maxmag", 43, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("minmag", 44, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("modf", 45, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "iptr")], &Availability::ALWAYS),
-    instruction("nan", 46, "", &[one(Kind::IdRef, "nancode")], &Availability::ALWAYS),
-    instruction("nextafter", 47, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("pow", 48, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("pown", 49, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("powr", 50, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("remainder", 51, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("remquo", 52, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "quo")], &Availability::ALWAYS),
-    instruction("rint", 53, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("rootn", 54, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("round", 55, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("rsqrt", 56, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("sin", 57, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("sincos", 58, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "cosval")], &Availability::ALWAYS),
-    instruction("sinh", 59, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("sinpi", 60, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("sqrt", 61, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("tan", 62, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("tanh", 63, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("tanpi", 64, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("tgamma", 65, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("trunc", 66, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_cos", 67, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_divide", 68, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("half_exp", 69, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_exp2", 70, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_exp10", 71, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_log", 72, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_log2", 73, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_log10", 74, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_powr", 75, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("half_recip", 76, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_rsqrt", 77, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_sin", 78, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_sqrt", 79, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("half_tan", 80, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_cos", 81, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_divide", 82, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("native_exp", 83, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_exp2", 84, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_exp10", 85, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_log", 86, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_log2", 87, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_log10", 88, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_powr", 89, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("native_recip", 90, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_rsqrt", 91, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_sin", 92, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_sqrt", 93, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("native_tan", 94, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("fclamp", 95, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minval"), one(Kind::IdRef, "maxval")], &Availability::ALWAYS),
-    instruction("degrees", 96, "", &[one(Kind::IdRef, "radians")], &Availability::ALWAYS),
-    instruction("fmax_common", 97, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("fmin_common", 98, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("mix", 99, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "a")], &Availability::ALWAYS),
-    instruction("radians", 100, "", &[one(Kind::IdRef, "degrees")], &Availability::ALWAYS),
-    instruction("step", 101, "", &[one(Kind::IdRef, "edge"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("smoothstep", 102, "", &[one(Kind::IdRef, "edge0"), one(Kind::IdRef, "edge1"), one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("sign", 103, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("cross", 104, "", &[one(Kind::IdRef, "p0"), one(Kind::IdRef, "p1")], &Availability::ALWAYS),
-    instruction("distance", 105, "", &[one(Kind::IdRef, "p0"), one(Kind::IdRef, "p1")], &Availability::ALWAYS),
-    instruction("length", 106, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("normalize", 107, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("fast_distance", 108, "", &[one(Kind::IdRef, "p0"), one(Kind::IdRef, "p1")], &Availability::ALWAYS),
-    instruction("fast_length", 109, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("fast_normalize", 110, "", &[one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("s_abs", 141, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("s_abs_diff", 142, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("s_add_sat", 143, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_add_sat", 144, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("s_hadd", 145, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_hadd", 146, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("s_rhadd", 147, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_rhadd", 148, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("s_clamp", 149, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minval"), one(Kind::IdRef, "maxval")], &Availability::ALWAYS),
-    instruction("u_clamp", 150, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "minval"), one(Kind::IdRef, "maxval")], &Availability::ALWAYS),
-    instruction("clz", 151, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("ctz", 152, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("s_mad_hi", 153, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
-    instruction("u_mad_sat", 154, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &Availability::ALWAYS),
-    instruction("s_mad_sat", 155, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &Availability::ALWAYS),
-    instruction("s_max", 156, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_max", 157, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("s_min", 158, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_min", 159, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("s_mul_hi", 160, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("rotate", 161, "", &[one(Kind::IdRef, "v"), one(Kind::IdRef, "i")], &Availability::ALWAYS),
-    instruction("s_sub_sat", 162, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_sub_sat", 163, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_upsample", 164, "", &[one(Kind::IdRef, "hi"), one(Kind::IdRef, "lo")], &Availability::ALWAYS),
-    instruction("s_upsample", 165, "", &[one(Kind::IdRef, "hi"), one(Kind::IdRef, "lo")], &Availability::ALWAYS),
-    instruction("popcount", 166, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("s_mad24", 167, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &Availability::ALWAYS),
-    instruction("u_mad24", 168, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &Availability::ALWAYS),
-    instruction("s_mul24", 169, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_mul24", 170, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("vloadn", 171, "", &[one(Kind::IdRef, "offset"), one(Kind::IdRef, "p"), one(Kind::LiteralInteger, "n")], &Availability::ALWAYS),
-    instruction("vstoren", 172, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("vload_half", 173, "", &[one(Kind::IdRef, "offset"), one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("vload_halfn", 174, "", &[one(Kind::IdRef, "offset"), one(Kind::IdRef, "p"), one(Kind::LiteralInteger, "n")], &Availability::ALWAYS),
-    instruction("vstore_half", 175, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("vstore_half_r", 176, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p"), one(Kind::FPRoundingMode, "mode")], &Availability::ALWAYS),
-    instruction("vstore_halfn", 177, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("vstore_halfn_r", 178, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p"), one(Kind::FPRoundingMode, "mode")], &Availability::ALWAYS),
-    instruction("vloada_halfn", 179, "", &[one(Kind::IdRef, "offset"), one(Kind::IdRef, "p"), one(Kind::LiteralInteger, "n")], &Availability::ALWAYS),
-    instruction("vstorea_halfn", 180, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p")], &Availability::ALWAYS),
-    instruction("vstorea_halfn_r", 181, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "p"), one(Kind::FPRoundingMode, "mode")], &Availability::ALWAYS),
-    instruction("shuffle", 182, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "shuffle mask")], &Availability::ALWAYS),
-    instruction("shuffle2", 183, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "shuffle mask")], &Availability::ALWAYS),
-    instruction("printf", 184, "", &[one(Kind::IdRef, "format"), many(Kind::IdRef, "additional arguments")], &Availability::ALWAYS),
-    instruction("prefetch", 185, "", &[one(Kind::IdRef, "ptr"), one(Kind::IdRef, "num elements")], &Availability::ALWAYS),
-    instruction("bitselect", 186, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
-    instruction("select", 187, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
-    instruction("u_abs", 201, "", &[one(Kind::IdRef, "x")], &Availability::ALWAYS),
-    instruction("u_abs_diff", 202, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_mul_hi", 203, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y")], &Availability::ALWAYS),
-    instruction("u_mad_hi", 204, "", &[one(Kind::IdRef, "a"), one(Kind::IdRef, "b"), one(Kind::IdRef, "c")], &Availability::ALWAYS),
+    instruction(Text(26988, 4), 0, Text(25, 0), Run(1700, 1), 0), // acos
+    instruction(Text(26992, 5), 1, Text(25, 0), Run(1700, 1), 0), // acosh
+    instruction(Text(26997, 6), 2, Text(25, 0), Run(1700, 1), 0), // acospi
+    instruction(Text(27003, 4), 3, Text(25, 0), Run(1700, 1), 0), // asin
+    instruction(Text(27007, 5), 4, Text(25, 0), Run(1700, 1), 0), // asinh
+    instruction(Text(27012, 6), 5, Text(25, 0), Run(1700, 1), 0), // asinpi
+    instruction(Text(27018, 4), 6, Text(25, 0), Run(1700, 1), 0), // atan
+    instruction(Text(27022, 5), 7, Text(25, 0), Run(1704, 2), 0), // atan2
+    instruction(Text(27027, 5), 8, Text(25, 0), Run(1700, 1), 0), // atanh
+    instruction(Text(27032, 6), 9, Text(25, 0), Run(1700, 1), 0), // atanpi
+    instruction(Text(27038, 7), 10, Text(25, 0), Run(1704, 2), 0), // atan2pi
+    instruction(Text(27045, 4), 11, Text(25, 0), Run(1700, 1), 0), // cbrt
+    instruction(Text(27049, 4), 12, Text(25, 0), Run(1700, 1), 0), // ceil
+    instruction(Text(27053, 8), 13, Text(25, 0), Run(1706, 2), 0), // copysign
+    instruction(Text(27061, 3), 14, Text(25, 0), Run(1700, 1), 0), // cos
+    instruction(Text(27064, 4), 15, Text(25, 0), Run(1700, 1), 0), // cosh
+    instruction(Text(27068, 5), 16, Text(25, 0), Run(1700, 1), 0), // cospi
+    instruction(Text(27073, 4), 17, Text(25, 0), Run(1700, 1), 0), // erfc
+    instruction(Text(27077, 3), 18, Text(25, 0), Run(1700, 1), 0), // erf
+    instruction(Text(26625, 3), 19, Text(25, 0), Run(1700, 1), 0), // exp
+    instruction(Text(27080, 4), 20, Text(25, 0), Run(1700, 1), 0), // exp2
+    instruction(Text(27084, 5), 21, Text(25, 0), Run(1700, 1), 0), // exp10
+    instruction(Text(27089, 5), 22, Text(25, 0), Run(1700, 1), 0), // expm1
+    instruction(Text(27094, 4), 23, Text(25, 0), Run(1700, 1), 0), // fabs
+    instruction(Text(27098, 4), 24, Text(25, 0), Run(1706, 2), 0), // fdim
+    instruction(Text(27102, 5), 25, Text(25, 0), Run(1700, 1), 0), // floor
+    instruction(Text(27107, 3), 26, Text(25, 0), Run(1721, 3), 0), // fma
+    instruction(Text(27110, 4), 27, Text(25, 0), Run(1706, 2), 0), // fmax
+    instruction(Text(27114, 4), 28, Text(25, 0), Run(1706, 2), 0), // fmin
+    instruction(Text(27118, 4), 29, Text(25, 0), Run(1706, 2), 0), // fmod
+    instruction(Text(27122, 5), 30, Text(25, 0), Run(1743, 2), 0), // fract
+    instruction(Text(27130, 5), 31, Text(25, 0), Run(1724, 2), 0), // frexp
+    instruction(Text(27135, 5), 32, Text(25, 0), Run(1706, 2), 0), // hypot
+    instruction(Text(27140, 5), 33, Text(25, 0), Run(1700, 1), 0), // ilogb
+    instruction(Text(27145, 5), 34, Text(25, 0), Run(1745, 2), 0), // ldexp
+    instruction(Text(27151, 6), 35, Text(25, 0), Run(1700, 1), 0), // lgamma
+    instruction(Text(27157, 8), 36, Text(25, 0), Run(1747, 2), 0), // lgamma_r
+    instruction(Text(27170, 3), 37, Text(25, 0), Run(1700, 1), 0), // log
+    instruction(Text(27173, 4), 38, Text(25, 0), Run(1700, 1), 0), // log2
+    instruction(Text(27177, 5), 39, Text(25, 0), Run(1700, 1), 0), // log10
+    instruction(Text(27182, 5), 40, Text(25, 0), Run(1700, 1), 0), // log1p
+    instruction(Text(27187, 4), 41, Text(25, 0), Run(1700, 1), 0), // logb
+    instruction(Text(27191, 3), 42, Text(25, 0), Run(1721, 3), 0), // mad
+    instruction(Text(27194, 6), 43, Text(25, 0), Run(1706, 2), 0), // maxmag
+    instruction(Text(27200, 6), 44, Text(25, 0), Run(1706, 2), 0), // minmag
+    instruction(Text(27206, 4), 45, Text(25, 0), Run(1749, 2), 0), // modf
+    instruction(Text(27214, 3), 46, Text(25, 0), Run(1751, 1), 0), // nan
+    instruction(Text(27224, 9), 47, Text(25, 0), Run(1706, 2), 0), // nextafter
+    instruction(Text(27233, 3), 48, Text(25, 0), Run(1706, 2), 0), // pow
+    instruction(Text(27236, 4), 49, Text(25, 0), Run(1706, 2), 0), // pown
+    instruction(Text(27240, 4), 50, Text(25, 0), Run(1706, 2), 0), // powr
+    instruction(Text(27244, 9), 51, Text(25, 0), Run(1706, 2), 0), // remainder
+    instruction(Text(27253, 6), 52, Text(25, 0), Run(1752, 3), 0), // remquo
+    instruction(Text(27262, 4), 53, Text(25, 0), Run(1700, 1), 0), // rint
+    instruction(Text(27266, 5), 54, Text(25, 0), Run(1706, 2), 0), // rootn
+    instruction(Text(27271, 5), 55, Text(25, 0), Run(1700, 1), 0), // round
+    instruction(Text(27276, 5), 56, Text(25, 0), Run(1700, 1), 0), // rsqrt
+    instruction(Text(27281, 3), 57, Text(25, 0), Run(1700, 1), 0), // sin
+    instruction(Text(27284, 6), 58, Text(25, 0), Run(1755, 2), 0), // sincos
+    instruction(Text(27296, 4), 59, Text(25, 0), Run(1700, 1), 0), // sinh
+    instruction(Text(27300, 5), 60, Text(25, 0), Run(1700, 1), 0), // sinpi
+    instruction(Text(27305, 4), 61, Text(25, 0), Run(1700, 1), 0), // sqrt
+    instruction(Text(27309, 3), 62, Text(25, 0), Run(1700, 1), 0), // tan
+    instruction(Text(27312, 4), 63, Text(25, 0), Run(1700, 1), 0), // tanh
+    instruction(Text(27316, 5), 64, Text(25, 0), Run(1700, 1), 0), // tanpi
+    instruction(Text(27321, 6), 65, Text(25, 0), Run(1700, 1), 0), // tgamma
+    instruction(Text(27327, 5), 66, Text(25, 0), Run(1700, 1), 0), // trunc
+    instruction(Text(27332, 8), 67, Text(25, 0), Run(1700, 1), 0), // half_cos
+    instruction(Text(27340, 11), 68, Text(25, 0), Run(1706, 2), 0), // half_divide
+    instruction(Text(27351, 8), 69, Text(25, 0), Run(1700, 1), 0), // half_exp
+    instruction(Text(27359, 9), 70, Text(25, 0), Run(1700, 1), 0), // half_exp2
+    instruction(Text(27368, 10), 71, Text(25, 0), Run(1700, 1), 0), // half_exp10
+    instruction(Text(27378, 8), 72, Text(25, 0), Run(1700, 1), 0), // half_log
+    instruction(Text(27386, 9), 73, Text(25, 0), Run(1700, 1), 0), // half_log2
+    instruction(Text(27395, 10), 74, Text(25, 0), Run(1700, 1), 0), // half_log10
+    instruction(Text(27405, 9), 75, Text(25, 0), Run(1706, 2), 0), // half_powr
+    instruction(Text(27414, 10), 76, Text(25, 0), Run(1700, 1), 0), // half_recip
+    instruction(Text(27424, 10), 77, Text(25, 0), Run(1700, 1), 0), // half_rsqrt
+    instruction(Text(27434, 8), 78, Text(25, 0), Run(1700, 1), 0), // half_sin
+    instruction(Text(27442, 9), 79, Text(25, 0), Run(1700, 1), 0), // half_sqrt
+    instruction(Text(27451, 8), 80, Text(25, 0), Run(1700, 1), 0), // half_tan
+    instruction(Text(27459, 10), 81, Text(25, 0), Run(1700, 1), 0), // native_cos
+    instruction(Text(27469, 13), 82, Text(25, 0), Run(1706, 2), 0), // native_divide
+    instruction(Text(27482, 10), 83, Text(25, 0), Run(1700, 1), 0), // native_exp
+    instruction(Text(27492, 11), 84, Text(25, 0), Run(1700, 1), 0), // native_exp2
+    instruction(Text(27503, 12), 85, Text(25, 0), Run(1700, 1), 0), // native_exp10
+    instruction(Text(27515, 10), 86, Text(25, 0), Run(1700, 1), 0), // native_log
+    instruction(Text(27525, 11), 87, Text(25, 0), Run(1700, 1), 0), // native_log2
+    instruction(Text(27536, 12), 88, Text(25, 0), Run(1700, 1), 0), // native_log10
+    instruction(Text(27548, 11), 89, Text(25, 0), Run(1706, 2), 0), // native_powr
+    instruction(Text(27559, 12), 90, Text(25, 0), Run(1700, 1), 0), // native_recip
+    instruction(Text(27571, 12), 91, Text(25, 0), Run(1700, 1), 0), // native_rsqrt
+    instruction(Text(27583, 10), 92, Text(25, 0), Run(1700, 1), 0), // native_sin
+    instruction(Text(27593, 11), 93, Text(25, 0), Run(1700, 1), 0), // native_sqrt
+    instruction(Text(27604, 10), 94, Text(25, 0), Run(1700, 1), 0), // native_tan
+    instruction(Text(27614, 6), 95, Text(25, 0), Run(1757, 3), 0), // fclamp
+    instruction(Text(26371, 7), 96, Text(25, 0), Run(1702, 1), 0), // degrees
+    instruction(Text(27632, 11), 97, Text(25, 0), Run(1706, 2), 0), // fmax_common
+    instruction(Text(27643, 11), 98, Text(25, 0), Run(1706, 2), 0), // fmin_common
+    instruction(Text(27654, 3), 99, Text(25, 0), Run(1713, 3), 0), // mix
+    instruction(Text(26385, 7), 100, Text(25, 0), Run(1701, 1), 0), // radians
+    instruction(Text(27657, 4), 101, Text(25, 0), Run(1716, 2), 0), // step
+    instruction(Text(27661, 10), 102, Text(25, 0), Run(1718, 3), 0), // smoothstep
+    instruction(Text(27671, 4), 103, Text(25, 0), Run(1700, 1), 0), // sign
+    instruction(Text(27675, 5), 104, Text(25, 0), Run(1728, 2), 0), // cross
+    instruction(Text(27680, 8), 105, Text(25, 0), Run(1728, 2), 0), // distance
+    instruction(Text(27688, 6), 106, Text(25, 0), Run(1727, 1), 0), // length
+    instruction(Text(27694, 9), 107, Text(25, 0), Run(1727, 1), 0), // normalize
+    instruction(Text(27703, 13), 108, Text(25, 0), Run(1728, 2), 0), // fast_distance
+    instruction(Text(27716, 11), 109, Text(25, 0), Run(1727, 1), 0), // fast_length
+    instruction(Text(27727, 14), 110, Text(25, 0), Run(1727, 1), 0), // fast_normalize
+    instruction(Text(27741, 5), 141, Text(25, 0), Run(1700, 1), 0), // s_abs
+    instruction(Text(27746, 10), 142, Text(25, 0), Run(1706, 2), 0), // s_abs_diff
+    instruction(Text(27756, 9), 143, Text(25, 0), Run(1706, 2), 0), // s_add_sat
+    instruction(Text(27765, 9), 144, Text(25, 0), Run(1706, 2), 0), // u_add_sat
+    instruction(Text(27774, 6), 145, Text(25, 0), Run(1706, 2), 0), // s_hadd
+    instruction(Text(27780, 6), 146, Text(25, 0), Run(1706, 2), 0), // u_hadd
+    instruction(Text(27786, 7), 147, Text(25, 0), Run(1706, 2), 0), // s_rhadd
+    instruction(Text(27793, 7), 148, Text(25, 0), Run(1706, 2), 0), // u_rhadd
+    instruction(Text(27800, 7), 149, Text(25, 0), Run(1757, 3), 0), // s_clamp
+    instruction(Text(27807, 7), 150, Text(25, 0), Run(1757, 3), 0), // u_clamp
+    instruction(Text(27814, 3), 151, Text(25, 0), Run(1700, 1), 0), // clz
+    instruction(Text(27817, 3), 152, Text(25, 0), Run(1700, 1), 0), // ctz
+    instruction(Text(27820, 8), 153, Text(25, 0), Run(1721, 3), 0), // s_mad_hi
+    instruction(Text(27828, 9), 154, Text(25, 0), Run(1760, 3), 0), // u_mad_sat
+    instruction(Text(27838, 9), 155, Text(25, 0), Run(1760, 3), 0), // s_mad_sat
+    instruction(Text(27847, 5), 156, Text(25, 0), Run(1706, 2), 0), // s_max
+    instruction(Text(27852, 5), 157, Text(25, 0), Run(1706, 2), 0), // u_max
+    instruction(Text(27857, 5), 158, Text(25, 0), Run(1706, 2), 0), // s_min
+    instruction(Text(27862, 5), 159, Text(25, 0), Run(1706, 2), 0), // u_min
+    instruction(Text(27867, 8), 160, Text(25, 0), Run(1706, 2), 0), // s_mul_hi
+    instruction(Text(27875, 6), 161, Text(25, 0), Run(1763, 2), 0), // rotate
+    instruction(Text(27881, 9), 162, Text(25, 0), Run(1706, 2), 0), // s_sub_sat
+    instruction(Text(27890, 9), 163, Text(25, 0), Run(1706, 2), 0), // u_sub_sat
+    instruction(Text(27899, 10), 164, Text(25, 0), Run(1765, 2), 0), // u_upsample
+    instruction(Text(27913, 10), 165, Text(25, 0), Run(1765, 2), 0), // s_upsample
+    instruction(Text(27923, 8), 166, Text(25, 0), Run(1700, 1), 0), // popcount
+    instruction(Text(27931, 7), 167, Text(25, 0), Run(1760, 3), 0), // s_mad24
+    instruction(Text(27938, 7), 168, Text(25, 0), Run(1760, 3), 0), // u_mad24
+    instruction(Text(27945, 7), 169, Text(25, 0), Run(1706, 2), 0), // s_mul24
+    instruction(Text(27952, 7), 170, Text(25, 0), Run(1706, 2), 0), // u_mul24
+    instruction(Text(27959, 6), 171, Text(25, 0), Run(1767, 3), 0), // vloadn
+    instruction(Text(27966, 7), 172, Text(25, 0), Run(1770, 3), 0), // vstoren
+    instruction(Text(27977, 10), 173, Text(25, 0), Run(1773, 2), 0), // vload_half
+    instruction(Text(27987, 11), 174, Text(25, 0), Run(1767, 3), 0), // vload_halfn
+    instruction(Text(27998, 11), 175, Text(25, 0), Run(1770, 3), 0), // vstore_half
+    instruction(Text(28009, 13), 176, Text(25, 0), Run(1775, 4), 0), // vstore_half_r
+    instruction(Text(28026, 12), 177, Text(25, 0), Run(1770, 3), 0), // vstore_halfn
+    instruction(Text(28038, 14), 178, Text(25, 0), Run(1775, 4), 0), // vstore_halfn_r
+    instruction(Text(28052, 12), 179, Text(25, 0), Run(1767, 3), 0), // vloada_halfn
+    instruction(Text(28064, 13), 180, Text(25, 0), Run(1770, 3), 0), // vstorea_halfn
+    instruction(Text(28077, 15), 181, Text(25, 0), Run(1775, 4), 0), // vstorea_halfn_r
+    instruction(Text(28092, 7), 182, Text(25, 0), Run(1779, 2), 0), // shuffle
+    instruction(Text(28111, 8), 183, Text(25, 0), Run(1781, 3), 0), // shuffle2
+    instruction(Text(28119, 6), 184, Text(25, 0), Run(1784, 2), 0), // printf
+    instruction(Text(28151, 8), 185, Text(25, 0), Run(1786, 2), 0), // prefetch
+    instruction(Text(28171, 9), 186, Text(25, 0), Run(1721, 3), 0), // bitselect
+    instruction(Text(28180, 6), 187, Text(25, 0), Run(1721, 3), 0), // select
+    instruction(Text(28186, 5), 201, Text(25, 0), Run(1700, 1), 0), // u_abs
+    instruction(Text(28191, 10), 202, Text(25, 0), Run(1706, 2), 0), // u_abs_diff
+    instruction(Text(28201, 8), 203, Text(25, 0), Run(1706, 2), 0), // u_mul_hi
+    instruction(Text(28209, 8), 204, Text(25, 0), Run(1721, 3), 0), // u_mad_hi
 ];
 
 pub(crate) static DEBUG: &[Instruction] = &[
-    instruction("DebugInfoNone", 0, "", &[], &Availability::ALWAYS),
-    instruction("DebugCompilationUnit", 1, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Version"), one(Kind::LiteralInteger, "DWARF Version")], &Availability::ALWAYS),
-    instruction("DebugTypeBasic", 2, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Size"), one(Kind::DebugDebugBaseTypeAttributeEncoding, "Encoding")], &Availability::ALWAYS),
-    instruction("DebugTypePointer", 3, "", &[one(Kind::IdRef, "Base Type"), one(Kind::StorageClass, "Storage Class"), one(Kind::DebugDebugInfoFlags, "Literal Flags")], &Availability::ALWAYS),
-    instruction("DebugTypeQualifier", 4, "", &[one(Kind::IdRef, "Base Type"), one(Kind::DebugDebugTypeQualifier, "Type Qualifier")], &Availability::ALWAYS),
-    instruction("DebugTypeArray", 5, "", &[one(Kind::IdRef, "Base Type"), many(Kind::IdRef, "Component Counts")], &Availability::ALWAYS),
-    instruction("DebugTypeVector", 6, "", &[one(Kind::IdRef, "Base Type"), one(Kind::LiteralInteger, "Component Count")], &Availability::ALWAYS),
-    instruction("DebugTypedef", 7, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugTypeFunction", 8, "", &[one(Kind::IdRef, "Return Type"), many(Kind::IdRef, "Paramter Types")], &Availability::ALWAYS),
-    instruction("DebugTypeEnum", 9, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Underlying Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Size"), one(Kind::DebugDebugInfoFlags, "Flags"), many(Kind::PairIdRefIdRef, "Value, Name, Value, Name, ...")], &Availability::ALWAYS),
-    instruction("DebugTypeComposite", 10, "", &[one(Kind::IdRef, "Name"), one(Kind::DebugDebugCompositeType, "Tag"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Size"), one(Kind::DebugDebugInfoFlags, "Flags"), many(Kind::IdRef, "Members")], &Availability::ALWAYS),
-    instruction("DebugTypeMember", 11, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::DebugDebugInfoFlags, "Flags"), optional(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("DebugTypeInheritance", 12, "", &[one(Kind::IdRef, "Child"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::DebugDebugInfoFlags, "Flags")], &Availability::ALWAYS),
-    instruction("DebugTypePtrToMember", 13, "", &[one(Kind::IdRef, "Member Type"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplate", 14, "", &[one(Kind::IdRef, "Target"), many(Kind::IdRef, "Parameters")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateParameter", 15, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Actual Type"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateTemplateParameter", 16, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Template Name"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateParameterPack", 17, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), many(Kind::IdRef, "Template Parameters")], &Availability::ALWAYS),
-    instruction("DebugGlobalVariable", 18, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Variable"), one(Kind::DebugDebugInfoFlags, "Flags"), optional(Kind::IdRef, "Static Member Declaration")], &Availability::ALWAYS),
-    instruction("DebugFunctionDeclaration", 19, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::DebugDebugInfoFlags, "Flags")], &Availability::ALWAYS),
-    instruction("DebugFunction", 20, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::DebugDebugInfoFlags, "Flags"), one(Kind::LiteralInteger, "Scope Line"), one(Kind::IdRef, "Function"), optional(Kind::IdRef, "Declaration")], &Availability::ALWAYS),
-    instruction("DebugLexicalBlock", 21, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), optional(Kind::IdRef, "Name")], &Availability::ALWAYS),
-    instruction("DebugLexicalBlockDiscriminator", 22, "", &[one(Kind::IdRef, "Scope"), one(Kind::LiteralInteger, "Discriminator"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugScope", 23, "", &[one(Kind::IdRef, "Scope"), optional(Kind::IdRef, "Inlined At")], &Availability::ALWAYS),
-    instruction("DebugNoScope", 24, "", &[], &Availability::ALWAYS),
-    instruction("DebugInlinedAt", 25, "", &[one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "Scope"), optional(Kind::IdRef, "Inlined")], &Availability::ALWAYS),
-    instruction("DebugLocalVariable", 26, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), optional(Kind::LiteralInteger, "Arg Number")], &Availability::ALWAYS),
-    instruction("DebugInlinedVariable", 27, "", &[one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Inlined")], &Availability::ALWAYS),
-    instruction("DebugDeclare", 28, "", &[one(Kind::IdRef, "Local Variable"), one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Expression")], &Availability::ALWAYS),
-    instruction("DebugValue", 29, "", &[one(Kind::IdRef, "Value"), one(Kind::IdRef, "Expression"), many(Kind::IdRef, "Indexes")], &Availability::ALWAYS),
-    instruction("DebugOperation", 30, "", &[one(Kind::DebugDebugOperation, "OpCode"), many(Kind::LiteralInteger, "Operands ...")], &Availability::ALWAYS),
-    instruction("DebugExpression", 31, "", &[many(Kind::IdRef, "Operands ...")], &Availability::ALWAYS),
-    instruction("DebugMacroDef", 32, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "Name"), optional(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("DebugMacroUndef", 33, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "Macro")], &Availability::ALWAYS),
+    instruction(Text(28217, 13), 0, Text(25, 0), Run(0, 0), 0), // DebugInfoNone
+    instruction(Text(28230, 20), 1, Text(25, 0), Run(1788, 3), 0), // DebugCompilationUnit
+    instruction(Text(28263, 14), 2, Text(25, 0), Run(1791, 3), 0), // DebugTypeBasic
+    instruction(Text(28285, 16), 3, Text(25, 0), Run(1794, 3), 0), // DebugTypePointer
+    instruction(Text(28327, 18), 4, Text(25, 0), Run(1797, 2), 0), // DebugTypeQualifier
+    instruction(Text(28359, 14), 5, Text(25, 0), Run(1799, 2), 0), // DebugTypeArray
+    instruction(Text(28389, 15), 6, Text(25, 0), Run(1801, 2), 0), // DebugTypeVector
+    instruction(Text(28404, 12), 7, Text(25, 0), Run(1803, 6), 0), // DebugTypedef
+    instruction(Text(28422, 17), 8, Text(25, 0), Run(1809, 2), 0), // DebugTypeFunction
+    instruction(Text(28453, 13), 9, Text(25, 0), Run(1811, 9), 0), // DebugTypeEnum
+    instruction(Text(28510, 18), 10, Text(25, 0), Run(1820, 9), 0), // DebugTypeComposite
+    instruction(Text(28538, 15), 11, Text(25, 0), Run(1829, 10), 0), // DebugTypeMember
+    instruction(Text(28553, 20), 12, Text(25, 0), Run(1839, 5), 0), // DebugTypeInheritance
+    instruction(Text(28578, 20), 13, Text(25, 0), Run(1844, 2), 0), // DebugTypePtrToMember
+    instruction(Text(28609, 17), 14, Text(25, 0), Run(1846, 2), 0), // DebugTypeTemplate
+    instruction(Text(28636, 26), 15, Text(25, 0), Run(1848, 6), 0), // DebugTypeTemplateParameter
+    instruction(Text(28673, 34), 16, Text(25, 0), Run(1854, 5), 0), // DebugTypeTemplateTemplateParameter
+    instruction(Text(28720, 30), 17, Text(25, 0), Run(1859, 5), 0), // DebugTypeTemplateParameterPack
+    instruction(Text(28769, 19), 18, Text(25, 0), Run(1864, 10), 0), // DebugGlobalVariable
+    instruction(Text(28833, 24), 19, Text(25, 0), Run(1874, 8), 0), // DebugFunctionDeclaration
+    instruction(Text(28857, 13), 20, Text(25, 0), Run(1882, 11), 0), // DebugFunction
+    instruction(Text(28891, 17), 21, Text(25, 0), Run(1893, 5), 0), // DebugLexicalBlock
+    instruction(Text(28908, 30), 22, Text(25, 0), Run(1898, 3), 0), // DebugLexicalBlockDiscriminator
+    instruction(Text(28951, 10), 23, Text(25, 0), Run(1901, 2), 0), // DebugScope
+    instruction(Text(28971, 12), 24, Text(25, 0), Run(0, 0), 0), // DebugNoScope
+    instruction(Text(28983, 14), 25, Text(25, 0), Run(1903, 3), 0), // DebugInlinedAt
+    instruction(Text(29004, 18), 26, Text(25, 0), Run(1906, 7), 0), // DebugLocalVariable
+    instruction(Text(29032, 20), 27, Text(25, 0), Run(1913, 2), 0), // DebugInlinedVariable
+    instruction(Text(29052, 12), 28, Text(25, 0), Run(1915, 3), 0), // DebugDeclare
+    instruction(Text(29088, 10), 29, Text(25, 0), Run(1918, 3), 0), // DebugValue
+    instruction(Text(29098, 14), 30, Text(25, 0), Run(1921, 2), 0), // DebugOperation
+    instruction(Text(29130, 15), 31, Text(25, 0), Run(1923, 1), 0), // DebugExpression
+    instruction(Text(29145, 13), 32, Text(25, 0), Run(1924, 4), 0), // DebugMacroDef
+    instruction(Text(29158, 15), 33, Text(25, 0), Run(1928, 3), 0), // DebugMacroUndef
 ];
 
 pub(crate) static OPENCLDEBUG: &[Instruction] = &[
-    instruction("DebugInfoNone", 0, "", &[], &Availability::ALWAYS),
-    instruction("DebugCompilationUnit", 1, "", &[one(Kind::LiteralInteger, "Version"), one(Kind::LiteralInteger, "DWARF Version"), one(Kind::IdRef, "Source"), one(Kind::SourceLanguage, "Language")], &Availability::ALWAYS),
-    instruction("DebugTypeBasic", 2, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Size"), one(Kind::OpenClDebugDebugBaseTypeAttributeEncoding, "Encoding")], &Availability::ALWAYS),
-    instruction("DebugTypePointer", 3, "", &[one(Kind::IdRef, "Base Type"), one(Kind::StorageClass, "Storage Class"), one(Kind::OpenClDebugDebugInfoFlags, "Flags")], &Availability::ALWAYS),
-    instruction("DebugTypeQualifier", 4, "", &[one(Kind::IdRef, "Base Type"), one(Kind::OpenClDebugDebugTypeQualifier, "Type Qualifier")], &Availability::ALWAYS),
-    instruction("DebugTypeArray", 5, "", &[one(Kind::IdRef, "Base Type"), many(Kind::IdRef, "Component Counts")], &Availability::ALWAYS),
-    instruction("DebugTypeVector", 6, "", &[one(Kind::IdRef, "Base Type"), one(Kind::LiteralInteger, "Component Count")], &Availability::ALWAYS),
-    instruction("DebugTypedef", 7, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugTypeFunction", 8, "", &[one(Kind::OpenClDebugDebugInfoFlags, "Flags"), one(Kind::IdRef, "Return Type"), many(Kind::IdRef, "Parameter Types")], &Availability::ALWAYS),
-    instruction("DebugTypeEnum", 9, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Underlying Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Size"), one(Kind::OpenClDebugDebugInfoFlags, "Flags"), many(Kind::PairIdRefIdRef, "Value, Name, Value, Name, ...")], &Availability::ALWAYS),
-    instruction("DebugTypeComposite", 10, "", &[one(Kind::IdRef, "Name"), one(Kind::OpenClDebugDebugCompositeType, "Tag"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Size"), one(Kind::OpenClDebugDebugInfoFlags, "Flags"), many(Kind::IdRef, "Members")], &Availability::ALWAYS),
-    instruction("DebugTypeMember", 11, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::OpenClDebugDebugInfoFlags, "Flags"), optional(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("DebugTypeInheritance", 12, "", &[one(Kind::IdRef, "Child"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::OpenClDebugDebugInfoFlags, "Flags")], &Availability::ALWAYS),
-    instruction("DebugTypePtrToMember", 13, "", &[one(Kind::IdRef, "Member Type"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplate", 14, "", &[one(Kind::IdRef, "Target"), many(Kind::IdRef, "Parameters")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateParameter", 15, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Actual Type"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateTemplateParameter", 16, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Template Name"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateParameterPack", 17, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), many(Kind::IdRef, "Template Parameters")], &Availability::ALWAYS),
-    instruction("DebugGlobalVariable", 18, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Variable"), one(Kind::OpenClDebugDebugInfoFlags, "Flags"), optional(Kind::IdRef, "Static Member Declaration")], &Availability::ALWAYS),
-    instruction("DebugFunctionDeclaration", 19, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::OpenClDebugDebugInfoFlags, "Flags")], &Availability::ALWAYS),
-    instruction("DebugFunction", 20, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::OpenClDebugDebugInfoFlags, "Flags"), one(Kind::LiteralInteger, "Scope Line"), one(Kind::IdRef, "Function"), optional(Kind::IdRef, "Declaration")], &Availability::ALWAYS),
-    instruction("DebugLexicalBlock", 21, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), optional(Kind::IdRef, "Name")], &Availability::ALWAYS),
-    instruction("DebugLexicalBlockDiscriminator", 22, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Discriminator"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugScope", 23, "", &[one(Kind::IdRef, "Scope"), optional(Kind::IdRef, "Inlined At")], &Availability::ALWAYS),
-    instruction("DebugNoScope", 24, "", &[], &Availability::ALWAYS),
-    instruction("DebugInlinedAt", 25, "", &[one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "Scope"), optional(Kind::IdRef, "Inlined")], &Availability::ALWAYS),
-    instruction("DebugLocalVariable", 26, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent"), one(Kind::OpenClDebugDebugInfoFlags, "Flags"), optional(Kind::LiteralInteger, "Arg Number")], &Availability::ALWAYS),
-    instruction("DebugInlinedVariable", 27, "", &[one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Inlined")], &Availability::ALWAYS),
-    instruction("DebugDeclare", 28, "", &[one(Kind::IdRef, "Local Variable"), one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Expression")], &Availability::ALWAYS),
-    instruction("DebugValue", 29, "", &[one(Kind::IdRef, "Local Variable"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Expression"), many(Kind::IdRef, "Indexes")], &Availability::ALWAYS),
-    instruction("DebugOperation", 30, "", &[one(Kind::OpenClDebugDebugOperation, "OpCode"), many(Kind::LiteralInteger, "Operands ...")], &Availability::ALWAYS),
-    instruction("DebugExpression", 31, "", &[many(Kind::IdRef, "Operands ...")], &Availability::ALWAYS),
-    instruction("DebugMacroDef", 32, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "Name"), optional(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("DebugMacroUndef", 33, "", &[one(Kind::IdRef, "Source"), one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "Macro")], &Availability::ALWAYS),
-    instruction("DebugImportedEntity", 34, "", &[one(Kind::IdRef, "Name"), one(Kind::OpenClDebugDebugImportedEntity, "Tag"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Entity"), one(Kind::LiteralInteger, "Line"), one(Kind::LiteralInteger, "Column"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugSource", 35, "", &[one(Kind::IdRef, "File"), optional(Kind::IdRef, "Text")], &Availability::ALWAYS),
-    instruction("DebugModuleINTEL", 36, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Parent"), one(Kind::LiteralInteger, "Line"), one(Kind::IdRef, "ConfigurationMacros"), one(Kind::IdRef, "IncludePath"), one(Kind::IdRef, "APINotesFile"), one(Kind::LiteralInteger, "IsDeclaration")], &Availability::ALWAYS),
+    instruction(Text(28217, 13), 0, Text(25, 0), Run(0, 0), 0), // DebugInfoNone
+    instruction(Text(28230, 20), 1, Text(25, 0), Run(1931, 4), 0), // DebugCompilationUnit
+    instruction(Text(28263, 14), 2, Text(25, 0), Run(1935, 3), 0), // DebugTypeBasic
+    instruction(Text(28285, 16), 3, Text(25, 0), Run(1938, 3), 0), // DebugTypePointer
+    instruction(Text(28327, 18), 4, Text(25, 0), Run(1941, 2), 0), // DebugTypeQualifier
+    instruction(Text(28359, 14), 5, Text(25, 0), Run(1799, 2), 0), // DebugTypeArray
+    instruction(Text(28389, 15), 6, Text(25, 0), Run(1801, 2), 0), // DebugTypeVector
+    instruction(Text(28404, 12), 7, Text(25, 0), Run(1803, 6), 0), // DebugTypedef
+    instruction(Text(28422, 17), 8, Text(25, 0), Run(1943, 3), 0), // DebugTypeFunction
+    instruction(Text(28453, 13), 9, Text(25, 0), Run(1946, 9), 0), // DebugTypeEnum
+    instruction(Text(28510, 18), 10, Text(25, 0), Run(1955, 10), 0), // DebugTypeComposite
+    instruction(Text(28538, 15), 11, Text(25, 0), Run(1965, 10), 0), // DebugTypeMember
+    instruction(Text(28553, 20), 12, Text(25, 0), Run(1975, 5), 0), // DebugTypeInheritance
+    instruction(Text(28578, 20), 13, Text(25, 0), Run(1844, 2), 0), // DebugTypePtrToMember
+    instruction(Text(28609, 17), 14, Text(25, 0), Run(1846, 2), 0), // DebugTypeTemplate
+    instruction(Text(28636, 26), 15, Text(25, 0), Run(1848, 6), 0), // DebugTypeTemplateParameter
+    instruction(Text(28673, 34), 16, Text(25, 0), Run(1854, 5), 0), // DebugTypeTemplateTemplateParameter
+    instruction(Text(28720, 30), 17, Text(25, 0), Run(1859, 5), 0), // DebugTypeTemplateParameterPack
+    instruction(Text(28769, 19), 18, Text(25, 0), Run(1980, 10), 0), // DebugGlobalVariable
+    instruction(Text(28833, 24), 19, Text(25, 0), Run(1990, 8), 0), // DebugFunctionDeclaration
+    instruction(Text(28857, 13), 20, Text(25, 0), Run(1998, 11), 0), // DebugFunction
+    instruction(Text(28891, 17), 21, Text(25, 0), Run(1893, 5), 0), // DebugLexicalBlock
+    instruction(Text(28908, 30), 22, Text(25, 0), Run(2009, 3), 0), // DebugLexicalBlockDiscriminator
+    instruction(Text(28951, 10), 23, Text(25, 0), Run(1901, 2), 0), // DebugScope
+    instruction(Text(28971, 12), 24, Text(25, 0), Run(0, 0), 0), // DebugNoScope
+    instruction(Text(28983, 14), 25, Text(25, 0), Run(1903, 3), 0), // DebugInlinedAt
+    instruction(Text(29004, 18), 26, Text(25, 0), Run(2012, 8), 0), // DebugLocalVariable
+    instruction(Text(29032, 20), 27, Text(25, 0), Run(1913, 2), 0), // DebugInlinedVariable
+    instruction(Text(29052, 12), 28, Text(25, 0), Run(1915, 3), 0), // DebugDeclare
+    instruction(Text(29088, 10), 29, Text(25, 0), Run(2020, 4), 0), // DebugValue
+    instruction(Text(29098, 14), 30, Text(25, 0), Run(2024, 2), 0), // DebugOperation
+    instruction(Text(29130, 15), 31, Text(25, 0), Run(1923, 1), 0), // DebugExpression
+    instruction(Text(29145, 13), 32, Text(25, 0), Run(1924, 4), 0), // DebugMacroDef
+    instruction(Text(29158, 15), 33, Text(25, 0), Run(1928, 3), 0), // DebugMacroUndef
+    instruction(Text(29201, 19), 34, Text(25, 0), Run(2026, 7), 0), // DebugImportedEntity
+    instruction(Text(29226, 11), 35, Text(25, 0), Run(2033, 2), 0), // DebugSource
+    instruction(Text(29241, 16), 36, Text(25, 0), Run(2035, 8), 0), // DebugModuleINTEL
 ];
 
 pub(crate) static SHADERDEBUG: &[Instruction] = &[
-    instruction("DebugInfoNone", 0, "", &[], &Availability::ALWAYS),
-    instruction("DebugCompilationUnit", 1, "", &[one(Kind::IdRef, "Version"), one(Kind::IdRef, "DWARF Version"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Language")], &Availability::ALWAYS),
-    instruction("DebugTypeBasic", 2, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Encoding"), one(Kind::IdRef, "Flags")], &Availability::ALWAYS),
-    instruction("DebugTypePointer", 3, "", &[one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Storage Class"), one(Kind::IdRef, "Flags")], &Availability::ALWAYS),
-    instruction("DebugTypeQualifier", 4, "", &[one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Type Qualifier")], &Availability::ALWAYS),
-    instruction("DebugTypeArray", 5, "", &[one(Kind::IdRef, "Base Type"), many(Kind::IdRef, "Component Counts")], &Availability::ALWAYS),
-    instruction("DebugTypeVector", 6, "", &[one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Component Count")], &Availability::ALWAYS),
-    instruction("DebugTypedef", 7, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Base Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugTypeFunction", 8, "", &[one(Kind::IdRef, "Flags"), one(Kind::IdRef, "Return Type"), many(Kind::IdRef, "Parameter Types")], &Availability::ALWAYS),
-    instruction("DebugTypeEnum", 9, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Underlying Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Flags"), many(Kind::PairIdRefIdRef, "Value, Name, Value, Name, ...")], &Availability::ALWAYS),
-    instruction("DebugTypeComposite", 10, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Tag"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Flags"), many(Kind::IdRef, "Members")], &Availability::ALWAYS),
-    instruction("DebugTypeMember", 11, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Flags"), optional(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("DebugTypeInheritance", 12, "", &[one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Flags")], &Availability::ALWAYS),
-    instruction("DebugTypePtrToMember", 13, "", &[one(Kind::IdRef, "Member Type"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplate", 14, "", &[one(Kind::IdRef, "Target"), many(Kind::IdRef, "Parameters")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateParameter", 15, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Actual Type"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateTemplateParameter", 16, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Template Name"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column")], &Availability::ALWAYS),
-    instruction("DebugTypeTemplateParameterPack", 17, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), many(Kind::IdRef, "Template Parameters")], &Availability::ALWAYS),
-    instruction("DebugGlobalVariable", 18, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Flags"), optional(Kind::IdRef, "Static Member Declaration")], &Availability::ALWAYS),
-    instruction("DebugFunctionDeclaration", 19, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Flags")], &Availability::ALWAYS),
-    instruction("DebugFunction", 20, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Linkage Name"), one(Kind::IdRef, "Flags"), one(Kind::IdRef, "Scope Line"), optional(Kind::IdRef, "Declaration")], &Availability::ALWAYS),
-    instruction("DebugLexicalBlock", 21, "", &[one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), optional(Kind::IdRef, "Name")], &Availability::ALWAYS),
-    instruction("DebugLexicalBlockDiscriminator", 22, "", &[one(Kind::IdRef, "Source"), one(Kind::IdRef, "Discriminator"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugScope", 23, "", &[one(Kind::IdRef, "Scope"), optional(Kind::IdRef, "Inlined At")], &Availability::ALWAYS),
-    instruction("DebugNoScope", 24, "", &[], &Availability::ALWAYS),
-    instruction("DebugInlinedAt", 25, "", &[one(Kind::IdRef, "Line"), one(Kind::IdRef, "Scope"), optional(Kind::IdRef, "Inlined")], &Availability::ALWAYS),
-    instruction("DebugLocalVariable", 26, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Type"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent"), one(Kind::IdRef, "Flags"), optional(Kind::IdRef, "Arg Number")], &Availability::ALWAYS),
-    instruction("DebugInlinedVariable", 27, "", &[one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Inlined")], &Availability::ALWAYS),
-    instruction("DebugDeclare", 28, "", &[one(Kind::IdRef, "Local Variable"), one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Expression"), many(Kind::IdRef, "Indexes")], &Availability::ALWAYS),
-    instruction("DebugValue", 29, "", &[one(Kind::IdRef, "Local Variable"), one(Kind::IdRef, "Value"), one(Kind::IdRef, "Expression"), many(Kind::IdRef, "Indexes")], &Availability::ALWAYS),
-    instruction("DebugOperation", 30, "", &[one(Kind::IdRef, "OpCode"), many(Kind::IdRef, "Operands ...")], &Availability::ALWAYS),
-    instruction("DebugExpression", 31, "", &[many(Kind::IdRef, "Operands ...")], &Availability::ALWAYS),
-    instruction("DebugMacroDef", 32, "", &[one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Name"), optional(Kind::IdRef, "Value")], &Availability::ALWAYS),
-    instruction("DebugMacroUndef", 33, "", &[one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Macro")], &Availability::ALWAYS),
-    instruction("DebugImportedEntity", 34, "", &[one(Kind::IdRef, "Name"), one(Kind::IdRef, "Tag"), one(Kind::IdRef, "Source"), one(Kind::IdRef, "Entity"), one(Kind::IdRef, "Line"), one(Kind::IdRef, "Column"), one(Kind::IdRef, "Parent")], &Availability::ALWAYS),
-    instruction("DebugSource", 35, "", &[one(Kind::IdRef, "File"), optional(Kind::IdRef, "Text")], &Availability::ALWAYS),
-    instruction("DebugFunctionDefinition", 101, "", &[one(Kind::IdRef, "Function"), one(Kind::IdRef, "Definition")], &Availability::ALWAYS),
-    instruction("DebugSourceContinued", 102, "", &[one(Kind::IdRef, "Text")], &Availability::ALWAYS),
-    instruction("DebugLine", 103, "", &[one(Kind::IdRef, "Source"), one(Kind::IdRef, "Line Start"), one(Kind::IdRef, "Line End"), one(Kind::IdRef, "Column Start"), one(Kind::IdRef, "Column End")], &Availability::ALWAYS),
-    instruction("DebugNoLine", 104, "", &[], &Availability::ALWAYS),
-    instruction("DebugBuildIdentifier", 105, "", &[one(Kind::IdRef, "Identifier"), one(Kind::IdRef, "Flags")], &Availability::ALWAYS),
-    instruction("DebugStoragePath", 106, "", &[one(Kind::IdRef, "Path")], &Availability::ALWAYS),
-    instruction("DebugEntryPoint", 107, "", &[one(Kind::IdRef, "Entry Point"), one(Kind::IdRef, "Compilation Unit"), one(Kind::IdRef, "Compiler Signature"), one(Kind::IdRef, "Command-line Arguments")], &Availability::ALWAYS),
-    instruction("DebugTypeMatrix", 108, "", &[one(Kind::IdRef, "Vector Type"), one(Kind::IdRef, "Vector Count"), one(Kind::IdRef, "Column Major")], &Availability::ALWAYS),
+    instruction(Text(28217, 13), 0, Text(25, 0), Run(0, 0), 0), // DebugInfoNone
+    instruction(Text(28230, 20), 1, Text(25, 0), Run(2043, 4), 0), // DebugCompilationUnit
+    instruction(Text(28263, 14), 2, Text(25, 0), Run(2047, 4), 0), // DebugTypeBasic
+    instruction(Text(28285, 16), 3, Text(25, 0), Run(2051, 3), 0), // DebugTypePointer
+    instruction(Text(28327, 18), 4, Text(25, 0), Run(2054, 2), 0), // DebugTypeQualifier
+    instruction(Text(28359, 14), 5, Text(25, 0), Run(1799, 2), 0), // DebugTypeArray
+    instruction(Text(28389, 15), 6, Text(25, 0), Run(2056, 2), 0), // DebugTypeVector
+    instruction(Text(28404, 12), 7, Text(25, 0), Run(2058, 6), 0), // DebugTypedef
+    instruction(Text(28422, 17), 8, Text(25, 0), Run(2064, 3), 0), // DebugTypeFunction
+    instruction(Text(28453, 13), 9, Text(25, 0), Run(2067, 9), 0), // DebugTypeEnum
+    instruction(Text(28510, 18), 10, Text(25, 0), Run(2076, 10), 0), // DebugTypeComposite
+    instruction(Text(28538, 15), 11, Text(25, 0), Run(2086, 9), 0), // DebugTypeMember
+    instruction(Text(28553, 20), 12, Text(25, 0), Run(2095, 4), 0), // DebugTypeInheritance
+    instruction(Text(28578, 20), 13, Text(25, 0), Run(1844, 2), 0), // DebugTypePtrToMember
+    instruction(Text(28609, 17), 14, Text(25, 0), Run(1846, 2), 0), // DebugTypeTemplate
+    instruction(Text(28636, 26), 15, Text(25, 0), Run(2099, 6), 0), // DebugTypeTemplateParameter
+    instruction(Text(28673, 34), 16, Text(25, 0), Run(2105, 5), 0), // DebugTypeTemplateTemplateParameter
+    instruction(Text(28720, 30), 17, Text(25, 0), Run(2110, 5), 0), // DebugTypeTemplateParameterPack
+    instruction(Text(28769, 19), 18, Text(25, 0), Run(2115, 10), 0), // DebugGlobalVariable
+    instruction(Text(28833, 24), 19, Text(25, 0), Run(2125, 8), 0), // DebugFunctionDeclaration
+    instruction(Text(28857, 13), 20, Text(25, 0), Run(2133, 10), 0), // DebugFunction
+    instruction(Text(28891, 17), 21, Text(25, 0), Run(2143, 5), 0), // DebugLexicalBlock
+    instruction(Text(28908, 30), 22, Text(25, 0), Run(2148, 3), 0), // DebugLexicalBlockDiscriminator
+    instruction(Text(28951, 10), 23, Text(25, 0), Run(1901, 2), 0), // DebugScope
+    instruction(Text(28971, 12), 24, Text(25, 0), Run(0, 0), 0), // DebugNoScope
+    instruction(Text(28983, 14), 25, Text(25, 0), Run(2151, 3), 0), // DebugInlinedAt
+    instruction(Text(29004, 18), 26, Text(25, 0), Run(2154, 8), 0), // DebugLocalVariable
+    instruction(Text(29032, 20), 27, Text(25, 0), Run(1913, 2), 0), // DebugInlinedVariable
+    instruction(Text(29052, 12), 28, Text(25, 0), Run(2162, 4), 0), // DebugDeclare
+    instruction(Text(29088, 10), 29, Text(25, 0), Run(2020, 4), 0), // DebugValue
+    instruction(Text(29098, 14), 30, Text(25, 0), Run(2166, 2), 0), // DebugOperation
+    instruction(Text(29130, 15), 31, Text(25, 0), Run(1923, 1), 0), // DebugExpression
+    instruction(Text(29145, 13), 32, Text(25, 0), Run(2168, 4), 0), // DebugMacroDef
+    instruction(Text(29158, 15), 33, Text(25, 0), Run(2172, 3), 0), // DebugMacroUndef
+    instruction(Text(29201, 19), 34, Text(25, 0), Run(2175, 7), 0), // DebugImportedEntity
+    instruction(Text(29226, 11), 35, Text(25, 0), Run(2033, 2), 0), // DebugSource
+    instruction(Text(29312, 23), 101, Text(25, 0), Run(2182, 2), 0), // DebugFunctionDefinition
+    instruction(Text(29345, 20), 102, Text(25, 0), Run(2184, 1), 0), // DebugSourceContinued
+    instruction(Text(29365, 9), 103, Text(25, 0), Run(2185, 5), 0), // DebugLine
+    instruction(Text(29414, 11), 104, Text(25, 0), Run(0, 0), 0), // DebugNoLine
+    instruction(Text(29425, 20), 105, Text(25, 0), Run(2190, 2), 0), // DebugBuildIdentifier
+    instruction(Text(29455, 16), 106, Text(25, 0), Run(2192, 1), 0), // DebugStoragePath
+    instruction(Text(29475, 15), 107, Text(25, 0), Run(2193, 4), 0), // DebugEntryPoint
+    instruction(Text(29546, 15), 108, Text(25, 0), Run(2197, 3), 0), // DebugTypeMatrix
 ];
 
 pub(crate) static DEBUGPRINTF: &[Instruction] = &[
-    instruction("DebugPrintf", 1, "", &[one(Kind::IdRef, "Format"), many(Kind::IdRef, "")], &Availability::ALWAYS),
+    instruction(Text(29584, 11), 1, Text(25, 0), Run(2200, 2), 0), // DebugPrintf
 ];
 
 pub(crate) static DEBUGBREAK: &[Instruction] = &[
-    instruction("DebugBreak", 1, "", &[], &Availability::ALWAYS),
+    instruction(Text(29601, 10), 1, Text(25, 0), Run(0, 0), 0), // DebugBreak
 ];
 
 pub(crate) static CLSPV: &[Instruction] = &[
-    instruction("Kernel", 1, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Name"), optional(Kind::IdRef, "NumArguments"), optional(Kind::IdRef, "Flags"), optional(Kind::IdRef, "Attributes")], &Availability::ALWAYS),
-    instruction("ArgumentInfo", 2, "", &[one(Kind::IdRef, "Name"), optional(Kind::IdRef, "Type Name"), optional(Kind::IdRef, "Address Qualifier"), optional(Kind::IdRef, "Access Qualifier"), optional(Kind::IdRef, "Type Qualifier")], &Availability::ALWAYS),
-    instruction("ArgumentStorageBuffer", 3, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentUniform", 4, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentPodStorageBuffer", 5, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentPodUniform", 6, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentPodPushConstant", 7, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentSampledImage", 8, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentStorageImage", 9, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentSampler", 10, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentWorkgroup", 11, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "SpecId"), one(Kind::IdRef, "ElemSize"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("SpecConstantWorkgroupSize", 12, "", &[one(Kind::IdRef, "X"), one(Kind::IdRef, "Y"), one(Kind::IdRef, "Z")], &Availability::ALWAYS),
-    instruction("SpecConstantGlobalOffset", 13, "", &[one(Kind::IdRef, "X"), one(Kind::IdRef, "Y"), one(Kind::IdRef, "Z")], &Availability::ALWAYS),
-    instruction("SpecConstantWorkDim", 14, "", &[one(Kind::IdRef, "Dim")], &Availability::ALWAYS),
-    instruction("PushConstantGlobalOffset", 15, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("PushConstantEnqueuedLocalSize", 16, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("PushConstantGlobalSize", 17, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("PushConstantRegionOffset", 18, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("PushConstantNumWorkgroups", 19, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("PushConstantRegionGroupOffset", 20, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("ConstantDataStorageBuffer", 21, "", &[one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Data")], &Availability::ALWAYS),
-    instruction("ConstantDataUniform", 22, "", &[one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Data")], &Availability::ALWAYS),
-    instruction("LiteralSampler", 23, "", &[one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Mask")], &Availability::ALWAYS),
-    instruction("PropertyRequiredWorkgroupSize", 24, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "X"), one(Kind::IdRef, "Y"), one(Kind::IdRef, "Z")], &Availability::ALWAYS),
-    instruction("SpecConstantSubgroupMaxSize", 25, "", &[one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("ArgumentPointerPushConstant", 26, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentPointerUniform", 27, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ProgramScopeVariablesStorageBuffer", 28, "", &[one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Data")], &Availability::ALWAYS),
-    instruction("ProgramScopeVariablePointerRelocation", 29, "", &[one(Kind::IdRef, "ObjectOffset"), one(Kind::IdRef, "PointerOffset"), one(Kind::IdRef, "PointerSize")], &Availability::ALWAYS),
-    instruction("ImageArgumentInfoChannelOrderPushConstant", 30, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("ImageArgumentInfoChannelDataTypePushConstant", 31, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("ImageArgumentInfoChannelOrderUniform", 32, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("ImageArgumentInfoChannelDataTypeUniform", 33, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("ArgumentStorageTexelBuffer", 34, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ArgumentUniformTexelBuffer", 35, "", &[one(Kind::IdRef, "Decl"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), optional(Kind::IdRef, "ArgInfo")], &Availability::ALWAYS),
-    instruction("ConstantDataPointerPushConstant", 36, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Data")], &Availability::ALWAYS),
-    instruction("ProgramScopeVariablePointerPushConstant", 37, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "Data")], &Availability::ALWAYS),
-    instruction("PrintfInfo", 38, "", &[one(Kind::IdRef, "PrintfID"), one(Kind::IdRef, "FormatString"), many(Kind::IdRef, "ArgumentSizes")], &Availability::ALWAYS),
-    instruction("PrintfBufferStorageBuffer", 39, "", &[one(Kind::IdRef, "DescriptorSet"), one(Kind::IdRef, "Binding"), one(Kind::IdRef, "BufferSize")], &Availability::ALWAYS),
-    instruction("PrintfBufferPointerPushConstant", 40, "", &[one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size"), one(Kind::IdRef, "BufferSize")], &Availability::ALWAYS),
-    instruction("NormalizedSamplerMaskPushConstant", 41, "", &[one(Kind::IdRef, "Kernel"), one(Kind::IdRef, "Ordinal"), one(Kind::IdRef, "Offset"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
-    instruction("WorkgroupVariableSize", 42, "", &[one(Kind::IdRef, "Variable"), one(Kind::IdRef, "Size")], &Availability::ALWAYS),
+    instruction(Text(29611, 6), 1, Text(25, 0), Run(2202, 5), 0), // Kernel
+    instruction(Text(29639, 12), 2, Text(25, 0), Run(2207, 5), 0), // ArgumentInfo
+    instruction(Text(29693, 21), 3, Text(25, 0), Run(2212, 5), 0), // ArgumentStorageBuffer
+    instruction(Text(29752, 15), 4, Text(25, 0), Run(2212, 5), 0), // ArgumentUniform
+    instruction(Text(29767, 24), 5, Text(25, 0), Run(2217, 7), 0), // ArgumentPodStorageBuffer
+    instruction(Text(29791, 18), 6, Text(25, 0), Run(2217, 7), 0), // ArgumentPodUniform
+    instruction(Text(29809, 23), 7, Text(25, 0), Run(2224, 5), 0), // ArgumentPodPushConstant
+    instruction(Text(29832, 20), 8, Text(25, 0), Run(2212, 5), 0), // ArgumentSampledImage
+    instruction(Text(29852, 20), 9, Text(25, 0), Run(2212, 5), 0), // ArgumentStorageImage
+    instruction(Text(29872, 15), 10, Text(25, 0), Run(2212, 5), 0), // ArgumentSampler
+    instruction(Text(29887, 17), 11, Text(25, 0), Run(2229, 5), 0), // ArgumentWorkgroup
+    instruction(Text(29918, 25), 12, Text(25, 0), Run(2234, 3), 0), // SpecConstantWorkgroupSize
+    instruction(Text(29945, 24), 13, Text(25, 0), Run(2234, 3), 0), // SpecConstantGlobalOffset
+    instruction(Text(29969, 19), 14, Text(25, 0), Run(2237, 1), 0), // SpecConstantWorkDim
+    instruction(Text(29988, 24), 15, Text(25, 0), Run(2238, 2), 0), // PushConstantGlobalOffset
+    instruction(Text(30012, 29), 16, Text(25, 0), Run(2238, 2), 0), // PushConstantEnqueuedLocalSize
+    instruction(Text(30041, 22), 17, Text(25, 0), Run(2238, 2), 0), // PushConstantGlobalSize
+    instruction(Text(30063, 24), 18, Text(25, 0), Run(2238, 2), 0), // PushConstantRegionOffset
+    instruction(Text(30087, 25), 19, Text(25, 0), Run(2238, 2), 0), // PushConstantNumWorkgroups
+    instruction(Text(30112, 29), 20, Text(25, 0), Run(2238, 2), 0), // PushConstantRegionGroupOffset
+    instruction(Text(30141, 25), 21, Text(25, 0), Run(2240, 3), 0), // ConstantDataStorageBuffer
+    instruction(Text(30166, 19), 22, Text(25, 0), Run(2240, 3), 0), // ConstantDataUniform
+    instruction(Text(30185, 14), 23, Text(25, 0), Run(2243, 3), 0), // LiteralSampler
+    instruction(Text(30199, 29), 24, Text(25, 0), Run(2246, 4), 0), // PropertyRequiredWorkgroupSize
+    instruction(Text(30228, 27), 25, Text(25, 0), Run(2250, 1), 0), // SpecConstantSubgroupMaxSize
+    instruction(Text(30255, 27), 26, Text(25, 0), Run(2251, 5), 0), // ArgumentPointerPushConstant
+    instruction(Text(30282, 22), 27, Text(25, 0), Run(2256, 7), 0), // ArgumentPointerUniform
+    instruction(Text(30304, 34), 28, Text(25, 0), Run(2240, 3), 0), // ProgramScopeVariablesStorageBuffer
+    instruction(Text(30338, 37), 29, Text(25, 0), Run(2263, 3), 0), // ProgramScopeVariablePointerRelocation
+    instruction(Text(30411, 41), 30, Text(25, 0), Run(2266, 4), 0), // ImageArgumentInfoChannelOrderPushConstant
+    instruction(Text(30452, 44), 31, Text(25, 0), Run(2266, 4), 0), // ImageArgumentInfoChannelDataTypePushConstant
+    instruction(Text(30496, 36), 32, Text(25, 0), Run(2270, 6), 0), // ImageArgumentInfoChannelOrderUniform
+    instruction(Text(30532, 39), 33, Text(25, 0), Run(2270, 6), 0), // ImageArgumentInfoChannelDataTypeUniform
+    instruction(Text(30571, 26), 34, Text(25, 0), Run(2212, 5), 0), // ArgumentStorageTexelBuffer
+    instruction(Text(30597, 26), 35, Text(25, 0), Run(2212, 5), 0), // ArgumentUniformTexelBuffer
+    instruction(Text(30623, 31), 36, Text(25, 0), Run(2276, 3), 0), // ConstantDataPointerPushConstant
+    instruction(Text(30654, 39), 37, Text(25, 0), Run(2276, 3), 0), // ProgramScopeVariablePointerPushConstant
+    instruction(Text(30693, 10), 38, Text(25, 0), Run(2279, 3), 0), // PrintfInfo
+    instruction(Text(30736, 25), 39, Text(25, 0), Run(2282, 3), 0), // PrintfBufferStorageBuffer
+    instruction(Text(30771, 31), 40, Text(25, 0), Run(2285, 3), 0), // PrintfBufferPointerPushConstant
+    instruction(Text(30802, 33), 41, Text(25, 0), Run(2266, 4), 0), // NormalizedSamplerMaskPushConstant
+    instruction(Text(30835, 21), 42, Text(25, 0), Run(2288, 2), 0), // WorkgroupVariableSize
 ];
 
 pub(crate) static VKSP: &[Instruction] = &[
-    instruction("Configuration", 1, "", &[one(Kind::IdRef, "enabledExtensionNames"), one(Kind::IdRef, "specializationInfoDataSize"), one(Kind::IdRef, "specializationInfoData"), one(Kind::IdRef, "shaderName"), one(Kind::IdRef, "EntryPoint"), one(Kind::IdRef, "groupCountX"), one(Kind::IdRef, "groupCountY"), one(Kind::IdRef, "groupCountZ"), one(Kind::IdRef, "dispatchId")], &Availability::ALWAYS),
-    instruction("StartCounter", 2, "", &[one(Kind::IdRef, "name")], &Availability::ALWAYS),
-    instruction("StopCounter", 3, "", &[one(Kind::IdRef, "counter")], &Availability::ALWAYS),
-    instruction("PushConstants", 4, "", &[one(Kind::IdRef, "offset"), one(Kind::IdRef, "size"), one(Kind::IdRef, "pValues"), one(Kind::IdRef, "stageFlags")], &Availability::ALWAYS),
-    instruction("SpecializationMapEntry", 5, "", &[one(Kind::IdRef, "constantID"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "size")], &Availability::ALWAYS),
-    instruction("DescriptorSetBuffer", 6, "", &[one(Kind::IdRef, "ds"), one(Kind::IdRef, "binding"), one(Kind::IdRef, "type"), one(Kind::IdRef, "flags"), one(Kind::IdRef, "queueFamilyIndexCount"), one(Kind::IdRef, "sharingMode"), one(Kind::IdRef, "size"), one(Kind::IdRef, "usage"), one(Kind::IdRef, "range"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "memorySize"), one(Kind::IdRef, "memoryType"), one(Kind::IdRef, "bindOffset"), one(Kind::IdRef, "viewFlags"), one(Kind::IdRef, "viewFormat")], &Availability::ALWAYS),
-    instruction("DescriptorSetImage", 7, "", &[one(Kind::IdRef, "ds"), one(Kind::IdRef, "binding"), one(Kind::IdRef, "type"), one(Kind::IdRef, "imageLayout"), one(Kind::IdRef, "imageFlags"), one(Kind::IdRef, "imageType"), one(Kind::IdRef, "imageformat"), one(Kind::IdRef, "width"), one(Kind::IdRef, "height"), one(Kind::IdRef, "depth"), one(Kind::IdRef, "mipLevels"), one(Kind::IdRef, "arrayLayers"), one(Kind::IdRef, "samples"), one(Kind::IdRef, "tiling"), one(Kind::IdRef, "usage"), one(Kind::IdRef, "sharingMode"), one(Kind::IdRef, "queueFamilyIndexCount"), one(Kind::IdRef, "initialLayout"), one(Kind::IdRef, "aspectMask"), one(Kind::IdRef, "baseMipLevel"), one(Kind::IdRef, "levelCount"), one(Kind::IdRef, "baseArrayLayer"), one(Kind::IdRef, "layerCount"), one(Kind::IdRef, "viewFlags"), one(Kind::IdRef, "viewType"), one(Kind::IdRef, "viewFormat"), one(Kind::IdRef, "component_a"), one(Kind::IdRef, "component_b"), one(Kind::IdRef, "component_g"), one(Kind::IdRef, "component_r"), one(Kind::IdRef, "memorySize"), one(Kind::IdRef, "memoryType"), one(Kind::IdRef, "bindOffset")], &Availability::ALWAYS),
-    instruction("DescriptorSetSampler", 8, "", &[one(Kind::IdRef, "ds"), one(Kind::IdRef, "binding"), one(Kind::IdRef, "type"), one(Kind::IdRef, "flags"), one(Kind::IdRef, "magFilter"), one(Kind::IdRef, "minFilter"), one(Kind::IdRef, "mipmapMode"), one(Kind::IdRef, "addressModeU"), one(Kind::IdRef, "addressModeV"), one(Kind::IdRef, "addressModeW"), one(Kind::IdRef, "mipLodBias"), one(Kind::IdRef, "anisotropyEnable"), one(Kind::IdRef, "maxAnisotropy"), one(Kind::IdRef, "compareEnable"), one(Kind::IdRef, "compareOp"), one(Kind::IdRef, "minLod"), one(Kind::IdRef, "maxLod"), one(Kind::IdRef, "borderColor"), one(Kind::IdRef, "unnormalizedCoordinates")], &Availability::ALWAYS),
+    instruction(Text(30856, 13), 1, Text(25, 0), Run(2290, 9), 0), // Configuration
+    instruction(Text(31001, 12), 2, Text(25, 0), Run(2299, 1), 0), // StartCounter
+    instruction(Text(31017, 11), 3, Text(25, 0), Run(2300, 1), 0), // StopCounter
+    instruction(Text(31035, 13), 4, Text(25, 0), Run(2301, 4), 0), // PushConstants
+    instruction(Text(31069, 22), 5, Text(25, 0), Run(2305, 3), 0), // SpecializationMapEntry
+    instruction(Text(31101, 19), 6, Text(25, 0), Run(2308, 15), 0), // DescriptorSetBuffer
+    instruction(Text(31229, 18), 7, Text(25, 0), Run(2323, 33), 0), // DescriptorSetImage
+    instruction(Text(31458, 20), 8, Text(25, 0), Run(2356, 19), 0), // DescriptorSetSampler
 ];
 
 pub(crate) static AMDGCN: &[Instruction] = &[
-    instruction("CubeFaceIndexAMD", 1, "", &[one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_gcn_shader"])),
-    instruction("CubeFaceCoordAMD", 2, "", &[one(Kind::IdRef, "P")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_gcn_shader"])),
-    instruction("TimeAMD", 3, "", &[], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_gcn_shader"])),
+    instruction(Text(31649, 16), 1, Text(25, 0), Run(2375, 1), 148), // CubeFaceIndexAMD
+    instruction(Text(31665, 16), 2, Text(25, 0), Run(2375, 1), 148), // CubeFaceCoordAMD
+    instruction(Text(31681, 7), 3, Text(25, 0), Run(0, 0), 148), // TimeAMD
 ];
 
 pub(crate) static AMDBALLOT: &[Instruction] = &[
-    instruction("SwizzleInvocationsAMD", 1, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "offset")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_ballot"])),
-    instruction("SwizzleInvocationsMaskedAMD", 2, "", &[one(Kind::IdRef, "data"), one(Kind::IdRef, "mask")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_ballot"])),
-    instruction("WriteInvocationAMD", 3, "", &[one(Kind::IdRef, "inputValue"), one(Kind::IdRef, "writeValue"), one(Kind::IdRef, "invocationIndex")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_ballot"])),
-    instruction("MbcntAMD", 4, "", &[one(Kind::IdRef, "mask")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_ballot"])),
+    instruction(Text(31688, 21), 1, Text(25, 0), Run(2376, 2), 149), // SwizzleInvocationsAMD
+    instruction(Text(31709, 27), 2, Text(25, 0), Run(2378, 2), 149), // SwizzleInvocationsMaskedAMD
+    instruction(Text(31740, 18), 3, Text(25, 0), Run(2380, 3), 149), // WriteInvocationAMD
+    instruction(Text(31793, 8), 4, Text(25, 0), Run(2383, 1), 149), // MbcntAMD
 ];
 
 pub(crate) static AMDVERTEX: &[Instruction] = &[
-    instruction("InterpolateAtVertexAMD", 1, "", &[one(Kind::IdRef, "interpolant"), one(Kind::IdRef, "vertexIdx")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
+    instruction(Text(31801, 22), 1, Text(25, 0), Run(2384, 2), 150), // InterpolateAtVertexAMD
 ];
 
 pub(crate) static AMDMINMAX: &[Instruction] = &[
-    instruction("FMin3AMD", 1, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("UMin3AMD", 2, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("SMin3AMD", 3, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("FMax3AMD", 4, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("UMax3AMD", 5, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("SMax3AMD", 6, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("FMid3AMD", 7, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("UMid3AMD", 8, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
-    instruction("SMid3AMD", 9, "", &[one(Kind::IdRef, "x"), one(Kind::IdRef, "y"), one(Kind::IdRef, "z")], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_trinary_minmax"])),
+    instruction(Text(31832, 8), 1, Text(25, 0), Run(1760, 3), 151), // FMin3AMD
+    instruction(Text(31840, 8), 2, Text(25, 0), Run(1760, 3), 151), // UMin3AMD
+    instruction(Text(31848, 8), 3, Text(25, 0), Run(1760, 3), 151), // SMin3AMD
+    instruction(Text(31856, 8), 4, Text(25, 0), Run(1760, 3), 151), // FMax3AMD
+    instruction(Text(31864, 8), 5, Text(25, 0), Run(1760, 3), 151), // UMax3AMD
+    instruction(Text(31872, 8), 6, Text(25, 0), Run(1760, 3), 151), // SMax3AMD
+    instruction(Text(31880, 8), 7, Text(25, 0), Run(1760, 3), 151), // FMid3AMD
+    instruction(Text(31888, 8), 8, Text(25, 0), Run(1760, 3), 151), // UMid3AMD
+    instruction(Text(31896, 8), 9, Text(25, 0), Run(1760, 3), 151), // SMid3AMD
 ];
 
 pub(crate) static ARMMOTION: &[Instruction] = &[
-    instruction("MIN_SAD", 0, "", &[one(Kind::IdRef, "kernel_sizes"), one(Kind::IdRef, "search_window_sizes"), one(Kind::IdRef, "input_strides"), one(Kind::IdRef, "window_strides"), one(Kind::IdRef, "window_offsets"), one(Kind::IdRef, "padding"), one(Kind::IdRef, "search_pattern"), one(Kind::IdRef, "input0"), one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("MIN_SAD_COST", 1, "", &[one(Kind::IdRef, "kernel_sizes"), one(Kind::IdRef, "search_window_sizes"), one(Kind::IdRef, "input_strides"), one(Kind::IdRef, "window_strides"), one(Kind::IdRef, "window_offsets"), one(Kind::IdRef, "padding"), one(Kind::IdRef, "search_pattern"), one(Kind::IdRef, "input0"), one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("RAW_SAD", 2, "", &[one(Kind::IdRef, "kernel_sizes"), one(Kind::IdRef, "search_window_sizes"), one(Kind::IdRef, "input_strides"), one(Kind::IdRef, "window_strides"), one(Kind::IdRef, "window_offsets"), one(Kind::IdRef, "padding"), one(Kind::IdRef, "input0"), one(Kind::IdRef, "input1")], &Availability::ALWAYS),
+    instruction(Text(31904, 7), 0, Text(25, 0), Run(2386, 9), 0), // MIN_SAD
+    instruction(Text(32016, 12), 1, Text(25, 0), Run(2386, 9), 0), // MIN_SAD_COST
+    instruction(Text(32028, 7), 2, Text(25, 0), Run(2395, 8), 0), // RAW_SAD
 ];
 
 pub(crate) static TOSA: &[Instruction] = &[
-    instruction("ARGMAX", 0, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("AVG_POOL2D", 1, "", &[one(Kind::IdRef, "kernel"), one(Kind::IdRef, "stride"), one(Kind::IdRef, "pad"), one(Kind::IdRef, "acc_type"), one(Kind::IdRef, "input"), one(Kind::IdRef, "input_zp"), one(Kind::IdRef, "output_zp")], &Availability::ALWAYS),
-    instruction("CONV2D", 2, "", &[one(Kind::IdRef, "pad"), one(Kind::IdRef, "stride"), one(Kind::IdRef, "dilation"), one(Kind::IdRef, "acc_type"), one(Kind::IdRef, "local_bound"), one(Kind::IdRef, "input"), one(Kind::IdRef, "weight"), one(Kind::IdRef, "bias"), one(Kind::IdRef, "input_zp"), one(Kind::IdRef, "weight_zp")], &Availability::ALWAYS),
-    instruction("CONV3D", 3, "", &[one(Kind::IdRef, "pad"), one(Kind::IdRef, "stride"), one(Kind::IdRef, "dilation"), one(Kind::IdRef, "acc_type"), one(Kind::IdRef, "local_bound"), one(Kind::IdRef, "input"), one(Kind::IdRef, "weight"), one(Kind::IdRef, "bias"), one(Kind::IdRef, "input_zp"), one(Kind::IdRef, "weight_zp")], &Availability::ALWAYS),
-    instruction("DEPTHWISE_CONV2D", 4, "", &[one(Kind::IdRef, "pad"), one(Kind::IdRef, "stride"), one(Kind::IdRef, "dilation"), one(Kind::IdRef, "acc_type"), one(Kind::IdRef, "local_bound"), one(Kind::IdRef, "input"), one(Kind::IdRef, "weight"), one(Kind::IdRef, "bias"), one(Kind::IdRef, "input_zp"), one(Kind::IdRef, "weight_zp")], &Availability::ALWAYS),
-    instruction("FFT2D", 5, "", &[one(Kind::IdRef, "inverse"), one(Kind::IdRef, "local_bound"), one(Kind::IdRef, "input_real"), one(Kind::IdRef, "input_imag")], &Availability::ALWAYS),
-    instruction("MATMUL", 6, "", &[one(Kind::IdRef, "A"), one(Kind::IdRef, "B"), one(Kind::IdRef, "A_zp"), one(Kind::IdRef, "B_zp")], &Availability::ALWAYS),
-    instruction("MAX_POOL2D", 7, "", &[one(Kind::IdRef, "kernel"), one(Kind::IdRef, "stride"), one(Kind::IdRef, "pad"), one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("RFFT2D", 8, "", &[one(Kind::IdRef, "local_bound"), one(Kind::IdRef, "input_real")], &Availability::ALWAYS),
-    instruction("TRANSPOSE_CONV2D", 9, "", &[one(Kind::IdRef, "out_pad"), one(Kind::IdRef, "stride"), one(Kind::IdRef, "acc_type"), one(Kind::IdRef, "local_bound"), one(Kind::IdRef, "input"), one(Kind::IdRef, "weight"), one(Kind::IdRef, "bias"), one(Kind::IdRef, "input_zp"), one(Kind::IdRef, "weight_zp")], &Availability::ALWAYS),
-    instruction("CLAMP", 10, "", &[one(Kind::IdRef, "min_val"), one(Kind::IdRef, "max_val"), one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("ERF", 11, "", &[one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("SIGMOID", 12, "", &[one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("TANH", 13, "", &[one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("ADD", 14, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("ARITHMETIC_RIGHT_SHIFT", 15, "", &[one(Kind::IdRef, "round"), one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("BITWISE_AND", 16, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("BITWISE_OR", 17, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("BITWISE_XOR", 18, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("INTDIV", 19, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("LOGICAL_AND", 20, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("LOGICAL_LEFT_SHIFT", 21, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("LOGICAL_RIGHT_SHIFT", 22, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("LOGICAL_OR", 23, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("LOGICAL_XOR", 24, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("MAXIMUM", 25, "", &[one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("MINIMUM", 26, "", &[one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("MUL", 27, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2"), one(Kind::IdRef, "shift")], &Availability::ALWAYS),
-    instruction("POW", 28, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("SUB", 29, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("TABLE", 30, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "table")], &Availability::ALWAYS),
-    instruction("ABS", 31, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("BITWISE_NOT", 32, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("CEIL", 33, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("CLZ", 34, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("COS", 35, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("EXP", 36, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("FLOOR", 37, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("LOG", 38, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("LOGICAL_NOT", 39, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("NEGATE", 40, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input1_zp"), one(Kind::IdRef, "output_zp")], &Availability::ALWAYS),
-    instruction("RECIPROCAL", 41, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("RSQRT", 42, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("SIN", 43, "", &[one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("SELECT", 44, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2"), one(Kind::IdRef, "input3")], &Availability::ALWAYS),
-    instruction("EQUAL", 45, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("GREATER", 46, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("GREATER_EQUAL", 47, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "input2")], &Availability::ALWAYS),
-    instruction("REDUCE_ALL", 48, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("REDUCE_ANY", 49, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("REDUCE_MAX", 50, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("REDUCE_MIN", 51, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "nan_mode"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("REDUCE_PRODUCT", 52, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("REDUCE_SUM", 53, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("CONCAT", 54, "", &[one(Kind::IdRef, "axis"), many(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("PAD", 55, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "padding"), one(Kind::IdRef, "pad_const")], &Availability::ALWAYS),
-    instruction("RESHAPE", 56, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "shape")], &Availability::ALWAYS),
-    instruction("REVERSE", 57, "", &[one(Kind::IdRef, "axis"), one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("SLICE", 58, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "start"), one(Kind::IdRef, "size")], &Availability::ALWAYS),
-    instruction("TILE", 59, "", &[one(Kind::IdRef, "input1"), one(Kind::IdRef, "multiples")], &Availability::ALWAYS),
-    instruction("TRANSPOSE", 60, "", &[one(Kind::IdRef, "perms"), one(Kind::IdRef, "input1")], &Availability::ALWAYS),
-    instruction("GATHER", 61, "", &[one(Kind::IdRef, "values"), one(Kind::IdRef, "indices")], &Availability::ALWAYS),
-    instruction("SCATTER", 62, "", &[one(Kind::IdRef, "values_in"), one(Kind::IdRef, "indices"), one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("RESIZE", 63, "", &[one(Kind::IdRef, "mode"), one(Kind::IdRef, "input"), one(Kind::IdRef, "scale"), one(Kind::IdRef, "offset"), one(Kind::IdRef, "border")], &Availability::ALWAYS),
-    instruction("CAST", 64, "", &[one(Kind::IdRef, "input")], &Availability::ALWAYS),
-    instruction("RESCALE", 65, "", &[one(Kind::IdRef, "scale32"), one(Kind::IdRef, "rounding_mode"), one(Kind::IdRef, "per_channel"), one(Kind::IdRef, "input_unsigned"), one(Kind::IdRef, "output_unsigned"), one(Kind::IdRef, "input"), one(Kind::IdRef, "multiplier"), one(Kind::IdRef, "shift"), one(Kind::IdRef, "input_zp"), one(Kind::IdRef, "output_zp")], &Availability::ALWAYS),
+    instruction(Text(32035, 6), 0, Text(25, 0), Run(2403, 3), 0), // ARGMAX
+    instruction(Text(32058, 10), 1, Text(25, 0), Run(2406, 7), 0), // AVG_POOL2D
+    instruction(Text(32108, 6), 2, Text(25, 0), Run(2413, 10), 0), // CONV2D
+    instruction(Text(32152, 6), 3, Text(25, 0), Run(2413, 10), 0), // CONV3D
+    instruction(Text(32158, 16), 4, Text(25, 0), Run(2413, 10), 0), // DEPTHWISE_CONV2D
+    instruction(Text(32174, 5), 5, Text(25, 0), Run(2423, 4), 0), // FFT2D
+    instruction(Text(32206, 6), 6, Text(25, 0), Run(2427, 4), 0), // MATMUL
+    instruction(Text(32220, 10), 7, Text(25, 0), Run(2431, 5), 0), // MAX_POOL2D
+    instruction(Text(32230, 6), 8, Text(25, 0), Run(2436, 2), 0), // RFFT2D
+    instruction(Text(32236, 16), 9, Text(25, 0), Run(2438, 9), 0), // TRANSPOSE_CONV2D
+    instruction(Text(32259, 5), 10, Text(25, 0), Run(2447, 4), 0), // CLAMP
+    instruction(Text(32278, 3), 11, Text(25, 0), Run(2451, 1), 0), // ERF
+    instruction(Text(32281, 7), 12, Text(25, 0), Run(2451, 1), 0), // SIGMOID
+    instruction(Text(32288, 4), 13, Text(25, 0), Run(2451, 1), 0), // TANH
+    instruction(Text(32292, 3), 14, Text(25, 0), Run(2452, 2), 0), // ADD
+    instruction(Text(32301, 22), 15, Text(25, 0), Run(2454, 3), 0), // ARITHMETIC_RIGHT_SHIFT
+    instruction(Text(32323, 11), 16, Text(25, 0), Run(2452, 2), 0), // BITWISE_AND
+    instruction(Text(32334, 10), 17, Text(25, 0), Run(2452, 2), 0), // BITWISE_OR
+    instruction(Text(32344, 11), 18, Text(25, 0), Run(2452, 2), 0), // BITWISE_XOR
+    instruction(Text(32355, 6), 19, Text(25, 0), Run(2452, 2), 0), // INTDIV
+    instruction(Text(32361, 11), 20, Text(25, 0), Run(2452, 2), 0), // LOGICAL_AND
+    instruction(Text(32372, 18), 21, Text(25, 0), Run(2452, 2), 0), // LOGICAL_LEFT_SHIFT
+    instruction(Text(32390, 19), 22, Text(25, 0), Run(2452, 2), 0), // LOGICAL_RIGHT_SHIFT
+    instruction(Text(32409, 10), 23, Text(25, 0), Run(2452, 2), 0), // LOGICAL_OR
+    instruction(Text(32419, 11), 24, Text(25, 0), Run(2452, 2), 0), // LOGICAL_XOR
+    instruction(Text(32430, 7), 25, Text(25, 0), Run(2457, 3), 0), // MAXIMUM
+    instruction(Text(32437, 7), 26, Text(25, 0), Run(2457, 3), 0), // MINIMUM
+    instruction(Text(32444, 3), 27, Text(25, 0), Run(2460, 3), 0), // MUL
+    instruction(Text(32452, 3), 28, Text(25, 0), Run(2452, 2), 0), // POW
+    instruction(Text(32455, 3), 29, Text(25, 0), Run(2452, 2), 0), // SUB
+    instruction(Text(32458, 5), 30, Text(25, 0), Run(2463, 2), 0), // TABLE
+    instruction(Text(32468, 3), 31, Text(25, 0), Run(2465, 1), 0), // ABS
+    instruction(Text(32471, 11), 32, Text(25, 0), Run(2465, 1), 0), // BITWISE_NOT
+    instruction(Text(32482, 4), 33, Text(25, 0), Run(2465, 1), 0), // CEIL
+    instruction(Text(32486, 3), 34, Text(25, 0), Run(2465, 1), 0), // CLZ
+    instruction(Text(32489, 3), 35, Text(25, 0), Run(2465, 1), 0), // COS
+    instruction(Text(32492, 3), 36, Text(25, 0), Run(2465, 1), 0), // EXP
+    instruction(Text(32495, 5), 37, Text(25, 0), Run(2465, 1), 0), // FLOOR
+    instruction(Text(32500, 3), 38, Text(25, 0), Run(2465, 1), 0), // LOG
+    instruction(Text(32503, 11), 39, Text(25, 0), Run(2465, 1), 0), // LOGICAL_NOT
+    instruction(Text(32514, 6), 40, Text(25, 0), Run(2466, 3), 0), // NEGATE
+    instruction(Text(32529, 10), 41, Text(25, 0), Run(2465, 1), 0), // RECIPROCAL
+    instruction(Text(32539, 5), 42, Text(25, 0), Run(2465, 1), 0), // RSQRT
+    instruction(Text(32544, 3), 43, Text(25, 0), Run(2465, 1), 0), // SIN
+    instruction(Text(32547, 6), 44, Text(25, 0), Run(2469, 3), 0), // SELECT
+    instruction(Text(32559, 5), 45, Text(25, 0), Run(2452, 2), 0), // EQUAL
+    instruction(Text(32564, 7), 46, Text(25, 0), Run(2452, 2), 0), // GREATER
+    instruction(Text(32571, 13), 47, Text(25, 0), Run(2452, 2), 0), // GREATER_EQUAL
+    instruction(Text(32584, 10), 48, Text(25, 0), Run(2472, 2), 0), // REDUCE_ALL
+    instruction(Text(32594, 10), 49, Text(25, 0), Run(2472, 2), 0), // REDUCE_ANY
+    instruction(Text(32604, 10), 50, Text(25, 0), Run(2403, 3), 0), // REDUCE_MAX
+    instruction(Text(32614, 10), 51, Text(25, 0), Run(2403, 3), 0), // REDUCE_MIN
+    instruction(Text(32624, 14), 52, Text(25, 0), Run(2472, 2), 0), // REDUCE_PRODUCT
+    instruction(Text(32638, 10), 53, Text(25, 0), Run(2472, 2), 0), // REDUCE_SUM
+    instruction(Text(32648, 6), 54, Text(25, 0), Run(2474, 2), 0), // CONCAT
+    instruction(Text(32654, 3), 55, Text(25, 0), Run(2476, 3), 0), // PAD
+    instruction(Text(32666, 7), 56, Text(25, 0), Run(2479, 2), 0), // RESHAPE
+    instruction(Text(32678, 7), 57, Text(25, 0), Run(2481, 2), 0), // REVERSE
+    instruction(Text(32685, 5), 58, Text(25, 0), Run(2483, 3), 0), // SLICE
+    instruction(Text(32695, 4), 59, Text(25, 0), Run(2486, 2), 0), // TILE
+    instruction(Text(32708, 9), 60, Text(25, 0), Run(2488, 2), 0), // TRANSPOSE
+    instruction(Text(32722, 6), 61, Text(25, 0), Run(2490, 2), 0), // GATHER
+    instruction(Text(32741, 7), 62, Text(25, 0), Run(2492, 3), 0), // SCATTER
+    instruction(Text(32757, 6), 63, Text(25, 0), Run(2495, 5), 0), // RESIZE
+    instruction(Text(32774, 4), 64, Text(25, 0), Run(2451, 1), 0), // CAST
+    instruction(Text(32778, 7), 65, Text(25, 0), Run(2500, 10), 0), // RESCALE
 ];
 
 /// Every extended instruction set.

@@ -5,1187 +5,1187 @@ use crate::*;
 
 pub(crate) static KINDS: &[KindInfo] = &[
     kind("ImageOperands", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Bias", 1, &[], &[one(Kind::IdRef, "")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Lod", 2, &[], &[one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("Grad", 4, &[], &[one(Kind::IdRef, ""), one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("ConstOffset", 8, &[], &[one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("Offset", 16, &[], &[one(Kind::IdRef, "")], &needs(Some(Version::V1_0), None, &[Capability::ImageGatherExtended], &[])),
-        enumerant("ConstOffsets", 32, &[], &[one(Kind::IdRef, "")], &needs(Some(Version::V1_0), None, &[Capability::ImageGatherExtended], &[])),
-        enumerant("Sample", 64, &[], &[one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("MinLod", 128, &[], &[one(Kind::IdRef, "")], &needs(Some(Version::V1_0), None, &[Capability::MinLod], &[])),
-        enumerant("MakeTexelAvailable", 256, &["MakeTexelAvailableKHR"], &[one(Kind::IdScope, "")], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("MakeTexelVisible", 512, &["MakeTexelVisibleKHR"], &[one(Kind::IdScope, "")], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("NonPrivateTexel", 1024, &["NonPrivateTexelKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("VolatileTexel", 2048, &["VolatileTexelKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("SignExtend", 4096, &[], &[], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("ZeroExtend", 8192, &[], &[], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("Nontemporal", 16384, &[], &[], &needs(Some(Version::V1_6), None, &[], &[])),
-        enumerant("Offsets", 65536, &[], &[one(Kind::IdRef, "")], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(11687, 4), 1, Run(0, 0), Run(2510, 1), 2), // Bias
+        enumerant(Text(32859, 3), 2, Run(0, 0), Run(2510, 1), 0), // Lod
+        enumerant(Text(32862, 4), 4, Run(0, 0), Run(2511, 2), 0), // Grad
+        enumerant(Text(32866, 11), 8, Run(0, 0), Run(2510, 1), 0), // ConstOffset
+        enumerant(Text(3642, 6), 16, Run(0, 0), Run(2510, 1), 152), // Offset
+        enumerant(Text(32877, 12), 32, Run(0, 0), Run(2510, 1), 152), // ConstOffsets
+        enumerant(Text(1312, 6), 64, Run(0, 0), Run(2510, 1), 0), // Sample
+        enumerant(Text(32889, 6), 128, Run(0, 0), Run(2510, 1), 153), // MinLod
+        enumerant(Text(32895, 18), 256, Run(0, 1), Run(2513, 1), 154), // MakeTexelAvailable
+        enumerant(Text(32934, 16), 512, Run(1, 1), Run(2513, 1), 154), // MakeTexelVisible
+        enumerant(Text(32969, 15), 1024, Run(2, 1), Run(0, 0), 154), // NonPrivateTexel
+        enumerant(Text(33002, 13), 2048, Run(3, 1), Run(0, 0), 154), // VolatileTexel
+        enumerant(Text(33031, 10), 4096, Run(0, 0), Run(0, 0), 36), // SignExtend
+        enumerant(Text(33041, 10), 8192, Run(0, 0), Run(0, 0), 36), // ZeroExtend
+        enumerant(Text(33051, 11), 16384, Run(0, 0), Run(0, 0), 155), // Nontemporal
+        enumerant(Text(33062, 7), 65536, Run(0, 0), Run(2510, 1), 0), // Offsets
     ]),
     kind("FPFastMathMode", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("NotNaN", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("NotInf", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("NSZ", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("AllowRecip", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("Fast", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("AllowContract", 65536, &["AllowContractFastINTEL"], &[], &needs(None, None, &[Capability::FloatControls2, Capability::FPFastMathModeINTEL], &[])),
-        enumerant("AllowReassoc", 131072, &["AllowReassocINTEL"], &[], &needs(None, None, &[Capability::FloatControls2, Capability::FPFastMathModeINTEL], &[])),
-        enumerant("AllowTransform", 262144, &[], &[], &needs(None, None, &[Capability::FloatControls2], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(33069, 6), 1, Run(0, 0), Run(0, 0), 0), // NotNaN
+        enumerant(Text(33075, 6), 2, Run(0, 0), Run(0, 0), 0), // NotInf
+        enumerant(Text(33081, 3), 4, Run(0, 0), Run(0, 0), 0), // NSZ
+        enumerant(Text(33084, 10), 8, Run(0, 0), Run(0, 0), 0), // AllowRecip
+        enumerant(Text(33094, 4), 16, Run(0, 0), Run(0, 0), 0), // Fast
+        enumerant(Text(33098, 13), 65536, Run(4, 1), Run(0, 0), 156), // AllowContract
+        enumerant(Text(33133, 12), 131072, Run(5, 1), Run(0, 0), 156), // AllowReassoc
+        enumerant(Text(33162, 14), 262144, Run(0, 0), Run(0, 0), 157), // AllowTransform
     ]),
     kind("SelectionControl", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Flatten", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("DontFlatten", 2, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(33176, 7), 1, Run(0, 0), Run(0, 0), 0), // Flatten
+        enumerant(Text(33183, 11), 2, Run(0, 0), Run(0, 0), 0), // DontFlatten
     ]),
     kind("LoopControl", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Unroll", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("DontUnroll", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("DependencyInfinite", 4, &[], &[], &needs(Some(Version::V1_1), None, &[], &[])),
-        enumerant("DependencyLength", 8, &[], &[one(Kind::LiteralInteger, "")], &needs(Some(Version::V1_1), None, &[], &[])),
-        enumerant("MinIterations", 16, &[], &[one(Kind::LiteralInteger, "")], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("MaxIterations", 32, &[], &[one(Kind::LiteralInteger, "")], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("IterationMultiple", 64, &[], &[one(Kind::LiteralInteger, "")], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("PeelCount", 128, &[], &[one(Kind::LiteralInteger, "")], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("PartialCount", 256, &[], &[one(Kind::LiteralInteger, "")], &needs(Some(Version::V1_4), None, &[], &[])),
-        enumerant("InitiationIntervalALTERA", 65536, &["InitiationIntervalINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("MaxConcurrencyALTERA", 131072, &["MaxConcurrencyINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("DependencyArrayALTERA", 262144, &["DependencyArrayINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("PipelineEnableALTERA", 524288, &["PipelineEnableINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("LoopCoalesceALTERA", 1048576, &["LoopCoalesceINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("MaxInterleavingALTERA", 2097152, &["MaxInterleavingINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("SpeculatedIterationsALTERA", 4194304, &["SpeculatedIterationsINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("NoFusionALTERA", 8388608, &["NoFusionINTEL"], &[], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("LoopCountALTERA", 16777216, &["LoopCountINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
-        enumerant("MaxReinvocationDelayALTERA", 33554432, &["MaxReinvocationDelayINTEL"], &[one(Kind::LiteralInteger, "")], &needs(None, None, &[Capability::FPGALoopControlsALTERA], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(33194, 6), 1, Run(0, 0), Run(0, 0), 0), // Unroll
+        enumerant(Text(33200, 10), 2, Run(0, 0), Run(0, 0), 0), // DontUnroll
+        enumerant(Text(33210, 18), 4, Run(0, 0), Run(0, 0), 26), // DependencyInfinite
+        enumerant(Text(33228, 16), 8, Run(0, 0), Run(2514, 1), 26), // DependencyLength
+        enumerant(Text(33244, 13), 16, Run(0, 0), Run(2514, 1), 36), // MinIterations
+        enumerant(Text(33257, 13), 32, Run(0, 0), Run(2514, 1), 36), // MaxIterations
+        enumerant(Text(33270, 17), 64, Run(0, 0), Run(2514, 1), 36), // IterationMultiple
+        enumerant(Text(33287, 9), 128, Run(0, 0), Run(2514, 1), 36), // PeelCount
+        enumerant(Text(33296, 12), 256, Run(0, 0), Run(2514, 1), 36), // PartialCount
+        enumerant(Text(33308, 24), 65536, Run(6, 1), Run(2514, 1), 158), // InitiationIntervalALTERA
+        enumerant(Text(33355, 20), 131072, Run(7, 1), Run(2514, 1), 158), // MaxConcurrencyALTERA
+        enumerant(Text(33394, 21), 262144, Run(8, 1), Run(2514, 1), 158), // DependencyArrayALTERA
+        enumerant(Text(33435, 20), 524288, Run(9, 1), Run(2514, 1), 158), // PipelineEnableALTERA
+        enumerant(Text(33474, 18), 1048576, Run(10, 1), Run(2514, 1), 158), // LoopCoalesceALTERA
+        enumerant(Text(33509, 21), 2097152, Run(11, 1), Run(2514, 1), 158), // MaxInterleavingALTERA
+        enumerant(Text(33550, 26), 4194304, Run(12, 1), Run(2514, 1), 158), // SpeculatedIterationsALTERA
+        enumerant(Text(33601, 14), 8388608, Run(13, 1), Run(0, 0), 158), // NoFusionALTERA
+        enumerant(Text(33628, 15), 16777216, Run(14, 1), Run(2514, 1), 158), // LoopCountALTERA
+        enumerant(Text(33657, 26), 33554432, Run(15, 1), Run(2514, 1), 158), // MaxReinvocationDelayALTERA
     ]),
     kind("FunctionControl", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Inline", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("DontInline", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Pure", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("Const", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("OptNoneEXT", 65536, &["OptNoneINTEL"], &[], &needs(None, None, &[Capability::OptNoneEXT], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(33708, 6), 1, Run(0, 0), Run(0, 0), 0), // Inline
+        enumerant(Text(33714, 10), 2, Run(0, 0), Run(0, 0), 0), // DontInline
+        enumerant(Text(33724, 4), 4, Run(0, 0), Run(0, 0), 0), // Pure
+        enumerant(Text(33728, 5), 8, Run(0, 0), Run(0, 0), 0), // Const
+        enumerant(Text(33733, 10), 65536, Run(16, 1), Run(0, 0), 159), // OptNoneEXT
     ]),
     kind("MemorySemantics", Category::BitEnum, &[
-        enumerant("Relaxed", 0, &["None"], &[], &Availability::ALWAYS),
-        enumerant("Acquire", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Release", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("AcquireRelease", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("SequentiallyConsistent", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("UniformMemory", 64, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("SubgroupMemory", 128, &[], &[], &Availability::ALWAYS),
-        enumerant("WorkgroupMemory", 256, &[], &[], &Availability::ALWAYS),
-        enumerant("CrossWorkgroupMemory", 512, &[], &[], &Availability::ALWAYS),
-        enumerant("AtomicCounterMemory", 1024, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::AtomicStorage], &[])),
-        enumerant("ImageMemory", 2048, &[], &[], &Availability::ALWAYS),
-        enumerant("OutputMemory", 4096, &["OutputMemoryKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("MakeAvailable", 8192, &["MakeAvailableKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("MakeVisible", 16384, &["MakeVisibleKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("Volatile", 32768, &[], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
+        enumerant(Text(33755, 7), 0, Run(17, 1), Run(0, 0), 0), // Relaxed
+        enumerant(Text(33762, 7), 2, Run(0, 0), Run(0, 0), 0), // Acquire
+        enumerant(Text(33769, 7), 4, Run(0, 0), Run(0, 0), 0), // Release
+        enumerant(Text(33776, 14), 8, Run(0, 0), Run(0, 0), 0), // AcquireRelease
+        enumerant(Text(33790, 22), 16, Run(0, 0), Run(0, 0), 0), // SequentiallyConsistent
+        enumerant(Text(33812, 13), 64, Run(0, 0), Run(0, 0), 2), // UniformMemory
+        enumerant(Text(33825, 14), 128, Run(0, 0), Run(0, 0), 0), // SubgroupMemory
+        enumerant(Text(33839, 15), 256, Run(0, 0), Run(0, 0), 0), // WorkgroupMemory
+        enumerant(Text(33854, 20), 512, Run(0, 0), Run(0, 0), 0), // CrossWorkgroupMemory
+        enumerant(Text(33874, 19), 1024, Run(0, 0), Run(0, 0), 160), // AtomicCounterMemory
+        enumerant(Text(33893, 11), 2048, Run(0, 0), Run(0, 0), 0), // ImageMemory
+        enumerant(Text(33904, 12), 4096, Run(18, 1), Run(0, 0), 154), // OutputMemory
+        enumerant(Text(33931, 13), 8192, Run(19, 1), Run(0, 0), 154), // MakeAvailable
+        enumerant(Text(33960, 11), 16384, Run(20, 1), Run(0, 0), 154), // MakeVisible
+        enumerant(Text(33985, 8), 32768, Run(0, 0), Run(0, 0), 154), // Volatile
     ]),
     kind("MemoryAccess", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Volatile", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Aligned", 2, &[], &[one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
-        enumerant("Nontemporal", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("MakePointerAvailable", 8, &["MakePointerAvailableKHR"], &[one(Kind::IdScope, "")], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("MakePointerVisible", 16, &["MakePointerVisibleKHR"], &[one(Kind::IdScope, "")], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("NonPrivatePointer", 32, &["NonPrivatePointerKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("AliasScopeINTELMask", 65536, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &["SPV_INTEL_memory_access_aliasing"])),
-        enumerant("NoAliasINTELMask", 131072, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &["SPV_INTEL_memory_access_aliasing"])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(33985, 8), 1, Run(0, 0), Run(0, 0), 0), // Volatile
+        enumerant(Text(33993, 7), 2, Run(0, 0), Run(2514, 1), 0), // Aligned
+        enumerant(Text(33051, 11), 4, Run(0, 0), Run(0, 0), 0), // Nontemporal
+        enumerant(Text(34000, 20), 8, Run(21, 1), Run(2513, 1), 154), // MakePointerAvailable
+        enumerant(Text(34043, 18), 16, Run(22, 1), Run(2513, 1), 154), // MakePointerVisible
+        enumerant(Text(34082, 17), 32, Run(23, 1), Run(0, 0), 154), // NonPrivatePointer
+        enumerant(Text(34119, 19), 65536, Run(0, 0), Run(2510, 1), 117), // AliasScopeINTELMask
+        enumerant(Text(34138, 16), 131072, Run(0, 0), Run(2510, 1), 117), // NoAliasINTELMask
     ]),
     kind("KernelProfilingInfo", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("CmdExecTime", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(34154, 11), 1, Run(0, 0), Run(0, 0), 3), // CmdExecTime
     ]),
     kind("RayFlags", Category::BitEnum, &[
-        enumerant("NoneKHR", 0, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("OpaqueKHR", 1, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("NoOpaqueKHR", 2, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("TerminateOnFirstHitKHR", 4, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("SkipClosestHitShaderKHR", 8, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("CullBackFacingTrianglesKHR", 16, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("CullFrontFacingTrianglesKHR", 32, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("CullOpaqueKHR", 64, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("CullNoOpaqueKHR", 128, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &[])),
-        enumerant("SkipTrianglesKHR", 256, &["SkipBuiltinPrimitivesNV"], &[], &needs(None, None, &[Capability::RayTraversalPrimitiveCullingKHR], &[])),
-        enumerant("SkipAABBsKHR", 512, &[], &[], &needs(None, None, &[Capability::RayTraversalPrimitiveCullingKHR], &[])),
-        enumerant("ForceOpacityMicromap2StateEXT", 1024, &[], &[], &needs(None, None, &[Capability::RayTracingOpacityMicromapEXT], &[])),
+        enumerant(Text(34165, 7), 0, Run(0, 0), Run(0, 0), 161), // NoneKHR
+        enumerant(Text(34172, 9), 1, Run(0, 0), Run(0, 0), 161), // OpaqueKHR
+        enumerant(Text(34181, 11), 2, Run(0, 0), Run(0, 0), 161), // NoOpaqueKHR
+        enumerant(Text(34192, 22), 4, Run(0, 0), Run(0, 0), 161), // TerminateOnFirstHitKHR
+        enumerant(Text(34214, 23), 8, Run(0, 0), Run(0, 0), 161), // SkipClosestHitShaderKHR
+        enumerant(Text(34237, 26), 16, Run(0, 0), Run(0, 0), 161), // CullBackFacingTrianglesKHR
+        enumerant(Text(34263, 27), 32, Run(0, 0), Run(0, 0), 161), // CullFrontFacingTrianglesKHR
+        enumerant(Text(34290, 13), 64, Run(0, 0), Run(0, 0), 161), // CullOpaqueKHR
+        enumerant(Text(34303, 15), 128, Run(0, 0), Run(0, 0), 161), // CullNoOpaqueKHR
+        enumerant(Text(34318, 16), 256, Run(24, 1), Run(0, 0), 162), // SkipTrianglesKHR
+        enumerant(Text(34357, 12), 512, Run(0, 0), Run(0, 0), 162), // SkipAABBsKHR
+        enumerant(Text(34369, 29), 1024, Run(0, 0), Run(0, 0), 163), // ForceOpacityMicromap2StateEXT
     ]),
     kind("FragmentShadingRate", Category::BitEnum, &[
-        enumerant("Vertical2Pixels", 1, &[], &[], &needs(None, None, &[Capability::FragmentShadingRateKHR], &[])),
-        enumerant("Vertical4Pixels", 2, &[], &[], &needs(None, None, &[Capability::FragmentShadingRateKHR], &[])),
-        enumerant("Horizontal2Pixels", 4, &[], &[], &needs(None, None, &[Capability::FragmentShadingRateKHR], &[])),
-        enumerant("Horizontal4Pixels", 8, &[], &[], &needs(None, None, &[Capability::FragmentShadingRateKHR], &[])),
+        enumerant(Text(34398, 15), 1, Run(0, 0), Run(0, 0), 164), // Vertical2Pixels
+        enumerant(Text(34413, 15), 2, Run(0, 0), Run(0, 0), 164), // Vertical4Pixels
+        enumerant(Text(34428, 17), 4, Run(0, 0), Run(0, 0), 164), // Horizontal2Pixels
+        enumerant(Text(34445, 17), 8, Run(0, 0), Run(0, 0), 164), // Horizontal4Pixels
     ]),
     kind("RawAccessChainOperands", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("RobustnessPerComponentNV", 1, &[], &[], &needs(None, None, &[Capability::RawAccessChainsNV], &[])),
-        enumerant("RobustnessPerElementNV", 2, &[], &[], &needs(None, None, &[Capability::RawAccessChainsNV], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(34462, 24), 1, Run(0, 0), Run(0, 0), 98), // RobustnessPerComponentNV
+        enumerant(Text(34486, 22), 2, Run(0, 0), Run(0, 0), 98), // RobustnessPerElementNV
     ]),
     kind("SourceLanguage", Category::ValueEnum, &[
-        enumerant("Unknown", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("ESSL", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("GLSL", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("OpenCL_C", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("OpenCL_CPP", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("HLSL", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("CPP_for_OpenCL", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("SYCL", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("HERO_C", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("NZSL", 9, &[], &[], &Availability::ALWAYS),
-        enumerant("WGSL", 10, &[], &[], &Availability::ALWAYS),
-        enumerant("Slang", 11, &[], &[], &Availability::ALWAYS),
-        enumerant("Zig", 12, &[], &[], &Availability::ALWAYS),
-        enumerant("Rust", 13, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(34508, 7), 0, Run(0, 0), Run(0, 0), 0), // Unknown
+        enumerant(Text(34515, 4), 1, Run(0, 0), Run(0, 0), 0), // ESSL
+        enumerant(Text(34519, 4), 2, Run(0, 0), Run(0, 0), 0), // GLSL
+        enumerant(Text(34523, 8), 3, Run(0, 0), Run(0, 0), 0), // OpenCL_C
+        enumerant(Text(34531, 10), 4, Run(0, 0), Run(0, 0), 0), // OpenCL_CPP
+        enumerant(Text(34541, 4), 5, Run(0, 0), Run(0, 0), 0), // HLSL
+        enumerant(Text(34545, 14), 6, Run(0, 0), Run(0, 0), 0), // CPP_for_OpenCL
+        enumerant(Text(34559, 4), 7, Run(0, 0), Run(0, 0), 0), // SYCL
+        enumerant(Text(34563, 6), 8, Run(0, 0), Run(0, 0), 0), // HERO_C
+        enumerant(Text(34569, 4), 9, Run(0, 0), Run(0, 0), 0), // NZSL
+        enumerant(Text(34573, 4), 10, Run(0, 0), Run(0, 0), 0), // WGSL
+        enumerant(Text(34577, 5), 11, Run(0, 0), Run(0, 0), 0), // Slang
+        enumerant(Text(34582, 3), 12, Run(0, 0), Run(0, 0), 0), // Zig
+        enumerant(Text(34585, 4), 13, Run(0, 0), Run(0, 0), 0), // Rust
     ]),
     kind("ExecutionModel", Category::ValueEnum, &[
-        enumerant("Vertex", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("TessellationControl", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("TessellationEvaluation", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("Geometry", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("Fragment", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("GLCompute", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Kernel", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("TaskNV", 5267, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &[])),
-        enumerant("MeshNV", 5268, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &[])),
-        enumerant("RayGenerationKHR", 5313, &["RayGenerationNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &[])),
-        enumerant("IntersectionKHR", 5314, &["IntersectionNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &[])),
-        enumerant("AnyHitKHR", 5315, &["AnyHitNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &[])),
-        enumerant("ClosestHitKHR", 5316, &["ClosestHitNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &[])),
-        enumerant("MissKHR", 5317, &["MissNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &[])),
-        enumerant("CallableKHR", 5318, &["CallableNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &[])),
-        enumerant("TaskEXT", 5364, &[], &[], &needs(None, None, &[Capability::MeshShadingEXT], &[])),
-        enumerant("MeshEXT", 5365, &[], &[], &needs(None, None, &[Capability::MeshShadingEXT], &[])),
+        enumerant(Text(34589, 6), 0, Run(0, 0), Run(0, 0), 2), // Vertex
+        enumerant(Text(34595, 19), 1, Run(0, 0), Run(0, 0), 165), // TessellationControl
+        enumerant(Text(34614, 22), 2, Run(0, 0), Run(0, 0), 165), // TessellationEvaluation
+        enumerant(Text(34636, 8), 3, Run(0, 0), Run(0, 0), 16), // Geometry
+        enumerant(Text(34644, 8), 4, Run(0, 0), Run(0, 0), 2), // Fragment
+        enumerant(Text(34652, 9), 5, Run(0, 0), Run(0, 0), 2), // GLCompute
+        enumerant(Text(29611, 6), 6, Run(0, 0), Run(0, 0), 3), // Kernel
+        enumerant(Text(34661, 6), 5267, Run(0, 0), Run(0, 0), 166), // TaskNV
+        enumerant(Text(34667, 6), 5268, Run(0, 0), Run(0, 0), 166), // MeshNV
+        enumerant(Text(34673, 16), 5313, Run(25, 1), Run(0, 0), 167), // RayGenerationKHR
+        enumerant(Text(34704, 15), 5314, Run(26, 1), Run(0, 0), 167), // IntersectionKHR
+        enumerant(Text(34733, 9), 5315, Run(27, 1), Run(0, 0), 167), // AnyHitKHR
+        enumerant(Text(34750, 13), 5316, Run(28, 1), Run(0, 0), 167), // ClosestHitKHR
+        enumerant(Text(34775, 7), 5317, Run(29, 1), Run(0, 0), 167), // MissKHR
+        enumerant(Text(34788, 11), 5318, Run(30, 1), Run(0, 0), 167), // CallableKHR
+        enumerant(Text(34809, 7), 5364, Run(0, 0), Run(0, 0), 77), // TaskEXT
+        enumerant(Text(34816, 7), 5365, Run(0, 0), Run(0, 0), 77), // MeshEXT
     ]),
     kind("AddressingModel", Category::ValueEnum, &[
-        enumerant("Logical", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Physical32", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Addresses], &[])),
-        enumerant("Physical64", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Addresses], &[])),
-        enumerant("PhysicalStorageBuffer64", 5348, &["PhysicalStorageBuffer64EXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::PhysicalStorageBufferAddresses], &["SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"])),
+        enumerant(Text(34823, 7), 0, Run(0, 0), Run(0, 0), 0), // Logical
+        enumerant(Text(34830, 10), 1, Run(0, 0), Run(0, 0), 10), // Physical32
+        enumerant(Text(34840, 10), 2, Run(0, 0), Run(0, 0), 10), // Physical64
+        enumerant(Text(34850, 23), 5348, Run(31, 1), Run(0, 0), 168), // PhysicalStorageBuffer64
     ]),
     kind("MemoryModel", Category::ValueEnum, &[
-        enumerant("Simple", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("GLSL450", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("OpenCL", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Vulkan", 3, &["VulkanKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &["SPV_KHR_vulkan_memory_model"])),
+        enumerant(Text(34899, 6), 0, Run(0, 0), Run(0, 0), 2), // Simple
+        enumerant(Text(34905, 7), 1, Run(0, 0), Run(0, 0), 2), // GLSL450
+        enumerant(Text(34912, 6), 2, Run(0, 0), Run(0, 0), 3), // OpenCL
+        enumerant(Text(34918, 6), 3, Run(32, 1), Run(0, 0), 154), // Vulkan
     ]),
     kind("ExecutionMode", Category::ValueEnum, &[
-        enumerant("Invocations", 0, &[], &[one(Kind::LiteralInteger, "Number of <<Invocation,invocations>>")], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("SpacingEqual", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("SpacingFractionalEven", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("SpacingFractionalOdd", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("VertexOrderCw", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("VertexOrderCcw", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("PixelCenterInteger", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("OriginUpperLeft", 7, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("OriginLowerLeft", 8, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("EarlyFragmentTests", 9, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("PointMode", 10, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("Xfb", 11, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::TransformFeedback], &[])),
-        enumerant("DepthReplacing", 12, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("DepthGreater", 14, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("DepthLess", 15, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("DepthUnchanged", 16, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("LocalSize", 17, &[], &[one(Kind::LiteralInteger, "x size"), one(Kind::LiteralInteger, "y size"), one(Kind::LiteralInteger, "z size")], &Availability::ALWAYS),
-        enumerant("LocalSizeHint", 18, &[], &[one(Kind::LiteralInteger, "x size"), one(Kind::LiteralInteger, "y size"), one(Kind::LiteralInteger, "z size")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("InputPoints", 19, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("InputLines", 20, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("InputLinesAdjacency", 21, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("Triangles", 22, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry, Capability::Tessellation], &[])),
-        enumerant("InputTrianglesAdjacency", 23, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("Quads", 24, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("Isolines", 25, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("OutputVertices", 26, &[], &[one(Kind::LiteralInteger, "Vertex count")], &needs(Some(Version::V1_0), None, &[Capability::Geometry, Capability::Tessellation, Capability::MeshShadingNV, Capability::MeshShadingEXT], &[])),
-        enumerant("OutputPoints", 27, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry, Capability::MeshShadingNV, Capability::MeshShadingEXT], &[])),
-        enumerant("OutputLineStrip", 28, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("OutputTriangleStrip", 29, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("VecTypeHint", 30, &[], &[one(Kind::LiteralInteger, "Vector type")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("ContractionOff", 31, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Initializer", 33, &[], &[], &needs(Some(Version::V1_1), None, &[Capability::Kernel], &[])),
-        enumerant("Finalizer", 34, &[], &[], &needs(Some(Version::V1_1), None, &[Capability::Kernel], &[])),
-        enumerant("SubgroupSize", 35, &[], &[one(Kind::LiteralInteger, "Subgroup Size")], &needs(Some(Version::V1_1), None, &[Capability::SubgroupDispatch], &[])),
-        enumerant("SubgroupsPerWorkgroup", 36, &[], &[one(Kind::LiteralInteger, "Subgroups Per Workgroup")], &needs(Some(Version::V1_1), None, &[Capability::SubgroupDispatch], &[])),
-        enumerant("SubgroupsPerWorkgroupId", 37, &[], &[one(Kind::IdRef, "Subgroups Per Workgroup")], &needs(Some(Version::V1_2), None, &[Capability::SubgroupDispatch], &[])),
-        enumerant("LocalSizeId", 38, &[], &[one(Kind::IdRef, "x size"), one(Kind::IdRef, "y size"), one(Kind::IdRef, "z size")], &needs(Some(Version::V1_2), None, &[], &[])),
-        enumerant("LocalSizeHintId", 39, &[], &[one(Kind::IdRef, "x size hint"), one(Kind::IdRef, "y size hint"), one(Kind::IdRef, "z size hint")], &needs(Some(Version::V1_2), None, &[Capability::Kernel], &[])),
-        enumerant("NonCoherentColorAttachmentReadEXT", 4169, &[], &[], &needs(None, None, &[Capability::TileImageColorReadAccessEXT], &[])),
-        enumerant("NonCoherentDepthAttachmentReadEXT", 4170, &[], &[], &needs(None, None, &[Capability::TileImageDepthReadAccessEXT], &[])),
-        enumerant("NonCoherentStencilAttachmentReadEXT", 4171, &[], &[], &needs(None, None, &[Capability::TileImageStencilReadAccessEXT], &[])),
-        enumerant("SubgroupUniformControlFlowKHR", 4421, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_subgroup_uniform_control_flow"])),
-        enumerant("PostDepthCoverage", 4446, &[], &[], &needs(None, None, &[Capability::SampleMaskPostDepthCoverage], &["SPV_KHR_post_depth_coverage"])),
-        enumerant("DenormPreserve", 4459, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(Some(Version::V1_4), None, &[Capability::DenormPreserve], &["SPV_KHR_float_controls"])),
-        enumerant("DenormFlushToZero", 4460, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(Some(Version::V1_4), None, &[Capability::DenormFlushToZero], &["SPV_KHR_float_controls"])),
-        enumerant("SignedZeroInfNanPreserve", 4461, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(Some(Version::V1_4), None, &[Capability::SignedZeroInfNanPreserve], &["SPV_KHR_float_controls"])),
-        enumerant("RoundingModeRTE", 4462, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(Some(Version::V1_4), None, &[Capability::RoundingModeRTE], &["SPV_KHR_float_controls"])),
-        enumerant("RoundingModeRTZ", 4463, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(Some(Version::V1_4), None, &[Capability::RoundingModeRTZ], &["SPV_KHR_float_controls"])),
-        enumerant("NonCoherentTileAttachmentReadQCOM", 4489, &[], &[], &needs(None, None, &[Capability::TileShadingQCOM], &[])),
-        enumerant("TileShadingRateQCOM", 4490, &[], &[one(Kind::LiteralInteger, "x rate"), one(Kind::LiteralInteger, "y rate"), one(Kind::LiteralInteger, "z rate")], &needs(None, None, &[Capability::TileShadingQCOM], &[])),
-        enumerant("EarlyAndLateFragmentTestsAMD", 5017, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_AMD_shader_early_and_late_fragment_tests"])),
-        enumerant("StencilRefReplacingEXT", 5027, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_EXT_shader_stencil_export"])),
-        enumerant("CoalescingAMDX", 5069, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("IsApiEntryAMDX", 5070, &[], &[one(Kind::IdRef, "Is Entry")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("MaxNodeRecursionAMDX", 5071, &[], &[one(Kind::IdRef, "Number of recursions")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("StaticNumWorkgroupsAMDX", 5072, &[], &[one(Kind::IdRef, "x size"), one(Kind::IdRef, "y size"), one(Kind::IdRef, "z size")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("ShaderIndexAMDX", 5073, &[], &[one(Kind::IdRef, "Shader Index")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("MaxNumWorkgroupsAMDX", 5077, &[], &[one(Kind::IdRef, "x size"), one(Kind::IdRef, "y size"), one(Kind::IdRef, "z size")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("StencilRefUnchangedFrontAMD", 5079, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"])),
-        enumerant("StencilRefGreaterFrontAMD", 5080, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"])),
-        enumerant("StencilRefLessFrontAMD", 5081, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"])),
-        enumerant("StencilRefUnchangedBackAMD", 5082, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"])),
-        enumerant("StencilRefGreaterBackAMD", 5083, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"])),
-        enumerant("StencilRefLessBackAMD", 5084, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"])),
-        enumerant("QuadDerivativesKHR", 5088, &[], &[], &needs(None, None, &[Capability::QuadControlKHR], &[])),
-        enumerant("RequireFullQuadsKHR", 5089, &[], &[], &needs(None, None, &[Capability::QuadControlKHR], &[])),
-        enumerant("SharesInputWithAMDX", 5102, &[], &[one(Kind::IdRef, "Node Name"), one(Kind::IdRef, "Shader Index")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("ArithmeticPoisonKHR", 5157, &[], &[], &needs(None, None, &[Capability::PoisonFreezeKHR], &[])),
-        enumerant("OutputLinesEXT", 5269, &["OutputLinesNV"], &[], &needs(None, None, &[Capability::MeshShadingNV, Capability::MeshShadingEXT], &["SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"])),
-        enumerant("OutputPrimitivesEXT", 5270, &["OutputPrimitivesNV"], &[one(Kind::LiteralInteger, "Primitive count")], &needs(None, None, &[Capability::MeshShadingNV, Capability::MeshShadingEXT], &["SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"])),
-        enumerant("DerivativeGroupQuadsKHR", 5289, &["DerivativeGroupQuadsNV"], &[], &needs(None, None, &[Capability::ComputeDerivativeGroupQuadsKHR], &["SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"])),
-        enumerant("DerivativeGroupLinearKHR", 5290, &["DerivativeGroupLinearNV"], &[], &needs(None, None, &[Capability::ComputeDerivativeGroupLinearKHR], &["SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"])),
-        enumerant("OutputTrianglesEXT", 5298, &["OutputTrianglesNV"], &[], &needs(None, None, &[Capability::MeshShadingNV, Capability::MeshShadingEXT], &["SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"])),
-        enumerant("PixelInterlockOrderedEXT", 5366, &[], &[], &needs(None, None, &[Capability::FragmentShaderPixelInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("PixelInterlockUnorderedEXT", 5367, &[], &[], &needs(None, None, &[Capability::FragmentShaderPixelInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("SampleInterlockOrderedEXT", 5368, &[], &[], &needs(None, None, &[Capability::FragmentShaderSampleInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("SampleInterlockUnorderedEXT", 5369, &[], &[], &needs(None, None, &[Capability::FragmentShaderSampleInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("ShadingRateInterlockOrderedEXT", 5370, &[], &[], &needs(None, None, &[Capability::FragmentShaderShadingRateInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("ShadingRateInterlockUnorderedEXT", 5371, &[], &[], &needs(None, None, &[Capability::FragmentShaderShadingRateInterlockEXT], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("Shader64BitIndexingEXT", 5427, &[], &[], &needs(None, None, &[Capability::Shader64BitIndexingEXT], &[])),
-        enumerant("SharedLocalMemorySizeINTEL", 5618, &[], &[one(Kind::LiteralInteger, "Size")], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("RoundingModeRTPINTEL", 5620, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(None, None, &[Capability::RoundToInfinityINTEL], &[])),
-        enumerant("RoundingModeRTNINTEL", 5621, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(None, None, &[Capability::RoundToInfinityINTEL], &[])),
-        enumerant("FloatingPointModeALTINTEL", 5622, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(None, None, &[Capability::RoundToInfinityINTEL], &[])),
-        enumerant("FloatingPointModeIEEEINTEL", 5623, &[], &[one(Kind::LiteralInteger, "Target Width")], &needs(None, None, &[Capability::RoundToInfinityINTEL], &[])),
-        enumerant("MaxWorkgroupSizeINTEL", 5893, &[], &[one(Kind::LiteralInteger, "max_x_size"), one(Kind::LiteralInteger, "max_y_size"), one(Kind::LiteralInteger, "max_z_size")], &needs(None, None, &[Capability::KernelAttributesINTEL], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("MaxWorkDimINTEL", 5894, &[], &[one(Kind::LiteralInteger, "max_dimensions")], &needs(None, None, &[Capability::KernelAttributesINTEL], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("NoGlobalOffsetINTEL", 5895, &[], &[], &needs(None, None, &[Capability::KernelAttributesINTEL], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("NumSIMDWorkitemsINTEL", 5896, &[], &[one(Kind::LiteralInteger, "vector_width")], &needs(None, None, &[Capability::FPGAKernelAttributesINTEL], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("SchedulerTargetFmaxMhzINTEL", 5903, &[], &[one(Kind::LiteralInteger, "target_fmax")], &needs(None, None, &[Capability::FPGAKernelAttributesINTEL], &[])),
-        enumerant("MaximallyReconvergesKHR", 6023, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_maximal_reconvergence"])),
-        enumerant("FPFastMathDefault", 6028, &[], &[one(Kind::IdRef, "Target Type"), one(Kind::IdRef, "Fast-Math Mode")], &needs(None, None, &[Capability::FloatControls2], &[])),
-        enumerant("StreamingInterfaceINTEL", 6154, &[], &[one(Kind::LiteralInteger, "StallFreeReturn")], &needs(None, None, &[Capability::FPGAKernelAttributesINTEL], &[])),
-        enumerant("RegisterMapInterfaceINTEL", 6160, &[], &[one(Kind::LiteralInteger, "WaitForDoneWrite")], &needs(None, None, &[Capability::FPGAKernelAttributesv2INTEL], &[])),
-        enumerant("NamedBarrierCountINTEL", 6417, &[], &[one(Kind::LiteralInteger, "Barrier Count")], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("MaximumRegistersINTEL", 6461, &[], &[one(Kind::LiteralInteger, "Number of Registers")], &needs(None, None, &[Capability::RegisterLimitsINTEL], &[])),
-        enumerant("MaximumRegistersIdINTEL", 6462, &[], &[one(Kind::IdRef, "Number of Registers")], &needs(None, None, &[Capability::RegisterLimitsINTEL], &[])),
-        enumerant("NamedMaximumRegistersINTEL", 6463, &[], &[one(Kind::NamedMaximumNumberOfRegisters, "Named Maximum Number of Registers")], &needs(None, None, &[Capability::RegisterLimitsINTEL], &[])),
+        enumerant(Text(34933, 11), 0, Run(0, 0), Run(2515, 1), 16), // Invocations
+        enumerant(Text(34980, 12), 1, Run(0, 0), Run(0, 0), 165), // SpacingEqual
+        enumerant(Text(34992, 21), 2, Run(0, 0), Run(0, 0), 165), // SpacingFractionalEven
+        enumerant(Text(35013, 20), 3, Run(0, 0), Run(0, 0), 165), // SpacingFractionalOdd
+        enumerant(Text(35033, 13), 4, Run(0, 0), Run(0, 0), 165), // VertexOrderCw
+        enumerant(Text(35046, 14), 5, Run(0, 0), Run(0, 0), 165), // VertexOrderCcw
+        enumerant(Text(35060, 18), 6, Run(0, 0), Run(0, 0), 2), // PixelCenterInteger
+        enumerant(Text(35078, 15), 7, Run(0, 0), Run(0, 0), 2), // OriginUpperLeft
+        enumerant(Text(35093, 15), 8, Run(0, 0), Run(0, 0), 2), // OriginLowerLeft
+        enumerant(Text(35108, 18), 9, Run(0, 0), Run(0, 0), 2), // EarlyFragmentTests
+        enumerant(Text(35126, 9), 10, Run(0, 0), Run(0, 0), 165), // PointMode
+        enumerant(Text(35135, 3), 11, Run(0, 0), Run(0, 0), 169), // Xfb
+        enumerant(Text(35138, 14), 12, Run(0, 0), Run(0, 0), 2), // DepthReplacing
+        enumerant(Text(35152, 12), 14, Run(0, 0), Run(0, 0), 2), // DepthGreater
+        enumerant(Text(35164, 9), 15, Run(0, 0), Run(0, 0), 2), // DepthLess
+        enumerant(Text(35173, 14), 16, Run(0, 0), Run(0, 0), 2), // DepthUnchanged
+        enumerant(Text(35187, 9), 17, Run(0, 0), Run(2516, 3), 0), // LocalSize
+        enumerant(Text(35214, 13), 18, Run(0, 0), Run(2516, 3), 3), // LocalSizeHint
+        enumerant(Text(35227, 11), 19, Run(0, 0), Run(0, 0), 16), // InputPoints
+        enumerant(Text(35238, 10), 20, Run(0, 0), Run(0, 0), 16), // InputLines
+        enumerant(Text(35248, 19), 21, Run(0, 0), Run(0, 0), 16), // InputLinesAdjacency
+        enumerant(Text(35267, 9), 22, Run(0, 0), Run(0, 0), 170), // Triangles
+        enumerant(Text(35276, 23), 23, Run(0, 0), Run(0, 0), 16), // InputTrianglesAdjacency
+        enumerant(Text(35299, 5), 24, Run(0, 0), Run(0, 0), 165), // Quads
+        enumerant(Text(35304, 8), 25, Run(0, 0), Run(0, 0), 165), // Isolines
+        enumerant(Text(35312, 14), 26, Run(0, 0), Run(2519, 1), 171), // OutputVertices
+        enumerant(Text(35338, 12), 27, Run(0, 0), Run(0, 0), 172), // OutputPoints
+        enumerant(Text(35350, 15), 28, Run(0, 0), Run(0, 0), 16), // OutputLineStrip
+        enumerant(Text(35365, 19), 29, Run(0, 0), Run(0, 0), 16), // OutputTriangleStrip
+        enumerant(Text(35384, 11), 30, Run(0, 0), Run(2520, 1), 3), // VecTypeHint
+        enumerant(Text(35406, 14), 31, Run(0, 0), Run(0, 0), 3), // ContractionOff
+        enumerant(Text(1267, 11), 33, Run(0, 0), Run(0, 0), 173), // Initializer
+        enumerant(Text(35420, 9), 34, Run(0, 0), Run(0, 0), 173), // Finalizer
+        enumerant(Text(35429, 12), 35, Run(0, 0), Run(2521, 1), 24), // SubgroupSize
+        enumerant(Text(35454, 21), 36, Run(0, 0), Run(2522, 1), 24), // SubgroupsPerWorkgroup
+        enumerant(Text(35498, 23), 37, Run(0, 0), Run(2523, 1), 174), // SubgroupsPerWorkgroupId
+        enumerant(Text(35521, 11), 38, Run(0, 0), Run(2524, 3), 27), // LocalSizeId
+        enumerant(Text(35532, 15), 39, Run(0, 0), Run(2527, 3), 175), // LocalSizeHintId
+        enumerant(Text(35580, 33), 4169, Run(0, 0), Run(0, 0), 38), // NonCoherentColorAttachmentReadEXT
+        enumerant(Text(35613, 33), 4170, Run(0, 0), Run(0, 0), 39), // NonCoherentDepthAttachmentReadEXT
+        enumerant(Text(35646, 35), 4171, Run(0, 0), Run(0, 0), 40), // NonCoherentStencilAttachmentReadEXT
+        enumerant(Text(35681, 29), 4421, Run(0, 0), Run(0, 0), 176), // SubgroupUniformControlFlowKHR
+        enumerant(Text(35710, 17), 4446, Run(0, 0), Run(0, 0), 177), // PostDepthCoverage
+        enumerant(Text(35727, 14), 4459, Run(0, 0), Run(2530, 1), 178), // DenormPreserve
+        enumerant(Text(35753, 17), 4460, Run(0, 0), Run(2530, 1), 179), // DenormFlushToZero
+        enumerant(Text(35770, 24), 4461, Run(0, 0), Run(2530, 1), 180), // SignedZeroInfNanPreserve
+        enumerant(Text(35794, 15), 4462, Run(0, 0), Run(2530, 1), 181), // RoundingModeRTE
+        enumerant(Text(35809, 15), 4463, Run(0, 0), Run(2530, 1), 182), // RoundingModeRTZ
+        enumerant(Text(35824, 33), 4489, Run(0, 0), Run(0, 0), 183), // NonCoherentTileAttachmentReadQCOM
+        enumerant(Text(35857, 19), 4490, Run(0, 0), Run(2531, 3), 183), // TileShadingRateQCOM
+        enumerant(Text(35894, 28), 5017, Run(0, 0), Run(0, 0), 184), // EarlyAndLateFragmentTestsAMD
+        enumerant(Text(35922, 22), 5027, Run(0, 0), Run(0, 0), 185), // StencilRefReplacingEXT
+        enumerant(Text(35944, 14), 5069, Run(0, 0), Run(0, 0), 64), // CoalescingAMDX
+        enumerant(Text(35958, 14), 5070, Run(0, 0), Run(2534, 1), 64), // IsApiEntryAMDX
+        enumerant(Text(35980, 20), 5071, Run(0, 0), Run(2535, 1), 64), // MaxNodeRecursionAMDX
+        enumerant(Text(36020, 23), 5072, Run(0, 0), Run(2524, 3), 64), // StaticNumWorkgroupsAMDX
+        enumerant(Text(36043, 15), 5073, Run(0, 0), Run(2536, 1), 64), // ShaderIndexAMDX
+        enumerant(Text(36070, 20), 5077, Run(0, 0), Run(2524, 3), 64), // MaxNumWorkgroupsAMDX
+        enumerant(Text(36090, 27), 5079, Run(0, 0), Run(0, 0), 186), // StencilRefUnchangedFrontAMD
+        enumerant(Text(36117, 25), 5080, Run(0, 0), Run(0, 0), 186), // StencilRefGreaterFrontAMD
+        enumerant(Text(36142, 22), 5081, Run(0, 0), Run(0, 0), 186), // StencilRefLessFrontAMD
+        enumerant(Text(36164, 26), 5082, Run(0, 0), Run(0, 0), 186), // StencilRefUnchangedBackAMD
+        enumerant(Text(36190, 24), 5083, Run(0, 0), Run(0, 0), 186), // StencilRefGreaterBackAMD
+        enumerant(Text(36214, 21), 5084, Run(0, 0), Run(0, 0), 186), // StencilRefLessBackAMD
+        enumerant(Text(36235, 18), 5088, Run(0, 0), Run(0, 0), 65), // QuadDerivativesKHR
+        enumerant(Text(36253, 19), 5089, Run(0, 0), Run(0, 0), 65), // RequireFullQuadsKHR
+        enumerant(Text(36272, 19), 5102, Run(0, 0), Run(2537, 2), 64), // SharesInputWithAMDX
+        enumerant(Text(36300, 19), 5157, Run(0, 0), Run(0, 0), 69), // ArithmeticPoisonKHR
+        enumerant(Text(36319, 14), 5269, Run(33, 1), Run(0, 0), 187), // OutputLinesEXT
+        enumerant(Text(36346, 19), 5270, Run(34, 1), Run(2539, 1), 187), // OutputPrimitivesEXT
+        enumerant(Text(36398, 23), 5289, Run(35, 1), Run(0, 0), 188), // DerivativeGroupQuadsKHR
+        enumerant(Text(36443, 24), 5290, Run(36, 1), Run(0, 0), 189), // DerivativeGroupLinearKHR
+        enumerant(Text(36490, 18), 5298, Run(37, 1), Run(0, 0), 187), // OutputTrianglesEXT
+        enumerant(Text(36525, 24), 5366, Run(0, 0), Run(0, 0), 190), // PixelInterlockOrderedEXT
+        enumerant(Text(36549, 26), 5367, Run(0, 0), Run(0, 0), 190), // PixelInterlockUnorderedEXT
+        enumerant(Text(36575, 25), 5368, Run(0, 0), Run(0, 0), 191), // SampleInterlockOrderedEXT
+        enumerant(Text(36600, 27), 5369, Run(0, 0), Run(0, 0), 191), // SampleInterlockUnorderedEXT
+        enumerant(Text(36627, 30), 5370, Run(0, 0), Run(0, 0), 192), // ShadingRateInterlockOrderedEXT
+        enumerant(Text(36657, 32), 5371, Run(0, 0), Run(0, 0), 192), // ShadingRateInterlockUnorderedEXT
+        enumerant(Text(36689, 22), 5427, Run(0, 0), Run(0, 0), 193), // Shader64BitIndexingEXT
+        enumerant(Text(36711, 26), 5618, Run(0, 0), Run(2540, 1), 123), // SharedLocalMemorySizeINTEL
+        enumerant(Text(36737, 20), 5620, Run(0, 0), Run(2530, 1), 194), // RoundingModeRTPINTEL
+        enumerant(Text(36757, 20), 5621, Run(0, 0), Run(2530, 1), 194), // RoundingModeRTNINTEL
+        enumerant(Text(36777, 25), 5622, Run(0, 0), Run(2530, 1), 194), // FloatingPointModeALTINTEL
+        enumerant(Text(36802, 26), 5623, Run(0, 0), Run(2530, 1), 194), // FloatingPointModeIEEEINTEL
+        enumerant(Text(36828, 21), 5893, Run(0, 0), Run(2541, 3), 195), // MaxWorkgroupSizeINTEL
+        enumerant(Text(36879, 15), 5894, Run(0, 0), Run(2544, 1), 195), // MaxWorkDimINTEL
+        enumerant(Text(36908, 19), 5895, Run(0, 0), Run(0, 0), 195), // NoGlobalOffsetINTEL
+        enumerant(Text(36927, 21), 5896, Run(0, 0), Run(2545, 1), 196), // NumSIMDWorkitemsINTEL
+        enumerant(Text(36960, 27), 5903, Run(0, 0), Run(2546, 1), 197), // SchedulerTargetFmaxMhzINTEL
+        enumerant(Text(36998, 23), 6023, Run(0, 0), Run(0, 0), 198), // MaximallyReconvergesKHR
+        enumerant(Text(37021, 17), 6028, Run(0, 0), Run(2547, 2), 157), // FPFastMathDefault
+        enumerant(Text(37063, 23), 6154, Run(0, 0), Run(2549, 1), 197), // StreamingInterfaceINTEL
+        enumerant(Text(37101, 25), 6160, Run(0, 0), Run(2550, 1), 199), // RegisterMapInterfaceINTEL
+        enumerant(Text(37142, 22), 6417, Run(0, 0), Run(2551, 1), 123), // NamedBarrierCountINTEL
+        enumerant(Text(37177, 21), 6461, Run(0, 0), Run(2552, 1), 200), // MaximumRegistersINTEL
+        enumerant(Text(37217, 23), 6462, Run(0, 0), Run(2553, 1), 200), // MaximumRegistersIdINTEL
+        enumerant(Text(37240, 26), 6463, Run(0, 0), Run(2554, 1), 200), // NamedMaximumRegistersINTEL
     ]),
     kind("StorageClass", Category::ValueEnum, &[
-        enumerant("UniformConstant", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Input", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Uniform", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Output", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Workgroup", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("CrossWorkgroup", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Private", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::VectorComputeINTEL], &[])),
-        enumerant("Function", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("Generic", 8, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::GenericPointer], &[])),
-        enumerant("PushConstant", 9, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("AtomicCounter", 10, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::AtomicStorage], &[])),
-        enumerant("Image", 11, &[], &[], &Availability::ALWAYS),
-        enumerant("StorageBuffer", 12, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::Shader], &["SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers"])),
-        enumerant("TileImageEXT", 4172, &[], &[], &needs(None, None, &[Capability::TileImageColorReadAccessEXT], &[])),
-        enumerant("TileAttachmentQCOM", 4491, &[], &[], &needs(None, None, &[Capability::TileShadingQCOM], &[])),
-        enumerant("NodePayloadAMDX", 5068, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("CallableDataKHR", 5328, &["CallableDataNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("IncomingCallableDataKHR", 5329, &["IncomingCallableDataNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("RayPayloadKHR", 5338, &["RayPayloadNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("HitAttributeKHR", 5339, &["HitAttributeNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("IncomingRayPayloadKHR", 5342, &["IncomingRayPayloadNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("ShaderRecordBufferKHR", 5343, &["ShaderRecordBufferNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("PhysicalStorageBuffer", 5349, &["PhysicalStorageBufferEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::PhysicalStorageBufferAddresses], &["SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"])),
-        enumerant("HitObjectAttributeNV", 5385, &[], &[], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-        enumerant("TaskPayloadWorkgroupEXT", 5402, &[], &[], &needs(Some(Version::V1_4), None, &[Capability::MeshShadingEXT], &["SPV_EXT_mesh_shader"])),
-        enumerant("HitObjectAttributeEXT", 5411, &[], &[], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-        enumerant("CodeSectionINTEL", 5605, &[], &[], &needs(None, None, &[Capability::FunctionPointersINTEL], &["SPV_INTEL_function_pointers"])),
-        enumerant("DeviceOnlyALTERA", 5936, &["DeviceOnlyINTEL"], &[], &needs(None, None, &[Capability::USMStorageClassesALTERA], &[])),
-        enumerant("HostOnlyALTERA", 5937, &["HostOnlyINTEL"], &[], &needs(None, None, &[Capability::USMStorageClassesALTERA], &[])),
+        enumerant(Text(37299, 15), 0, Run(0, 0), Run(0, 0), 0), // UniformConstant
+        enumerant(Text(11491, 5), 1, Run(0, 0), Run(0, 0), 0), // Input
+        enumerant(Text(37314, 7), 2, Run(0, 0), Run(0, 0), 2), // Uniform
+        enumerant(Text(37321, 6), 3, Run(0, 0), Run(0, 0), 2), // Output
+        enumerant(Text(37327, 9), 4, Run(0, 0), Run(0, 0), 0), // Workgroup
+        enumerant(Text(37336, 14), 5, Run(0, 0), Run(0, 0), 0), // CrossWorkgroup
+        enumerant(Text(37350, 7), 6, Run(0, 0), Run(0, 0), 201), // Private
+        enumerant(Text(1157, 8), 7, Run(0, 0), Run(0, 0), 0), // Function
+        enumerant(Text(37357, 7), 8, Run(0, 0), Run(0, 0), 202), // Generic
+        enumerant(Text(37364, 12), 9, Run(0, 0), Run(0, 0), 2), // PushConstant
+        enumerant(Text(37376, 13), 10, Run(0, 0), Run(0, 0), 160), // AtomicCounter
+        enumerant(Text(1297, 5), 11, Run(0, 0), Run(0, 0), 0), // Image
+        enumerant(Text(37389, 13), 12, Run(0, 0), Run(0, 0), 203), // StorageBuffer
+        enumerant(Text(37402, 12), 4172, Run(0, 0), Run(0, 0), 38), // TileImageEXT
+        enumerant(Text(37414, 18), 4491, Run(0, 0), Run(0, 0), 183), // TileAttachmentQCOM
+        enumerant(Text(37432, 15), 5068, Run(0, 0), Run(0, 0), 64), // NodePayloadAMDX
+        enumerant(Text(37447, 15), 5328, Run(38, 1), Run(0, 0), 83), // CallableDataKHR
+        enumerant(Text(37476, 23), 5329, Run(39, 1), Run(0, 0), 83), // IncomingCallableDataKHR
+        enumerant(Text(37521, 13), 5338, Run(40, 1), Run(0, 0), 83), // RayPayloadKHR
+        enumerant(Text(37546, 15), 5339, Run(41, 1), Run(0, 0), 83), // HitAttributeKHR
+        enumerant(Text(37575, 21), 5342, Run(42, 1), Run(0, 0), 83), // IncomingRayPayloadKHR
+        enumerant(Text(37616, 21), 5343, Run(43, 1), Run(0, 0), 83), // ShaderRecordBufferKHR
+        enumerant(Text(37657, 21), 5349, Run(44, 1), Run(0, 0), 168), // PhysicalStorageBuffer
+        enumerant(Text(37702, 20), 5385, Run(0, 0), Run(0, 0), 71), // HitObjectAttributeNV
+        enumerant(Text(37722, 23), 5402, Run(0, 0), Run(0, 0), 204), // TaskPayloadWorkgroupEXT
+        enumerant(Text(37745, 21), 5411, Run(0, 0), Run(0, 0), 81), // HitObjectAttributeEXT
+        enumerant(Text(37766, 16), 5605, Run(0, 0), Run(0, 0), 106), // CodeSectionINTEL
+        enumerant(Text(37782, 16), 5936, Run(45, 1), Run(0, 0), 119), // DeviceOnlyALTERA
+        enumerant(Text(37813, 14), 5937, Run(46, 1), Run(0, 0), 119), // HostOnlyALTERA
     ]),
     kind("Dim", Category::ValueEnum, &[
-        enumerant("1D", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Sampled1D], &[])),
-        enumerant("2D", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("3D", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Cube", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rect", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampledRect], &[])),
-        enumerant("Buffer", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampledBuffer], &[])),
-        enumerant("SubpassData", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::InputAttachment], &[])),
-        enumerant("TileImageDataEXT", 4173, &[], &[], &needs(None, None, &[Capability::TileImageColorReadAccessEXT], &[])),
+        enumerant(Text(37840, 2), 0, Run(0, 0), Run(0, 0), 205), // 1D
+        enumerant(Text(37842, 2), 1, Run(0, 0), Run(0, 0), 0), // 2D
+        enumerant(Text(37844, 2), 2, Run(0, 0), Run(0, 0), 0), // 3D
+        enumerant(Text(37846, 4), 3, Run(0, 0), Run(0, 0), 2), // Cube
+        enumerant(Text(37850, 4), 4, Run(0, 0), Run(0, 0), 206), // Rect
+        enumerant(Text(10106, 6), 5, Run(0, 0), Run(0, 0), 207), // Buffer
+        enumerant(Text(37854, 11), 6, Run(0, 0), Run(0, 0), 208), // SubpassData
+        enumerant(Text(37865, 16), 4173, Run(0, 0), Run(0, 0), 38), // TileImageDataEXT
     ]),
     kind("SamplerAddressingMode", Category::ValueEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("ClampToEdge", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Clamp", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Repeat", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("RepeatMirrored", 4, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(37881, 11), 1, Run(0, 0), Run(0, 0), 0), // ClampToEdge
+        enumerant(Text(37892, 5), 2, Run(0, 0), Run(0, 0), 0), // Clamp
+        enumerant(Text(37897, 6), 3, Run(0, 0), Run(0, 0), 0), // Repeat
+        enumerant(Text(37903, 14), 4, Run(0, 0), Run(0, 0), 0), // RepeatMirrored
     ]),
     kind("SamplerFilterMode", Category::ValueEnum, &[
-        enumerant("Nearest", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Linear", 1, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(37917, 7), 0, Run(0, 0), Run(0, 0), 0), // Nearest
+        enumerant(Text(37924, 6), 1, Run(0, 0), Run(0, 0), 0), // Linear
     ]),
     kind("ImageFormat", Category::ValueEnum, &[
-        enumerant("Unknown", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Rgba32f", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba16f", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("R32f", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba8", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba8Snorm", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rg32f", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg16f", 7, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R11fG11fB10f", 8, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R16f", 9, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rgba16", 10, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rgb10A2", 11, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg16", 12, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg8", 13, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R16", 14, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R8", 15, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rgba16Snorm", 16, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg16Snorm", 17, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg8Snorm", 18, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R16Snorm", 19, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R8Snorm", 20, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rgba32i", 21, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba16i", 22, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba8i", 23, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("R32i", 24, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rg32i", 25, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg16i", 26, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg8i", 27, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R16i", 28, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R8i", 29, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rgba32ui", 30, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba16ui", 31, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgba8ui", 32, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("R32ui", 33, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Rgb10a2ui", 34, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg32ui", 35, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg16ui", 36, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("Rg8ui", 37, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R16ui", 38, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R8ui", 39, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::StorageImageExtendedFormats], &[])),
-        enumerant("R64ui", 40, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Int64ImageEXT], &[])),
-        enumerant("R64i", 41, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Int64ImageEXT], &[])),
+        enumerant(Text(34508, 7), 0, Run(0, 0), Run(0, 0), 0), // Unknown
+        enumerant(Text(37930, 7), 1, Run(0, 0), Run(0, 0), 2), // Rgba32f
+        enumerant(Text(37937, 7), 2, Run(0, 0), Run(0, 0), 2), // Rgba16f
+        enumerant(Text(37944, 4), 3, Run(0, 0), Run(0, 0), 2), // R32f
+        enumerant(Text(37948, 5), 4, Run(0, 0), Run(0, 0), 2), // Rgba8
+        enumerant(Text(37953, 10), 5, Run(0, 0), Run(0, 0), 2), // Rgba8Snorm
+        enumerant(Text(37963, 5), 6, Run(0, 0), Run(0, 0), 209), // Rg32f
+        enumerant(Text(37968, 5), 7, Run(0, 0), Run(0, 0), 209), // Rg16f
+        enumerant(Text(37973, 12), 8, Run(0, 0), Run(0, 0), 209), // R11fG11fB10f
+        enumerant(Text(37985, 4), 9, Run(0, 0), Run(0, 0), 209), // R16f
+        enumerant(Text(37989, 6), 10, Run(0, 0), Run(0, 0), 209), // Rgba16
+        enumerant(Text(37995, 7), 11, Run(0, 0), Run(0, 0), 209), // Rgb10A2
+        enumerant(Text(38002, 4), 12, Run(0, 0), Run(0, 0), 209), // Rg16
+        enumerant(Text(38006, 3), 13, Run(0, 0), Run(0, 0), 209), // Rg8
+        enumerant(Text(38009, 3), 14, Run(0, 0), Run(0, 0), 209), // R16
+        enumerant(Text(38012, 2), 15, Run(0, 0), Run(0, 0), 209), // R8
+        enumerant(Text(38014, 11), 16, Run(0, 0), Run(0, 0), 209), // Rgba16Snorm
+        enumerant(Text(38025, 9), 17, Run(0, 0), Run(0, 0), 209), // Rg16Snorm
+        enumerant(Text(38034, 8), 18, Run(0, 0), Run(0, 0), 209), // Rg8Snorm
+        enumerant(Text(38042, 8), 19, Run(0, 0), Run(0, 0), 209), // R16Snorm
+        enumerant(Text(38050, 7), 20, Run(0, 0), Run(0, 0), 209), // R8Snorm
+        enumerant(Text(38057, 7), 21, Run(0, 0), Run(0, 0), 2), // Rgba32i
+        enumerant(Text(38064, 7), 22, Run(0, 0), Run(0, 0), 2), // Rgba16i
+        enumerant(Text(38071, 6), 23, Run(0, 0), Run(0, 0), 2), // Rgba8i
+        enumerant(Text(38077, 4), 24, Run(0, 0), Run(0, 0), 2), // R32i
+        enumerant(Text(38081, 5), 25, Run(0, 0), Run(0, 0), 209), // Rg32i
+        enumerant(Text(38086, 5), 26, Run(0, 0), Run(0, 0), 209), // Rg16i
+        enumerant(Text(38091, 4), 27, Run(0, 0), Run(0, 0), 209), // Rg8i
+        enumerant(Text(38095, 4), 28, Run(0, 0), Run(0, 0), 209), // R16i
+        enumerant(Text(38099, 3), 29, Run(0, 0), Run(0, 0), 209), // R8i
+        enumerant(Text(38102, 8), 30, Run(0, 0), Run(0, 0), 2), // Rgba32ui
+        enumerant(Text(38110, 8), 31, Run(0, 0), Run(0, 0), 2), // Rgba16ui
+        enumerant(Text(38118, 7), 32, Run(0, 0), Run(0, 0), 2), // Rgba8ui
+        enumerant(Text(38125, 5), 33, Run(0, 0), Run(0, 0), 2), // R32ui
+        enumerant(Text(38130, 9), 34, Run(0, 0), Run(0, 0), 209), // Rgb10a2ui
+        enumerant(Text(38139, 6), 35, Run(0, 0), Run(0, 0), 209), // Rg32ui
+        enumerant(Text(38145, 6), 36, Run(0, 0), Run(0, 0), 209), // Rg16ui
+        enumerant(Text(38151, 5), 37, Run(0, 0), Run(0, 0), 209), // Rg8ui
+        enumerant(Text(38156, 5), 38, Run(0, 0), Run(0, 0), 209), // R16ui
+        enumerant(Text(38161, 4), 39, Run(0, 0), Run(0, 0), 209), // R8ui
+        enumerant(Text(38165, 5), 40, Run(0, 0), Run(0, 0), 210), // R64ui
+        enumerant(Text(38170, 4), 41, Run(0, 0), Run(0, 0), 210), // R64i
     ]),
     kind("ImageChannelOrder", Category::ValueEnum, &[
-        enumerant("R", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("A", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("RG", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("RA", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("RGB", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("RGBA", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("BGRA", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("ARGB", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("Intensity", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("Luminance", 9, &[], &[], &Availability::ALWAYS),
-        enumerant("Rx", 10, &[], &[], &Availability::ALWAYS),
-        enumerant("RGx", 11, &[], &[], &Availability::ALWAYS),
-        enumerant("RGBx", 12, &[], &[], &Availability::ALWAYS),
-        enumerant("Depth", 13, &[], &[], &Availability::ALWAYS),
-        enumerant("DepthStencil", 14, &[], &[], &Availability::ALWAYS),
-        enumerant("sRGB", 15, &[], &[], &Availability::ALWAYS),
-        enumerant("sRGBx", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("sRGBA", 17, &[], &[], &Availability::ALWAYS),
-        enumerant("sBGRA", 18, &[], &[], &Availability::ALWAYS),
-        enumerant("ABGR", 19, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(38174, 1), 0, Run(0, 0), Run(0, 0), 0), // R
+        enumerant(Text(8597, 1), 1, Run(0, 0), Run(0, 0), 0), // A
+        enumerant(Text(38175, 2), 2, Run(0, 0), Run(0, 0), 0), // RG
+        enumerant(Text(38177, 2), 3, Run(0, 0), Run(0, 0), 0), // RA
+        enumerant(Text(38179, 3), 4, Run(0, 0), Run(0, 0), 0), // RGB
+        enumerant(Text(38182, 4), 5, Run(0, 0), Run(0, 0), 0), // RGBA
+        enumerant(Text(38186, 4), 6, Run(0, 0), Run(0, 0), 0), // BGRA
+        enumerant(Text(38190, 4), 7, Run(0, 0), Run(0, 0), 0), // ARGB
+        enumerant(Text(38194, 9), 8, Run(0, 0), Run(0, 0), 0), // Intensity
+        enumerant(Text(38203, 9), 9, Run(0, 0), Run(0, 0), 0), // Luminance
+        enumerant(Text(38212, 2), 10, Run(0, 0), Run(0, 0), 0), // Rx
+        enumerant(Text(38214, 3), 11, Run(0, 0), Run(0, 0), 0), // RGx
+        enumerant(Text(38217, 4), 12, Run(0, 0), Run(0, 0), 0), // RGBx
+        enumerant(Text(547, 5), 13, Run(0, 0), Run(0, 0), 0), // Depth
+        enumerant(Text(38221, 12), 14, Run(0, 0), Run(0, 0), 0), // DepthStencil
+        enumerant(Text(38233, 4), 15, Run(0, 0), Run(0, 0), 0), // sRGB
+        enumerant(Text(38237, 5), 16, Run(0, 0), Run(0, 0), 0), // sRGBx
+        enumerant(Text(38242, 5), 17, Run(0, 0), Run(0, 0), 0), // sRGBA
+        enumerant(Text(38247, 5), 18, Run(0, 0), Run(0, 0), 0), // sBGRA
+        enumerant(Text(38252, 4), 19, Run(0, 0), Run(0, 0), 0), // ABGR
     ]),
     kind("ImageChannelDataType", Category::ValueEnum, &[
-        enumerant("SnormInt8", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("SnormInt16", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt8", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt16", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormShort565", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormShort555", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt101010", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("SignedInt8", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("SignedInt16", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("SignedInt32", 9, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedInt8", 10, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedInt16", 11, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedInt32", 12, &[], &[], &Availability::ALWAYS),
-        enumerant("HalfFloat", 13, &[], &[], &Availability::ALWAYS),
-        enumerant("Float", 14, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt24", 15, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt101010_2", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt10X6EXT", 17, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedIntRaw10EXT", 19, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedIntRaw12EXT", 20, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt2_101010EXT", 21, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedInt10X6EXT", 22, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedInt12X4EXT", 23, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedInt14X2EXT", 24, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt12X4EXT", 25, &[], &[], &Availability::ALWAYS),
-        enumerant("UnormInt14X2EXT", 26, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(38256, 9), 0, Run(0, 0), Run(0, 0), 0), // SnormInt8
+        enumerant(Text(38265, 10), 1, Run(0, 0), Run(0, 0), 0), // SnormInt16
+        enumerant(Text(38275, 9), 2, Run(0, 0), Run(0, 0), 0), // UnormInt8
+        enumerant(Text(38284, 10), 3, Run(0, 0), Run(0, 0), 0), // UnormInt16
+        enumerant(Text(38294, 13), 4, Run(0, 0), Run(0, 0), 0), // UnormShort565
+        enumerant(Text(38307, 13), 5, Run(0, 0), Run(0, 0), 0), // UnormShort555
+        enumerant(Text(38320, 14), 6, Run(0, 0), Run(0, 0), 0), // UnormInt101010
+        enumerant(Text(38334, 10), 7, Run(0, 0), Run(0, 0), 0), // SignedInt8
+        enumerant(Text(38344, 11), 8, Run(0, 0), Run(0, 0), 0), // SignedInt16
+        enumerant(Text(38355, 11), 9, Run(0, 0), Run(0, 0), 0), // SignedInt32
+        enumerant(Text(38366, 12), 10, Run(0, 0), Run(0, 0), 0), // UnsignedInt8
+        enumerant(Text(38378, 13), 11, Run(0, 0), Run(0, 0), 0), // UnsignedInt16
+        enumerant(Text(38391, 13), 12, Run(0, 0), Run(0, 0), 0), // UnsignedInt32
+        enumerant(Text(38404, 9), 13, Run(0, 0), Run(0, 0), 0), // HalfFloat
+        enumerant(Text(38413, 5), 14, Run(0, 0), Run(0, 0), 0), // Float
+        enumerant(Text(38418, 10), 15, Run(0, 0), Run(0, 0), 0), // UnormInt24
+        enumerant(Text(38428, 16), 16, Run(0, 0), Run(0, 0), 0), // UnormInt101010_2
+        enumerant(Text(38444, 15), 17, Run(0, 0), Run(0, 0), 0), // UnormInt10X6EXT
+        enumerant(Text(38459, 19), 19, Run(0, 0), Run(0, 0), 0), // UnsignedIntRaw10EXT
+        enumerant(Text(38478, 19), 20, Run(0, 0), Run(0, 0), 0), // UnsignedIntRaw12EXT
+        enumerant(Text(38497, 19), 21, Run(0, 0), Run(0, 0), 0), // UnormInt2_101010EXT
+        enumerant(Text(38516, 18), 22, Run(0, 0), Run(0, 0), 0), // UnsignedInt10X6EXT
+        enumerant(Text(38534, 18), 23, Run(0, 0), Run(0, 0), 0), // UnsignedInt12X4EXT
+        enumerant(Text(38552, 18), 24, Run(0, 0), Run(0, 0), 0), // UnsignedInt14X2EXT
+        enumerant(Text(38570, 15), 25, Run(0, 0), Run(0, 0), 0), // UnormInt12X4EXT
+        enumerant(Text(38585, 15), 26, Run(0, 0), Run(0, 0), 0), // UnormInt14X2EXT
     ]),
     kind("FPRoundingMode", Category::ValueEnum, &[
-        enumerant("RTE", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("RTZ", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("RTP", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("RTN", 3, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(38600, 3), 0, Run(0, 0), Run(0, 0), 0), // RTE
+        enumerant(Text(38603, 3), 1, Run(0, 0), Run(0, 0), 0), // RTZ
+        enumerant(Text(38606, 3), 2, Run(0, 0), Run(0, 0), 0), // RTP
+        enumerant(Text(38609, 3), 3, Run(0, 0), Run(0, 0), 0), // RTN
     ]),
     kind("FPDenormMode", Category::ValueEnum, &[
-        enumerant("Preserve", 0, &[], &[], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
-        enumerant("FlushToZero", 1, &[], &[], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
+        enumerant(Text(38612, 8), 0, Run(0, 0), Run(0, 0), 211), // Preserve
+        enumerant(Text(38620, 11), 1, Run(0, 0), Run(0, 0), 211), // FlushToZero
     ]),
     kind("QuantizationModes", Category::ValueEnum, &[
-        enumerant("TRN", 0, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("TRN_ZERO", 1, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("RND", 2, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("RND_ZERO", 3, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("RND_INF", 4, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("RND_MIN_INF", 5, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("RND_CONV", 6, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("RND_CONV_ODD", 7, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
+        enumerant(Text(38631, 3), 0, Run(0, 0), Run(0, 0), 118), // TRN
+        enumerant(Text(38634, 8), 1, Run(0, 0), Run(0, 0), 118), // TRN_ZERO
+        enumerant(Text(38642, 3), 2, Run(0, 0), Run(0, 0), 118), // RND
+        enumerant(Text(38645, 8), 3, Run(0, 0), Run(0, 0), 118), // RND_ZERO
+        enumerant(Text(38653, 7), 4, Run(0, 0), Run(0, 0), 118), // RND_INF
+        enumerant(Text(38660, 11), 5, Run(0, 0), Run(0, 0), 118), // RND_MIN_INF
+        enumerant(Text(38671, 8), 6, Run(0, 0), Run(0, 0), 118), // RND_CONV
+        enumerant(Text(38679, 12), 7, Run(0, 0), Run(0, 0), 118), // RND_CONV_ODD
     ]),
     kind("FPOperationMode", Category::ValueEnum, &[
-        enumerant("IEEE", 0, &[], &[], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
-        enumerant("ALT", 1, &[], &[], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
+        enumerant(Text(38691, 4), 0, Run(0, 0), Run(0, 0), 211), // IEEE
+        enumerant(Text(38695, 3), 1, Run(0, 0), Run(0, 0), 211), // ALT
     ]),
     kind("OverflowModes", Category::ValueEnum, &[
-        enumerant("WRAP", 0, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("SAT", 1, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("SAT_ZERO", 2, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
-        enumerant("SAT_SYM", 3, &[], &[], &needs(None, None, &[Capability::ArbitraryPrecisionFixedPointALTERA], &[])),
+        enumerant(Text(38698, 4), 0, Run(0, 0), Run(0, 0), 118), // WRAP
+        enumerant(Text(38702, 3), 1, Run(0, 0), Run(0, 0), 118), // SAT
+        enumerant(Text(38705, 8), 2, Run(0, 0), Run(0, 0), 118), // SAT_ZERO
+        enumerant(Text(38713, 7), 3, Run(0, 0), Run(0, 0), 118), // SAT_SYM
     ]),
     kind("LinkageType", Category::ValueEnum, &[
-        enumerant("Export", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Linkage], &[])),
-        enumerant("Import", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Linkage], &[])),
-        enumerant("LinkOnceODR", 2, &[], &[], &needs(None, None, &[Capability::Linkage], &["SPV_KHR_linkonce_odr"])),
+        enumerant(Text(38720, 6), 0, Run(0, 0), Run(0, 0), 212), // Export
+        enumerant(Text(38726, 6), 1, Run(0, 0), Run(0, 0), 212), // Import
+        enumerant(Text(38732, 11), 2, Run(0, 0), Run(0, 0), 213), // LinkOnceODR
     ]),
     kind("AccessQualifier", Category::ValueEnum, &[
-        enumerant("ReadOnly", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("WriteOnly", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("ReadWrite", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
+        enumerant(Text(38743, 8), 0, Run(0, 0), Run(0, 0), 3), // ReadOnly
+        enumerant(Text(38751, 9), 1, Run(0, 0), Run(0, 0), 3), // WriteOnly
+        enumerant(Text(38760, 9), 2, Run(0, 0), Run(0, 0), 3), // ReadWrite
     ]),
     kind("HostAccessQualifier", Category::ValueEnum, &[
-        enumerant("NoneINTEL", 0, &[], &[], &needs(None, None, &[Capability::GlobalVariableHostAccessINTEL], &[])),
-        enumerant("ReadINTEL", 1, &[], &[], &needs(None, None, &[Capability::GlobalVariableHostAccessINTEL], &[])),
-        enumerant("WriteINTEL", 2, &[], &[], &needs(None, None, &[Capability::GlobalVariableHostAccessINTEL], &[])),
-        enumerant("ReadWriteINTEL", 3, &[], &[], &needs(None, None, &[Capability::GlobalVariableHostAccessINTEL], &[])),
+        enumerant(Text(38769, 9), 0, Run(0, 0), Run(0, 0), 214), // NoneINTEL
+        enumerant(Text(38778, 9), 1, Run(0, 0), Run(0, 0), 214), // ReadINTEL
+        enumerant(Text(38787, 10), 2, Run(0, 0), Run(0, 0), 214), // WriteINTEL
+        enumerant(Text(38797, 14), 3, Run(0, 0), Run(0, 0), 214), // ReadWriteINTEL
     ]),
     kind("FunctionParameterAttribute", Category::ValueEnum, &[
-        enumerant("Zext", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Sext", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("ByVal", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Sret", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("NoAlias", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("NoCapture", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("NoWrite", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("NoReadWrite", 7, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("RuntimeAlignedALTERA", 5940, &["RuntimeAlignedINTEL"], &[], &needs(Some(Version::V1_0), None, &[Capability::RuntimeAlignedAttributeALTERA], &[])),
+        enumerant(Text(38811, 4), 0, Run(0, 0), Run(0, 0), 3), // Zext
+        enumerant(Text(38815, 4), 1, Run(0, 0), Run(0, 0), 3), // Sext
+        enumerant(Text(38819, 5), 2, Run(0, 0), Run(0, 0), 3), // ByVal
+        enumerant(Text(38824, 4), 3, Run(0, 0), Run(0, 0), 3), // Sret
+        enumerant(Text(38828, 7), 4, Run(0, 0), Run(0, 0), 3), // NoAlias
+        enumerant(Text(38835, 9), 5, Run(0, 0), Run(0, 0), 3), // NoCapture
+        enumerant(Text(38844, 7), 6, Run(0, 0), Run(0, 0), 3), // NoWrite
+        enumerant(Text(38851, 11), 7, Run(0, 0), Run(0, 0), 3), // NoReadWrite
+        enumerant(Text(38862, 20), 5940, Run(47, 1), Run(0, 0), 215), // RuntimeAlignedALTERA
     ]),
     kind("Decoration", Category::ValueEnum, &[
-        enumerant("RelaxedPrecision", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("SpecId", 1, &[], &[one(Kind::LiteralInteger, "Specialization Constant ID")], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::Kernel], &[])),
-        enumerant("Block", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("BufferBlock", 3, &[], &[], &needs(Some(Version::V1_0), Some(Version::V1_3), &[Capability::Shader], &[])),
-        enumerant("RowMajor", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-        enumerant("ColMajor", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-        enumerant("ArrayStride", 6, &[], &[one(Kind::LiteralInteger, "Array Stride")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("MatrixStride", 7, &[], &[one(Kind::LiteralInteger, "Matrix Stride")], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-        enumerant("GLSLShared", 8, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("GLSLPacked", 9, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("CPacked", 10, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("BuiltIn", 11, &[], &[one(Kind::BuiltIn, "")], &Availability::ALWAYS),
-        enumerant("NoPerspective", 13, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Flat", 14, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Patch", 15, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("Centroid", 16, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Sample", 17, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampleRateShading], &[])),
-        enumerant("Invariant", 18, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Restrict", 19, &[], &[], &Availability::ALWAYS),
-        enumerant("Aliased", 20, &[], &[], &Availability::ALWAYS),
-        enumerant("Volatile", 21, &[], &[], &Availability::ALWAYS),
-        enumerant("Constant", 22, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Coherent", 23, &[], &[], &Availability::ALWAYS),
-        enumerant("NonWritable", 24, &[], &[], &Availability::ALWAYS),
-        enumerant("NonReadable", 25, &[], &[], &Availability::ALWAYS),
-        enumerant("Uniform", 26, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader, Capability::UniformDecoration], &[])),
-        enumerant("UniformId", 27, &[], &[one(Kind::IdScope, "Execution")], &needs(Some(Version::V1_4), None, &[Capability::Shader, Capability::UniformDecoration], &[])),
-        enumerant("SaturatedConversion", 28, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Stream", 29, &[], &[one(Kind::LiteralInteger, "Stream Number")], &needs(Some(Version::V1_0), None, &[Capability::GeometryStreams], &[])),
-        enumerant("Location", 30, &[], &[one(Kind::LiteralInteger, "Location")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Component", 31, &[], &[one(Kind::LiteralInteger, "Component")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Index", 32, &[], &[one(Kind::LiteralInteger, "Index")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Binding", 33, &[], &[one(Kind::LiteralInteger, "Binding Point")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("DescriptorSet", 34, &[], &[one(Kind::LiteralInteger, "Descriptor Set")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Offset", 35, &[], &[one(Kind::LiteralInteger, "Byte Offset")], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("XfbBuffer", 36, &[], &[one(Kind::LiteralInteger, "XFB Buffer Number")], &needs(Some(Version::V1_0), None, &[Capability::TransformFeedback], &[])),
-        enumerant("XfbStride", 37, &[], &[one(Kind::LiteralInteger, "XFB Stride")], &needs(Some(Version::V1_0), None, &[Capability::TransformFeedback], &[])),
-        enumerant("FuncParamAttr", 38, &[], &[one(Kind::FunctionParameterAttribute, "Function Parameter Attribute")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("FPRoundingMode", 39, &[], &[one(Kind::FPRoundingMode, "Floating-Point Rounding Mode")], &Availability::ALWAYS),
-        enumerant("FPFastMathMode", 40, &[], &[one(Kind::FPFastMathMode, "Fast-Math Mode")], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::FloatControls2], &[])),
-        enumerant("LinkageAttributes", 41, &[], &[one(Kind::LiteralString, "Name"), one(Kind::LinkageType, "Linkage Type")], &needs(Some(Version::V1_0), None, &[Capability::Linkage], &[])),
-        enumerant("NoContraction", 42, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("InputAttachmentIndex", 43, &[], &[one(Kind::LiteralInteger, "Attachment Index")], &needs(Some(Version::V1_0), None, &[Capability::InputAttachment], &[])),
-        enumerant("Alignment", 44, &[], &[one(Kind::LiteralInteger, "Alignment")], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("MaxByteOffset", 45, &[], &[one(Kind::LiteralInteger, "Max Byte Offset")], &needs(Some(Version::V1_1), None, &[Capability::Addresses], &[])),
-        enumerant("AlignmentId", 46, &[], &[one(Kind::IdRef, "Alignment")], &needs(Some(Version::V1_2), None, &[Capability::Kernel], &[])),
-        enumerant("MaxByteOffsetId", 47, &[], &[one(Kind::IdRef, "Max Byte Offset")], &needs(Some(Version::V1_2), None, &[Capability::Addresses], &[])),
-        enumerant("SaturatedToLargestFloat8NormalConversionEXT", 4216, &[], &[], &needs(None, None, &[Capability::Float8EXT], &[])),
-        enumerant("NoSignedWrap", 4469, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_no_integer_wrap_decoration"])),
-        enumerant("NoUnsignedWrap", 4470, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_no_integer_wrap_decoration"])),
-        enumerant("WeightTextureQCOM", 4487, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing"])),
-        enumerant("BlockMatchTextureQCOM", 4488, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing"])),
-        enumerant("BlockMatchSamplerQCOM", 4499, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing2"])),
-        enumerant("ExplicitInterpAMD", 4999, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("NodeSharesPayloadLimitsWithAMDX", 5019, &[], &[one(Kind::IdRef, "Payload Type")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("NodeMaxPayloadsAMDX", 5020, &[], &[one(Kind::IdRef, "Max number of payloads")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("TrackFinishWritingAMDX", 5078, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("PayloadNodeNameAMDX", 5091, &[], &[one(Kind::IdRef, "Node Name")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("PayloadNodeBaseIndexAMDX", 5098, &[], &[one(Kind::IdRef, "Base Index")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("PayloadNodeSparseArrayAMDX", 5099, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("PayloadNodeArraySizeAMDX", 5100, &[], &[one(Kind::IdRef, "Array Size")], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("PayloadDispatchIndirectAMDX", 5105, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("ArrayStrideIdEXT", 5124, &[], &[one(Kind::IdRef, "Array Stride")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-        enumerant("OffsetIdEXT", 5125, &[], &[one(Kind::IdRef, "Byte Offset")], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-        enumerant("UTFEncodedKHR", 5145, &[], &[], &needs(None, None, &[Capability::ConstantDataKHR], &[])),
-        enumerant("OverrideCoverageNV", 5248, &[], &[], &needs(None, None, &[Capability::SampleMaskOverrideCoverageNV], &["SPV_NV_sample_mask_override_coverage"])),
-        enumerant("PassthroughNV", 5250, &[], &[], &needs(None, None, &[Capability::GeometryShaderPassthroughNV], &["SPV_NV_geometry_shader_passthrough"])),
-        enumerant("ViewportRelativeNV", 5252, &[], &[], &needs(None, None, &[Capability::ShaderViewportMaskNV], &[])),
-        enumerant("SecondaryViewportRelativeNV", 5256, &[], &[one(Kind::LiteralInteger, "Offset")], &needs(None, None, &[Capability::ShaderStereoViewNV], &["SPV_NV_stereo_view_rendering"])),
-        enumerant("PerPrimitiveEXT", 5271, &["PerPrimitiveNV"], &[], &needs(None, None, &[Capability::MeshShadingNV, Capability::MeshShadingEXT], &["SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"])),
-        enumerant("PerViewNV", 5272, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("PerTaskNV", 5273, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("PerVertexKHR", 5285, &["PerVertexNV"], &[], &needs(None, None, &[Capability::FragmentBarycentricKHR], &["SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"])),
-        enumerant("NonUniform", 5300, &["NonUniformEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("RestrictPointer", 5355, &["RestrictPointerEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::PhysicalStorageBufferAddresses], &["SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"])),
-        enumerant("AliasedPointer", 5356, &["AliasedPointerEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::PhysicalStorageBufferAddresses], &["SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"])),
-        enumerant("MemberOffsetNV", 5358, &[], &[one(Kind::LiteralInteger, "memberOffset")], &needs(None, None, &[Capability::PushConstantBanksNV], &[])),
-        enumerant("HitObjectShaderRecordBufferNV", 5386, &[], &[], &needs(None, None, &[Capability::ShaderInvocationReorderNV], &[])),
-        enumerant("HitObjectShaderRecordBufferEXT", 5389, &[], &[], &needs(None, None, &[Capability::ShaderInvocationReorderEXT], &[])),
-        enumerant("BankNV", 5397, &[], &[one(Kind::LiteralInteger, "Bank")], &needs(None, None, &[Capability::PushConstantBanksNV], &[])),
-        enumerant("BindlessSamplerNV", 5398, &[], &[], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-        enumerant("BindlessImageNV", 5399, &[], &[], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-        enumerant("BoundSamplerNV", 5400, &[], &[], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-        enumerant("BoundImageNV", 5401, &[], &[], &needs(None, None, &[Capability::BindlessTextureNV], &[])),
-        enumerant("SIMTCallINTEL", 5599, &[], &[one(Kind::LiteralInteger, "N")], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("ReferencedIndirectlyINTEL", 5602, &[], &[], &needs(None, None, &[Capability::IndirectReferencesINTEL], &["SPV_INTEL_function_pointers"])),
-        enumerant("ClobberINTEL", 5607, &[], &[one(Kind::LiteralString, "Register")], &needs(None, None, &[Capability::AsmINTEL], &[])),
-        enumerant("SideEffectsINTEL", 5608, &[], &[], &needs(None, None, &[Capability::AsmINTEL], &[])),
-        enumerant("VectorComputeVariableINTEL", 5624, &[], &[], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("FuncParamIOKindINTEL", 5625, &[], &[one(Kind::LiteralInteger, "Kind")], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("VectorComputeFunctionINTEL", 5626, &[], &[], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("StackCallINTEL", 5627, &[], &[], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("GlobalVariableOffsetINTEL", 5628, &[], &[one(Kind::LiteralInteger, "Offset")], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("CounterBuffer", 5634, &["HlslCounterBufferGOOGLE"], &[one(Kind::IdRef, "Counter Buffer")], &needs(Some(Version::V1_4), None, &[], &["SPV_GOOGLE_hlsl_functionality1"])),
-        enumerant("UserSemantic", 5635, &["HlslSemanticGOOGLE"], &[one(Kind::LiteralString, "Semantic")], &needs(Some(Version::V1_4), None, &[], &["SPV_GOOGLE_hlsl_functionality1"])),
-        enumerant("UserTypeGOOGLE", 5636, &[], &[one(Kind::LiteralString, "User Type")], &needs(None, None, &[], &["SPV_GOOGLE_user_type"])),
-        enumerant("FunctionRoundingModeINTEL", 5822, &[], &[one(Kind::LiteralInteger, "Target Width"), one(Kind::FPRoundingMode, "FP Rounding Mode")], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
-        enumerant("FunctionDenormModeINTEL", 5823, &[], &[one(Kind::LiteralInteger, "Target Width"), one(Kind::FPDenormMode, "FP Denorm Mode")], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
-        enumerant("RegisterALTERA", 5825, &["RegisterINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("MemoryALTERA", 5826, &["MemoryINTEL"], &[one(Kind::LiteralString, "Memory Type")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("NumbanksALTERA", 5827, &["NumbanksINTEL"], &[one(Kind::LiteralInteger, "Banks")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("BankwidthALTERA", 5828, &["BankwidthINTEL"], &[one(Kind::LiteralInteger, "Bank Width")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("MaxPrivateCopiesALTERA", 5829, &["MaxPrivateCopiesINTEL"], &[one(Kind::LiteralInteger, "Maximum Copies")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("SinglepumpALTERA", 5830, &["SinglepumpINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("DoublepumpALTERA", 5831, &["DoublepumpINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("MaxReplicatesALTERA", 5832, &["MaxReplicatesINTEL"], &[one(Kind::LiteralInteger, "Maximum Replicates")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("SimpleDualPortALTERA", 5833, &["SimpleDualPortINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("MergeALTERA", 5834, &["MergeINTEL"], &[one(Kind::LiteralString, "Merge Key"), one(Kind::LiteralString, "Merge Type")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("BankBitsALTERA", 5835, &["BankBitsINTEL"], &[many(Kind::LiteralInteger, "Bank Bits")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("ForcePow2DepthALTERA", 5836, &["ForcePow2DepthINTEL"], &[one(Kind::LiteralInteger, "Force Key")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("StridesizeALTERA", 5883, &["StridesizeINTEL"], &[one(Kind::LiteralInteger, "Stride Size")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("WordsizeALTERA", 5884, &["WordsizeINTEL"], &[one(Kind::LiteralInteger, "Word Size")], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("TrueDualPortALTERA", 5885, &["TrueDualPortINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAttributesALTERA], &[])),
-        enumerant("BurstCoalesceALTERA", 5899, &["BurstCoalesceINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAccessesALTERA], &[])),
-        enumerant("CacheSizeALTERA", 5900, &["CacheSizeINTEL"], &[one(Kind::LiteralInteger, "Cache Size in bytes")], &needs(None, None, &[Capability::FPGAMemoryAccessesALTERA], &[])),
-        enumerant("DontStaticallyCoalesceALTERA", 5901, &["DontStaticallyCoalesceINTEL"], &[], &needs(None, None, &[Capability::FPGAMemoryAccessesALTERA], &[])),
-        enumerant("PrefetchALTERA", 5902, &["PrefetchINTEL"], &[one(Kind::LiteralInteger, "Prefetcher Size in bytes")], &needs(None, None, &[Capability::FPGAMemoryAccessesALTERA], &[])),
-        enumerant("StallEnableALTERA", 5905, &["StallEnableINTEL"], &[], &needs(None, None, &[Capability::FPGAClusterAttributesALTERA], &[])),
-        enumerant("FuseLoopsInFunctionALTERA", 5907, &["FuseLoopsInFunctionINTEL"], &[], &needs(None, None, &[Capability::LoopFuseALTERA], &[])),
-        enumerant("MathOpDSPModeALTERA", 5909, &["MathOpDSPModeINTEL"], &[one(Kind::LiteralInteger, "Mode"), one(Kind::LiteralInteger, "Propagate")], &needs(None, None, &[Capability::FPGADSPControlALTERA], &[])),
-        enumerant("AliasScopeINTEL", 5914, &[], &[one(Kind::IdRef, "Aliasing Scopes List")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &[])),
-        enumerant("NoAliasINTEL", 5915, &[], &[one(Kind::IdRef, "Aliasing Scopes List")], &needs(None, None, &[Capability::MemoryAccessAliasingINTEL], &[])),
-        enumerant("InitiationIntervalALTERA", 5917, &["InitiationIntervalINTEL"], &[one(Kind::LiteralInteger, "Cycles")], &needs(None, None, &[Capability::FPGAInvocationPipeliningAttributesALTERA], &[])),
-        enumerant("MaxConcurrencyALTERA", 5918, &["MaxConcurrencyINTEL"], &[one(Kind::LiteralInteger, "Invocations")], &needs(None, None, &[Capability::FPGAInvocationPipeliningAttributesALTERA], &[])),
-        enumerant("PipelineEnableALTERA", 5919, &["PipelineEnableINTEL"], &[one(Kind::LiteralInteger, "Enable")], &needs(None, None, &[Capability::FPGAInvocationPipeliningAttributesALTERA], &[])),
-        enumerant("BufferLocationALTERA", 5921, &["BufferLocationINTEL"], &[one(Kind::LiteralInteger, "Buffer Location ID")], &needs(None, None, &[Capability::FPGABufferLocationALTERA], &[])),
-        enumerant("IOPipeStorageALTERA", 5944, &["IOPipeStorageINTEL"], &[one(Kind::LiteralInteger, "IO Pipe ID")], &needs(None, None, &[Capability::IOPipesALTERA], &[])),
-        enumerant("FunctionFloatingPointModeINTEL", 6080, &[], &[one(Kind::LiteralInteger, "Target Width"), one(Kind::FPOperationMode, "FP Operation Mode")], &needs(None, None, &[Capability::FunctionFloatControlINTEL], &[])),
-        enumerant("SingleElementVectorINTEL", 6085, &[], &[], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("VectorComputeCallableFunctionINTEL", 6087, &[], &[], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("MediaBlockIOINTEL", 6140, &[], &[], &needs(None, None, &[Capability::VectorComputeINTEL], &[])),
-        enumerant("StallFreeALTERA", 6151, &["StallFreeINTEL"], &[], &needs(None, None, &[Capability::FPGAClusterAttributesV2ALTERA], &[])),
-        enumerant("FPMaxErrorDecorationINTEL", 6170, &[], &[one(Kind::LiteralFloat, "Max Error")], &needs(None, None, &[Capability::FPMaxErrorINTEL], &[])),
-        enumerant("LatencyControlLabelALTERA", 6172, &["LatencyControlLabelINTEL"], &[one(Kind::LiteralInteger, "Latency Label")], &needs(None, None, &[Capability::FPGALatencyControlALTERA], &[])),
-        enumerant("LatencyControlConstraintALTERA", 6173, &["LatencyControlConstraintINTEL"], &[one(Kind::LiteralInteger, "Relative To"), one(Kind::LiteralInteger, "Control Type"), one(Kind::LiteralInteger, "Relative Cycle")], &needs(None, None, &[Capability::FPGALatencyControlALTERA], &[])),
-        enumerant("ConduitKernelArgumentALTERA", 6175, &["ConduitKernelArgumentINTEL"], &[], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("RegisterMapKernelArgumentALTERA", 6176, &["RegisterMapKernelArgumentINTEL"], &[], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("MMHostInterfaceAddressWidthALTERA", 6177, &["MMHostInterfaceAddressWidthINTEL"], &[one(Kind::LiteralInteger, "AddressWidth")], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("MMHostInterfaceDataWidthALTERA", 6178, &["MMHostInterfaceDataWidthINTEL"], &[one(Kind::LiteralInteger, "DataWidth")], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("MMHostInterfaceLatencyALTERA", 6179, &["MMHostInterfaceLatencyINTEL"], &[one(Kind::LiteralInteger, "Latency")], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("MMHostInterfaceReadWriteModeALTERA", 6180, &["MMHostInterfaceReadWriteModeINTEL"], &[one(Kind::AccessQualifier, "ReadWriteMode")], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("MMHostInterfaceMaxBurstALTERA", 6181, &["MMHostInterfaceMaxBurstINTEL"], &[one(Kind::LiteralInteger, "MaxBurstCount")], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("MMHostInterfaceWaitRequestALTERA", 6182, &["MMHostInterfaceWaitRequestINTEL"], &[one(Kind::LiteralInteger, "Waitrequest")], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("StableKernelArgumentALTERA", 6183, &["StableKernelArgumentINTEL"], &[], &needs(None, None, &[Capability::FPGAArgumentInterfacesALTERA], &[])),
-        enumerant("HostAccessINTEL", 6188, &[], &[one(Kind::HostAccessQualifier, "Access"), one(Kind::LiteralString, "Name")], &needs(None, None, &[Capability::GlobalVariableHostAccessINTEL], &[])),
-        enumerant("InitModeALTERA", 6190, &["InitModeINTEL"], &[one(Kind::InitializationModeQualifier, "Trigger")], &needs(None, None, &[Capability::GlobalVariableFPGADecorationsALTERA], &[])),
-        enumerant("ImplementInRegisterMapALTERA", 6191, &["ImplementInRegisterMapINTEL"], &[one(Kind::LiteralInteger, "Value")], &needs(None, None, &[Capability::GlobalVariableFPGADecorationsALTERA], &[])),
-        enumerant("ConditionalINTEL", 6247, &[], &[one(Kind::IdRef, "Condition")], &needs(None, None, &[Capability::SpecConditionalINTEL], &[])),
-        enumerant("CacheControlLoadINTEL", 6442, &[], &[one(Kind::LiteralInteger, "Cache Level"), one(Kind::LoadCacheControl, "Cache Control")], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("CacheControlStoreINTEL", 6443, &[], &[one(Kind::LiteralInteger, "Cache Level"), one(Kind::StoreCacheControl, "Cache Control")], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
+        enumerant(Text(38901, 16), 0, Run(0, 0), Run(0, 0), 2), // RelaxedPrecision
+        enumerant(Text(29904, 6), 1, Run(0, 0), Run(2555, 1), 216), // SpecId
+        enumerant(Text(38943, 5), 2, Run(0, 0), Run(0, 0), 2), // Block
+        enumerant(Text(38948, 11), 3, Run(0, 0), Run(0, 0), 217), // BufferBlock
+        enumerant(Text(38959, 8), 4, Run(0, 0), Run(0, 0), 1), // RowMajor
+        enumerant(Text(38967, 8), 5, Run(0, 0), Run(0, 0), 1), // ColMajor
+        enumerant(Text(38975, 11), 6, Run(0, 0), Run(2556, 1), 2), // ArrayStride
+        enumerant(Text(11558, 12), 7, Run(0, 0), Run(2557, 1), 1), // MatrixStride
+        enumerant(Text(39011, 10), 8, Run(0, 0), Run(0, 0), 2), // GLSLShared
+        enumerant(Text(39021, 10), 9, Run(0, 0), Run(0, 0), 2), // GLSLPacked
+        enumerant(Text(39031, 7), 10, Run(0, 0), Run(0, 0), 3), // CPacked
+        enumerant(Text(39038, 7), 11, Run(0, 0), Run(2558, 1), 0), // BuiltIn
+        enumerant(Text(39045, 13), 13, Run(0, 0), Run(0, 0), 2), // NoPerspective
+        enumerant(Text(39058, 4), 14, Run(0, 0), Run(0, 0), 2), // Flat
+        enumerant(Text(39062, 5), 15, Run(0, 0), Run(0, 0), 165), // Patch
+        enumerant(Text(39067, 8), 16, Run(0, 0), Run(0, 0), 2), // Centroid
+        enumerant(Text(1312, 6), 17, Run(0, 0), Run(0, 0), 218), // Sample
+        enumerant(Text(39075, 9), 18, Run(0, 0), Run(0, 0), 2), // Invariant
+        enumerant(Text(39084, 8), 19, Run(0, 0), Run(0, 0), 0), // Restrict
+        enumerant(Text(39092, 7), 20, Run(0, 0), Run(0, 0), 0), // Aliased
+        enumerant(Text(33985, 8), 21, Run(0, 0), Run(0, 0), 0), // Volatile
+        enumerant(Text(39099, 8), 22, Run(0, 0), Run(0, 0), 3), // Constant
+        enumerant(Text(39107, 8), 23, Run(0, 0), Run(0, 0), 0), // Coherent
+        enumerant(Text(39115, 11), 24, Run(0, 0), Run(0, 0), 0), // NonWritable
+        enumerant(Text(39126, 11), 25, Run(0, 0), Run(0, 0), 0), // NonReadable
+        enumerant(Text(37314, 7), 26, Run(0, 0), Run(0, 0), 219), // Uniform
+        enumerant(Text(39137, 9), 27, Run(0, 0), Run(2559, 1), 220), // UniformId
+        enumerant(Text(39146, 19), 28, Run(0, 0), Run(0, 0), 3), // SaturatedConversion
+        enumerant(Text(3865, 6), 29, Run(0, 0), Run(2560, 1), 17), // Stream
+        enumerant(Text(39178, 8), 30, Run(0, 0), Run(2561, 1), 2), // Location
+        enumerant(Text(1716, 9), 31, Run(0, 0), Run(2562, 1), 2), // Component
+        enumerant(Text(1690, 5), 32, Run(0, 0), Run(2563, 1), 2), // Index
+        enumerant(Text(29738, 7), 33, Run(0, 0), Run(2564, 1), 2), // Binding
+        enumerant(Text(29725, 13), 34, Run(0, 0), Run(2565, 1), 2), // DescriptorSet
+        enumerant(Text(3642, 6), 35, Run(0, 0), Run(2566, 1), 2), // Offset
+        enumerant(Text(39224, 9), 36, Run(0, 0), Run(2567, 1), 169), // XfbBuffer
+        enumerant(Text(39250, 9), 37, Run(0, 0), Run(2568, 1), 169), // XfbStride
+        enumerant(Text(39269, 13), 38, Run(0, 0), Run(2569, 1), 3), // FuncParamAttr
+        enumerant(Text(39310, 14), 39, Run(0, 0), Run(2570, 1), 0), // FPRoundingMode
+        enumerant(Text(39352, 14), 40, Run(0, 0), Run(2571, 1), 221), // FPFastMathMode
+        enumerant(Text(39366, 17), 41, Run(0, 0), Run(2572, 2), 212), // LinkageAttributes
+        enumerant(Text(39395, 13), 42, Run(0, 0), Run(0, 0), 2), // NoContraction
+        enumerant(Text(39408, 20), 43, Run(0, 0), Run(2574, 1), 208), // InputAttachmentIndex
+        enumerant(Text(25994, 9), 44, Run(0, 0), Run(2575, 1), 3), // Alignment
+        enumerant(Text(39444, 13), 45, Run(0, 0), Run(2576, 1), 22), // MaxByteOffset
+        enumerant(Text(39472, 11), 46, Run(0, 0), Run(2577, 1), 175), // AlignmentId
+        enumerant(Text(39483, 15), 47, Run(0, 0), Run(2578, 1), 222), // MaxByteOffsetId
+        enumerant(Text(39498, 43), 4216, Run(0, 0), Run(0, 0), 223), // SaturatedToLargestFloat8NormalConversionEXT
+        enumerant(Text(39541, 12), 4469, Run(0, 0), Run(0, 0), 224), // NoSignedWrap
+        enumerant(Text(39553, 14), 4470, Run(0, 0), Run(0, 0), 224), // NoUnsignedWrap
+        enumerant(Text(39567, 17), 4487, Run(0, 0), Run(0, 0), 225), // WeightTextureQCOM
+        enumerant(Text(39584, 21), 4488, Run(0, 0), Run(0, 0), 225), // BlockMatchTextureQCOM
+        enumerant(Text(39605, 21), 4499, Run(0, 0), Run(0, 0), 226), // BlockMatchSamplerQCOM
+        enumerant(Text(39626, 17), 4999, Run(0, 0), Run(0, 0), 227), // ExplicitInterpAMD
+        enumerant(Text(39643, 31), 5019, Run(0, 0), Run(2579, 1), 64), // NodeSharesPayloadLimitsWithAMDX
+        enumerant(Text(39674, 19), 5020, Run(0, 0), Run(2580, 1), 64), // NodeMaxPayloadsAMDX
+        enumerant(Text(39715, 22), 5078, Run(0, 0), Run(0, 0), 64), // TrackFinishWritingAMDX
+        enumerant(Text(39737, 19), 5091, Run(0, 0), Run(2581, 1), 64), // PayloadNodeNameAMDX
+        enumerant(Text(39756, 24), 5098, Run(0, 0), Run(2582, 1), 64), // PayloadNodeBaseIndexAMDX
+        enumerant(Text(39790, 26), 5099, Run(0, 0), Run(0, 0), 64), // PayloadNodeSparseArrayAMDX
+        enumerant(Text(39816, 24), 5100, Run(0, 0), Run(2583, 1), 64), // PayloadNodeArraySizeAMDX
+        enumerant(Text(39850, 27), 5105, Run(0, 0), Run(0, 0), 64), // PayloadDispatchIndirectAMDX
+        enumerant(Text(39877, 16), 5124, Run(0, 0), Run(2584, 1), 66), // ArrayStrideIdEXT
+        enumerant(Text(39893, 11), 5125, Run(0, 0), Run(2585, 1), 66), // OffsetIdEXT
+        enumerant(Text(39904, 13), 5145, Run(0, 0), Run(0, 0), 68), // UTFEncodedKHR
+        enumerant(Text(39917, 18), 5248, Run(0, 0), Run(0, 0), 228), // OverrideCoverageNV
+        enumerant(Text(39935, 13), 5250, Run(0, 0), Run(0, 0), 229), // PassthroughNV
+        enumerant(Text(39948, 18), 5252, Run(0, 0), Run(0, 0), 230), // ViewportRelativeNV
+        enumerant(Text(39966, 27), 5256, Run(0, 0), Run(2586, 1), 231), // SecondaryViewportRelativeNV
+        enumerant(Text(39993, 15), 5271, Run(48, 1), Run(0, 0), 187), // PerPrimitiveEXT
+        enumerant(Text(40022, 9), 5272, Run(0, 0), Run(0, 0), 79), // PerViewNV
+        enumerant(Text(40031, 9), 5273, Run(0, 0), Run(0, 0), 79), // PerTaskNV
+        enumerant(Text(40040, 12), 5285, Run(49, 1), Run(0, 0), 232), // PerVertexKHR
+        enumerant(Text(40063, 10), 5300, Run(50, 1), Run(0, 0), 233), // NonUniform
+        enumerant(Text(40086, 15), 5355, Run(51, 1), Run(0, 0), 168), // RestrictPointer
+        enumerant(Text(40119, 14), 5356, Run(52, 1), Run(0, 0), 168), // AliasedPointer
+        enumerant(Text(40150, 14), 5358, Run(0, 0), Run(2587, 1), 234), // MemberOffsetNV
+        enumerant(Text(40176, 29), 5386, Run(0, 0), Run(0, 0), 71), // HitObjectShaderRecordBufferNV
+        enumerant(Text(40205, 30), 5389, Run(0, 0), Run(0, 0), 81), // HitObjectShaderRecordBufferEXT
+        enumerant(Text(40235, 6), 5397, Run(0, 0), Run(2588, 1), 234), // BankNV
+        enumerant(Text(40245, 17), 5398, Run(0, 0), Run(0, 0), 97), // BindlessSamplerNV
+        enumerant(Text(40262, 15), 5399, Run(0, 0), Run(0, 0), 97), // BindlessImageNV
+        enumerant(Text(40277, 14), 5400, Run(0, 0), Run(0, 0), 97), // BoundSamplerNV
+        enumerant(Text(40291, 12), 5401, Run(0, 0), Run(0, 0), 97), // BoundImageNV
+        enumerant(Text(40303, 13), 5599, Run(0, 0), Run(2589, 1), 123), // SIMTCallINTEL
+        enumerant(Text(40316, 25), 5602, Run(0, 0), Run(0, 0), 235), // ReferencedIndirectlyINTEL
+        enumerant(Text(40341, 12), 5607, Run(0, 0), Run(2590, 1), 107), // ClobberINTEL
+        enumerant(Text(40361, 16), 5608, Run(0, 0), Run(0, 0), 107), // SideEffectsINTEL
+        enumerant(Text(40377, 26), 5624, Run(0, 0), Run(0, 0), 123), // VectorComputeVariableINTEL
+        enumerant(Text(40403, 20), 5625, Run(0, 0), Run(2591, 1), 123), // FuncParamIOKindINTEL
+        enumerant(Text(40427, 26), 5626, Run(0, 0), Run(0, 0), 123), // VectorComputeFunctionINTEL
+        enumerant(Text(40453, 14), 5627, Run(0, 0), Run(0, 0), 123), // StackCallINTEL
+        enumerant(Text(40467, 25), 5628, Run(0, 0), Run(2586, 1), 123), // GlobalVariableOffsetINTEL
+        enumerant(Text(40492, 13), 5634, Run(53, 1), Run(2592, 1), 236), // CounterBuffer
+        enumerant(Text(40542, 12), 5635, Run(54, 1), Run(2593, 1), 236), // UserSemantic
+        enumerant(Text(40580, 14), 5636, Run(0, 0), Run(2594, 1), 237), // UserTypeGOOGLE
+        enumerant(Text(40603, 25), 5822, Run(0, 0), Run(2595, 2), 211), // FunctionRoundingModeINTEL
+        enumerant(Text(40644, 23), 5823, Run(0, 0), Run(2597, 2), 211), // FunctionDenormModeINTEL
+        enumerant(Text(40681, 14), 5825, Run(55, 1), Run(0, 0), 238), // RegisterALTERA
+        enumerant(Text(40708, 12), 5826, Run(56, 1), Run(2599, 1), 238), // MemoryALTERA
+        enumerant(Text(40742, 14), 5827, Run(57, 1), Run(2600, 1), 238), // NumbanksALTERA
+        enumerant(Text(40774, 15), 5828, Run(58, 1), Run(2601, 1), 238), // BankwidthALTERA
+        enumerant(Text(40813, 22), 5829, Run(59, 1), Run(2602, 1), 238), // MaxPrivateCopiesALTERA
+        enumerant(Text(40870, 16), 5830, Run(60, 1), Run(0, 0), 238), // SinglepumpALTERA
+        enumerant(Text(40901, 16), 5831, Run(61, 1), Run(0, 0), 238), // DoublepumpALTERA
+        enumerant(Text(40932, 19), 5832, Run(62, 1), Run(2603, 1), 238), // MaxReplicatesALTERA
+        enumerant(Text(40987, 20), 5833, Run(63, 1), Run(0, 0), 238), // SimpleDualPortALTERA
+        enumerant(Text(41026, 11), 5834, Run(64, 1), Run(2604, 2), 238), // MergeALTERA
+        enumerant(Text(41066, 14), 5835, Run(65, 1), Run(2606, 1), 238), // BankBitsALTERA
+        enumerant(Text(41102, 20), 5836, Run(66, 1), Run(2607, 1), 238), // ForcePow2DepthALTERA
+        enumerant(Text(41150, 16), 5883, Run(67, 1), Run(2608, 1), 238), // StridesizeALTERA
+        enumerant(Text(41192, 14), 5884, Run(68, 1), Run(2609, 1), 238), // WordsizeALTERA
+        enumerant(Text(41228, 18), 5885, Run(69, 1), Run(0, 0), 238), // TrueDualPortALTERA
+        enumerant(Text(41263, 19), 5899, Run(70, 1), Run(0, 0), 239), // BurstCoalesceALTERA
+        enumerant(Text(41300, 15), 5900, Run(71, 1), Run(2610, 1), 239), // CacheSizeALTERA
+        enumerant(Text(41348, 28), 5901, Run(72, 1), Run(0, 0), 239), // DontStaticallyCoalesceALTERA
+        enumerant(Text(41403, 14), 5902, Run(73, 1), Run(2611, 1), 239), // PrefetchALTERA
+        enumerant(Text(41454, 17), 5905, Run(74, 1), Run(0, 0), 240), // StallEnableALTERA
+        enumerant(Text(41487, 25), 5907, Run(75, 1), Run(0, 0), 241), // FuseLoopsInFunctionALTERA
+        enumerant(Text(41536, 19), 5909, Run(76, 1), Run(2612, 2), 242), // MathOpDSPModeALTERA
+        enumerant(Text(41582, 15), 5914, Run(0, 0), Run(2614, 1), 243), // AliasScopeINTEL
+        enumerant(Text(41617, 12), 5915, Run(0, 0), Run(2614, 1), 243), // NoAliasINTEL
+        enumerant(Text(33308, 24), 5917, Run(6, 1), Run(2615, 1), 244), // InitiationIntervalALTERA
+        enumerant(Text(33355, 20), 5918, Run(7, 1), Run(2616, 1), 244), // MaxConcurrencyALTERA
+        enumerant(Text(33435, 20), 5919, Run(9, 1), Run(2617, 1), 244), // PipelineEnableALTERA
+        enumerant(Text(41641, 20), 5921, Run(77, 1), Run(2618, 1), 245), // BufferLocationALTERA
+        enumerant(Text(41698, 19), 5944, Run(78, 1), Run(2619, 1), 246), // IOPipeStorageALTERA
+        enumerant(Text(41745, 30), 6080, Run(0, 0), Run(2620, 2), 211), // FunctionFloatingPointModeINTEL
+        enumerant(Text(41792, 24), 6085, Run(0, 0), Run(0, 0), 123), // SingleElementVectorINTEL
+        enumerant(Text(41816, 34), 6087, Run(0, 0), Run(0, 0), 123), // VectorComputeCallableFunctionINTEL
+        enumerant(Text(41850, 17), 6140, Run(0, 0), Run(0, 0), 123), // MediaBlockIOINTEL
+        enumerant(Text(41867, 15), 6151, Run(79, 1), Run(0, 0), 247), // StallFreeALTERA
+        enumerant(Text(41896, 25), 6170, Run(0, 0), Run(2622, 1), 248), // FPMaxErrorDecorationINTEL
+        enumerant(Text(41930, 25), 6172, Run(80, 1), Run(2623, 1), 249), // LatencyControlLabelALTERA
+        enumerant(Text(41992, 30), 6173, Run(81, 1), Run(2624, 3), 249), // LatencyControlConstraintALTERA
+        enumerant(Text(42088, 27), 6175, Run(82, 1), Run(0, 0), 250), // ConduitKernelArgumentALTERA
+        enumerant(Text(42141, 31), 6176, Run(83, 1), Run(0, 0), 250), // RegisterMapKernelArgumentALTERA
+        enumerant(Text(42202, 33), 6177, Run(84, 1), Run(2627, 1), 250), // MMHostInterfaceAddressWidthALTERA
+        enumerant(Text(42279, 30), 6178, Run(85, 1), Run(2628, 1), 250), // MMHostInterfaceDataWidthALTERA
+        enumerant(Text(42347, 28), 6179, Run(86, 1), Run(2629, 1), 250), // MMHostInterfaceLatencyALTERA
+        enumerant(Text(42409, 34), 6180, Run(87, 1), Run(2630, 1), 250), // MMHostInterfaceReadWriteModeALTERA
+        enumerant(Text(42489, 29), 6181, Run(88, 1), Run(2631, 1), 250), // MMHostInterfaceMaxBurstALTERA
+        enumerant(Text(42559, 32), 6182, Run(89, 1), Run(2632, 1), 250), // MMHostInterfaceWaitRequestALTERA
+        enumerant(Text(42633, 26), 6183, Run(90, 1), Run(0, 0), 250), // StableKernelArgumentALTERA
+        enumerant(Text(42684, 15), 6188, Run(0, 0), Run(2633, 2), 214), // HostAccessINTEL
+        enumerant(Text(42705, 14), 6190, Run(91, 1), Run(2635, 1), 251), // InitModeALTERA
+        enumerant(Text(42739, 28), 6191, Run(92, 1), Run(2636, 1), 251), // ImplementInRegisterMapALTERA
+        enumerant(Text(42794, 16), 6247, Run(0, 0), Run(1243, 1), 136), // ConditionalINTEL
+        enumerant(Text(42810, 21), 6442, Run(0, 0), Run(2637, 2), 252), // CacheControlLoadINTEL
+        enumerant(Text(42855, 22), 6443, Run(0, 0), Run(2639, 2), 252), // CacheControlStoreINTEL
     ]),
     kind("BuiltIn", Category::ValueEnum, &[
-        enumerant("Position", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("PointSize", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("ClipDistance", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::ClipDistance], &[])),
-        enumerant("CullDistance", 4, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::CullDistance], &[])),
-        enumerant("VertexId", 5, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("InstanceId", 6, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("PrimitiveId", 7, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry, Capability::Tessellation, Capability::RayTracingNV, Capability::RayTracingKHR, Capability::MeshShadingNV, Capability::MeshShadingEXT], &[])),
-        enumerant("InvocationId", 8, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry, Capability::Tessellation], &[])),
-        enumerant("Layer", 9, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry, Capability::ShaderLayer, Capability::ShaderViewportIndexLayerEXT, Capability::MeshShadingNV, Capability::MeshShadingEXT], &[])),
-        enumerant("ViewportIndex", 10, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::MultiViewport, Capability::ShaderViewportIndex, Capability::ShaderViewportIndexLayerEXT, Capability::MeshShadingNV, Capability::MeshShadingEXT], &[])),
-        enumerant("TessLevelOuter", 11, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("TessLevelInner", 12, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("TessCoord", 13, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("PatchVertices", 14, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("FragCoord", 15, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("PointCoord", 16, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("FrontFacing", 17, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("SampleId", 18, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampleRateShading], &[])),
-        enumerant("SamplePosition", 19, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampleRateShading], &[])),
-        enumerant("SampleMask", 20, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("FragDepth", 22, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("HelperInvocation", 23, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("NumWorkgroups", 24, &[], &[], &Availability::ALWAYS),
-        enumerant("WorkgroupSize", 25, &[], &[], &Availability::ALWAYS),
-        enumerant("WorkgroupId", 26, &[], &[], &Availability::ALWAYS),
-        enumerant("LocalInvocationId", 27, &[], &[], &Availability::ALWAYS),
-        enumerant("GlobalInvocationId", 28, &[], &[], &Availability::ALWAYS),
-        enumerant("LocalInvocationIndex", 29, &[], &[], &Availability::ALWAYS),
-        enumerant("WorkDim", 30, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("GlobalSize", 31, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("EnqueuedWorkgroupSize", 32, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("GlobalOffset", 33, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("GlobalLinearId", 34, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("SubgroupSize", 36, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniform, Capability::SubgroupBallotKHR], &[])),
-        enumerant("SubgroupMaxSize", 37, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("NumSubgroups", 38, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniform], &[])),
-        enumerant("NumEnqueuedSubgroups", 39, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("SubgroupId", 40, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniform], &[])),
-        enumerant("SubgroupLocalInvocationId", 41, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniform, Capability::SubgroupBallotKHR], &[])),
-        enumerant("VertexIndex", 42, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("InstanceIndex", 43, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("CoreIDARM", 4160, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::CoreBuiltinsARM], &[])),
-        enumerant("CoreCountARM", 4161, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::CoreBuiltinsARM], &[])),
-        enumerant("CoreMaxIDARM", 4162, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::CoreBuiltinsARM], &[])),
-        enumerant("WarpIDARM", 4163, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::CoreBuiltinsARM], &[])),
-        enumerant("WarpMaxIDARM", 4164, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::CoreBuiltinsARM], &[])),
-        enumerant("SubgroupEqMask", 4416, &["SubgroupEqMaskKHR"], &[], &needs(Some(Version::V1_3), None, &[Capability::SubgroupBallotKHR, Capability::GroupNonUniformBallot], &["SPV_KHR_shader_ballot"])),
-        enumerant("SubgroupGeMask", 4417, &["SubgroupGeMaskKHR"], &[], &needs(Some(Version::V1_3), None, &[Capability::SubgroupBallotKHR, Capability::GroupNonUniformBallot], &["SPV_KHR_shader_ballot"])),
-        enumerant("SubgroupGtMask", 4418, &["SubgroupGtMaskKHR"], &[], &needs(Some(Version::V1_3), None, &[Capability::SubgroupBallotKHR, Capability::GroupNonUniformBallot], &["SPV_KHR_shader_ballot"])),
-        enumerant("SubgroupLeMask", 4419, &["SubgroupLeMaskKHR"], &[], &needs(Some(Version::V1_3), None, &[Capability::SubgroupBallotKHR, Capability::GroupNonUniformBallot], &["SPV_KHR_shader_ballot"])),
-        enumerant("SubgroupLtMask", 4420, &["SubgroupLtMaskKHR"], &[], &needs(Some(Version::V1_3), None, &[Capability::SubgroupBallotKHR, Capability::GroupNonUniformBallot], &["SPV_KHR_shader_ballot"])),
-        enumerant("BaseVertex", 4424, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::DrawParameters], &["SPV_KHR_shader_draw_parameters"])),
-        enumerant("BaseInstance", 4425, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::DrawParameters], &["SPV_KHR_shader_draw_parameters"])),
-        enumerant("DrawIndex", 4426, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::DrawParameters, Capability::MeshShadingNV, Capability::MeshShadingEXT], &["SPV_KHR_shader_draw_parameters", "SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"])),
-        enumerant("PrimitiveShadingRateKHR", 4432, &[], &[], &needs(None, None, &[Capability::FragmentShadingRateKHR], &["SPV_KHR_fragment_shading_rate"])),
-        enumerant("DeviceIndex", 4438, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::DeviceGroup], &["SPV_KHR_device_group"])),
-        enumerant("ViewIndex", 4440, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::MultiView], &["SPV_KHR_multiview"])),
-        enumerant("ShadingRateKHR", 4444, &[], &[], &needs(None, None, &[Capability::FragmentShadingRateKHR], &["SPV_KHR_fragment_shading_rate"])),
-        enumerant("TileOffsetQCOM", 4492, &[], &[], &needs(None, None, &[Capability::TileShadingQCOM], &[])),
-        enumerant("TileDimensionQCOM", 4493, &[], &[], &needs(None, None, &[Capability::TileShadingQCOM], &[])),
-        enumerant("TileApronSizeQCOM", 4494, &[], &[], &needs(None, None, &[Capability::TileShadingQCOM], &[])),
-        enumerant("BaryCoordNoPerspAMD", 4992, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("BaryCoordNoPerspCentroidAMD", 4993, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("BaryCoordNoPerspSampleAMD", 4994, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("BaryCoordSmoothAMD", 4995, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("BaryCoordSmoothCentroidAMD", 4996, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("BaryCoordSmoothSampleAMD", 4997, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("BaryCoordPullModelAMD", 4998, &[], &[], &needs(None, None, &[], &["SPV_AMD_shader_explicit_vertex_parameter"])),
-        enumerant("FragStencilRefEXT", 5014, &[], &[], &needs(None, None, &[Capability::StencilExportEXT], &["SPV_EXT_shader_stencil_export"])),
-        enumerant("RemainingRecursionLevelsAMDX", 5021, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("ShaderIndexAMDX", 5073, &[], &[], &needs(None, None, &[Capability::ShaderEnqueueAMDX], &[])),
-        enumerant("SamplerHeapEXT", 5122, &[], &[], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-        enumerant("ResourceHeapEXT", 5123, &[], &[], &needs(None, None, &[Capability::DescriptorHeapEXT], &[])),
-        enumerant("ViewportMaskNV", 5253, &[], &[], &needs(None, None, &[Capability::ShaderViewportMaskNV, Capability::MeshShadingNV], &["SPV_NV_viewport_array2", "SPV_NV_mesh_shader"])),
-        enumerant("SecondaryPositionNV", 5257, &[], &[], &needs(None, None, &[Capability::ShaderStereoViewNV], &["SPV_NV_stereo_view_rendering"])),
-        enumerant("SecondaryViewportMaskNV", 5258, &[], &[], &needs(None, None, &[Capability::ShaderStereoViewNV], &["SPV_NV_stereo_view_rendering"])),
-        enumerant("PositionPerViewNV", 5261, &[], &[], &needs(None, None, &[Capability::PerViewAttributesNV, Capability::MeshShadingNV], &["SPV_NVX_multiview_per_view_attributes", "SPV_NV_mesh_shader"])),
-        enumerant("ViewportMaskPerViewNV", 5262, &[], &[], &needs(None, None, &[Capability::PerViewAttributesNV, Capability::MeshShadingNV], &["SPV_NVX_multiview_per_view_attributes", "SPV_NV_mesh_shader"])),
-        enumerant("FullyCoveredEXT", 5264, &[], &[], &needs(None, None, &[Capability::FragmentFullyCoveredEXT], &["SPV_EXT_fragment_fully_covered"])),
-        enumerant("TaskCountNV", 5274, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("PrimitiveCountNV", 5275, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("PrimitiveIndicesNV", 5276, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("ClipDistancePerViewNV", 5277, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("CullDistancePerViewNV", 5278, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("LayerPerViewNV", 5279, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("MeshViewCountNV", 5280, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("MeshViewIndicesNV", 5281, &[], &[], &needs(None, None, &[Capability::MeshShadingNV], &["SPV_NV_mesh_shader"])),
-        enumerant("BaryCoordKHR", 5286, &["BaryCoordNV"], &[], &needs(None, None, &[Capability::FragmentBarycentricKHR], &["SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"])),
-        enumerant("BaryCoordNoPerspKHR", 5287, &["BaryCoordNoPerspNV"], &[], &needs(None, None, &[Capability::FragmentBarycentricKHR], &["SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"])),
-        enumerant("FragSizeEXT", 5292, &["FragmentSizeNV"], &[], &needs(None, None, &[Capability::FragmentDensityEXT], &["SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate"])),
-        enumerant("FragInvocationCountEXT", 5293, &["InvocationsPerPixelNV"], &[], &needs(None, None, &[Capability::FragmentDensityEXT], &["SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate"])),
-        enumerant("PrimitivePointIndicesEXT", 5294, &[], &[], &needs(None, None, &[Capability::MeshShadingEXT], &["SPV_EXT_mesh_shader"])),
-        enumerant("PrimitiveLineIndicesEXT", 5295, &[], &[], &needs(None, None, &[Capability::MeshShadingEXT], &["SPV_EXT_mesh_shader"])),
-        enumerant("PrimitiveTriangleIndicesEXT", 5296, &[], &[], &needs(None, None, &[Capability::MeshShadingEXT], &["SPV_EXT_mesh_shader"])),
-        enumerant("CullPrimitiveEXT", 5299, &[], &[], &needs(None, None, &[Capability::MeshShadingEXT], &["SPV_EXT_mesh_shader"])),
-        enumerant("LaunchIdKHR", 5319, &["LaunchIdNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("LaunchSizeKHR", 5320, &["LaunchSizeNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("WorldRayOriginKHR", 5321, &["WorldRayOriginNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("WorldRayDirectionKHR", 5322, &["WorldRayDirectionNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("ObjectRayOriginKHR", 5323, &["ObjectRayOriginNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("ObjectRayDirectionKHR", 5324, &["ObjectRayDirectionNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("RayTminKHR", 5325, &["RayTminNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("RayTmaxKHR", 5326, &["RayTmaxNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("InstanceCustomIndexKHR", 5327, &["InstanceCustomIndexNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("ObjectToWorldKHR", 5330, &["ObjectToWorldNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("WorldToObjectKHR", 5331, &["WorldToObjectNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("HitTNV", 5332, &[], &[], &needs(None, None, &[Capability::RayTracingNV], &["SPV_NV_ray_tracing"])),
-        enumerant("HitKindKHR", 5333, &["HitKindNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("CurrentRayTimeNV", 5334, &[], &[], &needs(None, None, &[Capability::RayTracingMotionBlurNV], &["SPV_NV_ray_tracing_motion_blur"])),
-        enumerant("HitTriangleVertexPositionsKHR", 5335, &[], &[], &needs(None, None, &[Capability::RayTracingPositionFetchKHR], &[])),
-        enumerant("HitMicroTriangleVertexPositionsNV", 5337, &[], &[], &needs(None, None, &[Capability::RayTracingDisplacementMicromapNV], &[])),
-        enumerant("HitMicroTriangleVertexBarycentricsNV", 5344, &[], &[], &needs(None, None, &[Capability::RayTracingDisplacementMicromapNV], &[])),
-        enumerant("IncomingRayFlagsKHR", 5351, &["IncomingRayFlagsNV"], &[], &needs(None, None, &[Capability::RayTracingNV, Capability::RayTracingKHR], &["SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"])),
-        enumerant("RayGeometryIndexKHR", 5352, &[], &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_KHR_ray_tracing"])),
-        enumerant("HitIsSphereNV", 5359, &[], &[], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("HitIsLSSNV", 5360, &[], &[], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("HitSpherePositionNV", 5361, &[], &[], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("WarpsPerSMNV", 5374, &[], &[], &needs(None, None, &[Capability::ShaderSMBuiltinsNV], &["SPV_NV_shader_sm_builtins"])),
-        enumerant("SMCountNV", 5375, &[], &[], &needs(None, None, &[Capability::ShaderSMBuiltinsNV], &["SPV_NV_shader_sm_builtins"])),
-        enumerant("WarpIDNV", 5376, &[], &[], &needs(None, None, &[Capability::ShaderSMBuiltinsNV], &["SPV_NV_shader_sm_builtins"])),
-        enumerant("SMIDNV", 5377, &[], &[], &needs(None, None, &[Capability::ShaderSMBuiltinsNV], &["SPV_NV_shader_sm_builtins"])),
-        enumerant("HitLSSPositionsNV", 5396, &[], &[], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("HitKindFrontFacingMicroTriangleNV", 5405, &[], &[], &needs(None, None, &[Capability::RayTracingDisplacementMicromapNV], &[])),
-        enumerant("HitKindBackFacingMicroTriangleNV", 5406, &[], &[], &needs(None, None, &[Capability::RayTracingDisplacementMicromapNV], &[])),
-        enumerant("HitSphereRadiusNV", 5420, &[], &[], &needs(None, None, &[Capability::RayTracingSpheresGeometryNV], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("HitLSSRadiiNV", 5421, &[], &[], &needs(None, None, &[Capability::RayTracingLinearSweptSpheresGeometryNV], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("ClusterIDNV", 5436, &[], &[], &needs(None, None, &[Capability::RayTracingClusterAccelerationStructureNV], &["SPV_NV_cluster_acceleration_structure"])),
-        enumerant("CullMaskKHR", 6021, &[], &[], &needs(None, None, &[Capability::RayCullMaskKHR], &["SPV_KHR_ray_cull_mask"])),
+        enumerant(Text(42877, 8), 0, Run(0, 0), Run(0, 0), 2), // Position
+        enumerant(Text(42885, 9), 1, Run(0, 0), Run(0, 0), 2), // PointSize
+        enumerant(Text(42894, 12), 3, Run(0, 0), Run(0, 0), 253), // ClipDistance
+        enumerant(Text(42906, 12), 4, Run(0, 0), Run(0, 0), 254), // CullDistance
+        enumerant(Text(42918, 8), 5, Run(0, 0), Run(0, 0), 2), // VertexId
+        enumerant(Text(10343, 10), 6, Run(0, 0), Run(0, 0), 2), // InstanceId
+        enumerant(Text(10353, 11), 7, Run(0, 0), Run(0, 0), 255), // PrimitiveId
+        enumerant(Text(15000, 12), 8, Run(0, 0), Run(0, 0), 170), // InvocationId
+        enumerant(Text(42926, 5), 9, Run(0, 0), Run(0, 0), 256), // Layer
+        enumerant(Text(42931, 13), 10, Run(0, 0), Run(0, 0), 257), // ViewportIndex
+        enumerant(Text(42944, 14), 11, Run(0, 0), Run(0, 0), 165), // TessLevelOuter
+        enumerant(Text(42958, 14), 12, Run(0, 0), Run(0, 0), 165), // TessLevelInner
+        enumerant(Text(42972, 9), 13, Run(0, 0), Run(0, 0), 165), // TessCoord
+        enumerant(Text(42981, 13), 14, Run(0, 0), Run(0, 0), 165), // PatchVertices
+        enumerant(Text(42994, 9), 15, Run(0, 0), Run(0, 0), 2), // FragCoord
+        enumerant(Text(43003, 10), 16, Run(0, 0), Run(0, 0), 2), // PointCoord
+        enumerant(Text(43013, 11), 17, Run(0, 0), Run(0, 0), 2), // FrontFacing
+        enumerant(Text(43024, 8), 18, Run(0, 0), Run(0, 0), 218), // SampleId
+        enumerant(Text(43032, 14), 19, Run(0, 0), Run(0, 0), 218), // SamplePosition
+        enumerant(Text(43046, 10), 20, Run(0, 0), Run(0, 0), 2), // SampleMask
+        enumerant(Text(43056, 9), 22, Run(0, 0), Run(0, 0), 2), // FragDepth
+        enumerant(Text(43065, 16), 23, Run(0, 0), Run(0, 0), 2), // HelperInvocation
+        enumerant(Text(43081, 13), 24, Run(0, 0), Run(0, 0), 0), // NumWorkgroups
+        enumerant(Text(43094, 13), 25, Run(0, 0), Run(0, 0), 0), // WorkgroupSize
+        enumerant(Text(43107, 11), 26, Run(0, 0), Run(0, 0), 0), // WorkgroupId
+        enumerant(Text(43118, 17), 27, Run(0, 0), Run(0, 0), 0), // LocalInvocationId
+        enumerant(Text(43135, 18), 28, Run(0, 0), Run(0, 0), 0), // GlobalInvocationId
+        enumerant(Text(43153, 20), 29, Run(0, 0), Run(0, 0), 0), // LocalInvocationIndex
+        enumerant(Text(43173, 7), 30, Run(0, 0), Run(0, 0), 3), // WorkDim
+        enumerant(Text(43180, 10), 31, Run(0, 0), Run(0, 0), 3), // GlobalSize
+        enumerant(Text(43190, 21), 32, Run(0, 0), Run(0, 0), 3), // EnqueuedWorkgroupSize
+        enumerant(Text(43211, 12), 33, Run(0, 0), Run(0, 0), 3), // GlobalOffset
+        enumerant(Text(43223, 14), 34, Run(0, 0), Run(0, 0), 3), // GlobalLinearId
+        enumerant(Text(35429, 12), 36, Run(0, 0), Run(0, 0), 258), // SubgroupSize
+        enumerant(Text(43237, 15), 37, Run(0, 0), Run(0, 0), 3), // SubgroupMaxSize
+        enumerant(Text(43252, 12), 38, Run(0, 0), Run(0, 0), 259), // NumSubgroups
+        enumerant(Text(43264, 20), 39, Run(0, 0), Run(0, 0), 3), // NumEnqueuedSubgroups
+        enumerant(Text(43284, 10), 40, Run(0, 0), Run(0, 0), 259), // SubgroupId
+        enumerant(Text(43294, 25), 41, Run(0, 0), Run(0, 0), 258), // SubgroupLocalInvocationId
+        enumerant(Text(43319, 11), 42, Run(0, 0), Run(0, 0), 2), // VertexIndex
+        enumerant(Text(43330, 13), 43, Run(0, 0), Run(0, 0), 2), // InstanceIndex
+        enumerant(Text(43343, 9), 4160, Run(0, 0), Run(0, 0), 260), // CoreIDARM
+        enumerant(Text(43352, 12), 4161, Run(0, 0), Run(0, 0), 260), // CoreCountARM
+        enumerant(Text(43364, 12), 4162, Run(0, 0), Run(0, 0), 260), // CoreMaxIDARM
+        enumerant(Text(43376, 9), 4163, Run(0, 0), Run(0, 0), 260), // WarpIDARM
+        enumerant(Text(43385, 12), 4164, Run(0, 0), Run(0, 0), 260), // WarpMaxIDARM
+        enumerant(Text(43397, 14), 4416, Run(93, 1), Run(0, 0), 261), // SubgroupEqMask
+        enumerant(Text(43428, 14), 4417, Run(94, 1), Run(0, 0), 261), // SubgroupGeMask
+        enumerant(Text(43459, 14), 4418, Run(95, 1), Run(0, 0), 261), // SubgroupGtMask
+        enumerant(Text(43490, 14), 4419, Run(96, 1), Run(0, 0), 261), // SubgroupLeMask
+        enumerant(Text(43521, 14), 4420, Run(97, 1), Run(0, 0), 261), // SubgroupLtMask
+        enumerant(Text(43552, 10), 4424, Run(0, 0), Run(0, 0), 262), // BaseVertex
+        enumerant(Text(43562, 12), 4425, Run(0, 0), Run(0, 0), 262), // BaseInstance
+        enumerant(Text(43574, 9), 4426, Run(0, 0), Run(0, 0), 263), // DrawIndex
+        enumerant(Text(43583, 23), 4432, Run(0, 0), Run(0, 0), 264), // PrimitiveShadingRateKHR
+        enumerant(Text(43606, 11), 4438, Run(0, 0), Run(0, 0), 265), // DeviceIndex
+        enumerant(Text(43617, 9), 4440, Run(0, 0), Run(0, 0), 266), // ViewIndex
+        enumerant(Text(43626, 14), 4444, Run(0, 0), Run(0, 0), 264), // ShadingRateKHR
+        enumerant(Text(43640, 14), 4492, Run(0, 0), Run(0, 0), 183), // TileOffsetQCOM
+        enumerant(Text(43654, 17), 4493, Run(0, 0), Run(0, 0), 183), // TileDimensionQCOM
+        enumerant(Text(43671, 17), 4494, Run(0, 0), Run(0, 0), 183), // TileApronSizeQCOM
+        enumerant(Text(43688, 19), 4992, Run(0, 0), Run(0, 0), 227), // BaryCoordNoPerspAMD
+        enumerant(Text(43707, 27), 4993, Run(0, 0), Run(0, 0), 227), // BaryCoordNoPerspCentroidAMD
+        enumerant(Text(43734, 25), 4994, Run(0, 0), Run(0, 0), 227), // BaryCoordNoPerspSampleAMD
+        enumerant(Text(43759, 18), 4995, Run(0, 0), Run(0, 0), 227), // BaryCoordSmoothAMD
+        enumerant(Text(43777, 26), 4996, Run(0, 0), Run(0, 0), 227), // BaryCoordSmoothCentroidAMD
+        enumerant(Text(43803, 24), 4997, Run(0, 0), Run(0, 0), 227), // BaryCoordSmoothSampleAMD
+        enumerant(Text(43827, 21), 4998, Run(0, 0), Run(0, 0), 227), // BaryCoordPullModelAMD
+        enumerant(Text(43848, 17), 5014, Run(0, 0), Run(0, 0), 185), // FragStencilRefEXT
+        enumerant(Text(43865, 28), 5021, Run(0, 0), Run(0, 0), 64), // RemainingRecursionLevelsAMDX
+        enumerant(Text(36043, 15), 5073, Run(0, 0), Run(0, 0), 64), // ShaderIndexAMDX
+        enumerant(Text(43893, 14), 5122, Run(0, 0), Run(0, 0), 66), // SamplerHeapEXT
+        enumerant(Text(43907, 15), 5123, Run(0, 0), Run(0, 0), 66), // ResourceHeapEXT
+        enumerant(Text(43922, 14), 5253, Run(0, 0), Run(0, 0), 267), // ViewportMaskNV
+        enumerant(Text(43936, 19), 5257, Run(0, 0), Run(0, 0), 231), // SecondaryPositionNV
+        enumerant(Text(43955, 23), 5258, Run(0, 0), Run(0, 0), 231), // SecondaryViewportMaskNV
+        enumerant(Text(43978, 17), 5261, Run(0, 0), Run(0, 0), 268), // PositionPerViewNV
+        enumerant(Text(43995, 21), 5262, Run(0, 0), Run(0, 0), 268), // ViewportMaskPerViewNV
+        enumerant(Text(44016, 15), 5264, Run(0, 0), Run(0, 0), 269), // FullyCoveredEXT
+        enumerant(Text(44031, 11), 5274, Run(0, 0), Run(0, 0), 79), // TaskCountNV
+        enumerant(Text(44042, 16), 5275, Run(0, 0), Run(0, 0), 79), // PrimitiveCountNV
+        enumerant(Text(44058, 18), 5276, Run(0, 0), Run(0, 0), 79), // PrimitiveIndicesNV
+        enumerant(Text(44076, 21), 5277, Run(0, 0), Run(0, 0), 79), // ClipDistancePerViewNV
+        enumerant(Text(44097, 21), 5278, Run(0, 0), Run(0, 0), 79), // CullDistancePerViewNV
+        enumerant(Text(44118, 14), 5279, Run(0, 0), Run(0, 0), 79), // LayerPerViewNV
+        enumerant(Text(44132, 15), 5280, Run(0, 0), Run(0, 0), 79), // MeshViewCountNV
+        enumerant(Text(44147, 17), 5281, Run(0, 0), Run(0, 0), 79), // MeshViewIndicesNV
+        enumerant(Text(44164, 12), 5286, Run(98, 1), Run(0, 0), 232), // BaryCoordKHR
+        enumerant(Text(44187, 19), 5287, Run(99, 1), Run(0, 0), 232), // BaryCoordNoPerspKHR
+        enumerant(Text(44224, 11), 5292, Run(100, 1), Run(0, 0), 270), // FragSizeEXT
+        enumerant(Text(44249, 22), 5293, Run(101, 1), Run(0, 0), 270), // FragInvocationCountEXT
+        enumerant(Text(44292, 24), 5294, Run(0, 0), Run(0, 0), 271), // PrimitivePointIndicesEXT
+        enumerant(Text(44316, 23), 5295, Run(0, 0), Run(0, 0), 271), // PrimitiveLineIndicesEXT
+        enumerant(Text(44339, 27), 5296, Run(0, 0), Run(0, 0), 271), // PrimitiveTriangleIndicesEXT
+        enumerant(Text(44366, 16), 5299, Run(0, 0), Run(0, 0), 271), // CullPrimitiveEXT
+        enumerant(Text(44382, 11), 5319, Run(102, 1), Run(0, 0), 83), // LaunchIdKHR
+        enumerant(Text(44403, 13), 5320, Run(103, 1), Run(0, 0), 83), // LaunchSizeKHR
+        enumerant(Text(44428, 17), 5321, Run(104, 1), Run(0, 0), 83), // WorldRayOriginKHR
+        enumerant(Text(44461, 20), 5322, Run(105, 1), Run(0, 0), 83), // WorldRayDirectionKHR
+        enumerant(Text(44500, 18), 5323, Run(106, 1), Run(0, 0), 83), // ObjectRayOriginKHR
+        enumerant(Text(44535, 21), 5324, Run(107, 1), Run(0, 0), 83), // ObjectRayDirectionKHR
+        enumerant(Text(44576, 10), 5325, Run(108, 1), Run(0, 0), 83), // RayTminKHR
+        enumerant(Text(44595, 10), 5326, Run(109, 1), Run(0, 0), 83), // RayTmaxKHR
+        enumerant(Text(44614, 22), 5327, Run(110, 1), Run(0, 0), 83), // InstanceCustomIndexKHR
+        enumerant(Text(44657, 16), 5330, Run(111, 1), Run(0, 0), 83), // ObjectToWorldKHR
+        enumerant(Text(44688, 16), 5331, Run(112, 1), Run(0, 0), 83), // WorldToObjectKHR
+        enumerant(Text(44719, 6), 5332, Run(0, 0), Run(0, 0), 84), // HitTNV
+        enumerant(Text(44725, 10), 5333, Run(113, 1), Run(0, 0), 83), // HitKindKHR
+        enumerant(Text(44744, 16), 5334, Run(0, 0), Run(0, 0), 85), // CurrentRayTimeNV
+        enumerant(Text(44760, 29), 5335, Run(0, 0), Run(0, 0), 272), // HitTriangleVertexPositionsKHR
+        enumerant(Text(44789, 33), 5337, Run(0, 0), Run(0, 0), 273), // HitMicroTriangleVertexPositionsNV
+        enumerant(Text(44822, 36), 5344, Run(0, 0), Run(0, 0), 273), // HitMicroTriangleVertexBarycentricsNV
+        enumerant(Text(44858, 19), 5351, Run(114, 1), Run(0, 0), 83), // IncomingRayFlagsKHR
+        enumerant(Text(44895, 19), 5352, Run(0, 0), Run(0, 0), 50), // RayGeometryIndexKHR
+        enumerant(Text(44914, 13), 5359, Run(0, 0), Run(0, 0), 274), // HitIsSphereNV
+        enumerant(Text(44927, 10), 5360, Run(0, 0), Run(0, 0), 275), // HitIsLSSNV
+        enumerant(Text(44937, 19), 5361, Run(0, 0), Run(0, 0), 274), // HitSpherePositionNV
+        enumerant(Text(44956, 12), 5374, Run(0, 0), Run(0, 0), 276), // WarpsPerSMNV
+        enumerant(Text(44968, 9), 5375, Run(0, 0), Run(0, 0), 276), // SMCountNV
+        enumerant(Text(44977, 8), 5376, Run(0, 0), Run(0, 0), 276), // WarpIDNV
+        enumerant(Text(44985, 6), 5377, Run(0, 0), Run(0, 0), 276), // SMIDNV
+        enumerant(Text(44991, 17), 5396, Run(0, 0), Run(0, 0), 275), // HitLSSPositionsNV
+        enumerant(Text(45008, 33), 5405, Run(0, 0), Run(0, 0), 273), // HitKindFrontFacingMicroTriangleNV
+        enumerant(Text(45041, 32), 5406, Run(0, 0), Run(0, 0), 273), // HitKindBackFacingMicroTriangleNV
+        enumerant(Text(45073, 17), 5420, Run(0, 0), Run(0, 0), 274), // HitSphereRadiusNV
+        enumerant(Text(45090, 13), 5421, Run(0, 0), Run(0, 0), 275), // HitLSSRadiiNV
+        enumerant(Text(45103, 11), 5436, Run(0, 0), Run(0, 0), 277), // ClusterIDNV
+        enumerant(Text(45114, 11), 6021, Run(0, 0), Run(0, 0), 278), // CullMaskKHR
     ]),
     kind("Scope", Category::ValueEnum, &[
-        enumerant("CrossDevice", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Device", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Workgroup", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Subgroup", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("Invocation", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("QueueFamily", 5, &["QueueFamilyKHR"], &[], &needs(Some(Version::V1_5), None, &[Capability::VulkanMemoryModel], &[])),
-        enumerant("ShaderCallKHR", 6, &[], &[], &needs(None, None, &[Capability::RayTracingKHR], &[])),
+        enumerant(Text(45125, 11), 0, Run(0, 0), Run(0, 0), 0), // CrossDevice
+        enumerant(Text(45136, 6), 1, Run(0, 0), Run(0, 0), 0), // Device
+        enumerant(Text(37327, 9), 2, Run(0, 0), Run(0, 0), 0), // Workgroup
+        enumerant(Text(45142, 8), 3, Run(0, 0), Run(0, 0), 0), // Subgroup
+        enumerant(Text(45150, 10), 4, Run(0, 0), Run(0, 0), 0), // Invocation
+        enumerant(Text(45160, 11), 5, Run(115, 1), Run(0, 0), 279), // QueueFamily
+        enumerant(Text(45185, 13), 6, Run(0, 0), Run(0, 0), 280), // ShaderCallKHR
     ]),
     kind("GroupOperation", Category::ValueEnum, &[
-        enumerant("Reduce", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformBallot], &[])),
-        enumerant("InclusiveScan", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformBallot], &[])),
-        enumerant("ExclusiveScan", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel, Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformBallot], &[])),
-        enumerant("ClusteredReduce", 3, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniformClustered], &[])),
-        enumerant("PartitionedReduceEXT", 6, &["PartitionedReduceNV"], &[], &needs(None, None, &[Capability::GroupNonUniformPartitionedEXT], &[])),
-        enumerant("PartitionedInclusiveScanEXT", 7, &["PartitionedInclusiveScanNV"], &[], &needs(None, None, &[Capability::GroupNonUniformPartitionedEXT], &[])),
-        enumerant("PartitionedExclusiveScanEXT", 8, &["PartitionedExclusiveScanNV"], &[], &needs(None, None, &[Capability::GroupNonUniformPartitionedEXT], &[])),
+        enumerant(Text(13748, 6), 0, Run(0, 0), Run(0, 0), 281), // Reduce
+        enumerant(Text(45198, 13), 1, Run(0, 0), Run(0, 0), 281), // InclusiveScan
+        enumerant(Text(45211, 13), 2, Run(0, 0), Run(0, 0), 281), // ExclusiveScan
+        enumerant(Text(45224, 15), 3, Run(0, 0), Run(0, 0), 282), // ClusteredReduce
+        enumerant(Text(45239, 20), 6, Run(116, 1), Run(0, 0), 78), // PartitionedReduceEXT
+        enumerant(Text(45278, 27), 7, Run(117, 1), Run(0, 0), 78), // PartitionedInclusiveScanEXT
+        enumerant(Text(45331, 27), 8, Run(118, 1), Run(0, 0), 78), // PartitionedExclusiveScanEXT
     ]),
     kind("KernelEnqueueFlags", Category::ValueEnum, &[
-        enumerant("NoWait", 0, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("WaitKernel", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("WaitWorkGroup", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
+        enumerant(Text(45384, 6), 0, Run(0, 0), Run(0, 0), 3), // NoWait
+        enumerant(Text(45390, 10), 1, Run(0, 0), Run(0, 0), 3), // WaitKernel
+        enumerant(Text(45400, 13), 2, Run(0, 0), Run(0, 0), 3), // WaitWorkGroup
     ]),
     kind("Capability", Category::ValueEnum, &[
-        enumerant("Matrix", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Shader", 1, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Matrix], &[])),
-        enumerant("Geometry", 2, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Tessellation", 3, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Addresses", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("Linkage", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Kernel", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("Vector16", 7, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Float16Buffer", 8, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Float16", 9, &[], &[], &Availability::ALWAYS),
-        enumerant("Float64", 10, &[], &[], &Availability::ALWAYS),
-        enumerant("Int64", 11, &[], &[], &Availability::ALWAYS),
-        enumerant("Int64Atomics", 12, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Int64], &[])),
-        enumerant("ImageBasic", 13, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("ImageReadWrite", 14, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::ImageBasic], &[])),
-        enumerant("ImageMipmap", 15, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::ImageBasic], &[])),
-        enumerant("Pipes", 17, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("Groups", 18, &[], &[], &needs(Some(Version::V1_0), None, &[], &["SPV_AMD_shader_ballot"])),
-        enumerant("DeviceEnqueue", 19, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("LiteralSampler", 20, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Kernel], &[])),
-        enumerant("AtomicStorage", 21, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Int16", 22, &[], &[], &Availability::ALWAYS),
-        enumerant("TessellationPointSize", 23, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Tessellation], &[])),
-        enumerant("GeometryPointSize", 24, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("ImageGatherExtended", 25, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("StorageImageMultisample", 27, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("UniformBufferArrayDynamicIndexing", 28, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("SampledImageArrayDynamicIndexing", 29, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("StorageBufferArrayDynamicIndexing", 30, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("StorageImageArrayDynamicIndexing", 31, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("ClipDistance", 32, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("CullDistance", 33, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("ImageCubeArray", 34, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampledCubeArray], &[])),
-        enumerant("SampleRateShading", 35, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("ImageRect", 36, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampledRect], &[])),
-        enumerant("SampledRect", 37, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("GenericPointer", 38, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Addresses], &[])),
-        enumerant("Int8", 39, &[], &[], &Availability::ALWAYS),
-        enumerant("InputAttachment", 40, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("SparseResidency", 41, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("MinLod", 42, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("Sampled1D", 43, &[], &[], &Availability::ALWAYS),
-        enumerant("Image1D", 44, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Sampled1D], &[])),
-        enumerant("SampledCubeArray", 45, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("SampledBuffer", 46, &[], &[], &Availability::ALWAYS),
-        enumerant("ImageBuffer", 47, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::SampledBuffer], &[])),
-        enumerant("ImageMSArray", 48, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("StorageImageExtendedFormats", 49, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("ImageQuery", 50, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("DerivativeControl", 51, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("InterpolationFunction", 52, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("TransformFeedback", 53, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("GeometryStreams", 54, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("StorageImageReadWithoutFormat", 55, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("StorageImageWriteWithoutFormat", 56, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Shader], &[])),
-        enumerant("MultiViewport", 57, &[], &[], &needs(Some(Version::V1_0), None, &[Capability::Geometry], &[])),
-        enumerant("SubgroupDispatch", 58, &[], &[], &needs(Some(Version::V1_1), None, &[Capability::DeviceEnqueue], &[])),
-        enumerant("NamedBarrier", 59, &[], &[], &needs(Some(Version::V1_1), None, &[Capability::Kernel], &[])),
-        enumerant("PipeStorage", 60, &[], &[], &needs(Some(Version::V1_1), None, &[Capability::Pipes], &[])),
-        enumerant("GroupNonUniform", 61, &[], &[], &needs(Some(Version::V1_3), None, &[], &[])),
-        enumerant("GroupNonUniformVote", 62, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("GroupNonUniformArithmetic", 63, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("GroupNonUniformBallot", 64, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("GroupNonUniformShuffle", 65, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("GroupNonUniformShuffleRelative", 66, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("GroupNonUniformClustered", 67, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("GroupNonUniformQuad", 68, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::GroupNonUniform], &[])),
-        enumerant("ShaderLayer", 69, &[], &[], &needs(Some(Version::V1_5), None, &[], &[])),
-        enumerant("ShaderViewportIndex", 70, &[], &[], &needs(Some(Version::V1_5), None, &[], &[])),
-        enumerant("UniformDecoration", 71, &[], &[], &needs(Some(Version::V1_6), None, &[], &[])),
-        enumerant("CoreBuiltinsARM", 4165, &[], &[], &needs(None, None, &[], &["SPV_ARM_core_builtins"])),
-        enumerant("TileImageColorReadAccessEXT", 4166, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_tile_image"])),
-        enumerant("TileImageDepthReadAccessEXT", 4167, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_tile_image"])),
-        enumerant("TileImageStencilReadAccessEXT", 4168, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_tile_image"])),
-        enumerant("TensorsARM", 4174, &[], &[], &needs(None, None, &[], &["SPV_ARM_tensors"])),
-        enumerant("StorageTensorArrayDynamicIndexingARM", 4175, &[], &[], &needs(None, None, &[], &["SPV_ARM_tensors"])),
-        enumerant("StorageTensorArrayNonUniformIndexingARM", 4176, &[], &[], &needs(None, None, &[], &["SPV_ARM_tensors"])),
-        enumerant("GraphARM", 4191, &[], &[], &needs(None, None, &[], &["SPV_ARM_graph"])),
-        enumerant("CooperativeMatrixLayoutsARM", 4201, &[], &[], &needs(None, None, &[], &["SPV_ARM_cooperative_matrix_layouts"])),
-        enumerant("Float8EXT", 4212, &[], &[], &needs(None, None, &[], &["SPV_EXT_float8"])),
-        enumerant("Float8CooperativeMatrixEXT", 4213, &[], &[], &needs(None, None, &[Capability::Float8EXT, Capability::CooperativeMatrixKHR], &["SPV_EXT_float8"])),
-        enumerant("FragmentShadingRateKHR", 4422, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_fragment_shading_rate"])),
-        enumerant("SubgroupBallotKHR", 4423, &[], &[], &needs(None, None, &[], &["SPV_KHR_shader_ballot"])),
-        enumerant("DrawParameters", 4427, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::Shader], &["SPV_KHR_shader_draw_parameters"])),
-        enumerant("WorkgroupMemoryExplicitLayoutKHR", 4428, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_workgroup_memory_explicit_layout"])),
-        enumerant("WorkgroupMemoryExplicitLayout8BitAccessKHR", 4429, &[], &[], &needs(None, None, &[Capability::WorkgroupMemoryExplicitLayoutKHR], &["SPV_KHR_workgroup_memory_explicit_layout"])),
-        enumerant("WorkgroupMemoryExplicitLayout16BitAccessKHR", 4430, &[], &[], &needs(None, None, &[Capability::WorkgroupMemoryExplicitLayoutKHR], &["SPV_KHR_workgroup_memory_explicit_layout"])),
-        enumerant("SubgroupVoteKHR", 4431, &[], &[], &needs(None, None, &[], &["SPV_KHR_subgroup_vote"])),
-        enumerant("StorageBuffer16BitAccess", 4433, &["StorageUniformBufferBlock16"], &[], &needs(Some(Version::V1_3), None, &[], &["SPV_KHR_16bit_storage"])),
-        enumerant("UniformAndStorageBuffer16BitAccess", 4434, &["StorageUniform16"], &[], &needs(Some(Version::V1_3), None, &[Capability::StorageBuffer16BitAccess], &["SPV_KHR_16bit_storage"])),
-        enumerant("StoragePushConstant16", 4435, &[], &[], &needs(Some(Version::V1_3), None, &[], &["SPV_KHR_16bit_storage"])),
-        enumerant("StorageInputOutput16", 4436, &[], &[], &needs(Some(Version::V1_3), None, &[], &["SPV_KHR_16bit_storage"])),
-        enumerant("DeviceGroup", 4437, &[], &[], &needs(Some(Version::V1_3), None, &[], &["SPV_KHR_device_group"])),
-        enumerant("MultiView", 4439, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::Shader], &["SPV_KHR_multiview"])),
-        enumerant("VariablePointersStorageBuffer", 4441, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::Shader], &["SPV_KHR_variable_pointers"])),
-        enumerant("VariablePointers", 4442, &[], &[], &needs(Some(Version::V1_3), None, &[Capability::VariablePointersStorageBuffer], &["SPV_KHR_variable_pointers"])),
-        enumerant("AtomicStorageOps", 4445, &[], &[], &needs(None, None, &[Capability::AtomicStorage], &["SPV_KHR_shader_atomic_counter_ops"])),
-        enumerant("SampleMaskPostDepthCoverage", 4447, &[], &[], &needs(None, None, &[], &["SPV_KHR_post_depth_coverage"])),
-        enumerant("StorageBuffer8BitAccess", 4448, &[], &[], &needs(Some(Version::V1_5), None, &[], &["SPV_KHR_8bit_storage"])),
-        enumerant("UniformAndStorageBuffer8BitAccess", 4449, &[], &[], &needs(Some(Version::V1_5), None, &[Capability::StorageBuffer8BitAccess], &["SPV_KHR_8bit_storage"])),
-        enumerant("StoragePushConstant8", 4450, &[], &[], &needs(Some(Version::V1_5), None, &[], &["SPV_KHR_8bit_storage"])),
-        enumerant("DenormPreserve", 4464, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_float_controls"])),
-        enumerant("DenormFlushToZero", 4465, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_float_controls"])),
-        enumerant("SignedZeroInfNanPreserve", 4466, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_float_controls"])),
-        enumerant("RoundingModeRTE", 4467, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_float_controls"])),
-        enumerant("RoundingModeRTZ", 4468, &[], &[], &needs(Some(Version::V1_4), None, &[], &["SPV_KHR_float_controls"])),
-        enumerant("RayQueryProvisionalKHR", 4471, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_ray_query"])),
-        enumerant("RayQueryKHR", 4472, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_ray_query"])),
-        enumerant("UntypedPointersKHR", 4473, &[], &[], &needs(None, None, &[], &["SPV_KHR_untyped_pointers"])),
-        enumerant("RayTraversalPrimitiveCullingKHR", 4478, &[], &[], &needs(None, None, &[Capability::RayQueryKHR, Capability::RayTracingKHR], &["SPV_KHR_ray_query", "SPV_KHR_ray_tracing"])),
-        enumerant("RayTracingKHR", 4479, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_ray_tracing"])),
-        enumerant("TextureSampleWeightedQCOM", 4484, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing"])),
-        enumerant("TextureBoxFilterQCOM", 4485, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing"])),
-        enumerant("TextureBlockMatchQCOM", 4486, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing"])),
-        enumerant("TileShadingQCOM", 4495, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_QCOM_tile_shading"])),
-        enumerant("CooperativeMatrixConversionQCOM", 4496, &[], &[], &needs(None, None, &[Capability::CooperativeMatrixKHR], &["SPV_QCOM_cooperative_matrix_conversion"])),
-        enumerant("TextureBlockMatch2QCOM", 4498, &[], &[], &needs(None, None, &[], &["SPV_QCOM_image_processing2"])),
-        enumerant("Float16ImageAMD", 5008, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_AMD_gpu_shader_half_float_fetch"])),
-        enumerant("ImageGatherBiasLodAMD", 5009, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_AMD_texture_gather_bias_lod"])),
-        enumerant("FragmentMaskAMD", 5010, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_AMD_shader_fragment_mask"])),
-        enumerant("StencilExportEXT", 5013, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_shader_stencil_export"])),
-        enumerant("ImageReadWriteLodAMD", 5015, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_AMD_shader_image_load_store_lod"])),
-        enumerant("Int64ImageEXT", 5016, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_shader_image_int64"])),
-        enumerant("ShaderClockKHR", 5055, &[], &[], &needs(None, None, &[], &["SPV_KHR_shader_clock"])),
-        enumerant("ShaderEnqueueAMDX", 5067, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_AMDX_shader_enqueue"])),
-        enumerant("QuadControlKHR", 5087, &[], &[], &needs(None, None, &[], &["SPV_KHR_quad_control"])),
-        enumerant("Int4TypeINTEL", 5112, &[], &[], &needs(None, None, &[], &["SPV_INTEL_int4"])),
-        enumerant("Int4CooperativeMatrixINTEL", 5114, &[], &[], &needs(None, None, &[Capability::Int4TypeINTEL, Capability::CooperativeMatrixKHR], &["SPV_INTEL_int4"])),
-        enumerant("BFloat16TypeKHR", 5116, &[], &[], &needs(None, None, &[], &["SPV_KHR_bfloat16"])),
-        enumerant("BFloat16DotProductKHR", 5117, &[], &[], &needs(None, None, &[Capability::BFloat16TypeKHR], &["SPV_KHR_bfloat16"])),
-        enumerant("BFloat16CooperativeMatrixKHR", 5118, &[], &[], &needs(None, None, &[Capability::BFloat16TypeKHR, Capability::CooperativeMatrixKHR], &["SPV_KHR_bfloat16"])),
-        enumerant("AbortKHR", 5120, &[], &[], &needs(None, None, &[], &["SPV_KHR_abort"])),
-        enumerant("DescriptorHeapEXT", 5128, &[], &[], &needs(None, None, &[Capability::UntypedPointersKHR], &["SPV_EXT_descriptor_heap"])),
-        enumerant("ConstantDataKHR", 5146, &[], &[], &needs(None, None, &[], &["SPV_KHR_constant_data"])),
-        enumerant("PoisonFreezeKHR", 5156, &[], &[], &needs(None, None, &[], &["SPV_KHR_poison_freeze"])),
-        enumerant("SampleMaskOverrideCoverageNV", 5249, &[], &[], &needs(None, None, &[Capability::SampleRateShading], &["SPV_NV_sample_mask_override_coverage"])),
-        enumerant("GeometryShaderPassthroughNV", 5251, &[], &[], &needs(None, None, &[Capability::Geometry], &["SPV_NV_geometry_shader_passthrough"])),
-        enumerant("ShaderViewportIndexLayerEXT", 5254, &["ShaderViewportIndexLayerNV"], &[], &needs(None, None, &[Capability::MultiViewport], &["SPV_EXT_shader_viewport_index_layer", "SPV_NV_viewport_array2"])),
-        enumerant("ShaderViewportMaskNV", 5255, &[], &[], &needs(None, None, &[Capability::ShaderViewportIndexLayerEXT], &["SPV_NV_viewport_array2"])),
-        enumerant("ShaderStereoViewNV", 5259, &[], &[], &needs(None, None, &[Capability::ShaderViewportMaskNV], &["SPV_NV_stereo_view_rendering"])),
-        enumerant("PerViewAttributesNV", 5260, &[], &[], &needs(None, None, &[Capability::MultiView], &["SPV_NVX_multiview_per_view_attributes"])),
-        enumerant("FragmentFullyCoveredEXT", 5265, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_fragment_fully_covered"])),
-        enumerant("MeshShadingNV", 5266, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_mesh_shader"])),
-        enumerant("ImageFootprintNV", 5282, &[], &[], &needs(None, None, &[], &["SPV_NV_shader_image_footprint"])),
-        enumerant("MeshShadingEXT", 5283, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_mesh_shader"])),
-        enumerant("FragmentBarycentricKHR", 5284, &["FragmentBarycentricNV"], &[], &needs(None, None, &[], &["SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"])),
-        enumerant("ComputeDerivativeGroupQuadsKHR", 5288, &["ComputeDerivativeGroupQuadsNV"], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"])),
-        enumerant("FragmentDensityEXT", 5291, &["ShadingRateNV"], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate"])),
-        enumerant("GroupNonUniformPartitionedEXT", 5297, &["GroupNonUniformPartitionedNV"], &[], &needs(None, None, &[], &["SPV_NV_shader_subgroup_partitioned", "SPV_EXT_shader_subgroup_partitioned"])),
-        enumerant("ShaderNonUniform", 5301, &["ShaderNonUniformEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::Shader], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("RuntimeDescriptorArray", 5302, &["RuntimeDescriptorArrayEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::Shader], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("InputAttachmentArrayDynamicIndexing", 5303, &["InputAttachmentArrayDynamicIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::InputAttachment], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("UniformTexelBufferArrayDynamicIndexing", 5304, &["UniformTexelBufferArrayDynamicIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::SampledBuffer], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("StorageTexelBufferArrayDynamicIndexing", 5305, &["StorageTexelBufferArrayDynamicIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ImageBuffer], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("UniformBufferArrayNonUniformIndexing", 5306, &["UniformBufferArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("SampledImageArrayNonUniformIndexing", 5307, &["SampledImageArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("StorageBufferArrayNonUniformIndexing", 5308, &["StorageBufferArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("StorageImageArrayNonUniformIndexing", 5309, &["StorageImageArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("InputAttachmentArrayNonUniformIndexing", 5310, &["InputAttachmentArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::InputAttachment, Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("UniformTexelBufferArrayNonUniformIndexing", 5311, &["UniformTexelBufferArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::SampledBuffer, Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("StorageTexelBufferArrayNonUniformIndexing", 5312, &["StorageTexelBufferArrayNonUniformIndexingEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::ImageBuffer, Capability::ShaderNonUniform], &["SPV_EXT_descriptor_indexing"])),
-        enumerant("RayTracingPositionFetchKHR", 5336, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_ray_tracing_position_fetch"])),
-        enumerant("RayTracingNV", 5340, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_ray_tracing"])),
-        enumerant("RayTracingMotionBlurNV", 5341, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_ray_tracing_motion_blur"])),
-        enumerant("VulkanMemoryModel", 5345, &["VulkanMemoryModelKHR"], &[], &needs(Some(Version::V1_5), None, &[], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("VulkanMemoryModelDeviceScope", 5346, &["VulkanMemoryModelDeviceScopeKHR"], &[], &needs(Some(Version::V1_5), None, &[], &["SPV_KHR_vulkan_memory_model"])),
-        enumerant("PhysicalStorageBufferAddresses", 5347, &["PhysicalStorageBufferAddressesEXT"], &[], &needs(Some(Version::V1_5), None, &[Capability::Shader], &["SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"])),
-        enumerant("ComputeDerivativeGroupLinearKHR", 5350, &["ComputeDerivativeGroupLinearNV"], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"])),
-        enumerant("RayTracingProvisionalKHR", 5353, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_ray_tracing"])),
-        enumerant("CooperativeMatrixNV", 5357, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_cooperative_matrix"])),
-        enumerant("FragmentShaderSampleInterlockEXT", 5363, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("FragmentShaderShadingRateInterlockEXT", 5372, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("ShaderSMBuiltinsNV", 5373, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_shader_sm_builtins"])),
-        enumerant("FragmentShaderPixelInterlockEXT", 5378, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_fragment_shader_interlock"])),
-        enumerant("DemoteToHelperInvocation", 5379, &["DemoteToHelperInvocationEXT"], &[], &needs(Some(Version::V1_6), None, &[Capability::Shader], &["SPV_EXT_demote_to_helper_invocation"])),
-        enumerant("DisplacementMicromapNV", 5380, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_displacement_micromap"])),
-        enumerant("RayTracingOpacityMicromapEXT", 5381, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_EXT_opacity_micromap"])),
-        enumerant("ShaderInvocationReorderNV", 5383, &[], &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_NV_shader_invocation_reorder"])),
-        enumerant("ShaderInvocationReorderEXT", 5388, &[], &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_EXT_shader_invocation_reorder"])),
-        enumerant("BindlessTextureNV", 5390, &[], &[], &needs(None, None, &[], &["SPV_NV_bindless_texture"])),
-        enumerant("RayQueryPositionFetchKHR", 5391, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_KHR_ray_tracing_position_fetch"])),
-        enumerant("CooperativeVectorNV", 5394, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_vector"])),
-        enumerant("AtomicFloat16VectorNV", 5404, &[], &[], &needs(None, None, &[], &["SPV_NV_shader_atomic_fp16_vector"])),
-        enumerant("RayTracingDisplacementMicromapNV", 5409, &[], &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_NV_displacement_micromap"])),
-        enumerant("RawAccessChainsNV", 5414, &[], &[], &needs(None, None, &[], &["SPV_NV_raw_access_chains"])),
-        enumerant("RayTracingSpheresGeometryNV", 5418, &[], &[], &needs(None, None, &[], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("RayTracingLinearSweptSpheresGeometryNV", 5419, &[], &[], &needs(None, None, &[], &["SPV_NV_linear_swept_spheres"])),
-        enumerant("PushConstantBanksNV", 5423, &[], &[], &needs(None, None, &[Capability::Shader], &["SPV_NV_push_constant_bank"])),
-        enumerant("LongVectorEXT", 5425, &[], &[], &needs(None, None, &[], &["SPV_EXT_long_vector"])),
-        enumerant("Shader64BitIndexingEXT", 5426, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_64bit_indexing"])),
-        enumerant("CooperativeMatrixReductionsNV", 5430, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_matrix2"])),
-        enumerant("CooperativeMatrixConversionsNV", 5431, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_matrix2"])),
-        enumerant("CooperativeMatrixPerElementOperationsNV", 5432, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_matrix2"])),
-        enumerant("CooperativeMatrixTensorAddressingNV", 5433, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_matrix2"])),
-        enumerant("CooperativeMatrixBlockLoadsNV", 5434, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_matrix2"])),
-        enumerant("CooperativeVectorTrainingNV", 5435, &[], &[], &needs(None, None, &[], &["SPV_NV_cooperative_vector"])),
-        enumerant("RayTracingClusterAccelerationStructureNV", 5437, &[], &[], &needs(None, None, &[Capability::RayTracingKHR], &["SPV_NV_cluster_acceleration_structure"])),
-        enumerant("TensorAddressingNV", 5439, &[], &[], &needs(None, None, &[], &["SPV_NV_tensor_addressing"])),
-        enumerant("SubgroupShuffleINTEL", 5568, &[], &[], &needs(None, None, &[], &["SPV_INTEL_subgroups"])),
-        enumerant("SubgroupBufferBlockIOINTEL", 5569, &[], &[], &needs(None, None, &[], &["SPV_INTEL_subgroups"])),
-        enumerant("SubgroupImageBlockIOINTEL", 5570, &[], &[], &needs(None, None, &[], &["SPV_INTEL_subgroups"])),
-        enumerant("SubgroupImageMediaBlockIOINTEL", 5579, &[], &[], &needs(None, None, &[], &["SPV_INTEL_media_block_io"])),
-        enumerant("RoundToInfinityINTEL", 5582, &[], &[], &needs(None, None, &[], &["SPV_INTEL_float_controls2"])),
-        enumerant("FloatingPointModeINTEL", 5583, &[], &[], &needs(None, None, &[], &["SPV_INTEL_float_controls2"])),
-        enumerant("IntegerFunctions2INTEL", 5584, &[], &[], &needs(None, None, &[], &["SPV_INTEL_shader_integer_functions2"])),
-        enumerant("FunctionPointersINTEL", 5603, &[], &[], &needs(None, None, &[], &["SPV_INTEL_function_pointers"])),
-        enumerant("IndirectReferencesINTEL", 5604, &[], &[], &needs(None, None, &[], &["SPV_INTEL_function_pointers"])),
-        enumerant("AsmINTEL", 5606, &[], &[], &needs(None, None, &[], &["SPV_INTEL_inline_assembly"])),
-        enumerant("AtomicFloat32MinMaxEXT", 5612, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_atomic_float_min_max"])),
-        enumerant("AtomicFloat64MinMaxEXT", 5613, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_atomic_float_min_max"])),
-        enumerant("AtomicFloat16MinMaxEXT", 5616, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_atomic_float_min_max"])),
-        enumerant("VectorComputeINTEL", 5617, &[], &[], &needs(None, None, &[Capability::VectorAnyINTEL], &["SPV_INTEL_vector_compute"])),
-        enumerant("VectorAnyINTEL", 5619, &[], &[], &needs(None, None, &[], &["SPV_INTEL_vector_compute"])),
-        enumerant("ExpectAssumeKHR", 5629, &[], &[], &needs(None, None, &[], &["SPV_KHR_expect_assume"])),
-        enumerant("SubgroupAvcMotionEstimationINTEL", 5696, &[], &[], &needs(None, None, &[], &["SPV_INTEL_device_side_avc_motion_estimation"])),
-        enumerant("SubgroupAvcMotionEstimationIntraINTEL", 5697, &[], &[], &needs(None, None, &[], &["SPV_INTEL_device_side_avc_motion_estimation"])),
-        enumerant("SubgroupAvcMotionEstimationChromaINTEL", 5698, &[], &[], &needs(None, None, &[], &["SPV_INTEL_device_side_avc_motion_estimation"])),
-        enumerant("VariableLengthArrayINTEL", 5817, &[], &[], &needs(None, None, &[], &["SPV_INTEL_variable_length_array"])),
-        enumerant("FunctionFloatControlINTEL", 5821, &[], &[], &needs(None, None, &[], &["SPV_INTEL_float_controls2"])),
-        enumerant("FPGAMemoryAttributesALTERA", 5824, &["FPGAMemoryAttributesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_memory_attributes", "SPV_INTEL_fpga_memory_attributes"])),
-        enumerant("FPFastMathModeINTEL", 5837, &[], &[], &needs(None, None, &[Capability::Kernel], &["SPV_INTEL_fp_fast_math_mode"])),
-        enumerant("ArbitraryPrecisionIntegersALTERA", 5844, &["ArbitraryPrecisionIntegersINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_arbitrary_precision_integers", "SPV_INTEL_arbitrary_precision_integers"])),
-        enumerant("ArbitraryPrecisionFloatingPointALTERA", 5845, &["ArbitraryPrecisionFloatingPointINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_arbitrary_precision_floating_point", "SPV_INTEL_arbitrary_precision_floating_point"])),
-        enumerant("UnstructuredLoopControlsINTEL", 5886, &[], &[], &needs(None, None, &[], &["SPV_INTEL_unstructured_loop_controls"])),
-        enumerant("FPGALoopControlsALTERA", 5888, &["FPGALoopControlsINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_loop_controls", "SPV_INTEL_fpga_loop_controls"])),
-        enumerant("KernelAttributesINTEL", 5892, &[], &[], &needs(None, None, &[], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("FPGAKernelAttributesINTEL", 5897, &[], &[], &needs(None, None, &[], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("FPGAMemoryAccessesALTERA", 5898, &["FPGAMemoryAccessesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_memory_accesses", "SPV_INTEL_fpga_memory_accesses"])),
-        enumerant("FPGAClusterAttributesALTERA", 5904, &["FPGAClusterAttributesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_cluster_attributes", "SPV_INTEL_fpga_cluster_attributes"])),
-        enumerant("LoopFuseALTERA", 5906, &["LoopFuseINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_loop_fuse", "SPV_INTEL_loop_fuse"])),
-        enumerant("FPGADSPControlALTERA", 5908, &["FPGADSPControlINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_dsp_control", "SPV_INTEL_fpga_dsp_control"])),
-        enumerant("MemoryAccessAliasingINTEL", 5910, &[], &[], &needs(None, None, &[], &["SPV_INTEL_memory_access_aliasing"])),
-        enumerant("FPGAInvocationPipeliningAttributesALTERA", 5916, &["FPGAInvocationPipeliningAttributesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_invocation_pipelining_attributes", "SPV_INTEL_fpga_invocation_pipelining_attributes"])),
-        enumerant("FPGABufferLocationALTERA", 5920, &["FPGABufferLocationINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_buffer_location", "SPV_INTEL_fpga_buffer_location"])),
-        enumerant("ArbitraryPrecisionFixedPointALTERA", 5922, &["ArbitraryPrecisionFixedPointINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_arbitrary_precision_fixed_point", "SPV_INTEL_arbitrary_precision_fixed_point"])),
-        enumerant("USMStorageClassesALTERA", 5935, &["USMStorageClassesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_usm_storage_classes", "SPV_INTEL_usm_storage_classes"])),
-        enumerant("RuntimeAlignedAttributeALTERA", 5939, &["RuntimeAlignedAttributeINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_runtime_aligned", "SPV_INTEL_runtime_aligned"])),
-        enumerant("IOPipesALTERA", 5943, &["IOPipesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_io_pipes", "SPV_INTEL_io_pipes"])),
-        enumerant("BlockingPipesALTERA", 5945, &["BlockingPipesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_blocking_pipes", "SPV_INTEL_blocking_pipes"])),
-        enumerant("FPGARegALTERA", 5948, &["FPGARegINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_reg", "SPV_INTEL_fpga_reg"])),
-        enumerant("DotProductInputAll", 6016, &["DotProductInputAllKHR"], &[], &needs(Some(Version::V1_6), None, &[], &["SPV_KHR_integer_dot_product"])),
-        enumerant("DotProductInput4x8Bit", 6017, &["DotProductInput4x8BitKHR"], &[], &needs(Some(Version::V1_6), None, &[Capability::Int8], &["SPV_KHR_integer_dot_product"])),
-        enumerant("DotProductInput4x8BitPacked", 6018, &["DotProductInput4x8BitPackedKHR"], &[], &needs(Some(Version::V1_6), None, &[], &["SPV_KHR_integer_dot_product"])),
-        enumerant("DotProduct", 6019, &["DotProductKHR"], &[], &needs(Some(Version::V1_6), None, &[], &["SPV_KHR_integer_dot_product"])),
-        enumerant("RayCullMaskKHR", 6020, &[], &[], &needs(None, None, &[], &["SPV_KHR_ray_cull_mask"])),
-        enumerant("CooperativeMatrixKHR", 6022, &[], &[], &needs(None, None, &[], &["SPV_KHR_cooperative_matrix"])),
-        enumerant("ReplicatedCompositesEXT", 6024, &[], &[], &needs(None, None, &[], &["SPV_EXT_replicated_composites"])),
-        enumerant("BitInstructions", 6025, &[], &[], &needs(None, None, &[], &["SPV_KHR_bit_instructions"])),
-        enumerant("GroupNonUniformRotateKHR", 6026, &[], &[], &needs(None, None, &[Capability::GroupNonUniform], &["SPV_KHR_subgroup_rotate"])),
-        enumerant("FloatControls2", 6029, &[], &[], &needs(None, None, &[], &["SPV_KHR_float_controls2"])),
-        enumerant("FMAKHR", 6030, &[], &[], &needs(None, None, &[], &["SPV_KHR_fma"])),
-        enumerant("AtomicFloat32AddEXT", 6033, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_atomic_float_add"])),
-        enumerant("AtomicFloat64AddEXT", 6034, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_atomic_float_add"])),
-        enumerant("LongCompositesINTEL", 6089, &[], &[], &needs(None, None, &[], &["SPV_INTEL_long_composites"])),
-        enumerant("OptNoneEXT", 6094, &["OptNoneINTEL"], &[], &needs(None, None, &[], &["SPV_EXT_optnone", "SPV_INTEL_optnone"])),
-        enumerant("AtomicFloat16AddEXT", 6095, &[], &[], &needs(None, None, &[], &["SPV_EXT_shader_atomic_float16_add"])),
-        enumerant("DebugInfoModuleINTEL", 6114, &[], &[], &needs(None, None, &[], &["SPV_INTEL_debug_module"])),
-        enumerant("BFloat16ConversionINTEL", 6115, &[], &[], &needs(None, None, &[], &["SPV_INTEL_bfloat16_conversion"])),
-        enumerant("SplitBarrierINTEL", 6141, &[], &[], &needs(None, None, &[], &["SPV_INTEL_split_barrier"])),
-        enumerant("ArithmeticFenceEXT", 6144, &[], &[], &needs(None, None, &[], &["SPV_EXT_arithmetic_fence"])),
-        enumerant("FPGAClusterAttributesV2ALTERA", 6150, &["FPGAClusterAttributesV2INTEL"], &[], &needs(None, None, &[Capability::FPGAClusterAttributesALTERA], &["SPV_ALTERA_fpga_cluster_attributes", "SPV_INTEL_fpga_cluster_attributes"])),
-        enumerant("FPGAKernelAttributesv2INTEL", 6161, &[], &[], &needs(None, None, &[Capability::FPGAKernelAttributesINTEL], &["SPV_INTEL_kernel_attributes"])),
-        enumerant("TaskSequenceALTERA", 6162, &["TaskSequenceINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_task_sequence", "SPV_INTEL_task_sequence"])),
-        enumerant("FPMaxErrorINTEL", 6169, &[], &[], &needs(None, None, &[], &["SPV_INTEL_fp_max_error"])),
-        enumerant("FPGALatencyControlALTERA", 6171, &["FPGALatencyControlINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_latency_control", "SPV_INTEL_fpga_latency_control"])),
-        enumerant("FPGAArgumentInterfacesALTERA", 6174, &["FPGAArgumentInterfacesINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_fpga_argument_interfaces", "SPV_INTEL_fpga_argument_interfaces"])),
-        enumerant("GlobalVariableHostAccessINTEL", 6187, &[], &[], &needs(None, None, &[], &["SPV_INTEL_global_variable_host_access"])),
-        enumerant("GlobalVariableFPGADecorationsALTERA", 6189, &["GlobalVariableFPGADecorationsINTEL"], &[], &needs(None, None, &[], &["SPV_ALTERA_global_variable_fpga_decorations", "SPV_INTEL_global_variable_fpga_decorations"])),
-        enumerant("SubgroupBufferPrefetchINTEL", 6220, &[], &[], &needs(None, None, &[], &["SPV_INTEL_subgroup_buffer_prefetch"])),
-        enumerant("Subgroup2DBlockIOINTEL", 6228, &[], &[], &needs(None, None, &[], &["SPV_INTEL_2d_block_io"])),
-        enumerant("Subgroup2DBlockTransformINTEL", 6229, &[], &[], &needs(None, None, &[Capability::Subgroup2DBlockIOINTEL], &["SPV_INTEL_2d_block_io"])),
-        enumerant("Subgroup2DBlockTransposeINTEL", 6230, &[], &[], &needs(None, None, &[Capability::Subgroup2DBlockIOINTEL], &["SPV_INTEL_2d_block_io"])),
-        enumerant("SubgroupMatrixMultiplyAccumulateINTEL", 6236, &[], &[], &needs(None, None, &[], &["SPV_INTEL_subgroup_matrix_multiply_accumulate"])),
-        enumerant("TernaryBitwiseFunctionINTEL", 6241, &[], &[], &needs(None, None, &[], &["SPV_INTEL_ternary_bitwise_function"])),
-        enumerant("UntypedVariableLengthArrayINTEL", 6243, &[], &[], &needs(None, None, &[Capability::VariableLengthArrayINTEL, Capability::UntypedPointersKHR], &["SPV_INTEL_variable_length_array"])),
-        enumerant("SpecConditionalINTEL", 6245, &[], &[], &needs(None, None, &[], &["SPV_INTEL_function_variants"])),
-        enumerant("FunctionVariantsINTEL", 6246, &[], &[], &needs(None, None, &[Capability::SpecConditionalINTEL], &["SPV_INTEL_function_variants"])),
-        enumerant("GroupUniformArithmeticKHR", 6400, &[], &[], &needs(None, None, &[], &["SPV_KHR_uniform_group_instructions"])),
-        enumerant("TensorFloat32RoundingINTEL", 6425, &[], &[], &needs(None, None, &[], &["SPV_INTEL_tensor_float32_conversion"])),
-        enumerant("MaskedGatherScatterINTEL", 6427, &[], &[], &needs(None, None, &[], &["SPV_INTEL_masked_gather_scatter"])),
-        enumerant("CacheControlsINTEL", 6441, &[], &[], &needs(None, None, &[], &["SPV_INTEL_cache_controls"])),
-        enumerant("RegisterLimitsINTEL", 6460, &[], &[], &needs(None, None, &[], &["SPV_INTEL_maximum_registers"])),
-        enumerant("BindlessImagesINTEL", 6528, &[], &[], &needs(None, None, &[], &["SPV_INTEL_bindless_images"])),
-        enumerant("DotProductFloat16AccFloat32VALVE", 6912, &[], &[], &needs(None, None, &[Capability::Float16], &["SPV_VALVE_mixed_float_dot_product"])),
-        enumerant("DotProductFloat16AccFloat16VALVE", 6913, &[], &[], &needs(None, None, &[Capability::Float16], &["SPV_VALVE_mixed_float_dot_product"])),
-        enumerant("DotProductBFloat16AccVALVE", 6914, &[], &[], &needs(None, None, &[Capability::BFloat16TypeKHR], &["SPV_VALVE_mixed_float_dot_product"])),
-        enumerant("DotProductFloat8AccFloat32VALVE", 6915, &[], &[], &needs(None, None, &[Capability::Float8EXT], &["SPV_VALVE_mixed_float_dot_product"])),
+        enumerant(Text(1851, 6), 0, Run(0, 0), Run(0, 0), 0), // Matrix
+        enumerant(Text(45413, 6), 1, Run(0, 0), Run(0, 0), 1), // Shader
+        enumerant(Text(34636, 8), 2, Run(0, 0), Run(0, 0), 2), // Geometry
+        enumerant(Text(45419, 12), 3, Run(0, 0), Run(0, 0), 2), // Tessellation
+        enumerant(Text(45431, 9), 4, Run(0, 0), Run(0, 0), 0), // Addresses
+        enumerant(Text(45440, 7), 5, Run(0, 0), Run(0, 0), 0), // Linkage
+        enumerant(Text(29611, 6), 6, Run(0, 0), Run(0, 0), 0), // Kernel
+        enumerant(Text(45447, 8), 7, Run(0, 0), Run(0, 0), 3), // Vector16
+        enumerant(Text(45455, 13), 8, Run(0, 0), Run(0, 0), 3), // Float16Buffer
+        enumerant(Text(45468, 7), 9, Run(0, 0), Run(0, 0), 0), // Float16
+        enumerant(Text(45475, 7), 10, Run(0, 0), Run(0, 0), 0), // Float64
+        enumerant(Text(45482, 5), 11, Run(0, 0), Run(0, 0), 0), // Int64
+        enumerant(Text(45487, 12), 12, Run(0, 0), Run(0, 0), 283), // Int64Atomics
+        enumerant(Text(45499, 10), 13, Run(0, 0), Run(0, 0), 3), // ImageBasic
+        enumerant(Text(45509, 14), 14, Run(0, 0), Run(0, 0), 284), // ImageReadWrite
+        enumerant(Text(45523, 11), 15, Run(0, 0), Run(0, 0), 284), // ImageMipmap
+        enumerant(Text(45534, 5), 17, Run(0, 0), Run(0, 0), 3), // Pipes
+        enumerant(Text(45539, 6), 18, Run(0, 0), Run(0, 0), 149), // Groups
+        enumerant(Text(45545, 13), 19, Run(0, 0), Run(0, 0), 3), // DeviceEnqueue
+        enumerant(Text(30185, 14), 20, Run(0, 0), Run(0, 0), 3), // LiteralSampler
+        enumerant(Text(45558, 13), 21, Run(0, 0), Run(0, 0), 2), // AtomicStorage
+        enumerant(Text(45571, 5), 22, Run(0, 0), Run(0, 0), 0), // Int16
+        enumerant(Text(45576, 21), 23, Run(0, 0), Run(0, 0), 165), // TessellationPointSize
+        enumerant(Text(45597, 17), 24, Run(0, 0), Run(0, 0), 16), // GeometryPointSize
+        enumerant(Text(45614, 19), 25, Run(0, 0), Run(0, 0), 2), // ImageGatherExtended
+        enumerant(Text(45633, 23), 27, Run(0, 0), Run(0, 0), 2), // StorageImageMultisample
+        enumerant(Text(45656, 33), 28, Run(0, 0), Run(0, 0), 2), // UniformBufferArrayDynamicIndexing
+        enumerant(Text(45689, 32), 29, Run(0, 0), Run(0, 0), 2), // SampledImageArrayDynamicIndexing
+        enumerant(Text(45721, 33), 30, Run(0, 0), Run(0, 0), 2), // StorageBufferArrayDynamicIndexing
+        enumerant(Text(45754, 32), 31, Run(0, 0), Run(0, 0), 2), // StorageImageArrayDynamicIndexing
+        enumerant(Text(42894, 12), 32, Run(0, 0), Run(0, 0), 2), // ClipDistance
+        enumerant(Text(42906, 12), 33, Run(0, 0), Run(0, 0), 2), // CullDistance
+        enumerant(Text(45786, 14), 34, Run(0, 0), Run(0, 0), 285), // ImageCubeArray
+        enumerant(Text(45800, 17), 35, Run(0, 0), Run(0, 0), 2), // SampleRateShading
+        enumerant(Text(45817, 9), 36, Run(0, 0), Run(0, 0), 206), // ImageRect
+        enumerant(Text(45826, 11), 37, Run(0, 0), Run(0, 0), 2), // SampledRect
+        enumerant(Text(45837, 14), 38, Run(0, 0), Run(0, 0), 10), // GenericPointer
+        enumerant(Text(45851, 4), 39, Run(0, 0), Run(0, 0), 0), // Int8
+        enumerant(Text(45855, 15), 40, Run(0, 0), Run(0, 0), 2), // InputAttachment
+        enumerant(Text(45870, 15), 41, Run(0, 0), Run(0, 0), 2), // SparseResidency
+        enumerant(Text(32889, 6), 42, Run(0, 0), Run(0, 0), 2), // MinLod
+        enumerant(Text(45885, 9), 43, Run(0, 0), Run(0, 0), 0), // Sampled1D
+        enumerant(Text(45894, 7), 44, Run(0, 0), Run(0, 0), 205), // Image1D
+        enumerant(Text(45901, 16), 45, Run(0, 0), Run(0, 0), 2), // SampledCubeArray
+        enumerant(Text(45917, 13), 46, Run(0, 0), Run(0, 0), 0), // SampledBuffer
+        enumerant(Text(45930, 11), 47, Run(0, 0), Run(0, 0), 207), // ImageBuffer
+        enumerant(Text(45941, 12), 48, Run(0, 0), Run(0, 0), 2), // ImageMSArray
+        enumerant(Text(45953, 27), 49, Run(0, 0), Run(0, 0), 2), // StorageImageExtendedFormats
+        enumerant(Text(45980, 10), 50, Run(0, 0), Run(0, 0), 2), // ImageQuery
+        enumerant(Text(45990, 17), 51, Run(0, 0), Run(0, 0), 2), // DerivativeControl
+        enumerant(Text(46007, 21), 52, Run(0, 0), Run(0, 0), 2), // InterpolationFunction
+        enumerant(Text(46028, 17), 53, Run(0, 0), Run(0, 0), 2), // TransformFeedback
+        enumerant(Text(46045, 15), 54, Run(0, 0), Run(0, 0), 16), // GeometryStreams
+        enumerant(Text(46060, 29), 55, Run(0, 0), Run(0, 0), 2), // StorageImageReadWithoutFormat
+        enumerant(Text(46089, 30), 56, Run(0, 0), Run(0, 0), 2), // StorageImageWriteWithoutFormat
+        enumerant(Text(46119, 13), 57, Run(0, 0), Run(0, 0), 16), // MultiViewport
+        enumerant(Text(46132, 16), 58, Run(0, 0), Run(0, 0), 286), // SubgroupDispatch
+        enumerant(Text(46148, 12), 59, Run(0, 0), Run(0, 0), 173), // NamedBarrier
+        enumerant(Text(46160, 11), 60, Run(0, 0), Run(0, 0), 287), // PipeStorage
+        enumerant(Text(46171, 15), 61, Run(0, 0), Run(0, 0), 288), // GroupNonUniform
+        enumerant(Text(46186, 19), 62, Run(0, 0), Run(0, 0), 29), // GroupNonUniformVote
+        enumerant(Text(46205, 25), 63, Run(0, 0), Run(0, 0), 29), // GroupNonUniformArithmetic
+        enumerant(Text(46230, 21), 64, Run(0, 0), Run(0, 0), 29), // GroupNonUniformBallot
+        enumerant(Text(46251, 22), 65, Run(0, 0), Run(0, 0), 29), // GroupNonUniformShuffle
+        enumerant(Text(46273, 30), 66, Run(0, 0), Run(0, 0), 29), // GroupNonUniformShuffleRelative
+        enumerant(Text(46303, 24), 67, Run(0, 0), Run(0, 0), 29), // GroupNonUniformClustered
+        enumerant(Text(46327, 19), 68, Run(0, 0), Run(0, 0), 29), // GroupNonUniformQuad
+        enumerant(Text(46346, 11), 69, Run(0, 0), Run(0, 0), 289), // ShaderLayer
+        enumerant(Text(46357, 19), 70, Run(0, 0), Run(0, 0), 289), // ShaderViewportIndex
+        enumerant(Text(46376, 17), 71, Run(0, 0), Run(0, 0), 155), // UniformDecoration
+        enumerant(Text(46393, 15), 4165, Run(0, 0), Run(0, 0), 290), // CoreBuiltinsARM
+        enumerant(Text(46408, 27), 4166, Run(0, 0), Run(0, 0), 291), // TileImageColorReadAccessEXT
+        enumerant(Text(46435, 27), 4167, Run(0, 0), Run(0, 0), 291), // TileImageDepthReadAccessEXT
+        enumerant(Text(46462, 29), 4168, Run(0, 0), Run(0, 0), 291), // TileImageStencilReadAccessEXT
+        enumerant(Text(46491, 10), 4174, Run(0, 0), Run(0, 0), 292), // TensorsARM
+        enumerant(Text(46501, 36), 4175, Run(0, 0), Run(0, 0), 292), // StorageTensorArrayDynamicIndexingARM
+        enumerant(Text(46537, 39), 4176, Run(0, 0), Run(0, 0), 292), // StorageTensorArrayNonUniformIndexingARM
+        enumerant(Text(46576, 8), 4191, Run(0, 0), Run(0, 0), 293), // GraphARM
+        enumerant(Text(46584, 27), 4201, Run(0, 0), Run(0, 0), 294), // CooperativeMatrixLayoutsARM
+        enumerant(Text(46611, 9), 4212, Run(0, 0), Run(0, 0), 295), // Float8EXT
+        enumerant(Text(46620, 26), 4213, Run(0, 0), Run(0, 0), 296), // Float8CooperativeMatrixEXT
+        enumerant(Text(46646, 22), 4422, Run(0, 0), Run(0, 0), 297), // FragmentShadingRateKHR
+        enumerant(Text(46668, 17), 4423, Run(0, 0), Run(0, 0), 298), // SubgroupBallotKHR
+        enumerant(Text(46685, 14), 4427, Run(0, 0), Run(0, 0), 299), // DrawParameters
+        enumerant(Text(46699, 32), 4428, Run(0, 0), Run(0, 0), 300), // WorkgroupMemoryExplicitLayoutKHR
+        enumerant(Text(46731, 42), 4429, Run(0, 0), Run(0, 0), 301), // WorkgroupMemoryExplicitLayout8BitAccessKHR
+        enumerant(Text(46773, 43), 4430, Run(0, 0), Run(0, 0), 301), // WorkgroupMemoryExplicitLayout16BitAccessKHR
+        enumerant(Text(46816, 15), 4431, Run(0, 0), Run(0, 0), 302), // SubgroupVoteKHR
+        enumerant(Text(46831, 24), 4433, Run(119, 1), Run(0, 0), 303), // StorageBuffer16BitAccess
+        enumerant(Text(46882, 34), 4434, Run(120, 1), Run(0, 0), 304), // UniformAndStorageBuffer16BitAccess
+        enumerant(Text(46932, 21), 4435, Run(0, 0), Run(0, 0), 303), // StoragePushConstant16
+        enumerant(Text(46953, 20), 4436, Run(0, 0), Run(0, 0), 303), // StorageInputOutput16
+        enumerant(Text(46973, 11), 4437, Run(0, 0), Run(0, 0), 305), // DeviceGroup
+        enumerant(Text(46984, 9), 4439, Run(0, 0), Run(0, 0), 306), // MultiView
+        enumerant(Text(46993, 29), 4441, Run(0, 0), Run(0, 0), 307), // VariablePointersStorageBuffer
+        enumerant(Text(47022, 16), 4442, Run(0, 0), Run(0, 0), 308), // VariablePointers
+        enumerant(Text(47038, 16), 4445, Run(0, 0), Run(0, 0), 309), // AtomicStorageOps
+        enumerant(Text(47054, 27), 4447, Run(0, 0), Run(0, 0), 310), // SampleMaskPostDepthCoverage
+        enumerant(Text(47081, 23), 4448, Run(0, 0), Run(0, 0), 311), // StorageBuffer8BitAccess
+        enumerant(Text(47104, 33), 4449, Run(0, 0), Run(0, 0), 312), // UniformAndStorageBuffer8BitAccess
+        enumerant(Text(47137, 20), 4450, Run(0, 0), Run(0, 0), 311), // StoragePushConstant8
+        enumerant(Text(35727, 14), 4464, Run(0, 0), Run(0, 0), 313), // DenormPreserve
+        enumerant(Text(35753, 17), 4465, Run(0, 0), Run(0, 0), 313), // DenormFlushToZero
+        enumerant(Text(35770, 24), 4466, Run(0, 0), Run(0, 0), 313), // SignedZeroInfNanPreserve
+        enumerant(Text(35794, 15), 4467, Run(0, 0), Run(0, 0), 313), // RoundingModeRTE
+        enumerant(Text(35809, 15), 4468, Run(0, 0), Run(0, 0), 313), // RoundingModeRTZ
+        enumerant(Text(47157, 22), 4471, Run(0, 0), Run(0, 0), 314), // RayQueryProvisionalKHR
+        enumerant(Text(47179, 11), 4472, Run(0, 0), Run(0, 0), 314), // RayQueryKHR
+        enumerant(Text(47190, 18), 4473, Run(0, 0), Run(0, 0), 315), // UntypedPointersKHR
+        enumerant(Text(47208, 31), 4478, Run(0, 0), Run(0, 0), 316), // RayTraversalPrimitiveCullingKHR
+        enumerant(Text(47239, 13), 4479, Run(0, 0), Run(0, 0), 317), // RayTracingKHR
+        enumerant(Text(47252, 25), 4484, Run(0, 0), Run(0, 0), 225), // TextureSampleWeightedQCOM
+        enumerant(Text(47277, 20), 4485, Run(0, 0), Run(0, 0), 225), // TextureBoxFilterQCOM
+        enumerant(Text(47297, 21), 4486, Run(0, 0), Run(0, 0), 225), // TextureBlockMatchQCOM
+        enumerant(Text(47318, 15), 4495, Run(0, 0), Run(0, 0), 318), // TileShadingQCOM
+        enumerant(Text(47333, 31), 4496, Run(0, 0), Run(0, 0), 319), // CooperativeMatrixConversionQCOM
+        enumerant(Text(47364, 22), 4498, Run(0, 0), Run(0, 0), 226), // TextureBlockMatch2QCOM
+        enumerant(Text(47386, 15), 5008, Run(0, 0), Run(0, 0), 320), // Float16ImageAMD
+        enumerant(Text(47401, 21), 5009, Run(0, 0), Run(0, 0), 321), // ImageGatherBiasLodAMD
+        enumerant(Text(47422, 15), 5010, Run(0, 0), Run(0, 0), 322), // FragmentMaskAMD
+        enumerant(Text(47437, 16), 5013, Run(0, 0), Run(0, 0), 323), // StencilExportEXT
+        enumerant(Text(47453, 20), 5015, Run(0, 0), Run(0, 0), 324), // ImageReadWriteLodAMD
+        enumerant(Text(47473, 13), 5016, Run(0, 0), Run(0, 0), 325), // Int64ImageEXT
+        enumerant(Text(47486, 14), 5055, Run(0, 0), Run(0, 0), 326), // ShaderClockKHR
+        enumerant(Text(47500, 17), 5067, Run(0, 0), Run(0, 0), 327), // ShaderEnqueueAMDX
+        enumerant(Text(47517, 14), 5087, Run(0, 0), Run(0, 0), 328), // QuadControlKHR
+        enumerant(Text(47531, 13), 5112, Run(0, 0), Run(0, 0), 329), // Int4TypeINTEL
+        enumerant(Text(47544, 26), 5114, Run(0, 0), Run(0, 0), 330), // Int4CooperativeMatrixINTEL
+        enumerant(Text(47570, 15), 5116, Run(0, 0), Run(0, 0), 331), // BFloat16TypeKHR
+        enumerant(Text(47585, 21), 5117, Run(0, 0), Run(0, 0), 332), // BFloat16DotProductKHR
+        enumerant(Text(47606, 28), 5118, Run(0, 0), Run(0, 0), 333), // BFloat16CooperativeMatrixKHR
+        enumerant(Text(47634, 8), 5120, Run(0, 0), Run(0, 0), 334), // AbortKHR
+        enumerant(Text(47642, 17), 5128, Run(0, 0), Run(0, 0), 335), // DescriptorHeapEXT
+        enumerant(Text(47659, 15), 5146, Run(0, 0), Run(0, 0), 336), // ConstantDataKHR
+        enumerant(Text(47674, 15), 5156, Run(0, 0), Run(0, 0), 337), // PoisonFreezeKHR
+        enumerant(Text(47689, 28), 5249, Run(0, 0), Run(0, 0), 338), // SampleMaskOverrideCoverageNV
+        enumerant(Text(47717, 27), 5251, Run(0, 0), Run(0, 0), 339), // GeometryShaderPassthroughNV
+        enumerant(Text(47744, 27), 5254, Run(121, 1), Run(0, 0), 340), // ShaderViewportIndexLayerEXT
+        enumerant(Text(47797, 20), 5255, Run(0, 0), Run(0, 0), 341), // ShaderViewportMaskNV
+        enumerant(Text(47817, 18), 5259, Run(0, 0), Run(0, 0), 342), // ShaderStereoViewNV
+        enumerant(Text(47835, 19), 5260, Run(0, 0), Run(0, 0), 343), // PerViewAttributesNV
+        enumerant(Text(47854, 23), 5265, Run(0, 0), Run(0, 0), 344), // FragmentFullyCoveredEXT
+        enumerant(Text(47877, 13), 5266, Run(0, 0), Run(0, 0), 345), // MeshShadingNV
+        enumerant(Text(47890, 16), 5282, Run(0, 0), Run(0, 0), 346), // ImageFootprintNV
+        enumerant(Text(47906, 14), 5283, Run(0, 0), Run(0, 0), 347), // MeshShadingEXT
+        enumerant(Text(47920, 22), 5284, Run(122, 1), Run(0, 0), 348), // FragmentBarycentricKHR
+        enumerant(Text(47963, 30), 5288, Run(123, 1), Run(0, 0), 349), // ComputeDerivativeGroupQuadsKHR
+        enumerant(Text(48022, 18), 5291, Run(124, 1), Run(0, 0), 350), // FragmentDensityEXT
+        enumerant(Text(48053, 29), 5297, Run(125, 1), Run(0, 0), 351), // GroupNonUniformPartitionedEXT
+        enumerant(Text(48110, 16), 5301, Run(126, 1), Run(0, 0), 352), // ShaderNonUniform
+        enumerant(Text(48145, 22), 5302, Run(127, 1), Run(0, 0), 352), // RuntimeDescriptorArray
+        enumerant(Text(48192, 35), 5303, Run(128, 1), Run(0, 0), 353), // InputAttachmentArrayDynamicIndexing
+        enumerant(Text(48265, 38), 5304, Run(129, 1), Run(0, 0), 354), // UniformTexelBufferArrayDynamicIndexing
+        enumerant(Text(48344, 38), 5305, Run(130, 1), Run(0, 0), 355), // StorageTexelBufferArrayDynamicIndexing
+        enumerant(Text(48423, 36), 5306, Run(131, 1), Run(0, 0), 233), // UniformBufferArrayNonUniformIndexing
+        enumerant(Text(48498, 35), 5307, Run(132, 1), Run(0, 0), 233), // SampledImageArrayNonUniformIndexing
+        enumerant(Text(48571, 36), 5308, Run(133, 1), Run(0, 0), 233), // StorageBufferArrayNonUniformIndexing
+        enumerant(Text(48646, 35), 5309, Run(134, 1), Run(0, 0), 233), // StorageImageArrayNonUniformIndexing
+        enumerant(Text(48719, 38), 5310, Run(135, 1), Run(0, 0), 356), // InputAttachmentArrayNonUniformIndexing
+        enumerant(Text(48798, 41), 5311, Run(136, 1), Run(0, 0), 357), // UniformTexelBufferArrayNonUniformIndexing
+        enumerant(Text(48883, 41), 5312, Run(137, 1), Run(0, 0), 358), // StorageTexelBufferArrayNonUniformIndexing
+        enumerant(Text(48968, 26), 5336, Run(0, 0), Run(0, 0), 359), // RayTracingPositionFetchKHR
+        enumerant(Text(48994, 12), 5340, Run(0, 0), Run(0, 0), 360), // RayTracingNV
+        enumerant(Text(49006, 22), 5341, Run(0, 0), Run(0, 0), 361), // RayTracingMotionBlurNV
+        enumerant(Text(49028, 17), 5345, Run(138, 1), Run(0, 0), 362), // VulkanMemoryModel
+        enumerant(Text(49065, 28), 5346, Run(139, 1), Run(0, 0), 362), // VulkanMemoryModelDeviceScope
+        enumerant(Text(49124, 30), 5347, Run(140, 1), Run(0, 0), 363), // PhysicalStorageBufferAddresses
+        enumerant(Text(49187, 31), 5350, Run(141, 1), Run(0, 0), 349), // ComputeDerivativeGroupLinearKHR
+        enumerant(Text(49248, 24), 5353, Run(0, 0), Run(0, 0), 317), // RayTracingProvisionalKHR
+        enumerant(Text(49272, 19), 5357, Run(0, 0), Run(0, 0), 364), // CooperativeMatrixNV
+        enumerant(Text(49291, 32), 5363, Run(0, 0), Run(0, 0), 365), // FragmentShaderSampleInterlockEXT
+        enumerant(Text(49323, 37), 5372, Run(0, 0), Run(0, 0), 365), // FragmentShaderShadingRateInterlockEXT
+        enumerant(Text(49360, 18), 5373, Run(0, 0), Run(0, 0), 366), // ShaderSMBuiltinsNV
+        enumerant(Text(49378, 31), 5378, Run(0, 0), Run(0, 0), 365), // FragmentShaderPixelInterlockEXT
+        enumerant(Text(49409, 24), 5379, Run(142, 1), Run(0, 0), 367), // DemoteToHelperInvocation
+        enumerant(Text(49460, 22), 5380, Run(0, 0), Run(0, 0), 368), // DisplacementMicromapNV
+        enumerant(Text(49482, 28), 5381, Run(0, 0), Run(0, 0), 369), // RayTracingOpacityMicromapEXT
+        enumerant(Text(49510, 25), 5383, Run(0, 0), Run(0, 0), 370), // ShaderInvocationReorderNV
+        enumerant(Text(49535, 26), 5388, Run(0, 0), Run(0, 0), 371), // ShaderInvocationReorderEXT
+        enumerant(Text(49561, 17), 5390, Run(0, 0), Run(0, 0), 372), // BindlessTextureNV
+        enumerant(Text(49578, 24), 5391, Run(0, 0), Run(0, 0), 359), // RayQueryPositionFetchKHR
+        enumerant(Text(49602, 19), 5394, Run(0, 0), Run(0, 0), 373), // CooperativeVectorNV
+        enumerant(Text(49621, 21), 5404, Run(0, 0), Run(0, 0), 374), // AtomicFloat16VectorNV
+        enumerant(Text(49642, 32), 5409, Run(0, 0), Run(0, 0), 375), // RayTracingDisplacementMicromapNV
+        enumerant(Text(49674, 17), 5414, Run(0, 0), Run(0, 0), 376), // RawAccessChainsNV
+        enumerant(Text(49691, 27), 5418, Run(0, 0), Run(0, 0), 377), // RayTracingSpheresGeometryNV
+        enumerant(Text(49718, 38), 5419, Run(0, 0), Run(0, 0), 377), // RayTracingLinearSweptSpheresGeometryNV
+        enumerant(Text(49756, 19), 5423, Run(0, 0), Run(0, 0), 378), // PushConstantBanksNV
+        enumerant(Text(49775, 13), 5425, Run(0, 0), Run(0, 0), 379), // LongVectorEXT
+        enumerant(Text(36689, 22), 5426, Run(0, 0), Run(0, 0), 380), // Shader64BitIndexingEXT
+        enumerant(Text(49788, 29), 5430, Run(0, 0), Run(0, 0), 381), // CooperativeMatrixReductionsNV
+        enumerant(Text(49817, 30), 5431, Run(0, 0), Run(0, 0), 381), // CooperativeMatrixConversionsNV
+        enumerant(Text(49847, 39), 5432, Run(0, 0), Run(0, 0), 381), // CooperativeMatrixPerElementOperationsNV
+        enumerant(Text(49886, 35), 5433, Run(0, 0), Run(0, 0), 381), // CooperativeMatrixTensorAddressingNV
+        enumerant(Text(49921, 29), 5434, Run(0, 0), Run(0, 0), 381), // CooperativeMatrixBlockLoadsNV
+        enumerant(Text(49950, 27), 5435, Run(0, 0), Run(0, 0), 373), // CooperativeVectorTrainingNV
+        enumerant(Text(49977, 40), 5437, Run(0, 0), Run(0, 0), 382), // RayTracingClusterAccelerationStructureNV
+        enumerant(Text(50017, 18), 5439, Run(0, 0), Run(0, 0), 383), // TensorAddressingNV
+        enumerant(Text(50035, 20), 5568, Run(0, 0), Run(0, 0), 384), // SubgroupShuffleINTEL
+        enumerant(Text(50055, 26), 5569, Run(0, 0), Run(0, 0), 384), // SubgroupBufferBlockIOINTEL
+        enumerant(Text(50081, 25), 5570, Run(0, 0), Run(0, 0), 384), // SubgroupImageBlockIOINTEL
+        enumerant(Text(50106, 30), 5579, Run(0, 0), Run(0, 0), 385), // SubgroupImageMediaBlockIOINTEL
+        enumerant(Text(50136, 20), 5582, Run(0, 0), Run(0, 0), 386), // RoundToInfinityINTEL
+        enumerant(Text(50156, 22), 5583, Run(0, 0), Run(0, 0), 386), // FloatingPointModeINTEL
+        enumerant(Text(50178, 22), 5584, Run(0, 0), Run(0, 0), 387), // IntegerFunctions2INTEL
+        enumerant(Text(50200, 21), 5603, Run(0, 0), Run(0, 0), 388), // FunctionPointersINTEL
+        enumerant(Text(50221, 23), 5604, Run(0, 0), Run(0, 0), 388), // IndirectReferencesINTEL
+        enumerant(Text(50244, 8), 5606, Run(0, 0), Run(0, 0), 389), // AsmINTEL
+        enumerant(Text(50252, 22), 5612, Run(0, 0), Run(0, 0), 390), // AtomicFloat32MinMaxEXT
+        enumerant(Text(50274, 22), 5613, Run(0, 0), Run(0, 0), 390), // AtomicFloat64MinMaxEXT
+        enumerant(Text(50296, 22), 5616, Run(0, 0), Run(0, 0), 390), // AtomicFloat16MinMaxEXT
+        enumerant(Text(50318, 18), 5617, Run(0, 0), Run(0, 0), 391), // VectorComputeINTEL
+        enumerant(Text(50336, 14), 5619, Run(0, 0), Run(0, 0), 392), // VectorAnyINTEL
+        enumerant(Text(50350, 15), 5629, Run(0, 0), Run(0, 0), 393), // ExpectAssumeKHR
+        enumerant(Text(50365, 32), 5696, Run(0, 0), Run(0, 0), 394), // SubgroupAvcMotionEstimationINTEL
+        enumerant(Text(50397, 37), 5697, Run(0, 0), Run(0, 0), 394), // SubgroupAvcMotionEstimationIntraINTEL
+        enumerant(Text(50434, 38), 5698, Run(0, 0), Run(0, 0), 394), // SubgroupAvcMotionEstimationChromaINTEL
+        enumerant(Text(50472, 24), 5817, Run(0, 0), Run(0, 0), 395), // VariableLengthArrayINTEL
+        enumerant(Text(50496, 25), 5821, Run(0, 0), Run(0, 0), 386), // FunctionFloatControlINTEL
+        enumerant(Text(50521, 26), 5824, Run(143, 1), Run(0, 0), 396), // FPGAMemoryAttributesALTERA
+        enumerant(Text(50572, 19), 5837, Run(0, 0), Run(0, 0), 397), // FPFastMathModeINTEL
+        enumerant(Text(50591, 32), 5844, Run(144, 1), Run(0, 0), 398), // ArbitraryPrecisionIntegersALTERA
+        enumerant(Text(50654, 37), 5845, Run(145, 1), Run(0, 0), 399), // ArbitraryPrecisionFloatingPointALTERA
+        enumerant(Text(50727, 29), 5886, Run(0, 0), Run(0, 0), 400), // UnstructuredLoopControlsINTEL
+        enumerant(Text(50756, 22), 5888, Run(146, 1), Run(0, 0), 401), // FPGALoopControlsALTERA
+        enumerant(Text(50799, 21), 5892, Run(0, 0), Run(0, 0), 402), // KernelAttributesINTEL
+        enumerant(Text(50820, 25), 5897, Run(0, 0), Run(0, 0), 402), // FPGAKernelAttributesINTEL
+        enumerant(Text(50845, 24), 5898, Run(147, 1), Run(0, 0), 403), // FPGAMemoryAccessesALTERA
+        enumerant(Text(50892, 27), 5904, Run(148, 1), Run(0, 0), 404), // FPGAClusterAttributesALTERA
+        enumerant(Text(50945, 14), 5906, Run(149, 1), Run(0, 0), 405), // LoopFuseALTERA
+        enumerant(Text(50972, 20), 5908, Run(150, 1), Run(0, 0), 406), // FPGADSPControlALTERA
+        enumerant(Text(51011, 25), 5910, Run(0, 0), Run(0, 0), 407), // MemoryAccessAliasingINTEL
+        enumerant(Text(51036, 40), 5916, Run(151, 1), Run(0, 0), 408), // FPGAInvocationPipeliningAttributesALTERA
+        enumerant(Text(51115, 24), 5920, Run(152, 1), Run(0, 0), 409), // FPGABufferLocationALTERA
+        enumerant(Text(51162, 34), 5922, Run(153, 1), Run(0, 0), 410), // ArbitraryPrecisionFixedPointALTERA
+        enumerant(Text(51229, 23), 5935, Run(154, 1), Run(0, 0), 411), // USMStorageClassesALTERA
+        enumerant(Text(51274, 29), 5939, Run(155, 1), Run(0, 0), 412), // RuntimeAlignedAttributeALTERA
+        enumerant(Text(51331, 13), 5943, Run(156, 1), Run(0, 0), 413), // IOPipesALTERA
+        enumerant(Text(51356, 19), 5945, Run(157, 1), Run(0, 0), 414), // BlockingPipesALTERA
+        enumerant(Text(51393, 13), 5948, Run(158, 1), Run(0, 0), 415), // FPGARegALTERA
+        enumerant(Text(51418, 18), 6016, Run(159, 1), Run(0, 0), 416), // DotProductInputAll
+        enumerant(Text(51457, 21), 6017, Run(160, 1), Run(0, 0), 417), // DotProductInput4x8Bit
+        enumerant(Text(51502, 27), 6018, Run(161, 1), Run(0, 0), 416), // DotProductInput4x8BitPacked
+        enumerant(Text(51559, 10), 6019, Run(162, 1), Run(0, 0), 416), // DotProduct
+        enumerant(Text(51582, 14), 6020, Run(0, 0), Run(0, 0), 418), // RayCullMaskKHR
+        enumerant(Text(51596, 20), 6022, Run(0, 0), Run(0, 0), 419), // CooperativeMatrixKHR
+        enumerant(Text(51616, 23), 6024, Run(0, 0), Run(0, 0), 420), // ReplicatedCompositesEXT
+        enumerant(Text(51639, 15), 6025, Run(0, 0), Run(0, 0), 421), // BitInstructions
+        enumerant(Text(51654, 24), 6026, Run(0, 0), Run(0, 0), 422), // GroupNonUniformRotateKHR
+        enumerant(Text(51678, 14), 6029, Run(0, 0), Run(0, 0), 423), // FloatControls2
+        enumerant(Text(51692, 6), 6030, Run(0, 0), Run(0, 0), 424), // FMAKHR
+        enumerant(Text(51698, 19), 6033, Run(0, 0), Run(0, 0), 425), // AtomicFloat32AddEXT
+        enumerant(Text(51717, 19), 6034, Run(0, 0), Run(0, 0), 425), // AtomicFloat64AddEXT
+        enumerant(Text(51736, 19), 6089, Run(0, 0), Run(0, 0), 426), // LongCompositesINTEL
+        enumerant(Text(33733, 10), 6094, Run(16, 1), Run(0, 0), 427), // OptNoneEXT
+        enumerant(Text(51755, 19), 6095, Run(0, 0), Run(0, 0), 428), // AtomicFloat16AddEXT
+        enumerant(Text(51774, 20), 6114, Run(0, 0), Run(0, 0), 429), // DebugInfoModuleINTEL
+        enumerant(Text(51794, 23), 6115, Run(0, 0), Run(0, 0), 430), // BFloat16ConversionINTEL
+        enumerant(Text(51817, 17), 6141, Run(0, 0), Run(0, 0), 431), // SplitBarrierINTEL
+        enumerant(Text(51834, 18), 6144, Run(0, 0), Run(0, 0), 432), // ArithmeticFenceEXT
+        enumerant(Text(51852, 29), 6150, Run(163, 1), Run(0, 0), 433), // FPGAClusterAttributesV2ALTERA
+        enumerant(Text(51909, 27), 6161, Run(0, 0), Run(0, 0), 196), // FPGAKernelAttributesv2INTEL
+        enumerant(Text(51936, 18), 6162, Run(164, 1), Run(0, 0), 434), // TaskSequenceALTERA
+        enumerant(Text(51971, 15), 6169, Run(0, 0), Run(0, 0), 435), // FPMaxErrorINTEL
+        enumerant(Text(51986, 24), 6171, Run(165, 1), Run(0, 0), 436), // FPGALatencyControlALTERA
+        enumerant(Text(52033, 28), 6174, Run(166, 1), Run(0, 0), 437), // FPGAArgumentInterfacesALTERA
+        enumerant(Text(52088, 29), 6187, Run(0, 0), Run(0, 0), 438), // GlobalVariableHostAccessINTEL
+        enumerant(Text(52117, 35), 6189, Run(167, 1), Run(0, 0), 439), // GlobalVariableFPGADecorationsALTERA
+        enumerant(Text(52186, 27), 6220, Run(0, 0), Run(0, 0), 440), // SubgroupBufferPrefetchINTEL
+        enumerant(Text(52213, 22), 6228, Run(0, 0), Run(0, 0), 441), // Subgroup2DBlockIOINTEL
+        enumerant(Text(52235, 29), 6229, Run(0, 0), Run(0, 0), 442), // Subgroup2DBlockTransformINTEL
+        enumerant(Text(52264, 29), 6230, Run(0, 0), Run(0, 0), 442), // Subgroup2DBlockTransposeINTEL
+        enumerant(Text(52293, 37), 6236, Run(0, 0), Run(0, 0), 443), // SubgroupMatrixMultiplyAccumulateINTEL
+        enumerant(Text(52330, 27), 6241, Run(0, 0), Run(0, 0), 444), // TernaryBitwiseFunctionINTEL
+        enumerant(Text(52357, 31), 6243, Run(0, 0), Run(0, 0), 445), // UntypedVariableLengthArrayINTEL
+        enumerant(Text(52388, 20), 6245, Run(0, 0), Run(0, 0), 446), // SpecConditionalINTEL
+        enumerant(Text(52408, 21), 6246, Run(0, 0), Run(0, 0), 447), // FunctionVariantsINTEL
+        enumerant(Text(52429, 25), 6400, Run(0, 0), Run(0, 0), 448), // GroupUniformArithmeticKHR
+        enumerant(Text(52454, 26), 6425, Run(0, 0), Run(0, 0), 449), // TensorFloat32RoundingINTEL
+        enumerant(Text(52480, 24), 6427, Run(0, 0), Run(0, 0), 450), // MaskedGatherScatterINTEL
+        enumerant(Text(52504, 18), 6441, Run(0, 0), Run(0, 0), 451), // CacheControlsINTEL
+        enumerant(Text(52522, 19), 6460, Run(0, 0), Run(0, 0), 452), // RegisterLimitsINTEL
+        enumerant(Text(52541, 19), 6528, Run(0, 0), Run(0, 0), 453), // BindlessImagesINTEL
+        enumerant(Text(52560, 32), 6912, Run(0, 0), Run(0, 0), 454), // DotProductFloat16AccFloat32VALVE
+        enumerant(Text(52592, 32), 6913, Run(0, 0), Run(0, 0), 454), // DotProductFloat16AccFloat16VALVE
+        enumerant(Text(52624, 26), 6914, Run(0, 0), Run(0, 0), 455), // DotProductBFloat16AccVALVE
+        enumerant(Text(52650, 31), 6915, Run(0, 0), Run(0, 0), 456), // DotProductFloat8AccFloat32VALVE
     ]),
     kind("RayQueryIntersection", Category::ValueEnum, &[
-        enumerant("RayQueryCandidateIntersectionKHR", 0, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
-        enumerant("RayQueryCommittedIntersectionKHR", 1, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
+        enumerant(Text(52681, 32), 0, Run(0, 0), Run(0, 0), 457), // RayQueryCandidateIntersectionKHR
+        enumerant(Text(52713, 32), 1, Run(0, 0), Run(0, 0), 457), // RayQueryCommittedIntersectionKHR
     ]),
     kind("RayQueryCommittedIntersectionType", Category::ValueEnum, &[
-        enumerant("RayQueryCommittedIntersectionNoneKHR", 0, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
-        enumerant("RayQueryCommittedIntersectionTriangleKHR", 1, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
-        enumerant("RayQueryCommittedIntersectionGeneratedKHR", 2, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
+        enumerant(Text(52745, 36), 0, Run(0, 0), Run(0, 0), 457), // RayQueryCommittedIntersectionNoneKHR
+        enumerant(Text(52781, 40), 1, Run(0, 0), Run(0, 0), 457), // RayQueryCommittedIntersectionTriangleKHR
+        enumerant(Text(52821, 41), 2, Run(0, 0), Run(0, 0), 457), // RayQueryCommittedIntersectionGeneratedKHR
     ]),
     kind("RayQueryCandidateIntersectionType", Category::ValueEnum, &[
-        enumerant("RayQueryCandidateIntersectionTriangleKHR", 0, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
-        enumerant("RayQueryCandidateIntersectionAABBKHR", 1, &[], &[], &needs(None, None, &[Capability::RayQueryKHR], &[])),
+        enumerant(Text(52862, 40), 0, Run(0, 0), Run(0, 0), 457), // RayQueryCandidateIntersectionTriangleKHR
+        enumerant(Text(52902, 36), 1, Run(0, 0), Run(0, 0), 457), // RayQueryCandidateIntersectionAABBKHR
     ]),
     kind("PackedVectorFormat", Category::ValueEnum, &[
-        enumerant("PackedVectorFormat4x8Bit", 0, &["PackedVectorFormat4x8BitKHR"], &[], &needs(Some(Version::V1_6), None, &[], &["SPV_KHR_integer_dot_product"])),
+        enumerant(Text(52938, 24), 0, Run(168, 1), Run(0, 0), 416), // PackedVectorFormat4x8Bit
     ]),
     kind("CooperativeMatrixOperands", Category::BitEnum, &[
-        enumerant("NoneKHR", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixASignedComponentsKHR", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBSignedComponentsKHR", 2, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixCSignedComponentsKHR", 4, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixResultSignedComponentsKHR", 8, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("SaturatingAccumulationKHR", 16, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(34165, 7), 0, Run(0, 0), Run(0, 0), 458), // NoneKHR
+        enumerant(Text(52989, 26), 1, Run(0, 0), Run(0, 0), 458), // MatrixASignedComponentsKHR
+        enumerant(Text(53015, 26), 2, Run(0, 0), Run(0, 0), 458), // MatrixBSignedComponentsKHR
+        enumerant(Text(53041, 26), 4, Run(0, 0), Run(0, 0), 458), // MatrixCSignedComponentsKHR
+        enumerant(Text(53067, 31), 8, Run(0, 0), Run(0, 0), 458), // MatrixResultSignedComponentsKHR
+        enumerant(Text(53098, 25), 16, Run(0, 0), Run(0, 0), 458), // SaturatingAccumulationKHR
     ]),
     kind("CooperativeMatrixLayout", Category::ValueEnum, &[
-        enumerant("RowMajorKHR", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("ColumnMajorKHR", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("RowBlockedInterleavedARM", 4202, &[], &[], &needs(None, None, &[Capability::CooperativeMatrixLayoutsARM], &[])),
-        enumerant("ColumnBlockedInterleavedARM", 4203, &[], &[], &needs(None, None, &[Capability::CooperativeMatrixLayoutsARM], &[])),
+        enumerant(Text(53123, 11), 0, Run(0, 0), Run(0, 0), 458), // RowMajorKHR
+        enumerant(Text(53134, 14), 1, Run(0, 0), Run(0, 0), 458), // ColumnMajorKHR
+        enumerant(Text(53148, 24), 4202, Run(0, 0), Run(0, 0), 459), // RowBlockedInterleavedARM
+        enumerant(Text(53172, 27), 4203, Run(0, 0), Run(0, 0), 459), // ColumnBlockedInterleavedARM
     ]),
     kind("CooperativeMatrixUse", Category::ValueEnum, &[
-        enumerant("MatrixAKHR", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBKHR", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixAccumulatorKHR", 2, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(53199, 10), 0, Run(0, 0), Run(0, 0), 458), // MatrixAKHR
+        enumerant(Text(53209, 10), 1, Run(0, 0), Run(0, 0), 458), // MatrixBKHR
+        enumerant(Text(53219, 20), 2, Run(0, 0), Run(0, 0), 458), // MatrixAccumulatorKHR
     ]),
     kind("CooperativeMatrixReduce", Category::BitEnum, &[
-        enumerant("Row", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("Column", 2, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("2x2", 4, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(53239, 3), 1, Run(0, 0), Run(0, 0), 458), // Row
+        enumerant(Text(176, 6), 2, Run(0, 0), Run(0, 0), 458), // Column
+        enumerant(Text(53242, 3), 4, Run(0, 0), Run(0, 0), 458), // 2x2
     ]),
     kind("TensorClampMode", Category::ValueEnum, &[
-        enumerant("Undefined", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("Constant", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("ClampToEdge", 2, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("Repeat", 3, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("RepeatMirrored", 4, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(53245, 9), 0, Run(0, 0), Run(0, 0), 458), // Undefined
+        enumerant(Text(39099, 8), 1, Run(0, 0), Run(0, 0), 458), // Constant
+        enumerant(Text(37881, 11), 2, Run(0, 0), Run(0, 0), 458), // ClampToEdge
+        enumerant(Text(37897, 6), 3, Run(0, 0), Run(0, 0), 458), // Repeat
+        enumerant(Text(37903, 14), 4, Run(0, 0), Run(0, 0), 458), // RepeatMirrored
     ]),
     kind("TensorAddressingOperands", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("TensorView", 1, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::CooperativeMatrixTensorAddressingNV], &[])),
-        enumerant("DecodeFunc", 2, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::CooperativeMatrixBlockLoadsNV], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 458), // None
+        enumerant(Text(14146, 10), 1, Run(0, 0), Run(2510, 1), 92), // TensorView
+        enumerant(Text(53254, 10), 2, Run(0, 0), Run(2510, 1), 460), // DecodeFunc
     ]),
     kind("InitializationModeQualifier", Category::ValueEnum, &[
-        enumerant("InitOnDeviceReprogramALTERA", 0, &["InitOnDeviceReprogramINTEL"], &[], &needs(None, None, &[Capability::GlobalVariableFPGADecorationsALTERA], &[])),
-        enumerant("InitOnDeviceResetALTERA", 1, &["InitOnDeviceResetINTEL"], &[], &needs(None, None, &[Capability::GlobalVariableFPGADecorationsALTERA], &[])),
+        enumerant(Text(53264, 27), 0, Run(169, 1), Run(0, 0), 251), // InitOnDeviceReprogramALTERA
+        enumerant(Text(53317, 23), 1, Run(170, 1), Run(0, 0), 251), // InitOnDeviceResetALTERA
     ]),
     kind("LoadCacheControl", Category::ValueEnum, &[
-        enumerant("UncachedINTEL", 0, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("CachedINTEL", 1, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("StreamingINTEL", 2, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("InvalidateAfterReadINTEL", 3, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("ConstCachedINTEL", 4, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
+        enumerant(Text(53362, 13), 0, Run(0, 0), Run(0, 0), 252), // UncachedINTEL
+        enumerant(Text(53375, 11), 1, Run(0, 0), Run(0, 0), 252), // CachedINTEL
+        enumerant(Text(53386, 14), 2, Run(0, 0), Run(0, 0), 252), // StreamingINTEL
+        enumerant(Text(53400, 24), 3, Run(0, 0), Run(0, 0), 252), // InvalidateAfterReadINTEL
+        enumerant(Text(53424, 16), 4, Run(0, 0), Run(0, 0), 252), // ConstCachedINTEL
     ]),
     kind("StoreCacheControl", Category::ValueEnum, &[
-        enumerant("UncachedINTEL", 0, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("WriteThroughINTEL", 1, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("WriteBackINTEL", 2, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
-        enumerant("StreamingINTEL", 3, &[], &[], &needs(None, None, &[Capability::CacheControlsINTEL], &[])),
+        enumerant(Text(53362, 13), 0, Run(0, 0), Run(0, 0), 252), // UncachedINTEL
+        enumerant(Text(53440, 17), 1, Run(0, 0), Run(0, 0), 252), // WriteThroughINTEL
+        enumerant(Text(53457, 14), 2, Run(0, 0), Run(0, 0), 252), // WriteBackINTEL
+        enumerant(Text(53386, 14), 3, Run(0, 0), Run(0, 0), 252), // StreamingINTEL
     ]),
     kind("NamedMaximumNumberOfRegisters", Category::ValueEnum, &[
-        enumerant("AutoINTEL", 0, &[], &[], &needs(None, None, &[Capability::RegisterLimitsINTEL], &[])),
+        enumerant(Text(53471, 9), 0, Run(0, 0), Run(0, 0), 200), // AutoINTEL
     ]),
     kind("MatrixMultiplyAccumulateOperands", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixASignedComponentsINTEL", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBSignedComponentsINTEL", 2, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixCBFloat16INTEL", 4, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixResultBFloat16INTEL", 8, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixAPackedInt8INTEL", 16, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBPackedInt8INTEL", 32, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixAPackedInt4INTEL", 64, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBPackedInt4INTEL", 128, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixATF32INTEL", 256, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBTF32INTEL", 512, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixAPackedFloat16INTEL", 1024, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBPackedFloat16INTEL", 2048, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixAPackedBFloat16INTEL", 4096, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("MatrixBPackedBFloat16INTEL", 8192, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 458), // None
+        enumerant(Text(53480, 28), 1, Run(0, 0), Run(0, 0), 458), // MatrixASignedComponentsINTEL
+        enumerant(Text(53508, 28), 2, Run(0, 0), Run(0, 0), 458), // MatrixBSignedComponentsINTEL
+        enumerant(Text(53536, 20), 4, Run(0, 0), Run(0, 0), 458), // MatrixCBFloat16INTEL
+        enumerant(Text(53556, 25), 8, Run(0, 0), Run(0, 0), 458), // MatrixResultBFloat16INTEL
+        enumerant(Text(53581, 22), 16, Run(0, 0), Run(0, 0), 458), // MatrixAPackedInt8INTEL
+        enumerant(Text(53603, 22), 32, Run(0, 0), Run(0, 0), 458), // MatrixBPackedInt8INTEL
+        enumerant(Text(53625, 22), 64, Run(0, 0), Run(0, 0), 458), // MatrixAPackedInt4INTEL
+        enumerant(Text(53647, 22), 128, Run(0, 0), Run(0, 0), 458), // MatrixBPackedInt4INTEL
+        enumerant(Text(53669, 16), 256, Run(0, 0), Run(0, 0), 458), // MatrixATF32INTEL
+        enumerant(Text(53685, 16), 512, Run(0, 0), Run(0, 0), 458), // MatrixBTF32INTEL
+        enumerant(Text(53701, 25), 1024, Run(0, 0), Run(0, 0), 458), // MatrixAPackedFloat16INTEL
+        enumerant(Text(53726, 25), 2048, Run(0, 0), Run(0, 0), 458), // MatrixBPackedFloat16INTEL
+        enumerant(Text(53751, 26), 4096, Run(0, 0), Run(0, 0), 458), // MatrixAPackedBFloat16INTEL
+        enumerant(Text(53777, 26), 8192, Run(0, 0), Run(0, 0), 458), // MatrixBPackedBFloat16INTEL
     ]),
     kind("FPEncoding", Category::ValueEnum, &[
-        enumerant("BFloat16KHR", 0, &[], &[], &needs(None, None, &[Capability::BFloat16TypeKHR], &[])),
-        enumerant("Float8E4M3EXT", 4214, &[], &[], &needs(None, None, &[Capability::Float8EXT], &[])),
-        enumerant("Float8E5M2EXT", 4215, &[], &[], &needs(None, None, &[Capability::Float8EXT], &[])),
+        enumerant(Text(53803, 11), 0, Run(0, 0), Run(0, 0), 461), // BFloat16KHR
+        enumerant(Text(53814, 13), 4214, Run(0, 0), Run(0, 0), 223), // Float8E4M3EXT
+        enumerant(Text(53827, 13), 4215, Run(0, 0), Run(0, 0), 223), // Float8E5M2EXT
     ]),
     kind("CooperativeVectorMatrixLayout", Category::ValueEnum, &[
-        enumerant("RowMajorNV", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("ColumnMajorNV", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("InferencingOptimalNV", 2, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("TrainingOptimalNV", 3, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(53840, 10), 0, Run(0, 0), Run(0, 0), 458), // RowMajorNV
+        enumerant(Text(53850, 13), 1, Run(0, 0), Run(0, 0), 458), // ColumnMajorNV
+        enumerant(Text(53863, 20), 2, Run(0, 0), Run(0, 0), 458), // InferencingOptimalNV
+        enumerant(Text(53883, 17), 3, Run(0, 0), Run(0, 0), 458), // TrainingOptimalNV
     ]),
     kind("ComponentType", Category::ValueEnum, &[
-        enumerant("Float16NV", 0, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("Float32NV", 1, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("Float64NV", 2, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("SignedInt8NV", 3, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("SignedInt16NV", 4, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("SignedInt32NV", 5, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("SignedInt64NV", 6, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("UnsignedInt8NV", 7, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("UnsignedInt16NV", 8, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("UnsignedInt32NV", 9, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("UnsignedInt64NV", 10, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("SignedInt8PackedNV", 1000491000, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("UnsignedInt8PackedNV", 1000491001, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("FloatE4M3NV", 1000491002, &[], &[], &needs(None, None, &[], &[])),
-        enumerant("FloatE5M2NV", 1000491003, &[], &[], &needs(None, None, &[], &[])),
+        enumerant(Text(53900, 9), 0, Run(0, 0), Run(0, 0), 458), // Float16NV
+        enumerant(Text(53909, 9), 1, Run(0, 0), Run(0, 0), 458), // Float32NV
+        enumerant(Text(53918, 9), 2, Run(0, 0), Run(0, 0), 458), // Float64NV
+        enumerant(Text(53927, 12), 3, Run(0, 0), Run(0, 0), 458), // SignedInt8NV
+        enumerant(Text(53939, 13), 4, Run(0, 0), Run(0, 0), 458), // SignedInt16NV
+        enumerant(Text(53952, 13), 5, Run(0, 0), Run(0, 0), 458), // SignedInt32NV
+        enumerant(Text(53965, 13), 6, Run(0, 0), Run(0, 0), 458), // SignedInt64NV
+        enumerant(Text(53978, 14), 7, Run(0, 0), Run(0, 0), 458), // UnsignedInt8NV
+        enumerant(Text(53992, 15), 8, Run(0, 0), Run(0, 0), 458), // UnsignedInt16NV
+        enumerant(Text(54007, 15), 9, Run(0, 0), Run(0, 0), 458), // UnsignedInt32NV
+        enumerant(Text(54022, 15), 10, Run(0, 0), Run(0, 0), 458), // UnsignedInt64NV
+        enumerant(Text(54037, 18), 1000491000, Run(0, 0), Run(0, 0), 458), // SignedInt8PackedNV
+        enumerant(Text(54055, 20), 1000491001, Run(0, 0), Run(0, 0), 458), // UnsignedInt8PackedNV
+        enumerant(Text(54075, 11), 1000491002, Run(0, 0), Run(0, 0), 458), // FloatE4M3NV
+        enumerant(Text(54086, 11), 1000491003, Run(0, 0), Run(0, 0), 458), // FloatE5M2NV
     ]),
     kind("IdResultType", Category::Id, &[
     ]),
@@ -1216,184 +1216,184 @@ pub(crate) static KINDS: &[KindInfo] = &[
     kind("PairIdRefIdRef", Category::Composite, &[
     ]),
     kind("TensorOperands", Category::BitEnum, &[
-        enumerant("NoneARM", 0, &[], &[], &needs(None, None, &[Capability::TensorsARM], &[])),
-        enumerant("NontemporalARM", 1, &[], &[], &needs(None, None, &[Capability::TensorsARM], &[])),
-        enumerant("OutOfBoundsValueARM", 2, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::TensorsARM], &[])),
-        enumerant("MakeElementAvailableARM", 4, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::TensorsARM], &[])),
-        enumerant("MakeElementVisibleARM", 8, &[], &[one(Kind::IdRef, "")], &needs(None, None, &[Capability::TensorsARM], &[])),
-        enumerant("NonPrivateElementARM", 16, &[], &[], &needs(None, None, &[Capability::TensorsARM], &[])),
+        enumerant(Text(54097, 7), 0, Run(0, 0), Run(0, 0), 41), // NoneARM
+        enumerant(Text(54104, 14), 1, Run(0, 0), Run(0, 0), 41), // NontemporalARM
+        enumerant(Text(54118, 19), 2, Run(0, 0), Run(2510, 1), 41), // OutOfBoundsValueARM
+        enumerant(Text(54137, 23), 4, Run(0, 0), Run(2510, 1), 41), // MakeElementAvailableARM
+        enumerant(Text(54160, 21), 8, Run(0, 0), Run(2510, 1), 41), // MakeElementVisibleARM
+        enumerant(Text(54181, 20), 16, Run(0, 0), Run(0, 0), 41), // NonPrivateElementARM
     ]),
     kind("DebugDebugInfoFlags", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsProtected", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsPrivate", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsPublic", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsLocal", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsDefinition", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagFwdDecl", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagArtificial", 32, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagExplicit", 64, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagPrototyped", 128, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagObjectPointer", 256, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagStaticMember", 512, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIndirectVariable", 1024, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagLValueReference", 2048, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagRValueReference", 4096, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsOptimized", 8192, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(54201, 15), 1, Run(0, 0), Run(0, 0), 0), // FlagIsProtected
+        enumerant(Text(54216, 13), 2, Run(0, 0), Run(0, 0), 0), // FlagIsPrivate
+        enumerant(Text(54229, 12), 3, Run(0, 0), Run(0, 0), 0), // FlagIsPublic
+        enumerant(Text(54241, 11), 4, Run(0, 0), Run(0, 0), 0), // FlagIsLocal
+        enumerant(Text(54252, 16), 8, Run(0, 0), Run(0, 0), 0), // FlagIsDefinition
+        enumerant(Text(54268, 11), 16, Run(0, 0), Run(0, 0), 0), // FlagFwdDecl
+        enumerant(Text(54279, 14), 32, Run(0, 0), Run(0, 0), 0), // FlagArtificial
+        enumerant(Text(54293, 12), 64, Run(0, 0), Run(0, 0), 0), // FlagExplicit
+        enumerant(Text(54305, 14), 128, Run(0, 0), Run(0, 0), 0), // FlagPrototyped
+        enumerant(Text(54319, 17), 256, Run(0, 0), Run(0, 0), 0), // FlagObjectPointer
+        enumerant(Text(54336, 16), 512, Run(0, 0), Run(0, 0), 0), // FlagStaticMember
+        enumerant(Text(54352, 20), 1024, Run(0, 0), Run(0, 0), 0), // FlagIndirectVariable
+        enumerant(Text(54372, 19), 2048, Run(0, 0), Run(0, 0), 0), // FlagLValueReference
+        enumerant(Text(54391, 19), 4096, Run(0, 0), Run(0, 0), 0), // FlagRValueReference
+        enumerant(Text(54410, 15), 8192, Run(0, 0), Run(0, 0), 0), // FlagIsOptimized
     ]),
     kind("DebugDebugBaseTypeAttributeEncoding", Category::ValueEnum, &[
-        enumerant("Unspecified", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Address", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Boolean", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Float", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("Signed", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("SignedChar", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("Unsigned", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedChar", 8, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54425, 11), 0, Run(0, 0), Run(0, 0), 0), // Unspecified
+        enumerant(Text(54436, 7), 1, Run(0, 0), Run(0, 0), 0), // Address
+        enumerant(Text(54443, 7), 2, Run(0, 0), Run(0, 0), 0), // Boolean
+        enumerant(Text(38413, 5), 4, Run(0, 0), Run(0, 0), 0), // Float
+        enumerant(Text(54450, 6), 5, Run(0, 0), Run(0, 0), 0), // Signed
+        enumerant(Text(54456, 10), 6, Run(0, 0), Run(0, 0), 0), // SignedChar
+        enumerant(Text(54466, 8), 7, Run(0, 0), Run(0, 0), 0), // Unsigned
+        enumerant(Text(54474, 12), 8, Run(0, 0), Run(0, 0), 0), // UnsignedChar
     ]),
     kind("DebugDebugCompositeType", Category::ValueEnum, &[
-        enumerant("Class", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Structure", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Union", 2, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54486, 5), 0, Run(0, 0), Run(0, 0), 0), // Class
+        enumerant(Text(1458, 9), 1, Run(0, 0), Run(0, 0), 0), // Structure
+        enumerant(Text(54491, 5), 2, Run(0, 0), Run(0, 0), 0), // Union
     ]),
     kind("DebugDebugTypeQualifier", Category::ValueEnum, &[
-        enumerant("ConstType", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("VolatileType", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("RestrictType", 2, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54496, 9), 0, Run(0, 0), Run(0, 0), 0), // ConstType
+        enumerant(Text(54505, 12), 1, Run(0, 0), Run(0, 0), 0), // VolatileType
+        enumerant(Text(54517, 12), 2, Run(0, 0), Run(0, 0), 0), // RestrictType
     ]),
     kind("DebugDebugOperation", Category::ValueEnum, &[
-        enumerant("Deref", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Plus", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Minus", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("PlusUconst", 3, &[], &[one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
-        enumerant("BitPiece", 4, &[], &[one(Kind::LiteralInteger, ""), one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
-        enumerant("Swap", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Xderef", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("StackValue", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("Constu", 8, &[], &[one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
+        enumerant(Text(54529, 5), 0, Run(0, 0), Run(0, 0), 0), // Deref
+        enumerant(Text(54534, 4), 1, Run(0, 0), Run(0, 0), 0), // Plus
+        enumerant(Text(54538, 5), 2, Run(0, 0), Run(0, 0), 0), // Minus
+        enumerant(Text(54543, 10), 3, Run(0, 0), Run(2514, 1), 0), // PlusUconst
+        enumerant(Text(54553, 8), 4, Run(0, 0), Run(2641, 2), 0), // BitPiece
+        enumerant(Text(54561, 4), 5, Run(0, 0), Run(0, 0), 0), // Swap
+        enumerant(Text(54565, 6), 6, Run(0, 0), Run(0, 0), 0), // Xderef
+        enumerant(Text(54571, 10), 7, Run(0, 0), Run(0, 0), 0), // StackValue
+        enumerant(Text(54581, 6), 8, Run(0, 0), Run(2514, 1), 0), // Constu
     ]),
     kind("OpenClDebugDebugInfoFlags", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsProtected", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsPrivate", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsPublic", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsLocal", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsDefinition", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagFwdDecl", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagArtificial", 32, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagExplicit", 64, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagPrototyped", 128, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagObjectPointer", 256, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagStaticMember", 512, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIndirectVariable", 1024, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagLValueReference", 2048, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagRValueReference", 4096, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsOptimized", 8192, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsEnumClass", 16384, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagTypePassByValue", 32768, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagTypePassByReference", 65536, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(54201, 15), 1, Run(0, 0), Run(0, 0), 0), // FlagIsProtected
+        enumerant(Text(54216, 13), 2, Run(0, 0), Run(0, 0), 0), // FlagIsPrivate
+        enumerant(Text(54229, 12), 3, Run(0, 0), Run(0, 0), 0), // FlagIsPublic
+        enumerant(Text(54241, 11), 4, Run(0, 0), Run(0, 0), 0), // FlagIsLocal
+        enumerant(Text(54252, 16), 8, Run(0, 0), Run(0, 0), 0), // FlagIsDefinition
+        enumerant(Text(54268, 11), 16, Run(0, 0), Run(0, 0), 0), // FlagFwdDecl
+        enumerant(Text(54279, 14), 32, Run(0, 0), Run(0, 0), 0), // FlagArtificial
+        enumerant(Text(54293, 12), 64, Run(0, 0), Run(0, 0), 0), // FlagExplicit
+        enumerant(Text(54305, 14), 128, Run(0, 0), Run(0, 0), 0), // FlagPrototyped
+        enumerant(Text(54319, 17), 256, Run(0, 0), Run(0, 0), 0), // FlagObjectPointer
+        enumerant(Text(54336, 16), 512, Run(0, 0), Run(0, 0), 0), // FlagStaticMember
+        enumerant(Text(54352, 20), 1024, Run(0, 0), Run(0, 0), 0), // FlagIndirectVariable
+        enumerant(Text(54372, 19), 2048, Run(0, 0), Run(0, 0), 0), // FlagLValueReference
+        enumerant(Text(54391, 19), 4096, Run(0, 0), Run(0, 0), 0), // FlagRValueReference
+        enumerant(Text(54410, 15), 8192, Run(0, 0), Run(0, 0), 0), // FlagIsOptimized
+        enumerant(Text(54587, 15), 16384, Run(0, 0), Run(0, 0), 0), // FlagIsEnumClass
+        enumerant(Text(54602, 19), 32768, Run(0, 0), Run(0, 0), 0), // FlagTypePassByValue
+        enumerant(Text(54621, 23), 65536, Run(0, 0), Run(0, 0), 0), // FlagTypePassByReference
     ]),
     kind("OpenClDebugDebugBaseTypeAttributeEncoding", Category::ValueEnum, &[
-        enumerant("Unspecified", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Address", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Boolean", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Float", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("Signed", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("SignedChar", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Unsigned", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedChar", 7, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54425, 11), 0, Run(0, 0), Run(0, 0), 0), // Unspecified
+        enumerant(Text(54436, 7), 1, Run(0, 0), Run(0, 0), 0), // Address
+        enumerant(Text(54443, 7), 2, Run(0, 0), Run(0, 0), 0), // Boolean
+        enumerant(Text(38413, 5), 3, Run(0, 0), Run(0, 0), 0), // Float
+        enumerant(Text(54450, 6), 4, Run(0, 0), Run(0, 0), 0), // Signed
+        enumerant(Text(54456, 10), 5, Run(0, 0), Run(0, 0), 0), // SignedChar
+        enumerant(Text(54466, 8), 6, Run(0, 0), Run(0, 0), 0), // Unsigned
+        enumerant(Text(54474, 12), 7, Run(0, 0), Run(0, 0), 0), // UnsignedChar
     ]),
     kind("OpenClDebugDebugCompositeType", Category::ValueEnum, &[
-        enumerant("Class", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Structure", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Union", 2, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54486, 5), 0, Run(0, 0), Run(0, 0), 0), // Class
+        enumerant(Text(1458, 9), 1, Run(0, 0), Run(0, 0), 0), // Structure
+        enumerant(Text(54491, 5), 2, Run(0, 0), Run(0, 0), 0), // Union
     ]),
     kind("OpenClDebugDebugTypeQualifier", Category::ValueEnum, &[
-        enumerant("ConstType", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("VolatileType", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("RestrictType", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("AtomicType", 3, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54496, 9), 0, Run(0, 0), Run(0, 0), 0), // ConstType
+        enumerant(Text(54505, 12), 1, Run(0, 0), Run(0, 0), 0), // VolatileType
+        enumerant(Text(54517, 12), 2, Run(0, 0), Run(0, 0), 0), // RestrictType
+        enumerant(Text(54644, 10), 3, Run(0, 0), Run(0, 0), 0), // AtomicType
     ]),
     kind("OpenClDebugDebugOperation", Category::ValueEnum, &[
-        enumerant("Deref", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Plus", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Minus", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("PlusUconst", 3, &[], &[one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
-        enumerant("BitPiece", 4, &[], &[one(Kind::LiteralInteger, ""), one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
-        enumerant("Swap", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Xderef", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("StackValue", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("Constu", 8, &[], &[one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
-        enumerant("Fragment", 9, &[], &[one(Kind::LiteralInteger, ""), one(Kind::LiteralInteger, "")], &Availability::ALWAYS),
+        enumerant(Text(54529, 5), 0, Run(0, 0), Run(0, 0), 0), // Deref
+        enumerant(Text(54534, 4), 1, Run(0, 0), Run(0, 0), 0), // Plus
+        enumerant(Text(54538, 5), 2, Run(0, 0), Run(0, 0), 0), // Minus
+        enumerant(Text(54543, 10), 3, Run(0, 0), Run(2514, 1), 0), // PlusUconst
+        enumerant(Text(54553, 8), 4, Run(0, 0), Run(2641, 2), 0), // BitPiece
+        enumerant(Text(54561, 4), 5, Run(0, 0), Run(0, 0), 0), // Swap
+        enumerant(Text(54565, 6), 6, Run(0, 0), Run(0, 0), 0), // Xderef
+        enumerant(Text(54571, 10), 7, Run(0, 0), Run(0, 0), 0), // StackValue
+        enumerant(Text(54581, 6), 8, Run(0, 0), Run(2514, 1), 0), // Constu
+        enumerant(Text(34644, 8), 9, Run(0, 0), Run(2641, 2), 0), // Fragment
     ]),
     kind("OpenClDebugDebugImportedEntity", Category::ValueEnum, &[
-        enumerant("ImportedModule", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("ImportedDeclaration", 1, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54654, 14), 0, Run(0, 0), Run(0, 0), 0), // ImportedModule
+        enumerant(Text(54668, 19), 1, Run(0, 0), Run(0, 0), 0), // ImportedDeclaration
     ]),
     kind("ShaderDebugDebugInfoFlags", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsProtected", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsPrivate", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsPublic", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsLocal", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsDefinition", 8, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagFwdDecl", 16, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagArtificial", 32, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagExplicit", 64, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagPrototyped", 128, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagObjectPointer", 256, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagStaticMember", 512, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIndirectVariable", 1024, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagLValueReference", 2048, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagRValueReference", 4096, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsOptimized", 8192, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagIsEnumClass", 16384, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagTypePassByValue", 32768, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagTypePassByReference", 65536, &[], &[], &Availability::ALWAYS),
-        enumerant("FlagUnknownPhysicalLayout", 131072, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(54201, 15), 1, Run(0, 0), Run(0, 0), 0), // FlagIsProtected
+        enumerant(Text(54216, 13), 2, Run(0, 0), Run(0, 0), 0), // FlagIsPrivate
+        enumerant(Text(54229, 12), 3, Run(0, 0), Run(0, 0), 0), // FlagIsPublic
+        enumerant(Text(54241, 11), 4, Run(0, 0), Run(0, 0), 0), // FlagIsLocal
+        enumerant(Text(54252, 16), 8, Run(0, 0), Run(0, 0), 0), // FlagIsDefinition
+        enumerant(Text(54268, 11), 16, Run(0, 0), Run(0, 0), 0), // FlagFwdDecl
+        enumerant(Text(54279, 14), 32, Run(0, 0), Run(0, 0), 0), // FlagArtificial
+        enumerant(Text(54293, 12), 64, Run(0, 0), Run(0, 0), 0), // FlagExplicit
+        enumerant(Text(54305, 14), 128, Run(0, 0), Run(0, 0), 0), // FlagPrototyped
+        enumerant(Text(54319, 17), 256, Run(0, 0), Run(0, 0), 0), // FlagObjectPointer
+        enumerant(Text(54336, 16), 512, Run(0, 0), Run(0, 0), 0), // FlagStaticMember
+        enumerant(Text(54352, 20), 1024, Run(0, 0), Run(0, 0), 0), // FlagIndirectVariable
+        enumerant(Text(54372, 19), 2048, Run(0, 0), Run(0, 0), 0), // FlagLValueReference
+        enumerant(Text(54391, 19), 4096, Run(0, 0), Run(0, 0), 0), // FlagRValueReference
+        enumerant(Text(54410, 15), 8192, Run(0, 0), Run(0, 0), 0), // FlagIsOptimized
+        enumerant(Text(54587, 15), 16384, Run(0, 0), Run(0, 0), 0), // FlagIsEnumClass
+        enumerant(Text(54602, 19), 32768, Run(0, 0), Run(0, 0), 0), // FlagTypePassByValue
+        enumerant(Text(54621, 23), 65536, Run(0, 0), Run(0, 0), 0), // FlagTypePassByReference
+        enumerant(Text(54687, 25), 131072, Run(0, 0), Run(0, 0), 0), // FlagUnknownPhysicalLayout
     ]),
     kind("ShaderDebugBuildIdentifierFlags", Category::BitEnum, &[
-        enumerant("IdentifierPossibleDuplicates", 1, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54712, 28), 1, Run(0, 0), Run(0, 0), 0), // IdentifierPossibleDuplicates
     ]),
     kind("ShaderDebugDebugBaseTypeAttributeEncoding", Category::ValueEnum, &[
-        enumerant("Unspecified", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Address", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Boolean", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("Float", 3, &[], &[], &Availability::ALWAYS),
-        enumerant("Signed", 4, &[], &[], &Availability::ALWAYS),
-        enumerant("SignedChar", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Unsigned", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("UnsignedChar", 7, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54425, 11), 0, Run(0, 0), Run(0, 0), 0), // Unspecified
+        enumerant(Text(54436, 7), 1, Run(0, 0), Run(0, 0), 0), // Address
+        enumerant(Text(54443, 7), 2, Run(0, 0), Run(0, 0), 0), // Boolean
+        enumerant(Text(38413, 5), 3, Run(0, 0), Run(0, 0), 0), // Float
+        enumerant(Text(54450, 6), 4, Run(0, 0), Run(0, 0), 0), // Signed
+        enumerant(Text(54456, 10), 5, Run(0, 0), Run(0, 0), 0), // SignedChar
+        enumerant(Text(54466, 8), 6, Run(0, 0), Run(0, 0), 0), // Unsigned
+        enumerant(Text(54474, 12), 7, Run(0, 0), Run(0, 0), 0), // UnsignedChar
     ]),
     kind("ShaderDebugDebugCompositeType", Category::ValueEnum, &[
-        enumerant("Class", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Structure", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Union", 2, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54486, 5), 0, Run(0, 0), Run(0, 0), 0), // Class
+        enumerant(Text(1458, 9), 1, Run(0, 0), Run(0, 0), 0), // Structure
+        enumerant(Text(54491, 5), 2, Run(0, 0), Run(0, 0), 0), // Union
     ]),
     kind("ShaderDebugDebugTypeQualifier", Category::ValueEnum, &[
-        enumerant("ConstType", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("VolatileType", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("RestrictType", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("AtomicType", 3, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54496, 9), 0, Run(0, 0), Run(0, 0), 0), // ConstType
+        enumerant(Text(54505, 12), 1, Run(0, 0), Run(0, 0), 0), // VolatileType
+        enumerant(Text(54517, 12), 2, Run(0, 0), Run(0, 0), 0), // RestrictType
+        enumerant(Text(54644, 10), 3, Run(0, 0), Run(0, 0), 0), // AtomicType
     ]),
     kind("ShaderDebugDebugOperation", Category::ValueEnum, &[
-        enumerant("Deref", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("Plus", 1, &[], &[], &Availability::ALWAYS),
-        enumerant("Minus", 2, &[], &[], &Availability::ALWAYS),
-        enumerant("PlusUconst", 3, &[], &[one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("BitPiece", 4, &[], &[one(Kind::IdRef, ""), one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("Swap", 5, &[], &[], &Availability::ALWAYS),
-        enumerant("Xderef", 6, &[], &[], &Availability::ALWAYS),
-        enumerant("StackValue", 7, &[], &[], &Availability::ALWAYS),
-        enumerant("Constu", 8, &[], &[one(Kind::IdRef, "")], &Availability::ALWAYS),
-        enumerant("Fragment", 9, &[], &[one(Kind::IdRef, ""), one(Kind::IdRef, "")], &Availability::ALWAYS),
+        enumerant(Text(54529, 5), 0, Run(0, 0), Run(0, 0), 0), // Deref
+        enumerant(Text(54534, 4), 1, Run(0, 0), Run(0, 0), 0), // Plus
+        enumerant(Text(54538, 5), 2, Run(0, 0), Run(0, 0), 0), // Minus
+        enumerant(Text(54543, 10), 3, Run(0, 0), Run(2510, 1), 0), // PlusUconst
+        enumerant(Text(54553, 8), 4, Run(0, 0), Run(2511, 2), 0), // BitPiece
+        enumerant(Text(54561, 4), 5, Run(0, 0), Run(0, 0), 0), // Swap
+        enumerant(Text(54565, 6), 6, Run(0, 0), Run(0, 0), 0), // Xderef
+        enumerant(Text(54571, 10), 7, Run(0, 0), Run(0, 0), 0), // StackValue
+        enumerant(Text(54581, 6), 8, Run(0, 0), Run(2510, 1), 0), // Constu
+        enumerant(Text(34644, 8), 9, Run(0, 0), Run(2511, 2), 0), // Fragment
     ]),
     kind("ShaderDebugDebugImportedEntity", Category::ValueEnum, &[
-        enumerant("ImportedModule", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("ImportedDeclaration", 1, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(54654, 14), 0, Run(0, 0), Run(0, 0), 0), // ImportedModule
+        enumerant(Text(54668, 19), 1, Run(0, 0), Run(0, 0), 0), // ImportedDeclaration
     ]),
     kind("ClspvKernelPropertyFlags", Category::BitEnum, &[
-        enumerant("None", 0, &[], &[], &Availability::ALWAYS),
-        enumerant("MayUsePrintf", 1, &[], &[], &Availability::ALWAYS),
+        enumerant(Text(32855, 4), 0, Run(0, 0), Run(0, 0), 0), // None
+        enumerant(Text(54740, 12), 1, Run(0, 0), Run(0, 0), 0), // MayUsePrintf
     ]),
 ];

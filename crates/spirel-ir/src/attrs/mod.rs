@@ -183,13 +183,31 @@ pub fn extend_bits(value: i64, width: u32, signed: bool) -> i64 {
 
 impl Context {
     /// Interns `data`, which must be in its canonical form; the other constructors see to that.
-    #[inline]
+    #[inline(always)]
     pub fn intern_attr(&self, data: AttrData) -> Attr {
         match data {
             AttrData::String(text) => self.string(&text),
             AttrData::Int(ty, value) => self.canonical_int(ty, value),
+            AttrData::Float(ty, bits) => self.canonical_float(ty, bits),
+            AttrData::Enum(def, bits) => self.enumerant(def, bits),
             _ => self.intern_other_attr(data),
         }
+    }
+
+    // The most frequent kinds are found by their parts, with no `AttrData` to hash and to compare.
+
+    fn canonical_float(&self, ty: Type, bits: u128) -> Attr {
+        let equals =
+            |_: &_, data: &AttrData| matches!(*data, AttrData::Float(t, b) if (t, b) == (ty, bits));
+        let make = |_| (AttrData::Float(ty, bits), Summary::LEAF.with(ty.summary(self)));
+        Attr::at(self.0.attrs.intern((ty, bits), equals, make))
+    }
+
+    fn enumerant(&self, def: &'static EnumDef, bits: u32) -> Attr {
+        let equals =
+            |_: &_, data: &AttrData| matches!(*data, AttrData::Enum(d, b) if (d, b) == (def, bits));
+        let make = |_| (AttrData::Enum(def, bits), Summary::LEAF);
+        Attr::at(self.0.attrs.intern((def, bits), equals, make))
     }
 
     fn canonical_int(&self, ty: Type, value: i64) -> Attr {
@@ -230,6 +248,11 @@ impl Context {
 
     /// An integer or `index` constant; `value` wraps to the width of `ty`.
     pub fn int(&self, ty: Type, value: i64) -> Attr {
+        match ty {
+            Type::INDEX | Type::I64 => return self.canonical_int(ty, value),
+            Type::I32 => return self.canonical_int(ty, (value as i32).into()),
+            _ => {}
+        }
         match ty.bit_width(self).unwrap_or(64) {
             65.. => self.intern_attr(AttrData::WideInt(ty, value.into())),
             width => self.canonical_int(ty, extend_bits(value, width, !ty.is_unsigned_int(self))),

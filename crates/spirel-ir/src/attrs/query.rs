@@ -67,12 +67,16 @@ impl Attr {
     }
 
     /// Any string, UTF-8 or not.
+    #[inline]
     pub fn as_bytes(self, cx: &Context) -> Option<&[u8]> {
-        match self.data(cx) {
-            AttrData::String(text) => Some(text.as_bytes()),
-            AttrData::Bytes(bytes) => Some(bytes),
-            AttrData::TypedString(text, _) => text.as_bytes(cx),
-            _ => None,
+        let mut data = self.data(cx);
+        loop {
+            match data {
+                AttrData::String(text) => return Some(text.as_bytes()),
+                AttrData::Bytes(bytes) => return Some(bytes),
+                AttrData::TypedString(text, _) => data = text.data(cx),
+                _ => return None,
+            }
         }
     }
 
@@ -92,11 +96,21 @@ impl Attr {
     }
 
     /// The entry called `name` of a dictionary.
+    #[inline]
     pub fn entry(self, cx: &Context, name: &str) -> Option<Attr> {
+        if self == Attr::EMPTY_DICT { None } else { self.search(cx, name.as_bytes()) }
+    }
+
+    fn search(self, cx: &Context, name: &[u8]) -> Option<Attr> {
+        /// Up to this many entries, lengths alone rule out most.
+        const SHORT: usize = 8;
         let entries = self.as_dict(cx)?;
-        let at =
-            entries.binary_search_by_key(&Some(name.as_bytes()), |entry| entry.name.as_bytes(cx));
-        Some(entries[at.ok()?].value)
+        let at = if entries.len() <= SHORT {
+            entries.iter().position(|entry| entry.name.as_bytes(cx) == Some(name))?
+        } else {
+            entries.binary_search_by_key(&Some(name), |entry| entry.name.as_bytes(cx)).ok()?
+        };
+        Some(entries[at].value)
     }
 
     /// This dictionary with the entry `name` set, or removed.

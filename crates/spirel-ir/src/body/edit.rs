@@ -1,90 +1,13 @@
-//! Creating, moving and erasing. No edit scans a block or a list of uses that it does not change.
+//! Moving, changing and erasing. No edit scans a block or a list of uses that it does not change.
 
 use std::mem::take;
 
 use super::*;
 use crate::Position;
+use crate::def::Layout;
 use crate::def::prop::{Prop, PropType};
-use crate::def::{Arity, Layout};
 
 impl Body {
-    /// Creates an op that is in no block yet. Takes the regions out of `state`.
-    pub fn create(&mut self, state: &mut OpState) -> Op {
-        let op = self.create_plain(state.def, state.loc, &state.results, &state.operands);
-        let data = &mut self.ops[op];
-        data.attrs = state.attrs;
-        for (slot, &value) in self.props[data.first_prop as usize..].iter_mut().zip(&state.props) {
-            *slot = value;
-        }
-        let is_plain = state.def.regions.is_empty()
-            && state.segments.is_empty()
-            && state.successors.is_empty()
-            && state.regions.is_empty()
-            && state.nested.is_none();
-        if !is_plain {
-            self.ops[op].extra = self.create_extra(op, state);
-        }
-        op
-    }
-
-    /// Creates an op that has only results and operands, and is in no block yet.
-    #[inline]
-    pub(crate) fn create_plain(
-        &mut self,
-        def: &'static OpDef,
-        loc: Loc,
-        types: &[Type],
-        operands: &[Value],
-    ) -> Op {
-        let op = self.ops.next_key();
-        let results = Run { start: self.values.len() as u32, length: types.len() as u32 };
-        for &ty in types {
-            self.values.push(ValueData { ty, owner: Owner::Op(op), first_use: NONE });
-        }
-        let first_prop = self.props.len() as u32;
-        def.props.iter().for_each(|_| self.props.push(None));
-        let operands = self.push_operands(op, operands);
-        self.note(op);
-        self.ops.push(OpData {
-            def,
-            kind: def.kind,
-            loc,
-            parent: None.into(),
-            prev: None.into(),
-            next: None.into(),
-            operands,
-            results,
-            first_prop,
-            attrs: Attr::EMPTY_DICT,
-            extra: 0,
-        })
-    }
-
-    fn create_extra(&mut self, op: Op, state: &mut OpState) -> u32 {
-        let declared = state.def.regions.iter().filter(|slot| slot.arity == Arity::One).count();
-        if state.def.has(Trait::Isolated) {
-            let nested = state.nested.get_or_insert_with(|| Box::new(Body::new(&self.cx)));
-            while nested.roots.len() < declared {
-                nested.add_root();
-            }
-        } else {
-            while state.regions.len() < declared {
-                state.regions.push(self.new_region());
-            }
-        }
-        for &region in &state.regions {
-            self.regions[region].parent = op.into();
-        }
-        self.extras.push(Extra {
-            owner: op.into(),
-            segments: SmallVec::from_slice(&state.segments),
-            regions: take(&mut state.regions),
-            successors: SmallVec::from_slice(&state.successors),
-            nested: state.nested.take(),
-        });
-        self.extras.len() as u32 - 1
-    }
-
     fn extra_mut(&mut self, op: Op) -> &mut Extra {
         if self.ops[op].extra == 0 {
             self.ops[op].extra = self.extras.len() as u32;
@@ -100,7 +23,7 @@ impl Body {
     }
 
     /// Puts `op`, which is in no block, at `position`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attach(&mut self, op: Op, position: Position) {
         let Position { block, before } = position;
         let prev = match before {
@@ -153,19 +76,16 @@ impl Body {
 
     // Operands and uses.
 
-    #[inline]
-    fn push_operands(&mut self, user: Op, values: &[Value]) -> Run {
-        let run = Run { start: self.operands.len() as u32, length: values.len() as u32 };
-        for &value in values {
-            let at = self.links.len() as u32;
-            let next = std::mem::replace(&mut self.values[value].first_use, at);
-            if let Some(link) = self.links.get_mut(next as usize) {
-                link.prev = at;
-            }
-            self.links.push(UseLink { user, prev: NONE, next });
-            self.operands.push(value);
+    /// Adds a use of `value` to the run of operands that ends the list.
+    #[inline(always)]
+    pub(super) fn push_operand(&mut self, user: Op, value: Value) {
+        let at = self.links.len() as u32;
+        let next = std::mem::replace(&mut self.values[value].first_use, at);
+        if let Some(link) = self.links.get_mut(next as usize) {
+            link.prev = at;
         }
-        run
+        self.links.push(UseLink { user, prev: NONE, next });
+        self.operands.push(value);
     }
 
     #[inline]
@@ -190,10 +110,7 @@ impl Body {
         if next != NONE {
             self.links[next as usize].prev = prev;
         }
-        if let (Some(journal), Owner::Op(producer)) = (&mut self.journal, self.values[value].owner)
-        {
-            journal.push(producer);
-        }
+        self.note_lost_use(value);
     }
 
     fn drop_operands(&mut self, op: Op) {
@@ -210,8 +127,21 @@ impl Body {
 
     /// Replaces all operands. The lengths of segments stay as they are.
     pub fn set_operands(&mut self, op: Op, values: &[Value]) {
-        self.drop_operands(op);
-        self.ops[op].operands = self.push_operands(op, values);
+        let mut run = self.ops[op].operands;
+        if values.len() <= run.length as usize {
+            for (at, &value) in run.range().zip(values) {
+                if self.operands[at] != value {
+                    self.unlink(at);
+                    self.link(at as u32, value);
+                }
+            }
+            run.range().skip(values.len()).for_each(|at| self.unlink(at));
+        } else {
+            self.drop_operands(op);
+            run.start = self.operands.len() as u32;
+            values.iter().for_each(|&value| self.push_operand(op, value));
+        }
+        self.ops[op].operands = Run { length: values.len() as u32, ..run };
         self.note(op);
     }
 
@@ -228,11 +158,15 @@ impl Body {
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        while old != new && self.is_used(old) {
-            let at = self.values[old].first_use;
-            self.unlink(at as usize);
+        if old == new {
+            return;
+        }
+        let mut at = std::mem::replace(&mut self.values[old].first_use, NONE);
+        while let Some(&UseLink { user, next, .. }) = self.links.get(at as usize) {
+            self.note_lost_use(old);
             self.link(at, new);
-            self.note(self.links[at as usize].user);
+            self.note(user);
+            at = next;
         }
     }
 
@@ -449,7 +383,16 @@ impl Body {
     }
 
     #[inline]
-    fn note(&mut self, op: Op) {
+    fn note_lost_use(&mut self, value: Value) {
+        if let Some(journal) = &mut self.journal
+            && let Owner::Op(producer) = self.values[value].owner
+        {
+            journal.push(producer);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, op: Op) {
         if let Some(journal) = &mut self.journal {
             journal.push(op);
         }

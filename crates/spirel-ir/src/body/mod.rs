@@ -1,6 +1,9 @@
 //! Storage for ops, values, blocks and regions: flat vectors with linked lists by index.
 
+mod append;
+mod census;
 mod clone;
+mod create;
 mod edit;
 mod extend;
 mod refs;
@@ -13,9 +16,10 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
+use self::census::Census;
 pub use self::clone::Mapping;
 pub use self::refs::{BlockRef, OpRef, RegionRef};
-pub use self::state::OpState;
+pub use self::state::{OpParts, OpState};
 use crate::{Attr, Context, Loc, OpDef, Trait, Type, builtin};
 
 macro_rules! entities {
@@ -64,6 +68,7 @@ pub struct Body {
     /// Entry 0 is empty, and shared by all ops that need none.
     extras: Vec<Extra>,
     roots: SmallVec<[Region; 1]>,
+    census: Census,
     journal: Option<Vec<Op>>,
 }
 
@@ -74,6 +79,11 @@ struct Run {
 }
 
 impl Run {
+    #[inline]
+    fn of(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, length: (range.end - range.start) as u32 }
+    }
+
     #[inline]
     fn range(self) -> Range<usize> {
         self.start as usize..(self.start + self.length) as usize
@@ -198,6 +208,7 @@ impl Body {
             props: Vec::new(),
             extras: vec![Extra::default()],
             roots: SmallVec::new(),
+            census: Census::default(),
             journal: None,
         }
     }

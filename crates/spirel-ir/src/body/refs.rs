@@ -129,7 +129,7 @@ impl<'a> OpRef<'a> {
         def.operand_layout.range(group, def.operands.len(), length, || self.segments())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn operand_group(self, group: usize) -> &'a [Value] {
         &self.operands()[self.operand_range(group)]
     }
@@ -156,7 +156,7 @@ impl<'a> OpRef<'a> {
         self.results().map(move |value| self.body.ty(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn result_group(self, group: usize) -> ValueRange {
         let def = self.def();
         let run = self.data().results;
@@ -188,18 +188,21 @@ impl<'a> OpRef<'a> {
     }
 
     /// The property or attribute that MLIR calls `name`. Views are quicker for properties.
-    #[inline]
+    #[inline(always)]
     pub fn attr(self, name: &str) -> Option<Attr> {
         match self.def().prop_index(name) {
             Some(index) => self.props()[index],
-            None if self.attrs() == Attr::EMPTY_DICT => None,
             None => self.attrs().entry(self.cx(), name),
         }
     }
 
     /// The name that it defines, as a string.
     pub fn symbol_name(self) -> Option<Attr> {
-        self.attr("sym_name").filter(|name| name.as_bytes(self.cx()).is_some())
+        let name = match self.def().name_prop {
+            Some(index) => self.props()[usize::from(index)],
+            None => self.attrs().entry(self.cx(), "sym_name"),
+        };
+        name.filter(|name| name.as_bytes(self.cx()).is_some())
     }
 
     #[inline]

@@ -28,11 +28,20 @@ thread_local! {
 }
 
 impl Body {
-    /// Takes this thread's vectors, if the body is still empty. [`Body::settle`] returns them.
+    /// Moves into this thread's vectors, unless it is large. [`Body::settle`] returns them.
     pub fn borrow_room(&mut self) {
-        if self.ops.is_empty() && self.values.is_empty() {
-            self.exchange(&mut SPARE.take());
+        if self.ops.len() > MOST_OPS {
+            return;
         }
+        let mut own = Room::default();
+        self.exchange(&mut own);
+        let mut room = SPARE.take();
+        room.ops.append(&mut own.ops);
+        room.values.append(&mut own.values);
+        room.operands.append(&mut own.operands);
+        room.links.append(&mut own.links);
+        room.props.append(&mut own.props);
+        self.exchange(&mut room);
     }
 
     /// The same for a body that is to have about `ops` ops. A large one gets vectors of its own.
@@ -40,11 +49,12 @@ impl Body {
         if ops <= MOST_OPS {
             return self.borrow_room();
         }
-        self.ops.reserve(ops);
-        self.values.reserve(ops);
-        self.props.reserve(ops);
-        self.operands.reserve(2 * ops);
-        self.links.reserve(2 * ops);
+        let more = ops.saturating_sub(self.ops.len());
+        self.ops.reserve_exact(more);
+        self.values.reserve_exact(more);
+        self.props.reserve_exact(more);
+        self.operands.reserve_exact(2 * more);
+        self.links.reserve_exact(2 * more);
     }
 
     /// Moves into vectors that have just a little room to spare.

@@ -9,6 +9,15 @@ use crate::def::group::Members;
 use crate::def::prop::{Prop, PropType};
 use crate::{Attr, Context, Loc, NamedAttr, OpDef, OpRef, Result, Type, ensure};
 
+/// The parts of an op whose caller has them all at hand, by their declared groups.
+pub struct OpParts<'a> {
+    pub results: &'a [&'a [Type]],
+    pub operands: &'a [&'a [Value]],
+    /// Those that are left out at the end are absent.
+    pub props: &'a [Option<Attr>],
+    pub successors: &'a [&'a [Block]],
+}
+
 /// The parts of an op before it exists. It lives on the stack, and allocates only for long lists.
 pub struct OpState {
     pub def: &'static OpDef,
@@ -83,9 +92,10 @@ impl OpState {
     /// Appends the next group of operands: a value, an `Option` of one, or a slice.
     #[inline]
     pub fn add_group(&mut self, members: impl Members<Value>) {
-        let length = members.append_to(&mut self.operands);
+        let members = members.as_list();
+        self.operands.extend(members.iter().copied());
         if self.def.operand_layout == Layout::Segmented {
-            self.segments.push(length);
+            self.segments.push(members.len() as u32);
         }
     }
 

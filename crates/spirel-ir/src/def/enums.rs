@@ -52,22 +52,22 @@ impl EnumDef {
     /// Every spelling with its value. The first one for a value is the one that is printed.
     pub fn cases(&self) -> impl Iterator<Item = (&'static str, u32)> + Clone {
         let (own, enumerants) = self.lists();
-        let aliases = enumerants.iter().flat_map(|e| e.aliases.iter().map(|&name| (name, e.value)));
-        own.iter().copied().chain(enumerants.iter().map(|e| (e.name, e.value))).chain(aliases)
+        let aliases = enumerants.iter().flat_map(|e| e.aliases().map(|name| (name, e.value)));
+        own.iter().copied().chain(enumerants.iter().map(|e| (e.name(), e.value))).chain(aliases)
     }
 
     pub fn value_of(&self, name: &str) -> Option<u32> {
-        let (own, enumerants) = self.lists();
-        let find_own = own.iter().find(|case| case.0 == name).map(|case| case.1);
-        let find_named = || enumerants.iter().find(|e| e.name == name);
-        let find_alias = || enumerants.iter().find(|e| e.aliases.contains(&name));
-        find_own.or_else(|| Some(find_named().or_else(find_alias)?.value))
+        let find_own = self.lists().0.iter().find(|case| case.0 == name).map(|case| case.1);
+        find_own.or_else(|| match self.cases {
+            Cases::Own(_) => None,
+            Cases::Grammar(kind, _) => Some(kind.enumerant_named(name)?.value),
+        })
     }
 
     pub fn name_of(&self, value: u32) -> Option<&'static str> {
         let (own, enumerants) = self.lists();
         let find_own = own.iter().find(|case| case.1 == value).map(|case| case.0);
-        find_own.or_else(|| Some(enumerants.iter().find(|e| e.value == value)?.name))
+        find_own.or_else(|| Some(enumerants.iter().find(|e| e.value == value)?.name()))
     }
 
     pub fn is_valid(&self, bits: u32) -> bool {

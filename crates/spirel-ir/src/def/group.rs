@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::{Array, SmallVec};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arity {
     One,
@@ -45,7 +43,7 @@ impl Layout {
     }
 
     /// Where `group`, one of `groups`, lies in a list of `length`.
-    #[inline]
+    #[inline(always)]
     pub fn range<'a>(
         self,
         group: usize,
@@ -59,41 +57,38 @@ impl Layout {
                 (if group == usize::from(at) { group } else { end - 1 })..end
             }
             Layout::Fixed | Layout::Flexible(_) => group..group + 1,
-            Layout::Segmented => {
-                let segments = segments();
-                let start = segments[..group].iter().sum::<u32>() as usize;
-                start..start + segments[group] as usize
-            }
+            Layout::Segmented => segment_range(segments(), group),
         }
     }
 }
 
+fn segment_range(lengths: &[u32], group: usize) -> Range<usize> {
+    let start = lengths[..group].iter().sum::<u32>() as usize;
+    start..start + lengths[group] as usize
+}
+
 /// The argument that `build` takes for a group.
 pub trait Members<T> {
-    /// Appends the members, and returns how many there are.
-    fn append_to<A: Array<Item = T>>(self, list: &mut SmallVec<A>) -> u32;
+    fn as_list(&self) -> &[T];
 }
 
 impl<T: Copy> Members<T> for T {
     #[inline]
-    fn append_to<A: Array<Item = T>>(self, list: &mut SmallVec<A>) -> u32 {
-        list.push(self);
-        1
+    fn as_list(&self) -> &[T] {
+        std::slice::from_ref(self)
     }
 }
 
 impl<T: Copy> Members<T> for Option<T> {
     #[inline]
-    fn append_to<A: Array<Item = T>>(self, list: &mut SmallVec<A>) -> u32 {
-        Members::<T>::append_to(self.as_slice(), list)
+    fn as_list(&self) -> &[T] {
+        self.as_slice()
     }
 }
 
 impl<T: Copy> Members<T> for &[T] {
     #[inline]
-    fn append_to<A: Array<Item = T>>(self, list: &mut SmallVec<A>) -> u32 {
-        // These are too few for a call of `memcpy` to pay.
-        self.iter().for_each(|&member| list.push(member));
-        self.len() as u32
+    fn as_list(&self) -> &[T] {
+        self
     }
 }

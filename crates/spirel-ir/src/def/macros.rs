@@ -1,6 +1,6 @@
 //! The `ops!` macro.
 
-/// Declares a family of ops: for each, a static [`OpDef`](crate::OpDef) and a typed view.
+/// Declares a family of ops: for each, an [`OpDef`](crate::OpDef) and a typed view.
 ///
 /// ```
 /// use spirel_ir::prelude::*;
@@ -44,7 +44,7 @@ macro_rules! ops {
     ) => {
         $($($crate::ops!(@op $view $name [$($doc)+] $shape $own);)+)+
 
-        pub static $family: &[($crate::OpKind, &$crate::OpDef)] = &[$($(($view::KIND, $view::DEF),)+)+];
+        pub static $family: &[($crate::OpKind, &$crate::LazyDef)] = &[$($(($view::KIND, $view::DEF),)+)+];
     };
 
     (@op $view:ident $name:literal $doc:tt $shape:tt ;) => {
@@ -93,22 +93,30 @@ macro_rules! ops {
             enum _Successor { $($successor),* }
             pub struct _Props { $(pub $prop: _Prop<$prop_type>,)* $(pub $option: _Prop<$option_type>),* }
 
-            static _COMPILED: $crate::text::format::Compiled = $crate::text::format::Compiled::new();
-            static _DEF: $crate::OpDef = $crate::OpDef::new($name, concat!($($doc),+), &_COMPILED)
-                .operands(&[$($crate::ops!(@slot $operand $operand_spec)),*])
-                .results(&[$($crate::ops!(@slot $result $result_spec)),*])
-                .regions(&[$($crate::ops!(@slot $region $region_spec)),*])
-                .successors(&[$($crate::ops!(@slot $successor $successor_spec)),*])
-                .props(&[
-                    $(_PropDef::new::<$prop_type>(&[stringify!($prop) $(, $prop_name)?]),)*
-                    $(_PropDef::new::<$option_type>(&[stringify!($option) $(, $option_name)?]),)*
-                ])
-                $(.$shared_key($shared_value))*
-                $(.$key($value))*;
+            const fn _declare(def: &mut $crate::OpDef) {
+                def.operands(const { &[$($crate::ops!(@slot $operand $operand_spec)),*] })
+                    .results(const { &[$($crate::ops!(@slot $result $result_spec)),*] })
+                    .regions(const { &[$($crate::ops!(@slot $region $region_spec)),*] })
+                    .successors(const { &[$($crate::ops!(@slot $successor $successor_spec)),*] })
+                    .props(const { &[
+                        $(_PropDef::new::<$prop_type>(&[stringify!($prop) $(, $prop_name)?]),)*
+                        $(_PropDef::new::<$option_type>(&[stringify!($option) $(, $option_name)?]),)*
+                    ] })
+                    $(.$shared_key(const { $shared_value }))*
+                    $(.$key(const { $value }))*;
+            }
+            // So that a faulty declaration does not compile.
+            const _: $crate::OpDef = {
+                let mut def = $crate::OpDef::new($name, "");
+                _declare(&mut def);
+                def
+            };
+            static _DEF: $crate::LazyDef =
+                $crate::LazyDef::new(|| $crate::OpDef::keep($name, concat!($($doc),+), _declare));
 
             impl<'a> $view<'a> {
                 pub const KIND: $crate::OpKind = $crate::OpKind::of($name);
-                pub const DEF: &'static $crate::OpDef = &_DEF;
+                pub const DEF: &'static $crate::LazyDef = &_DEF;
                 pub const PROPS: _Props = _Props {
                     $($prop: _Prop::at(_Property::$prop as usize),)*
                     $($option: _Prop::at(_Property::$option as usize),)*
@@ -141,12 +149,13 @@ macro_rules! ops {
                     $($prop: <$prop_type as _PropType>::Value<'_>,)*
                     $($successor: $crate::ops!(@group $successor_spec $crate::Block, &[$crate::Block]),)*
                 ) -> $crate::ops!(@built_type $($result_spec)*) {
-                    let mut state = $crate::OpState::new(&_DEF, builder.loc);
-                    $(_Members::<$crate::Type>::append_to($result, &mut state.results);)*
-                    $(state.add_group($operand);)*
-                    $(state.set(builder.cx, Self::PROPS.$prop, $prop);)*
-                    $(_Members::<$crate::Block>::append_to($successor, &mut state.successors);)*
-                    let op = builder.insert(&mut state);
+                    let parts = $crate::OpParts {
+                        results: &[$(_Members::<$crate::Type>::as_list(&$result)),*],
+                        operands: &[$(_Members::<$crate::Value>::as_list(&$operand)),*],
+                        props: &[$(<$prop_type as _PropType>::encode(builder.cx, $prop)),*],
+                        successors: &[$(_Members::<$crate::Block>::as_list(&$successor)),*],
+                    };
+                    let op = builder.compose(&_DEF, &parts);
                     $crate::ops!(@built builder op $($result_spec)*)
                 }
             }

@@ -10,13 +10,15 @@ mod registry;
 mod spirv_enums;
 
 use std::ops::Range;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::constraint::{Blocks, Constraint, Derivation};
 pub use self::enums::{Cases, EnumDef, EnumStyle, Enumeration};
 pub use self::group::{Arity, Layout, Slot};
 use self::prop::PropDef;
 pub use self::record::{Fields, RecordDef};
-pub use self::registry::{ConstantFn, Dialect, Registry};
+pub use self::registry::{ConstantFn, Dialect, Family, Registry};
 pub use self::spirv_enums::SPIRV_ENUMS;
 use crate::affine::AffineMap;
 use crate::grammar::{Availability, Glsl, Opcode, OpenCl};
@@ -30,6 +32,15 @@ use crate::{Attr, Body, Builder, Op, OpRef, OpState, Result, Value, Verifier};
 
 /// The most groups of operands and results, together, that an op may declare.
 pub(crate) const MAX_GROUPS: usize = 16;
+
+/// The most kinds of op that a program may use.
+pub const MAX_KINDS: usize = 1024;
+
+/// An [`OpDef`] that is built when it is first used. A reference to it serves as one to that.
+///
+/// A definition is mostly pointers. In a static, the loader would patch those of all ops each time
+/// that a program starts.
+pub type LazyDef = LazyLock<&'static OpDef>;
 
 /// Identifies an op in a `match`. A hash of the op's name, so no list has to number them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -181,8 +192,11 @@ macro_rules! op_def {
             pub doc: &'static str,
             pub operand_layout: Layout,
             pub result_layout: Layout,
-            pub(crate) compiled: &'static Compiled,
+            pub(crate) compiled: Compiled,
+            number: u16,
             traits: u64,
+            /// Which of its properties is `sym_name`.
+            pub(crate) name_prop: Option<u8>,
             pub(crate) effects: EffectTable,
             pub accesses: [Option<AccessDef>; 2],
             pub structured: Option<&'static StructuredLike>,
@@ -193,7 +207,7 @@ macro_rules! op_def {
 
         impl OpDef {
             #[doc(hidden)]
-            pub const fn new(name: &'static str, doc: &'static str, compiled: &'static Compiled) -> Self {
+            pub const fn new(name: &'static str, doc: &'static str) -> Self {
                 Self {
                     name,
                     kind: OpKind::of(name),
@@ -201,8 +215,10 @@ macro_rules! op_def {
                     doc,
                     operand_layout: Layout::Fixed,
                     result_layout: Layout::Fixed,
-                    compiled,
+                    compiled: Compiled::new(),
+                    number: 0,
                     traits: 0,
+                    name_prop: None,
                     effects: EffectTable::EMPTY,
                     accesses: [None; 2],
                     structured: None,
@@ -212,12 +228,12 @@ macro_rules! op_def {
                 }
             }
 
-            $($(#[$doc])* pub const fn $hook(mut self, value: $hook_type) -> Self {
+            $($(#[$doc])* pub const fn $hook(&mut self, value: $hook_type) -> &mut Self {
                 self.$hook = Some(value);
                 self
             })*
 
-            $($(#[$list_doc])* pub const fn $list(mut self, value: &'static [$item]) -> Self {
+            $($(#[$list_doc])* pub const fn $list(&mut self, value: &'static [$item]) -> &mut Self {
                 self.$list = value;
                 assert!(self.operands.len() + self.results.len() <= MAX_GROUPS);
                 self.operand_layout = Layout::of(self.operands);
@@ -294,8 +310,28 @@ op_def! {
 }
 
 impl OpDef {
+    /// The definition that `declare` fills in. It is kept for the rest of the program.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn keep(name: &'static str, doc: &'static str, declare: fn(&mut Self)) -> &'static Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let number = COUNT.fetch_add(1, Ordering::Relaxed);
+        assert!(number < MAX_KINDS, "there are too many kinds of op");
+        let def = Box::leak(Box::new(Self::new(name, doc)));
+        declare(def);
+        def.number = number as u16;
+        def.name_prop = def.prop_index("sym_name").map(|index| index as u8);
+        def
+    }
+
+    /// A number below [`MAX_KINDS`], for dense side tables. It varies from run to run.
+    #[inline]
+    pub fn index(&self) -> usize {
+        usize::from(self.number) % MAX_KINDS
+    }
+
     /// Adds traits to those that it has.
-    pub const fn traits<const N: usize>(mut self, traits: [Trait; N]) -> Self {
+    pub const fn traits<const N: usize>(&mut self, traits: [Trait; N]) -> &mut Self {
         let mut at = 0;
         while at < N {
             self.traits |= 1 << traits[at] as u32;
@@ -307,15 +343,15 @@ impl OpDef {
         self
     }
 
-    pub const fn opcode(self, opcode: Opcode) -> Self {
+    pub const fn opcode(&mut self, opcode: Opcode) -> &mut Self {
         self.encoding(Encoding::Core(opcode))
     }
 
-    pub const fn glsl(self, instruction: Glsl) -> Self {
+    pub const fn glsl(&mut self, instruction: Glsl) -> &mut Self {
         self.encoding(Encoding::Glsl(instruction))
     }
 
-    pub const fn opencl(self, instruction: OpenCl) -> Self {
+    pub const fn opencl(&mut self, instruction: OpenCl) -> &mut Self {
         self.encoding(Encoding::OpenCl(instruction))
     }
 
@@ -354,7 +390,7 @@ impl OpDef {
     }
 
     /// The position of the property that MLIR calls `name`.
-    #[inline]
+    #[inline(always)]
     pub fn prop_index(&self, name: &str) -> Option<usize> {
         self.props.iter().position(|prop| prop.name == name)
     }

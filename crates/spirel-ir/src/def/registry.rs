@@ -1,11 +1,11 @@
 //! Dialects, and the set of them that a context knows.
 
-use super::{EnumDef, OpDef, OpKind, RecordDef, VerifyFn};
+use super::{EnumDef, LazyDef, OpDef, OpKind, RecordDef, VerifyFn};
 use crate::text::{Parser, Printer};
 use crate::{Attr, Builder, Context, Loc, NamedAttr, OpRef, Result, Type, Value};
 
 /// The ops of one `ops!`.
-pub type Family = &'static [(OpKind, &'static OpDef)];
+pub type Family = &'static [(OpKind, &'static LazyDef)];
 
 /// Reads the type with this mnemonic, or returns `None` if the dialect has no such type.
 pub type ParseTypeFn = fn(&mut Parser, &str) -> Result<Option<Type>>;
@@ -56,7 +56,7 @@ impl Dialect {
     }
 
     pub fn ops(&self) -> impl Iterator<Item = &'static OpDef> + use<> {
-        self.families.iter().flat_map(|family| family.iter().map(|&(_, def)| def))
+        self.families.iter().flat_map(|family| family.iter().map(|&(_, def)| **def))
     }
 }
 
@@ -66,7 +66,7 @@ const OP_SLOTS: usize = 2048;
 pub struct Registry {
     groups: &'static [&'static [&'static Dialect]],
     /// A hash table with linear probing, which is filled when spirel is compiled.
-    ops: [Option<&'static OpDef>; OP_SLOTS],
+    ops: [Option<&'static LazyDef>; OP_SLOTS],
 }
 
 impl Registry {
@@ -120,10 +120,13 @@ impl Registry {
     pub fn op(&self, name: &str) -> Option<&'static OpDef> {
         let kind = OpKind::of(name);
         let mut slot = kind.slot(OP_SLOTS);
-        while self.ops[slot]?.kind != kind {
+        loop {
+            let def = **self.ops[slot]?;
+            if def.kind == kind {
+                return crate::text::is_same(def.name, name).then_some(def);
+            }
             slot = (slot + 1) % OP_SLOTS;
         }
-        self.ops[slot].filter(|def| def.name == name)
     }
 
     /// The error for the type or attribute `name` of a dialect that is not complete here.
@@ -193,6 +196,7 @@ fn how_to_remove(dialect: &str) -> Option<&'static str> {
 impl Context {
     /// The dialect whose name and a dot begin the string `name`.
     pub(crate) fn dialect_of_attr(&self, name: Attr) -> Option<&'static Dialect> {
-        self.registry().dialect(name.as_str(self)?.split_once('.')?.0)
+        let name = name.as_str(self)?;
+        self.registry().dialect(&name[..name.bytes().position(|byte| byte == b'.')?])
     }
 }

@@ -29,7 +29,7 @@ pub struct AccessDef {
 impl OpDef {
     /// It touches the group of operands `memref` at the indices that the next group has.
     /// An op may have two accesses. `reads` and `writes` say what it does there.
-    pub const fn access(mut self, (memref, footprint): (&str, Footprint)) -> Self {
+    pub const fn access(&mut self, (memref, footprint): (&str, Footprint)) -> &mut Self {
         let free = if self.accesses[0].is_none() { 0 } else { 1 };
         assert!(self.accesses[free].is_none(), "an op has at most two accesses");
         self.accesses[free] =

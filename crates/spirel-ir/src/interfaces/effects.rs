@@ -35,26 +35,26 @@ impl EffectTable {
 
 impl OpDef {
     /// It reads the memory behind this group of operands.
-    pub const fn reads(self, group: &str) -> Self {
+    pub const fn reads(&mut self, group: &str) -> &mut Self {
         self.with_effect(EffectKind::Read, group).traits([Trait::Reads])
     }
 
     /// It writes the memory behind this group of operands.
-    pub const fn writes(self, group: &str) -> Self {
+    pub const fn writes(&mut self, group: &str) -> &mut Self {
         self.with_effect(EffectKind::Write, group).traits([Trait::Writes])
     }
 
     /// This group of results is new memory.
-    pub const fn allocates(self, group: &str) -> Self {
+    pub const fn allocates(&mut self, group: &str) -> &mut Self {
         self.with_effect(EffectKind::Allocate, group).traits([Trait::Allocates])
     }
 
     /// It frees this group of operands. No access may move past that, so it counts as a write too.
-    pub const fn frees(self, group: &str) -> Self {
+    pub const fn frees(&mut self, group: &str) -> &mut Self {
         self.with_effect(EffectKind::Free, group).traits([Trait::Writes])
     }
 
-    const fn with_effect(mut self, kind: EffectKind, group: &str) -> Self {
+    const fn with_effect(&mut self, kind: EffectKind, group: &str) -> &mut Self {
         self.effects.0[kind as usize] |= 1 << self.group_number(group);
         self
     }

@@ -32,13 +32,13 @@ pub struct StructuredLike {
 
 impl OpDef {
     /// It is a nest of loops around its only region.
-    pub const fn structured(mut self, interface: &'static StructuredLike) -> Self {
+    pub const fn structured(&mut self, interface: &'static StructuredLike) -> &mut Self {
         self.structured = Some(interface);
         self.traits([Trait::Reads, Trait::Writes, Trait::RecursiveEffects])
     }
 
     /// This group of operands is its destinations: see [`OpRef::destinations`].
-    pub const fn updates(mut self, group: &str) -> Self {
+    pub const fn updates(&mut self, group: &str) -> &mut Self {
         self.destination_group = Some(self.group_number(group));
         self
     }

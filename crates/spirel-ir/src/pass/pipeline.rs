@@ -4,7 +4,7 @@ use std::slice;
 use std::time::{Duration, Instant};
 
 use super::{Action, Options, Pass, PassRun};
-use crate::{Attr, Module, OpRef, Result, ensure};
+use crate::{Attr, Module, OpRef, Result, Trait, ensure};
 
 /// The passes that can be asked for by name, as the lists of several crates.
 #[derive(Clone, Copy)]
@@ -154,7 +154,15 @@ fn run_on_children(
     let weight = if surroundings.observer.is_some() { 0 } else { body.weight() };
     let lent = children.iter().map(|&op| body.lend(op)).collect();
     let outcomes = cx.map_parallel(lent, weight, |mut child: Module| {
+        // A function grows as it goes through a group.
+        let takes_room = steps.len() > 1 && child.op().has(Trait::FunctionLike);
+        if takes_room {
+            child.contents_mut().borrow_room();
+        }
         let outcome = steps.iter().try_for_each(|step| step.run(&mut child, surroundings));
+        if takes_room {
+            child.contents_mut().settle();
+        }
         (child, outcome)
     });
     let mut first_error = Ok(());

@@ -47,3 +47,18 @@ fn continues_name(byte: u8) -> bool {
 fn is_word(text: &[u8]) -> bool {
     text.first().copied().is_some_and(starts_word) && text.iter().copied().all(continues_word)
 }
+
+/// `a == b`. Most names are so short that a call of `memcmp` costs more than comparing them.
+#[inline]
+pub(crate) fn is_same(a: &str, b: &str) -> bool {
+    fn ends<const N: usize>(text: &str) -> [Option<&[u8; N]>; 2] {
+        [text.as_bytes().first_chunk(), text.as_bytes().last_chunk()]
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..8 => ends::<4>(a) == ends(b),
+            8..16 => ends::<8>(a) == ends(b),
+            16..=32 => ends::<16>(a) == ends(b),
+            _ => a == b,
+        }
+}

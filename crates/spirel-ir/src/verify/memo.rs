@@ -4,71 +4,75 @@ use std::cell::Cell;
 
 use super::shape::check_shape;
 use super::types::check_types;
+use crate::def::MAX_KINDS;
 use crate::{OpRef, Result};
 
-const SLOTS: usize = 512;
+const SLOT_BITS: u32 = 9;
 
 /// All that [`check_shape`] and [`check_types`] read of an op with no regions or successors: its
-/// kind, its numbers of parts, their types, and its properties.
+/// kind, its numbers of parts, their types, and its properties. Each takes a field of bits.
 #[derive(Clone, Copy, PartialEq)]
-struct Signature([u32; 8]);
+struct Signature(u128);
 
 struct Memo {
     /// Handles mean something only in their context.
     context: Cell<u64>,
-    fitting: [Cell<Signature>; SLOTS],
+    fitting: [Cell<Signature>; 1 << SLOT_BITS],
 }
 
 thread_local! {
     static MEMO: Memo = const {
-        Memo { context: Cell::new(0), fitting: [const { Cell::new(Signature::NONE) }; SLOTS] }
+        Memo { context: Cell::new(0), fitting: [const { Cell::new(Signature::NONE) }; _] }
     };
 }
 
 impl Signature {
-    /// No op has it, since each has its second word set.
-    const NONE: Self = Self([0; 8]);
+    /// No op has it, since each has its lowest bit set.
+    const NONE: Self = Self(0);
+    const MOST_PARTS: usize = 6;
+    const PART_BITS: u32 = 18;
+    const COUNT_BITS: u32 = 3;
 
-    /// The signature and its hash, unless the op has too many parts.
-    #[inline]
-    fn of(op: OpRef) -> Option<(Self, u32)> {
+    /// None if the op has too many parts, or one has too high a number.
+    #[inline(always)]
+    fn of(op: OpRef) -> Option<Self> {
         let operands = op.operands();
         let results = op.results();
         let props = op.props();
-        let mut words = [0; 8];
-        if !op.is_plain() || 2 + operands.len() + results.len() + props.len() > words.len() {
+        if !op.is_plain() || operands.len() + results.len() + props.len() > Self::MOST_PARTS {
             return None;
         }
-        (words[0], words[1]) =
-            (op.kind().0, (1 << 16 | operands.len() << 8 | results.len()) as u32);
-        let mut length = 2;
-        let mut hash = words[0];
-        let mut push = |index: usize| {
-            words[length % words.len()] = index as u32;
-            (length, hash) = (length + 1, (hash ^ index as u32).wrapping_mul(0x9E37_79B9));
+        let counts = operands.len() << Self::COUNT_BITS | results.len();
+        let head = (counts * MAX_KINDS + op.def().index()) << 1 | 1;
+        let mut parts = 0_u128;
+        let mut all_bits = 0;
+        let mut push = |number: usize| {
+            parts = parts << Self::PART_BITS | number as u128;
+            all_bits |= number;
         };
         operands.iter().for_each(|&operand| push(op.ty(operand).index()));
         results.for_each(|result| push(op.ty(result).index()));
         props.iter().for_each(|prop| push(prop.map_or(0, |attr| attr.index() + 1)));
-        Some((Self(words), hash))
+        push(head);
+        (all_bits >> Self::PART_BITS == 0).then_some(Self(parts))
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        let folded = self.0 as u64 ^ ((self.0 >> 64) as u64).rotate_left(9);
+        (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOT_BITS)) as usize
     }
 }
 
 /// Checks `op` against its declaration.
-#[inline]
+#[inline(always)]
 pub(super) fn check_declared(op: OpRef) -> Result {
-    let Some((signature, hash)) = Signature::of(op) else { return check(op) };
-    MEMO.with(|memo| {
-        if memo.context.get() != op.cx().serial_number() {
-            memo.start(op.cx().serial_number());
-        }
-        let slot = &memo.fitting[(hash >> 22) as usize % SLOTS];
-        if slot.get() != signature {
-            check(op)?;
-            slot.set(signature);
-        }
-        Ok(())
-    })
+    let Some(signature) = Signature::of(op) else { return check(op) };
+    let context = op.cx().serial_number();
+    let is_known = MEMO.with(|memo| {
+        memo.context.get() == context && memo.fitting[signature.slot()].get() == signature
+    });
+    if is_known { Ok(()) } else { check_and_remember(op, signature) }
 }
 
 #[inline(never)]
@@ -77,11 +81,16 @@ fn check(op: OpRef) -> Result {
     check_types(op)
 }
 
-impl Memo {
-    #[cold]
-    fn start(&self, context: u64) {
-        if self.context.replace(context) != 0 {
-            self.fitting.iter().for_each(|slot| slot.set(Signature::NONE));
+#[inline(never)]
+fn check_and_remember(op: OpRef, signature: Signature) -> Result {
+    check(op)?;
+    let context = op.cx().serial_number();
+    MEMO.with(|memo| {
+        let earlier = memo.context.replace(context);
+        if earlier != context && earlier != 0 {
+            memo.fitting.iter().for_each(|slot| slot.set(Signature::NONE));
         }
-    }
+        memo.fitting[signature.slot()].set(signature);
+    });
+    Ok(())
 }

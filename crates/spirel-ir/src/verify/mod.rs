@@ -15,6 +15,7 @@ pub use self::shape::check_shape;
 use self::types::check_types;
 use crate::builtin::Unregistered;
 use crate::def::constraint::Blocks;
+use crate::text::is_same;
 use crate::{
     Attr, BlockRef, Body, Context, Diagnostic, Op, OpRef, RegionRef, Result, SymbolTable, Trait,
     ensure,
@@ -74,7 +75,13 @@ impl<'a> Verifier<'a> {
 
     /// The op around `op`, which is in the body that is being checked.
     pub fn parent<'b>(&'b self, op: OpRef<'b>) -> Option<OpRef<'b>> {
-        op.parent().or(self.owner.map(|(owner, _)| owner))
+        op.parent().or(self.owner())
+    }
+
+    /// The op whose body is being checked.
+    #[inline]
+    pub fn owner(&self) -> Option<OpRef<'a>> {
+        self.owner.map(|(owner, _)| owner)
     }
 
     /// All ops around `op`, from the inside out.
@@ -168,8 +175,15 @@ impl<'a> Verifier<'a> {
             inner.check_body(op, nested)
         });
         let mut outcomes = outcomes.into_iter();
-        owner.regions().try_for_each(|region| inner.check_region(owner, region, &mut outcomes))?;
-        visibility::check_body(owner, body)
+        self.cx.checked(
+            body.op_bound(),
+            || {
+                owner
+                    .regions()
+                    .try_for_each(|region| inner.check_region(owner, region, &mut outcomes))
+            },
+            || visibility::check_body(owner, body),
+        )
     }
 
     fn check_region(
@@ -193,6 +207,7 @@ impl<'a> Verifier<'a> {
                 let ends_block = op.has(Trait::Terminator) || !op.successors().is_empty();
                 ensure!(!ends_block || op.next().is_none(), op, "must be the last op of its block");
                 if !op.successors().is_empty() {
+                    check_shape(op)?;
                     check_successors(owner, op, region)?;
                 }
                 self.check_op(op, bodies).or_else(|error| self.report(error))?;
@@ -213,7 +228,9 @@ impl<'a> Verifier<'a> {
     fn check_place(&self, op: OpRef) -> Result {
         let parents = op.def().parents;
         if !parents.is_empty() {
-            let fits = self.parent(op).is_some_and(|parent| parents.contains(&parent.def().name));
+            let fits = self
+                .parent(op)
+                .is_some_and(|parent| parents.iter().any(|name| is_same(name, parent.def().name)));
             ensure!(fits, op, "must be directly in `{}`", parents.join("` or `"));
         }
         if op.has(Trait::DefinesSymbol) {
@@ -286,7 +303,6 @@ fn check_region_shapes(op: OpRef) -> Result {
 }
 
 fn check_successors(owner: OpRef, op: OpRef, region: RegionRef) -> Result {
-    check_shape(op)?;
     for (index, &successor) in op.successors().iter().enumerate() {
         let target = op.body.block(successor);
         let at_home = target.region().is_some_and(|other| other.id == region.id);

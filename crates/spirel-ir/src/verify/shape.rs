@@ -12,11 +12,10 @@ use crate::{Attr, Diagnostic, OpRef, Result, ensure};
 pub fn check_shape(op: OpRef) -> Result {
     let def = op.def();
     let cx = op.cx();
-    let surely_fits = op.is_plain()
-        && fits(def.operand_layout, def.operands, op.operands().len())
+    let surely_fits = fits(def.operand_layout, def.operands, op.operands().len())
         && fits(def.result_layout, def.results, op.results().len())
-        && def.regions.is_empty()
-        && def.successors.is_empty();
+        && def.regions.len() == if op.is_plain() { 0 } else { op.region_count() }
+        && def.successors.len() == op.successors().len();
     if !surely_fits {
         check_counts(op)?;
     }

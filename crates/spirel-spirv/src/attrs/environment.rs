@@ -150,8 +150,8 @@ pub fn known_extensions() -> impl Iterator<Item = &'static str> {
         Kind::LinkageType,
     ];
     let of_enumerants =
-        kinds.into_iter().flat_map(|kind| kind.info().enumerants).map(|e| e.availability);
-    let of_instructions = grammar::instructions().iter().map(|entry| entry.availability);
+        kinds.into_iter().flat_map(|kind| kind.info().enumerants).map(|e| e.availability());
+    let of_instructions = grammar::instructions().iter().map(|entry| entry.availability());
     let all = of_enumerants.chain(of_instructions).flat_map(|needs| needs.extensions);
     all.copied().chain(OTHER_EXTENSIONS)
 }

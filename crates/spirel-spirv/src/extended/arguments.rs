@@ -47,7 +47,7 @@ impl Expected {
             return self.prepend(Opcode(word as u16).info().map_or(&[], inputs));
         }
         let enumerants: SmallVec<[_; 4]> = kind.enumerants_of(word).collect();
-        enumerants.iter().rev().for_each(|enumerant| self.prepend(enumerant.parameters));
+        enumerants.iter().rev().for_each(|enumerant| self.prepend(enumerant.parameters()));
     }
 
     /// The first operand that is still required.
@@ -148,8 +148,7 @@ pub(crate) fn word_of(cx: &Context, kind: Kind, argument: Attr) -> Option<u32> {
 }
 
 fn value_named(kind: Kind, name: &str) -> Option<u32> {
-    let mut all = kind.info().enumerants.iter();
-    all.find(|entry| entry.name == name || entry.aliases.contains(&name)).map(|entry| entry.value)
+    kind.enumerant_named(name).map(|entry| entry.value)
 }
 
 /// The argument for one word of this kind: its names if it has them, else the number.
@@ -157,12 +156,12 @@ pub fn enumerant_argument(cx: &Context, kind: Kind, word: u32) -> Attr {
     let name = match kind {
         Kind::LiteralFloat => return cx.scalar_from_bits(Type::F32, word.into()),
         Kind::LiteralSpecConstantOpInteger => InstructionId { set: None, number: word }.name(cx),
-        _ => kind.enumerant(word).map(|enumerant| enumerant.name),
+        _ => kind.enumerant(word).map(|enumerant| enumerant.name()),
     };
     if let Some(name) = name {
         return cx.string(name);
     }
-    let names: SmallVec<[_; 4]> = kind.enumerants_of(word).map(|bit| bit.name).collect();
+    let names: SmallVec<[_; 4]> = kind.enumerants_of(word).map(|bit| bit.name()).collect();
     if word != 0 && names.len() == word.count_ones() as usize {
         cx.string(&names.join("|"))
     } else {

@@ -1,7 +1,7 @@
 //! Which instruction an op stands for.
 
 use spirel_ir::grammar::{
-    self, EXTENDED_SETS, ExtendedSet, Instruction, Kind, Opcode, Operand, Quantifier, RETIRED,
+    self, EXTENDED_SETS, ExtendedSet, Instruction, Kind, Opcode, Operand, Quantifier,
 };
 use spirel_ir::prelude::*;
 
@@ -16,8 +16,7 @@ pub struct InstructionId {
 }
 
 /// What an instruction of a set that the grammar lacks is taken to have.
-const ONLY_IDS: &[Operand] =
-    &[Operand { kind: Kind::IdRef, quantifier: Quantifier::Many, name: "" }];
+const ONLY_IDS: &[Operand] = &[Operand::unnamed(Kind::IdRef, Quantifier::Many)];
 
 impl InstructionId {
     pub fn core(opcode: Opcode) -> Self {
@@ -67,7 +66,7 @@ impl InstructionId {
 
     /// Whether it has a result type, and whether it has a result id.
     pub fn outputs(self, cx: &Context) -> (bool, bool) {
-        let operands = self.opcode().info().map_or(&[][..], |info| info.operands);
+        let operands = self.opcode().info().map_or(&[][..], |info| info.operands());
         let has = |kind| operands.iter().take(2).any(|operand| operand.kind == kind);
         let known = self.set.is_some() || self.info(cx).is_some();
         (known && has(Kind::IdResultType), known && has(Kind::IdResult))
@@ -78,18 +77,18 @@ impl InstructionId {
 pub fn inputs(instruction: &'static Instruction) -> &'static [Operand] {
     let is_output =
         |operand: &&Operand| matches!(operand.kind, Kind::IdResultType | Kind::IdResult);
-    &instruction.operands[instruction.operands.iter().take_while(is_output).count()..]
+    &instruction.operands()[instruction.operands().iter().take_while(is_output).count()..]
 }
 
 fn short_name(instruction: &'static Instruction) -> &'static str {
-    let is_core = !instruction.class.is_empty();
-    instruction.name.strip_prefix("Op").filter(|_| is_core).unwrap_or(instruction.name)
+    let is_core = !instruction.class().is_empty();
+    instruction.name().strip_prefix("Op").filter(|_| is_core).unwrap_or(instruction.name())
 }
 
 fn all_of(cx: &Context, set: Option<Attr>) -> impl Iterator<Item = &'static Instruction> {
     let (table, more) = match set {
         Some(name) => (set_named(cx, name).map_or(&[][..], |set| set.instructions), &[][..]),
-        None => (grammar::instructions(), RETIRED),
+        None => (grammar::instructions(), grammar::retired_instructions()),
     };
     table.iter().chain(more)
 }

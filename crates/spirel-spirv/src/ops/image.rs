@@ -235,10 +235,10 @@ fn check_access(op: OpRef, texel: Type, level: Level) -> Result {
         expect_type(op, "the component of its texel", element, texel.scalar(op.cx()))?;
     }
     let mut arguments = op.operand_group(op.def().operands.len() - 1);
-    let wanted = flags().map(|flag| flag.parameters.len() as u32).sum();
+    let wanted = flags().map(|flag| flag.parameters().len() as u32).sum();
     expect_count(op, "arguments of its image operands", wanted, arguments.len() as u32)?;
     for flag in flags() {
-        let own = arguments.split_off(..flag.parameters.len()).unwrap_or_default();
+        let own = arguments.split_off(..flag.parameters().len()).unwrap_or_default();
         own.iter().try_for_each(|&value| check_argument(op, ImageOperands(flag.value), op.ty(value), level))?;
     }
     Ok(())

@@ -111,6 +111,9 @@ fn check_function(function: Func) -> Result {
         function,
         "has no body, so it needs `linkage_attributes` of the type `Import`"
     );
+    if !function.contents().body.may_have(|def| def.dialect() != "spirv") {
+        return Ok(());
+    }
     function.contents().blocks().flat_map(|block| block.ops()).try_for_each(check_dialect)
 }
 

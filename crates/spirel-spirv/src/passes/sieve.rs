@@ -1,7 +1,8 @@
 //! Finds, on all cores, the few places in a module that may need more of a target than those before.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use spirel_ir::OpKind;
+use spirel_ir::def::MAX_KINDS;
 use spirel_ir::grammar::Opcode;
 use spirel_ir::prelude::*;
 
@@ -30,51 +31,73 @@ pub(super) fn sift(module: OpRef<'_>) -> impl Iterator<Item = (OpRef<'_>, Findin
     let pieces = if cx.is_parallel(weight) { PIECES_PER_THREAD * cx.thread_count() } else { 1 };
     let pieces = members.chunks(members.len() / pieces + 1).collect();
     let found = cx.map_parallel(pieces, weight, |piece| {
-        let mut sieve = Sieve::default();
+        let mut sieve = Sieve::new();
         piece.iter().for_each(|&op| sieve.visit_all(op));
         sieve.findings
     });
-    let mut own = Sieve::default();
+    let mut own = Sieve::new();
     own.visit(module);
     found.into_iter().flatten().chain(own.findings)
 }
 
 /// When an op can need more than the first one of its kind did.
+#[derive(Clone, Copy)]
 enum Look {
     Never,
-    IfPropsAreSet,
-    IfPassingPointers,
+    IfPropsAreNew,
+    IfNotScalar,
     Always,
 }
 
 impl Look {
     fn of(op: OpRef) -> Self {
-        if spirv::needs_vary_with_operands(op) {
+        if op.kind() != spirv::Select::KIND && spirv::needs_vary_with_operands(op) {
             return Look::Always;
         } else if passes_pointers(op) {
-            return Look::IfPassingPointers;
+            return Look::IfNotScalar;
         }
         let has_enumerant =
             op.def().props.iter().any(|prop| matches!(prop.kind.form, prop::Form::Enum(_)));
-        if has_enumerant { Look::IfPropsAreSet } else { Look::Never }
+        if has_enumerant { Look::IfPropsAreNew } else { Look::Never }
     }
 }
 
-#[derive(Default)]
 struct Sieve<'a> {
     findings: Findings<'a>,
-    looks: FxHashMap<OpKind, Look>,
+    /// By kind, once it has been seen.
+    looks: [Option<Look>; MAX_KINDS],
+    seen_props: FxHashSet<(OpKind, &'a [Option<Attr>])>,
     seen_types: Vec<bool>,
+    /// Whether a value in scope may have a type that is not seen yet. If none has, the types of
+    /// operands need no look.
+    has_unseen_values: bool,
     last_attrs: Option<Attr>,
 }
 
 impl<'a> Sieve<'a> {
+    fn new() -> Self {
+        Self {
+            findings: Vec::new(),
+            looks: [None; MAX_KINDS],
+            seen_props: FxHashSet::default(),
+            seen_types: Vec::new(),
+            has_unseen_values: false,
+            last_attrs: None,
+        }
+    }
+
     fn visit_all(&mut self, op: OpRef<'a>) {
-        for block in op.regions().flat_map(|region| region.blocks()) {
-            for inner in block.ops() {
-                if inner.has_regions() { self.visit_all(inner) } else { self.visit(inner) }
+        if op.has(FunctionLike) {
+            self.has_unseen_values = false;
+        }
+        for region in op.regions() {
+            for block in region.blocks() {
+                self.has_unseen_values |= !block.argument_types().all(|ty| self.has_seen(ty));
+                for inner in block.ops() {
+                    if inner.has_regions() { self.visit_all(inner) } else { self.visit(inner) }
+                }
+                block.argument_types().for_each(|ty| self.visit_type(op, ty));
             }
-            block.argument_types().for_each(|ty| self.visit_type(op, ty));
         }
         self.visit(op);
     }
@@ -88,8 +111,8 @@ impl<'a> Sieve<'a> {
             self.last_attrs = Some(op.attrs());
             self.findings.push((op, Finding::Attributes));
         }
-        for &operand in op.operands() {
-            self.visit_type(op, op.ty(operand));
+        if self.has_unseen_values {
+            op.operand_types().for_each(|ty| self.visit_type(op, ty));
         }
         for result in op.results() {
             self.visit_type(op, op.ty(result));
@@ -100,19 +123,27 @@ impl<'a> Sieve<'a> {
     }
 
     #[inline(always)]
-    fn needs_look(&mut self, op: OpRef) -> bool {
-        match self.looks.get(&op.kind()) {
+    fn needs_look(&mut self, op: OpRef<'a>) -> bool {
+        match &mut self.looks[op.def().index()] {
             Some(Look::Never) => false,
-            Some(Look::IfPropsAreSet) => op.props().iter().any(Option::is_some),
-            Some(Look::IfPassingPointers) => op.operand_types().any(|ty| !ty.is_fixed()),
+            Some(Look::IfPropsAreNew) => {
+                op.props().iter().any(Option::is_some)
+                    && self.seen_props.insert((op.kind(), op.props()))
+            }
+            Some(Look::IfNotScalar) => op.operand_types().any(|ty| !ty.is_fixed()),
             Some(Look::Always) => true,
-            None => self.looks.insert(op.kind(), Look::of(op)).is_none(),
+            first @ None => first.replace(Look::of(op)).is_none(),
         }
     }
 
     #[inline]
+    fn has_seen(&self, ty: Type) -> bool {
+        self.seen_types.get(ty.index()) == Some(&true)
+    }
+
+    #[inline]
     fn visit_type(&mut self, op: OpRef<'a>, ty: Type) {
-        if self.seen_types.get(ty.index()) != Some(&true) {
+        if !self.has_seen(ty) {
             self.visit_new_type(op, ty);
         }
     }
@@ -121,7 +152,9 @@ impl<'a> Sieve<'a> {
     fn visit_new_type(&mut self, op: OpRef<'a>, ty: Type) {
         self.findings.push((op, Finding::Type(ty)));
         // The next op may compute with it, and so need more.
-        if !only_moves(op, ty) {
+        if only_moves(op, ty) {
+            self.has_unseen_values = true;
+        } else {
             self.seen_types.resize(self.seen_types.len().max(ty.index() + 1), false);
             self.seen_types[ty.index()] = true;
         }

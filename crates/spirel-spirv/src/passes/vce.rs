@@ -221,7 +221,7 @@ impl<'a> Deduction<'a> {
     fn visit_enumerant(&mut self, op: OpRef, kind: Kind, value: u32) -> Result {
         self.chosen.meet(|require| spirv::enumerant_requirements(kind, value, require)).map_err(
             |lack| {
-                let name = kind.enumerant(value).map_or("", |enumerant| enumerant.name);
+                let name = kind.enumerant(value).map_or("", |enumerant| enumerant.name());
                 op.error(format!("needs {lack} for `{name}`, but the target lacks that"))
             },
         )
@@ -287,7 +287,7 @@ impl<'a> Deduction<'a> {
         for capability in direct.iter().copied().chain(implied) {
             if !chosen.has(capability) {
                 chosen.capabilities.push(capability);
-                capability.info().iter().for_each(|info| chosen.provide(info.availability));
+                capability.info().iter().for_each(|info| chosen.provide(info.availability()));
             }
         }
         let late = LATE_EXTENSIONS.iter().filter(|(name, _)| chosen.extensions.contains(name));

@@ -37,9 +37,10 @@ pub const fn version(first: Version) -> Requirement {
 /// Asks for what an enumerant needs, or each flag of a set.
 pub fn enumerant_requirements(kind: Kind, value: u32, require: &mut Require) {
     for enumerant in kind.enumerants_of(value) {
-        require(enumerant.availability);
+        require(enumerant.availability());
         // It takes an `OpDecorateId`.
-        if kind == Kind::Decoration && enumerant.parameters.iter().any(|it| it.kind == Kind::IdRef)
+        if kind == Kind::Decoration
+            && enumerant.parameters().iter().any(|it| it.kind == Kind::IdRef)
         {
             require(&Requirement {
                 extensions: &["SPV_GOOGLE_hlsl_functionality1"],
@@ -53,7 +54,7 @@ pub fn enumerant_requirements(kind: Kind, value: u32, require: &mut Require) {
 /// only with its capability.
 pub fn providers(needs: &Requirement) -> &'static [&'static str] {
     let of_capability =
-        needs.capabilities.first().and_then(|one| one.info()).map(|info| info.availability);
+        needs.capabilities.first().and_then(|one| one.info()).map(|info| info.availability());
     match of_capability {
         Some(own)
             if needs.extensions.is_empty() && needs.since.is_some() && own.since == needs.since =>
@@ -71,7 +72,7 @@ fn instruction_requirements(
     arguments: &[Attr],
     require: &mut Require,
 ) {
-    id.info(cx).iter().for_each(|info| require(info.availability));
+    id.info(cx).iter().for_each(|info| require(info.availability()));
     if id.set.and_then(|set| set.as_str(cx)).is_some_and(|set| set.starts_with("NonSemantic.")) {
         require(&Requirement {
             since: Some(Version::V1_6),
@@ -93,7 +94,7 @@ pub fn implied_capabilities(capability: Capability) -> Vec<Capability> {
     let mut all = vec![capability];
     let mut at = 0;
     while let Some(next) = all.get(at) {
-        all.extend(next.info().map_or(&[][..], |info| info.availability.capabilities));
+        all.extend(next.info().map_or(&[][..], |info| info.availability().capabilities));
         at += 1;
     }
     all.split_off(1)

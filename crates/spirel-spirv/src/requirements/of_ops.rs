@@ -12,7 +12,7 @@ use crate::types;
 pub fn def_requirement(def: &OpDef) -> &'static Requirement {
     def.availability.unwrap_or_else(|| match def.encoding {
         Some(Encoding::Core(opcode)) => {
-            opcode.info().map_or(&Requirement::ALWAYS, |info| info.availability)
+            opcode.info().map_or(&Requirement::ALWAYS, |info| info.availability())
         }
         Some(Encoding::Glsl(_)) => &const { capability(&[Cap::Shader]) },
         Some(Encoding::OpenCl(_)) => &const { capability(&[Cap::Kernel]) },

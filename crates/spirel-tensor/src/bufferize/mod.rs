@@ -80,8 +80,9 @@ pub fn needs_bufferizing(function: OpRef) -> bool {
     let signature = function.signature();
     signature.is_some_and(|ty| ty.inputs.iter().chain(&ty.results).any(is_tensor))
         || function.nested().is_some_and(|body| {
-            let mut ops = body.attached_ops();
-            ops.any(|op| op.is_structured() || op.result_types().any(|ty| is_tensor(&ty)))
+            let gives_tensor = |op: OpRef| op.result_types().any(|ty| is_tensor(&ty));
+            body.ops_of(|def| def.structured.is_some()).next().is_some()
+                || body.has_type(|ty| is_tensor(&ty)) && body.attached_ops().any(gives_tensor)
         })
 }
 
@@ -166,7 +167,7 @@ fn bufferize_body(
 
 /// An empty tensor that served only as the shape of others leaves an allocation that is only freed.
 fn remove_unused_allocations(body: &mut Body) {
-    let allocations = body.attached_ops().filter_map(OpRef::cast::<memref::Alloc>);
+    let allocations = body.all_of::<memref::Alloc>();
     let is_only_freed = |op: &memref::Alloc| {
         body.users(op.memref()).all(|user| user.kind() == memref::Dealloc::KIND)
     };

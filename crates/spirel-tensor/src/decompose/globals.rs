@@ -58,7 +58,8 @@ fn find_accesses(module: &Body, is_stored: &mut FxHashMap<Attr, bool>) -> Result
     let mut accesses = Vec::new();
     // A module in this one has globals of its own.
     for function in module.attached_ops().filter(|op| !op.has(Trait::HoldsSymbols)) {
-        for op in function.nested().into_iter().flat_map(Body::attached_ops) {
+        let bodies = function.nested().into_iter();
+        for op in bodies.flat_map(|body| body.ops_of(|def| def.dialect() == "ml_program")) {
             let path = match op.kind() {
                 GlobalLoad::KIND => GlobalLoad(op).global(),
                 GlobalLoadConst::KIND => GlobalLoadConst(op).global(),

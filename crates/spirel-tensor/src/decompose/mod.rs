@@ -20,7 +20,7 @@ mod top_k;
 
 use spirel_dialects::{Values, arith, bufferization, linalg, llvm, tensor, tm_tensor, ub, vector};
 use spirel_ir::pass::Pass;
-use spirel_ir::{Body, Builder, Context, Op, OpRef, Result};
+use spirel_ir::{Body, Builder, Context, Op, OpDef, Result};
 
 pub static DECOMPOSE: Pass = Pass {
     anchor: Some("builtin.module"),
@@ -35,8 +35,8 @@ pub static DECOMPOSE: Pass = Pass {
 /// tensors, and gives a result for each.
 type Rule = fn(&mut Builder, Op) -> Result<Values>;
 
-fn rule_for(op: OpRef) -> Option<Rule> {
-    Some(match op.kind() {
+fn rule_for(def: &OpDef) -> Option<Rule> {
+    Some(match def.kind {
         linalg::Softmax::KIND => softmax::decompose,
         linalg::Pack::KIND => pack::pack,
         linalg::Unpack::KIND => pack::unpack,
@@ -54,19 +54,18 @@ fn rule_for(op: OpRef) -> Option<Rule> {
         bufferization::DeallocTensor::KIND => |_, _| Ok(Values::new()),
         llvm::Undef::KIND => undefined,
         llvm::Poison::KIND => poison,
-        vector::Mask::KIND if masks::is_on_tensor(op) => masks::decompose,
+        vector::Mask::KIND => masks::decompose,
         _ => return None,
     })
 }
 
 pub fn decompose(cx: &Context, body: &mut Body) -> Result {
     globals::lower(cx, body)?;
-    if body.attached_ops().all(|op| rule_for(op).is_none()) {
-        return Ok(());
-    }
     // From the inside out, since a rule may copy the region of its op.
-    for op in body.all_ops().into_iter().rev() {
-        if let Some(rule) = rule_for(body.op(op)) {
+    for op in body.find_ops(|def| rule_for(def).is_some()).into_iter().rev() {
+        let found = body.op(op);
+        let stays = found.kind() == vector::Mask::KIND && !masks::is_on_tensor(found);
+        if let Some(rule) = rule_for(found.def()).filter(|_| !stays) {
             apply(&mut Builder::before(cx, body, op), op, rule)?;
         }
     }

@@ -243,7 +243,7 @@ fn schedule_body(
 }
 
 fn set_grids(cx: &Context, host: &mut Body, scheduled: &FxHashMap<[Attr; 2], Scheduled>) {
-    let launches = host.attached_ops().filter_map(OpRef::cast::<gpu::LaunchFunc>);
+    let launches = host.all_of::<gpu::LaunchFunc>();
     let launches: Vec<(Op, &Scheduled)> = launches
         .filter_map(|launch| {
             Some((launch.id, scheduled.get(<&[Attr; 2]>::try_from(launch.kernel()).ok()?)?))

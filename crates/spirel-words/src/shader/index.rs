@@ -29,7 +29,7 @@ impl Instruction<'_> {
 
     /// The ids that it uses before its first operand of variable length.
     fn used_ids(&self) -> impl Iterator<Item = u32> {
-        let declared = self.opcode.info().map_or(&[][..], |info| info.operands);
+        let declared = self.opcode.info().map_or(&[][..], |info| info.operands());
         let repeated = declared.last().filter(|last| last.quantifier == Quantifier::Many);
         let kinds = declared.iter().chain(repeated.into_iter().cycle()).map(|operand| operand.kind);
         kinds
@@ -95,7 +95,7 @@ impl<'a> Index<'a> {
                 self.decorations.insert(key, i.word(3));
             }
             _ if function.is_none() => {
-                let declared = i.opcode.info().map_or(&[][..], |info| info.operands);
+                let declared = i.opcode.info().map_or(&[][..], |info| info.operands());
                 if let Some(at) = declared.iter().position(|o| o.kind == Kind::IdResult) {
                     self.globals.insert(i.word(at), i);
                     if let Some(footprint) = self.footprint(&i) {

@@ -35,7 +35,7 @@ impl Requirements {
 
     fn add_uses(&mut self, index: &Index) {
         let has_type = |i: &&Instruction| {
-            let first = i.opcode.info().and_then(|info| info.operands.first());
+            let first = i.opcode.info().and_then(|info| info.operands().first());
             first.is_some_and(|operand| operand.kind == Kind::IdResultType)
         };
         let typed = index.instructions.iter().filter(has_type);

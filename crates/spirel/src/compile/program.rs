@@ -232,7 +232,7 @@ fn for_each_body(body: &mut Body, edit: &mut dyn FnMut(&mut Body)) {
 }
 
 fn set_launch_sizes(cx: &Context, body: &mut Body, size: WorkgroupSize) {
-    let launches = body.attached_ops().filter(|op| op.kind() == gpu::LaunchFunc::KIND);
+    let launches = body.all_of::<gpu::LaunchFunc>();
     for launch in launches.map(|op| op.id).collect::<Vec<Op>>() {
         let b = &mut Builder::before(cx, body, launch);
         let this = gpu::LaunchFunc(b.op(launch));
@@ -246,7 +246,7 @@ fn set_launch_sizes(cx: &Context, body: &mut Body, size: WorkgroupSize) {
 }
 
 fn put_binaries(cx: &Context, body: &mut Body, objects: &mut Objects) {
-    let modules = body.attached_ops().filter_map(OpRef::cast::<gpu::Module>);
+    let modules = body.all_of::<gpu::Module>();
     let take = |module: gpu::Module| Some((module.id, objects.remove(&address_of(module))?));
     for (module, objects) in modules.filter_map(take).collect::<Vec<_>>() {
         let name = gpu::Module(body.op(module)).sym_name();

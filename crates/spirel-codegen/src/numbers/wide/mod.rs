@@ -17,7 +17,6 @@ use spirel_math::SharedBuilder;
 
 use self::packing::Splitting;
 use super::Widths;
-use super::retype::has_type;
 use crate::cells::split_into_cells;
 use crate::control::count_in_while;
 use crate::vector::legalize_wide_vectors;
@@ -78,7 +77,7 @@ pub(crate) fn emulate_wide_integers(
         let element = ty.as_memref(cx).map_or(ty, |memref| memref.element);
         matches!(element.scalar(cx).int_width(cx), Some(33..=64))
     };
-    if !has_type(body, is_wide) {
+    if !body.has_type(is_wide) {
         return Ok(());
     }
     let needs_words = |buffer: Value| {
@@ -128,7 +127,7 @@ struct Splitter<'a, 'b> {
 fn split(cx: &Context, body: &mut Body, splitting: Splitting, packs_signature: bool) {
     let is_wide = |ty| splitting.is_wide(cx, ty);
     let Some(entry) = body.entry().map(|entry| entry.id) else { return };
-    let loops = body.attached_ops().filter_map(OpRef::cast::<scf::For>);
+    let loops = body.all_of::<scf::For>();
     let loops: Vec<Op> = loops.filter(|op| is_wide(op.ty(op.step()))).map(|op| op.id).collect();
     for op in loops {
         count_in_while(&mut Builder::before(cx, body, op), op);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirel_ir::grammar::{Decoration, StorageClass};
 use spirel_ir::types::StructType;
-use spirel_ir::{Attr, Body, Op, OpRef, Result, Type, TypeData, ensure};
+use spirel_ir::{Attr, Body, Op, Result, Type, TypeData, ensure};
 use spirel_spirv::{self as spirv, decoration_attr_name};
 
 /// WebGPU's default `maxBindGroups` and `maxBindingsPerBindGroup`.
@@ -14,7 +14,7 @@ const BINDINGS: i64 = 1000;
 /// decorations: WGSL has no buffer that is only written, and its barrier needs no `Coherent`.
 pub(super) fn declare_access(module: &mut Body) -> Result {
     let cx = &module.cx().clone();
-    let variables = module.attached_ops().filter_map(OpRef::cast::<spirv::GlobalVariable>);
+    let variables = module.all_of::<spirv::GlobalVariable>();
     let mut new_types = FxHashMap::<Attr, Type>::default();
     for id in variables.map(|variable| variable.id).collect::<Vec<Op>>() {
         let variable = spirv::GlobalVariable(module.op(id));
@@ -36,7 +36,7 @@ pub(super) fn declare_access(module: &mut Body) -> Result {
         }
     }
     module.for_each_body(&|_, body| {
-        let addresses = body.attached_ops().filter_map(OpRef::cast::<spirv::AddressOf>);
+        let addresses = body.all_of::<spirv::AddressOf>();
         let retyped =
             addresses.filter_map(|it| Some((it.result(0), *new_types.get(&it.variable())?)));
         for (address, ty) in retyped.collect::<Vec<_>>() {

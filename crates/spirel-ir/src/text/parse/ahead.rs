@@ -11,10 +11,10 @@ use super::{ParseOptions, Parser};
 use crate::{Block, Loc, Op, OpState, Position, Trait};
 
 /// Less text than this is not worth cutting.
-const LEAST_BYTES: usize = 1 << 17;
+pub(super) const LEAST_BYTES: usize = 1 << 17;
 
 /// About how many bytes of text an op takes.
-const OP_BYTES: usize = 50;
+pub(super) const OP_BYTES: usize = 50;
 
 impl<'s> Parser<'s> {
     /// If a function starts here, reads as much of the region as it can into `block`.
@@ -51,16 +51,18 @@ impl<'s> Parser<'s> {
         true
     }
 
-    /// Here, then a line that is indented like this one and starts with `name` after every so many
-    /// bytes, up to the line that seems to close the region.
-    fn cuts(&mut self, name: &str) -> Vec<usize> {
-        let text = self.text.as_bytes();
-        let mut cuts = vec![self.at];
-        let indent = text[..self.at].iter().rev().take_while(|&&byte| byte == b' ').count();
-        let line = |indent: usize, start: &str| format!("\n{}{start}", " ".repeat(indent));
-        let closer = indent.checked_sub(2).map(|outer| line(outer, "}"));
-        let end = match &closer {
-            Some(closer) => memmem::find(self.rest(), closer.as_bytes()),
+    /// How many spaces stand before the next token.
+    pub(super) fn indent(&self) -> usize {
+        self.text.as_bytes()[..self.at].iter().rev().take_while(|&&byte| byte == b' ').count()
+    }
+
+    /// Where the region that has the next op seems to end, by the indentation of its closing brace.
+    pub(super) fn end_of_region(&mut self) -> Option<usize> {
+        let length = match self.indent().checked_sub(2) {
+            Some(outer) => {
+                let closer = format!("\n{}}}", " ".repeat(outer));
+                memmem::find(self.rest(), closer.as_bytes()).map(|at| at + 1 + outer)
+            }
             None if self.depth == 0 => {
                 // Resources may follow, whose pages are best left alone.
                 let resources = memmem::find(self.rest(), b"\n{-#");
@@ -68,27 +70,32 @@ impl<'s> Parser<'s> {
             }
             None => None,
         };
-        let Some(end) = end else {
-            // This text is laid out otherwise, and searching it again for each region would be slow.
-            self.may_read_ahead = false;
-            return cuts;
-        };
-        let opener = line(indent, name);
-        let region = &text[..self.at + end];
+        // If this text is laid out otherwise, searching it again for each region would be slow.
+        self.may_read_ahead = length.is_some();
+        Some(self.at + length?)
+    }
+
+    /// Here, then a line that is indented like this one and starts with `name` after every so many
+    /// bytes, up to the line that seems to close the region.
+    fn cuts(&mut self, name: &str) -> Vec<usize> {
+        let mut cuts = vec![self.at];
+        let Some(end) = self.end_of_region() else { return cuts };
+        let indent = self.indent();
+        let opener = format!("\n{}{name}", " ".repeat(indent));
+        let region = &self.text.as_bytes()[..end];
         let finder = memmem::Finder::new(&opener);
-        let step = OP_BYTES * self.cx.piece_ops(end / OP_BYTES);
+        let step = OP_BYTES * self.cx.piece_ops((end - self.at) / OP_BYTES);
         let mut from = self.at + step;
         while let Some(found) = region.get(from..).and_then(|rest| finder.find(rest)) {
             cuts.push(from + found + 1 + indent);
             from += found + step;
         }
-        // The last piece ends where the region's closing brace stands.
-        cuts.push(self.at + end + if closer.is_some() { indent - 1 } else { 0 });
+        cuts.push(end);
         cuts
     }
 
-    /// The parser that has read the ops from `start` to just `end`, if they need nothing around them.
-    fn read_piece(&self, start: usize, end: usize) -> Option<Parser<'s>> {
+    /// A parser that starts at `start`, with an empty block and no names.
+    pub(super) fn piece_at(&self, start: usize) -> Parser<'s> {
         let options =
             ParseOptions { allow_unregistered: self.allow_unregistered, ..ParseOptions::default() };
         let mut piece = Parser {
@@ -98,11 +105,18 @@ impl<'s> Parser<'s> {
             attr_aliases: self.attr_aliases.clone(),
             may_read_ahead: false,
             source: self.source,
-            bindings: Bindings::new(end - start),
+            bindings: self.bindings.empty_like(),
             ..Parser::new(self.cx, self.text, start, &options)
         };
         let root = piece.body.add_root();
-        let block = piece.body.add_block(root);
+        piece.body.add_block(root);
+        piece
+    }
+
+    /// The parser that has read the ops from `start` to just `end`, if they need nothing around them.
+    fn read_piece(&self, start: usize, end: usize) -> Option<Parser<'s>> {
+        let mut piece = Parser { bindings: Bindings::new(end - start), ..self.piece_at(start) };
+        let block = piece.body.entry()?.id;
         while piece.at < end {
             piece.operation(block).ok()?;
         }

@@ -53,6 +53,37 @@ impl<'s> Bindings<'s> {
         }
     }
 
+    /// One with no names, which keeps the same numbers in its table.
+    pub fn empty_like(&self) -> Self {
+        Self { number_limit: self.number_limit, ..Self::new(0) }
+    }
+
+    /// Whether `piece` has given a name that is in use here.
+    pub fn clashes_with(&self, piece: &Self) -> bool {
+        let clashes =
+            |own: &Option<Binding>| own.is_some_and(|own| self.is_open[own.scope as usize]);
+        let mut numbered = self.numbered.iter().zip(&piece.numbered);
+        numbered.any(|(own, other)| other.is_some() && clashes(own))
+            || piece.named.keys().any(|name| self.named.get(name).is_some_and(clashes))
+    }
+
+    /// Gives the names that are still in use in `piece` to what its values have become.
+    pub fn take_over(&mut self, piece: &Self, renumber: impl Fn(Value) -> Value) {
+        let scope = self.scope;
+        let taken = |binding: &Option<Binding>| {
+            let binding = binding.filter(|binding| piece.is_open[binding.scope as usize])?;
+            Some(Binding { first: renumber(binding.first), scope, ..binding })
+        };
+        self.numbered.resize(self.numbered.len().max(piece.numbered.len()), None);
+        for (own, other) in self.numbered.iter_mut().zip(&piece.numbered) {
+            *own = taken(other).or(*own);
+        }
+        let named =
+            piece.named.iter().filter_map(|(&name, other)| Some((name, Some(taken(other)?))));
+        self.named.extend(named);
+        self.defined += piece.defined;
+    }
+
     /// A name that begins with a digit is all digits. `%07` is not `%7`.
     #[inline]
     fn number(&self, name: &str) -> Option<usize> {

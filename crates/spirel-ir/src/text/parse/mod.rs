@@ -13,6 +13,7 @@ mod ops;
 mod regions;
 mod resources;
 mod scan;
+mod split;
 mod types;
 
 use std::ops::Range;

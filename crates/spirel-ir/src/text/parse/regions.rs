@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::bindings::Binding;
 use crate::{
-    Attr, Block, Body, Builder, Diagnostic, Loc, OpState, Region, Result, Trait, Type, Value,
-    ensure,
+    Attr, Block, Body, Builder, Diagnostic, Loc, OpDef, OpState, Region, Result, Trait, Type,
+    Value, ensure,
 };
 
 /// `%name` or `%name#index`, before it is looked up.
@@ -49,6 +49,19 @@ pub(super) struct Scopes<'s> {
     pending: FxHashMap<&'s str, SmallVec<[EarlyUse; 1]>>,
     /// The blocks of the current region; with the place of the first use, until one is defined.
     blocks: FxHashMap<&'s str, (Block, Option<Loc>)>,
+}
+
+impl<'s> Scopes<'s> {
+    /// The names that were used before their definition, with their placeholders.
+    pub fn early_uses(&self) -> impl Iterator<Item = (OperandName<'s>, Value)> {
+        self.pending.iter().flat_map(|(&name, uses)| {
+            uses.iter().map(move |&(index, value, loc)| (OperandName { name, index, loc }, value))
+        })
+    }
+
+    pub fn has_blocks(&self) -> bool {
+        !self.blocks.is_empty()
+    }
 }
 
 /// What to go back to after a region.
@@ -101,7 +114,7 @@ impl<'s> Parser<'s> {
 
     /// The value that `operand` names, if that is defined already.
     #[inline]
-    fn known_value(&self, operand: OperandName<'s>) -> Option<Value> {
+    pub(super) fn known_value(&self, operand: OperandName<'s>) -> Option<Value> {
         let found = self.bindings.get(operand.name).filter(|found| operand.index < found.count)?;
         Some(Value::from_u32(found.first.as_u32() + operand.index))
     }
@@ -220,13 +233,11 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn check_all_defined(&self) -> Result {
-        let uses = self
-            .scopes
-            .pending
-            .iter()
-            .flat_map(|(name, uses)| uses.iter().map(move |used| (used.2, name)));
-        match uses.min_by_key(|(loc, _)| loc.offset(self.cx)) {
-            Some((loc, name)) => Err(loc.error(format!("`{name}` is not defined here"))),
+        let names = self.scopes.early_uses().map(|(name, _)| name);
+        match names.min_by_key(|name| name.loc.offset(self.cx)) {
+            Some(OperandName { name, loc, .. }) => {
+                Err(loc.error(format!("`{name}` is not defined here")))
+            }
             None => Ok(()),
         }
     }
@@ -328,7 +339,7 @@ impl<'s> Parser<'s> {
         let outer_dialect =
             replace(&mut self.default_dialect, state.def.default_dialect.unwrap_or(""));
         match &mut state.nested {
-            None => self.nested(|p| p.blocks(region, arguments, false))?,
+            None => self.nested(|p| p.blocks(region, arguments, None))?,
             Some(nested) => {
                 let outer = take(&mut self.scopes);
                 let outer_body = self.bindings.enter_body();
@@ -337,7 +348,7 @@ impl<'s> Parser<'s> {
                     nested.borrow_room();
                 }
                 std::mem::swap(&mut self.body, nested);
-                self.nested(|p| p.blocks(region, arguments, state.def.has(Trait::HoldsSymbols)))?;
+                self.nested(|p| p.blocks(region, arguments, Some(state.def)))?;
                 self.check_all_defined().map_err(|error| {
                     if outer_body.defined == 0 {
                         error
@@ -360,12 +371,14 @@ impl<'s> Parser<'s> {
         Ok(region)
     }
 
+    /// `owner` is the op whose body this is, if the region is a root.
     fn blocks(
         &mut self,
         region: Region,
         arguments: &[Argument<'s>],
-        mut has_functions: bool,
+        owner: Option<&OpDef>,
     ) -> Result {
+        let mut has_functions = owner.is_some_and(|def| def.has(Trait::HoldsSymbols));
         self.expect("{")?;
         let outer = self.open_scope();
         let mut block = None;
@@ -377,6 +390,9 @@ impl<'s> Parser<'s> {
             );
             let entry = *block.insert(self.body.add_block(region));
             arguments.iter().try_for_each(|argument| self.add_argument(entry, argument))?;
+            if owner.is_some_and(|def| def.has(Trait::FunctionLike)) {
+                self.read_split(entry)?;
+            }
         }
         while !self.eat("}") {
             match block {

@@ -1,29 +1,30 @@
 //! Memory for a command that is over in a moment.
 //!
 //! With the system's allocator, page faults and `malloc` take a quarter of a compile. So small
-//! blocks are cut from huge pages, and a freed one waits in its thread for the next of its size.
-//! They never go back to the system, which is why `run` and `tune` do without this. The well-kept
-//! allocators are written in C, and spirel builds with no C compiler.
+//! blocks are cut from slabs, and a freed one waits in its thread for the next of its size. Slabs and
+//! large blocks come from a [heap](heap) of huge pages. Nothing goes back to the system, which is why
+//! `run` and `tune` do without this. The well-kept allocators are written in C, and spirel builds with
+//! no C compiler.
 
 #![allow(unsafe_code)]
+
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "plain_heap.rs")]
+mod heap;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::{self, null_mut};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 /// Every small block has this alignment.
 const GRAIN: usize = 16;
-const LARGEST_SMALL: usize = 64 << 10;
+/// Larger blocks come from the heap, which can join freed neighbours.
+const LARGEST_SMALL: usize = 2 << 10;
 const CLASSES: usize = Class::holding(LARGEST_SMALL).number + 1;
 /// What a thread takes at a time.
-const SLAB: usize = LARGEST_SMALL;
-const HUGE_PAGE: usize = 2 << 20;
+const SLAB: usize = 64 << 10;
 
 static IS_POOLING: AtomicBool = AtomicBool::new(false);
-/// What is left for slabs; none before the first, which is too little work for a huge page.
-static SHARED: Mutex<Option<Stretch>> = Mutex::new(None);
 
 thread_local! {
     static POOL: Pool = const {
@@ -36,6 +37,7 @@ pub struct Allocator;
 
 /// From now on, small blocks come from the pools and go back to them.
 pub(crate) fn start_pooling() {
+    heap::start();
     IS_POOLING.store(true, Relaxed);
 }
 
@@ -78,19 +80,8 @@ struct Stretch {
     bytes: usize,
 }
 
-// SAFETY: nothing else points into a stretch.
-unsafe impl Send for Stretch {}
-
 impl Stretch {
     const EMPTY: Self = Self { start: null_mut(), bytes: 0 };
-
-    /// Empty if the system has no memory.
-    fn from_system(bytes: usize, alignment: usize) -> Self {
-        let layout = Layout::from_size_align(bytes, alignment).expect("the sizes are constants");
-        // SAFETY: the size is not zero.
-        let start = with_huge_pages(unsafe { System.alloc(layout) }, bytes);
-        if start.is_null() { Self::EMPTY } else { Self { start, bytes } }
-    }
 
     /// Cuts off its first `bytes`, if it has them.
     #[inline]
@@ -104,26 +95,21 @@ impl Stretch {
 
 #[cold]
 fn new_slab() -> Option<Stretch> {
-    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-    let rest = shared.get_or_insert_with(|| Stretch::from_system(HUGE_PAGE / 2, GRAIN));
-    if rest.bytes == 0 {
-        *rest = Stretch::from_system(HUGE_PAGE, HUGE_PAGE);
+    // SAFETY: the size is not zero.
+    let start = unsafe { System.alloc(Layout::from_size_align(SLAB, GRAIN).ok()?) };
+    if start.is_null() {
+        return None;
     }
-    rest.take(SLAB)
+    heap::note(start, SLAB);
+    heap::fill(start, SLAB);
+    Some(Stretch { start, bytes: SLAB })
 }
 
-/// Asks for huge pages under a block that can hold one.
-fn with_huge_pages(block: *mut u8, bytes: usize) -> *mut u8 {
-    #[cfg(target_os = "linux")]
-    if bytes >= HUGE_PAGE && !block.is_null() && IS_POOLING.load(Relaxed) {
-        // Advice on a part of its mapping would split that, and `realloc` could not move it.
-        let lead = block.addr() % 4096;
-        // SAFETY: the advice changes no byte, and may be refused.
-        unsafe {
-            libc::madvise(block.wrapping_sub(lead).cast(), lead + bytes, libc::MADV_HUGEPAGE)
-        };
+/// Tells the heap of a large block.
+fn noted(block: *mut u8, bytes: usize) -> *mut u8 {
+    if !block.is_null() && IS_POOLING.load(Relaxed) {
+        heap::note(block, bytes);
     }
-    _ = bytes;
     block
 }
 
@@ -195,7 +181,7 @@ unsafe impl GlobalAlloc for Allocator {
             // SAFETY: no class has the size zero.
             Some(class) => unsafe { System.alloc(class.layout()) },
             // SAFETY: the caller's promises are passed on.
-            None => with_huge_pages(unsafe { System.alloc(layout) }, layout.size()),
+            None => noted(unsafe { System.alloc(layout) }, layout.size()),
         }
     }
 
@@ -204,7 +190,7 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller's promises are passed on, and a new block has `layout.size()` bytes.
         unsafe {
             if Class::of(layout).is_none() {
-                return System.alloc_zeroed(layout);
+                return noted(System.alloc_zeroed(layout), layout.size());
             }
             let block = self.alloc(layout);
             if !block.is_null() {
@@ -232,7 +218,7 @@ unsafe impl GlobalAlloc for Allocator {
         unsafe {
             let new = Layout::from_size_align_unchecked(bytes, old.align());
             match (Class::of(old), Class::of(new)) {
-                (None, None) => with_huge_pages(System.realloc(block, old, bytes), bytes),
+                (None, None) => noted(System.realloc(block, old, bytes), bytes),
                 (from, to) if from == to => block,
                 _ => {
                     let moved = self.alloc(new);
@@ -270,7 +256,7 @@ mod tests {
         unsafe {
             let mut blocks = [1, 2, 3].map(|_| Allocator.alloc_zeroed(layout(1)));
             let mut bytes = 1;
-            while bytes < 2 * HUGE_PAGE {
+            while bytes < 4 << 20 {
                 let grown = bytes * 3 / 2 + 1;
                 for (mark, block) in (0..).zip(&mut blocks) {
                     block.write_bytes(mark, bytes);

@@ -1,11 +1,18 @@
 //! Turns Khronos's JSON grammars into the static tables of `spirel-grammar`.
 
+mod pools;
+
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+
+use self::pools::Pools;
+
+/// Instructions that are in use, but not in Khronos's grammar: those of `SPV_INTEL_joint_matrix`.
+const RETIRED: &str = include_str!("retired.json");
 
 /// Each extended set: its Rust name, the name that a binary imports, and its file's stem.
 const EXTENDED_SETS: &[(&str, &str, &str)] = &[
@@ -100,15 +107,18 @@ pub fn generate(headers: &Path) -> Result<()> {
     let mut core = load(&headers.join("spirv.core.grammar.json"))?;
     let mut names = String::from(HEADER);
     let mut instructions = String::from(HEADER);
+    let pools = &mut Pools::default();
 
-    write_instructions(&mut instructions, "CORE", &core.instructions)?;
+    let retired: Grammar = serde_json::from_str(RETIRED)?;
+    write_instructions(&mut instructions, pools, "CORE", &core.instructions)?;
+    write_instructions(&mut instructions, pools, "RETIRED", &retired.instructions)?;
     write_opcodes(&mut names, "Opcode", &core.instructions, "Op")?;
     let mut sets = String::new();
     for (name, import, stem) in EXTENDED_SETS {
         let mut set = load(&headers.join(format!("extinst.{stem}.grammar.json")))?;
         qualify_kinds(&mut set, name);
         let table = name.to_uppercase();
-        write_instructions(&mut instructions, &table, &set.instructions)?;
+        write_instructions(&mut instructions, pools, &table, &set.instructions)?;
         writeln!(sets, "    ExtendedSet {{ name: {import:?}, instructions: {table} }},")?;
         if matches!(*name, "Glsl" | "OpenCl") {
             write_opcodes(&mut names, name, &set.instructions, "")?;
@@ -118,10 +128,16 @@ pub fn generate(headers: &Path) -> Result<()> {
     writeln!(instructions, "\n/// Every extended instruction set.")?;
     writeln!(instructions, "pub static EXTENDED_SETS: &[ExtendedSet] = &[\n{sets}];")?;
 
-    let kinds = write_kinds(&mut names, &core.operand_kinds)?;
+    let kinds = write_kinds(&mut names, pools, &core.operand_kinds)?;
     let folder = crate::workspace_root().join("crates/spirel-grammar/src/generated");
     fs::create_dir_all(&folder)?;
-    for (file, text) in [("names", names), ("instructions", instructions), ("kinds", kinds)] {
+    let files = [
+        ("names", names),
+        ("instructions", instructions),
+        ("kinds", kinds),
+        ("pools", pools.to_rust()?),
+    ];
+    for (file, text) in files {
         fs::write(folder.join(format!("{file}.rs")), text)?;
     }
     Ok(())
@@ -149,12 +165,22 @@ fn qualify_kinds(set: &mut Grammar, prefix: &str) {
     }
 }
 
-fn write_instructions(out: &mut String, table: &str, instructions: &[Instruction]) -> Result<()> {
+fn write_instructions(
+    out: &mut String,
+    pools: &mut Pools,
+    table: &str,
+    instructions: &[Instruction],
+) -> Result<()> {
     writeln!(out, "\npub(crate) static {table}: &[Instruction] = &[")?;
     for Instruction { opname, opcode, class, operands, availability } in instructions {
-        let operands = operand_list(operands);
-        let needs = availability.to_rust();
-        writeln!(out, "    instruction({opname:?}, {opcode}, {class:?}, {operands}, {needs}),")?;
+        let name = pools.text(opname);
+        let class = pools.text(class);
+        let operands = pools.operands(operands);
+        let needs = pools.availability(availability);
+        writeln!(
+            out,
+            "    instruction({name}, {opcode}, {class}, {operands}, {needs}), // {opname}"
+        )?;
     }
     Ok(writeln!(out, "];")?)
 }
@@ -169,7 +195,7 @@ fn write_opcodes(out: &mut String, name: &str, all: &[Instruction], prefix: &str
 }
 
 /// Writes each enumeration's type to `names`, and returns the table of all kinds.
-fn write_kinds(names: &mut String, kinds: &[Kind]) -> Result<String> {
+fn write_kinds(names: &mut String, pools: &mut Pools, kinds: &[Kind]) -> Result<String> {
     let mut table = format!("{HEADER}\npub(crate) static KINDS: &[KindInfo] = &[\n");
     let mut variants = String::new();
     for Kind { kind, category, enumerants } in kinds {
@@ -179,11 +205,13 @@ fn write_kinds(names: &mut String, kinds: &[Kind]) -> Result<String> {
         for case in enumerants {
             let Enumerant { enumerant: name, aliases, parameters, availability, .. } = case;
             let value = case.number();
-            let parameters = operand_list(parameters);
-            let needs = availability.to_rust();
+            let text = pools.text(name);
+            let others = pools.aliases(aliases);
+            let parameters = pools.operands(parameters);
+            let needs = pools.availability(availability);
             writeln!(
                 table,
-                "        enumerant({name:?}, {value}, &{aliases:?}, {parameters}, {needs}),"
+                "        enumerant({text}, {value}, {others}, {parameters}, {needs}), // {name}"
             )?;
             for name in aliases.iter().chain([name]) {
                 let prefix = if name.starts_with(char::is_numeric) { kind } else { "" };
@@ -201,19 +229,6 @@ fn write_kinds(names: &mut String, kinds: &[Kind]) -> Result<String> {
     Ok(table + "];\n")
 }
 
-fn operand_list(operands: &[Operand]) -> String {
-    let items = operands.iter().map(|Operand { kind, quantifier, name }| {
-        let constructor = match quantifier.as_str() {
-            "?" => "optional",
-            "*" => "many",
-            _ => "one",
-        };
-        let name = name.lines().next().unwrap_or("").trim_matches(['\'', ',', '+', ' ']);
-        format!("{constructor}(Kind::{kind}, {name:?})")
-    });
-    format!("&[{}]", items.collect::<Vec<_>>().join(", "))
-}
-
 impl Enumerant {
     fn number(&self) -> u64 {
         let written = |text: &str| match text.strip_prefix("0x") {
@@ -222,26 +237,5 @@ impl Enumerant {
         };
         let number = self.value.as_u64().or_else(|| written(self.value.as_str()?));
         number.expect("an enumerant's value is a number")
-    }
-}
-
-impl Availability {
-    fn to_rust(&self) -> String {
-        let version = |text: &str| match text.strip_prefix("1.") {
-            Some(minor) => format!("Some(Version::V1_{minor})"),
-            None => "None".to_owned(),
-        };
-        let since = self.version.as_deref().unwrap_or("1.0");
-        let until = self.last_version.as_deref().unwrap_or("None");
-        let unrestricted = self.capabilities.is_empty() && self.extensions.is_empty();
-        if (since, until) == ("1.0", "None") && unrestricted {
-            return "&Availability::ALWAYS".to_owned();
-        }
-        let capabilities: Vec<_> =
-            self.capabilities.iter().map(|name| format!("Capability::{name}")).collect();
-        let since = version(since);
-        let until = version(until);
-        let capabilities = capabilities.join(", ");
-        format!("&needs({since}, {until}, &[{capabilities}], &{:?})", self.extensions)
     }
 }

@@ -1,0 +1,67 @@
+//! glibc's heap, set up so that it takes few page faults.
+//!
+//! All threads share one stretch of huge pages, which never shrinks. So the pages of a freed block
+//! serve the next, where glibc would give them back and ask for new ones.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const PAGE: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+/// A block of this size gets a mapping of its own, which can grow with no copy.
+const LEAST_MAPPED: usize = 16 << 20;
+/// How far the heap grows at a time. What is not touched costs nothing.
+const STEP: usize = 32 << 20;
+
+/// Where the huge pages begin. A small input is done with before it reaches them.
+static HUGE_START: AtomicUsize = AtomicUsize::new(usize::MAX);
+/// Where those end that have been asked for.
+static HUGE_END: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+pub fn start() {
+    let settings = [
+        (libc::M_ARENA_MAX, 1),
+        (libc::M_MMAP_THRESHOLD, LEAST_MAPPED as i32),
+        (libc::M_TOP_PAD, STEP as i32),
+        (libc::M_TRIM_THRESHOLD, i32::MAX),
+    ];
+    for (parameter, value) in settings {
+        // SAFETY: these only tune `malloc`, which ignores a value that it does not take.
+        unsafe { libc::mallopt(parameter, value) };
+    }
+    let start = (end_of_heap() + HUGE_PAGE / 4).next_multiple_of(HUGE_PAGE);
+    HUGE_START.store(start, Relaxed);
+    HUGE_END.store(start, Relaxed);
+}
+
+/// Takes note of a block that `malloc` has just given.
+#[inline]
+pub fn note(block: *mut u8, bytes: usize) {
+    if bytes >= LEAST_MAPPED {
+        // Advice on a part of its mapping would split that, and `realloc` could not move it.
+        return advise(block.addr(), bytes, libc::MADV_HUGEPAGE);
+    }
+    let advised = HUGE_END.load(Relaxed);
+    let end = end_of_heap();
+    if end > advised {
+        advise(advised, end - advised, libc::MADV_HUGEPAGE);
+        HUGE_END.store(end, Relaxed);
+    }
+}
+
+/// Has all small pages of a block mapped in one call, which is quicker than a fault for each.
+pub fn fill(block: *mut u8, bytes: usize) {
+    if block.addr() < HUGE_START.load(Relaxed) {
+        advise(block.addr(), bytes, libc::MADV_POPULATE_WRITE);
+    }
+}
+
+fn end_of_heap() -> usize {
+    // SAFETY: with zero, it only reports the end.
+    unsafe { libc::sbrk(0) }.addr()
+}
+
+fn advise(start: usize, bytes: usize, advice: i32) {
+    let lead = start % PAGE;
+    // SAFETY: no advice that is given here changes a byte, and any may be refused.
+    unsafe { libc::madvise(std::ptr::without_provenance_mut(start - lead), lead + bytes, advice) };
+}

@@ -1,0 +1,7 @@
+//! The system's heap as it is, where the C library is not glibc.
+
+pub fn start() {}
+
+pub fn note(_block: *mut u8, _bytes: usize) {}
+
+pub fn fill(_block: *mut u8, _bytes: usize) {}
