@@ -3,19 +3,14 @@
 use std::any::{Any, TypeId};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::affine::ExprData;
 use crate::intern::Interner;
 use crate::loc::Annotation;
-use crate::{Attr, AttrData, FloatKind, Registry, Result, Type, TypeData};
-
-/// Work on fewer ops than this is done before a thread would have started.
-const PARALLEL_OPS: usize = 2000;
-const WORKER_STACK_BYTES: usize = 16 << 20;
+use crate::{Attr, AttrData, FloatKind, Registry, Type, TypeData};
 
 /// Interned types and attributes, the known dialects, and the worker threads. Cheap to clone.
 #[derive(Clone)]
@@ -41,8 +36,8 @@ pub(crate) struct Store {
     /// Whether any type is or holds such a thing.
     has_aliased_types: AtomicBool,
     registry: &'static Registry,
-    threads: Option<NonZeroUsize>,
-    pool: OnceLock<Option<rayon::ThreadPool>>,
+    pub threads: Option<NonZeroUsize>,
+    pub pool: OnceLock<Option<rayon::ThreadPool>>,
 }
 
 impl Context {
@@ -123,99 +118,5 @@ impl Context {
 
     pub(crate) fn has_aliases(&self) -> bool {
         self.0.has_aliases.load(Ordering::Relaxed)
-    }
-
-    /// Whether work on this many ops would go to the worker threads.
-    pub fn is_parallel(&self, ops: usize) -> bool {
-        ops >= PARALLEL_OPS && self.pool().is_some()
-    }
-
-    /// How many ops to give a thread at a time, of work on `ops`: enough to keep the threads busy
-    /// and each piece in their caches, and no fewer, since each piece learns types and names anew.
-    pub(crate) fn piece_ops(&self, ops: usize) -> usize {
-        (ops / (16 * self.thread_count())).clamp(PARALLEL_OPS / 2, 2 * PARALLEL_OPS)
-    }
-
-    pub fn thread_count(&self) -> usize {
-        self.pool().map_or(1, rayon::ThreadPool::current_num_threads)
-    }
-
-    /// Maps `items` in order, on the worker threads if they hold enough `ops` for that to pay.
-    pub fn map_parallel<T: Send, R: Send>(
-        &self,
-        items: Vec<T>,
-        ops: usize,
-        work: impl Fn(T) -> R + Send + Sync,
-    ) -> Vec<R> {
-        let worthwhile = items.len() > 1 && ops >= PARALLEL_OPS;
-        match worthwhile.then(|| self.pool()).flatten() {
-            Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
-            None => items.into_iter().map(work).collect(),
-        }
-    }
-
-    /// Maps `items` on the worker threads, and hands on each result as soon as it is its turn.
-    pub(crate) fn stream_parallel<T: Send, R: Send>(
-        &self,
-        items: Vec<T>,
-        work: impl Fn(T) -> R + Send + Sync,
-        consume: impl FnMut(R) + Send,
-    ) {
-        let Some(pool) = self.pool() else { return items.into_iter().map(work).for_each(consume) };
-        let queue = Mutex::new((0, FxHashMap::default(), consume));
-        let finish = |(number, item): (usize, T)| {
-            let result = work(item);
-            let (next, waiting, consume) =
-                &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
-            waiting.insert(number, result);
-            while let Some(result) = waiting.remove(next) {
-                consume(result);
-                *next += 1;
-            }
-        };
-        pool.install(|| items.into_iter().enumerate().par_bridge().for_each(finish));
-    }
-
-    /// The results of both. On enough `ops`, a worker runs `aside` while this thread runs `work`.
-    pub fn join<T, U: Send>(
-        &self,
-        ops: usize,
-        work: impl FnOnce() -> T,
-        aside: impl FnOnce() -> U + Send,
-    ) -> (T, U) {
-        let Some(pool) = (ops >= PARALLEL_OPS).then(|| self.pool()).flatten() else {
-            return (work(), aside());
-        };
-        let mut other = None;
-        let own = pool.in_place_scope(|scope| {
-            scope.spawn(|_| other = Some(aside()));
-            work()
-        });
-        (own, other.expect("a scope waits for what it has spawned"))
-    }
-
-    /// The result of `work`, if `check` passes. On enough `ops`, the two run at the same time.
-    pub fn checked<T: Send>(
-        &self,
-        ops: usize,
-        check: impl FnOnce() -> Result + Send,
-        work: impl FnOnce() -> Result<T> + Send,
-    ) -> Result<T> {
-        match (ops >= PARALLEL_OPS).then(|| self.pool()).flatten() {
-            Some(pool) => {
-                let (done, checked) = pool.join(work, check);
-                checked.and(done)
-            }
-            None => check().and_then(|()| work()),
-        }
-    }
-
-    fn pool(&self) -> Option<&rayon::ThreadPool> {
-        let start = || {
-            let threads = self.0.threads.or_else(|| std::thread::available_parallelism().ok())?;
-            let builder = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
-            (threads.get() > 1).then(|| builder.num_threads(threads.get()).build().ok())?
-        };
-        self.0.pool.get_or_init(start).as_ref()
     }
 }

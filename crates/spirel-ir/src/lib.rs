@@ -22,6 +22,7 @@ pub mod rewrite;
 mod source;
 mod symbols;
 pub mod text;
+mod threads;
 pub mod types;
 mod verify;
 

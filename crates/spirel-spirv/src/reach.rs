@@ -22,6 +22,11 @@ impl<'a> References<'a> {
         let functions = members.filter(|op| op.has_regions()).collect();
         let direct =
             module.cx().map_parallel(functions, module.weight(), |op| (op.id, names_in(op)));
+        Self::with_names(module, direct)
+    }
+
+    /// The same for a caller that has asked [`names_in`] of some functions already.
+    pub(crate) fn with_names(module: &'a Body, direct: Vec<(Op, Vec<Attr>)>) -> Self {
         Self { module, symbols: SymbolTable::of(module), direct: direct.into_iter().collect() }
     }
 
@@ -50,7 +55,8 @@ impl<'a> References<'a> {
     }
 }
 
-fn names_in(function: OpRef) -> Vec<Attr> {
+/// The symbols that a function names itself.
+pub(crate) fn names_in(function: OpRef) -> Vec<Attr> {
     let Some(body) = function.nested() else { return Vec::new() };
     let mut names = Vec::new();
     let may_name =

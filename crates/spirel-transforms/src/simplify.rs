@@ -14,7 +14,7 @@ use spirel_ir::{
 };
 
 /// The table of known ops starts no larger than this, as a huge body may repeat itself a lot.
-const MOST_RESERVED_ENTRIES: usize = 1 << 16;
+const MOST_RESERVED_ENTRIES: usize = 50_000;
 
 pub static CSE: Pass = Pass::new(
     "cse",
@@ -57,7 +57,7 @@ impl Simplify {
             known: HashTable::with_capacity(body.op_bound().min(MOST_RESERVED_ENTRIES)),
             blocks: vec![BlockState::default(); body.block_bound()],
             loops: Vec::new(),
-            generation: 0,
+            recent: HashTable::new(),
             b: Builder::at_end(cx, body, entry),
         };
         for index in 0..simplifier.b.roots().len() {
@@ -81,12 +81,10 @@ struct BlockState {
 struct KnownOp {
     hash: u32,
     op: Op,
-    /// The state of memory that it saw.
-    generation: u32,
 }
 
 impl KnownOp {
-    /// The table reads both ends of 64 bits. To keep only 32 makes it a quarter smaller.
+    /// The table reads both ends of 64 bits. To keep only 32 makes it half as large.
     fn table_hash(&self) -> u64 {
         u64::from(self.hash) << 32 | u64::from(self.hash)
     }
@@ -99,11 +97,11 @@ struct Simplifier<'a> {
     /// An op stays here after its block has ceased to dominate, until an equal one takes its place.
     /// That is cheaper than a table with scopes.
     known: HashTable<KnownOp>,
+    /// The same for ops that depend on their place, since the last one that may have written memory.
+    recent: HashTable<KnownOp>,
     blocks: Vec<BlockState>,
     /// The loops around the op being visited, from the outside in.
     loops: Vec<Op>,
-    /// Counts the ops so far that may have written memory.
-    generation: u32,
 }
 
 // In all of these, no op may leave the outermost `min_depth` loops, as that would take it out of a
@@ -158,7 +156,9 @@ impl Simplifier<'_> {
         if op.has(Trait::Sealed) {
             return;
         }
-        self.generation += u32::from(op.may_write());
+        if op.may_write() {
+            forget(&mut self.recent);
+        }
         if op.nested().is_some() {
             // An isolated op has a body of its own, which gets a run of its own.
             return;
@@ -186,7 +186,7 @@ impl Simplifier<'_> {
         }
         let op = self.b.op(id);
         if op.may_write() || op.has(Trait::Allocates) {
-            self.generation += 1;
+            forget(&mut self.recent);
             return;
         }
         if op.has(Trait::Terminator) || op.results().len() == 0 {
@@ -217,9 +217,10 @@ impl Simplifier<'_> {
     fn replace_by_equal(&mut self, id: Op) -> bool {
         let body = &*self.b.body;
         let op = body.op(id);
-        let new = KnownOp { hash: hash_of(op), op: id, generation: self.generation };
+        let new = KnownOp { hash: hash_of(op), op: id };
         let is_equal = |known: &KnownOp| known.hash == new.hash && are_equal(body.op(known.op), op);
-        let mut entry = match self.known.entry(new.table_hash(), is_equal, KnownOp::table_hash) {
+        let table = if depends_on_its_place(op) { &mut self.recent } else { &mut self.known };
+        let mut entry = match table.entry(new.table_hash(), is_equal, KnownOp::table_hash) {
             Entry::Occupied(entry) => entry,
             Entry::Vacant(entry) => {
                 entry.insert(new);
@@ -231,8 +232,7 @@ impl Simplifier<'_> {
             if depends_on_its_place(op) {
                 // In another block, a loop may come round to it after a write that is yet to be
                 // visited, or fewer threads may be active.
-                let is_same_block = op.block().is_some_and(|own| own.id == block.id);
-                is_same_block && entry.get().generation == self.generation
+                op.block().is_some_and(|own| own.id == block.id)
             } else {
                 self.blocks[block.id.index()].dominates
             }
@@ -262,6 +262,11 @@ impl Simplifier<'_> {
             self.b.place(id, position);
         }
     }
+}
+
+/// To clear a table takes as long as it has ever been, so a long one is replaced.
+fn forget(table: &mut HashTable<KnownOp>) {
+    if table.capacity() > 256 { *table = HashTable::new() } else { table.clear() }
 }
 
 /// Whether its result depends on memory, or on which other threads are there with it.

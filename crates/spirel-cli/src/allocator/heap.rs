@@ -11,11 +11,15 @@ const HUGE_PAGE: usize = 2 << 20;
 const LEAST_MAPPED: usize = 16 << 20;
 /// How far the heap grows at a time. What is not touched costs nothing.
 const STEP: usize = 32 << 20;
+/// About what other threads allocate while one clears a page.
+const LEAD: usize = 256 << 10;
 
 /// Where the huge pages begin. A small input is done with before it reaches them.
 static HUGE_START: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// Where those end that have been asked for.
 static HUGE_END: AtomicUsize = AtomicUsize::new(usize::MAX);
+/// Where those end that have been touched, or are in a block.
+static READY_END: AtomicUsize = AtomicUsize::new(usize::MAX);
 
 pub fn start() {
     let settings = [
@@ -31,6 +35,7 @@ pub fn start() {
     let start = (end_of_heap() + HUGE_PAGE / 4).next_multiple_of(HUGE_PAGE);
     HUGE_START.store(start, Relaxed);
     HUGE_END.store(start, Relaxed);
+    READY_END.store(start, Relaxed);
 }
 
 /// Takes note of a block that `malloc` has just given.
@@ -45,6 +50,15 @@ pub fn note(block: *mut u8, bytes: usize) {
     if end > advised {
         advise(advised, end - advised, libc::MADV_HUGEPAGE);
         HUGE_END.store(end, Relaxed);
+    }
+    // The next page is cleared ahead of time. `malloc` would touch it while it holds its lock,
+    // and all threads would wait.
+    let wanted = (block.addr() + bytes + LEAD).next_multiple_of(HUGE_PAGE);
+    if wanted <= end
+        && wanted > READY_END.load(Relaxed)
+        && READY_END.fetch_max(wanted, Relaxed) < wanted
+    {
+        advise(wanted - HUGE_PAGE, PAGE, libc::MADV_POPULATE_WRITE);
     }
 }
 

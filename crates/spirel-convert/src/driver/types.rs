@@ -29,7 +29,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_type(&mut self, op: OpRef, value: Value) -> Lowered<()> {
         match self.common_type(self.old.ty(value)) {
             Some(_) => Ok(()),
@@ -37,6 +37,7 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_other_type(&mut self, op: OpRef, value: Value) -> Lowered<()> {
         if op.has(Trait::Elementwise) {
             let ty = op.ty(value);
@@ -76,6 +77,7 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(never)]
     fn convert_other_type(&mut self, ty: Type) -> Lowered<Type> {
         if let Some(&known) = self.cache.types.get(&ty) {
             return Ok(known);
@@ -86,6 +88,7 @@ impl Lowering<'_> {
     }
 
     /// The converted type of an old value; that of a memref can depend on its uses.
+    #[inline(never)]
     pub fn convert_type_of(&mut self, old: Value) -> Lowered<Type> {
         let ty = self.old.ty(old);
         if ty.as_memref(self.cx).is_some() {

@@ -47,7 +47,7 @@ impl Lowering<'_> {
     }
 
     /// The old value `old`, in the type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn value_as(&mut self, old: Value, ty: Type) -> Value {
         match self.map.new[old.index()] {
             Some(new) if self.ty(new) == ty => new,
@@ -65,6 +65,7 @@ impl Lowering<'_> {
     }
 
     /// A cast stands right after its input, so that all uses can share it.
+    #[inline(never)]
     fn cast(&mut self, value: Value, ty: Type) -> Value {
         if let Some(&cast) = self.map.casts.get(&(value, ty)) {
             return cast;

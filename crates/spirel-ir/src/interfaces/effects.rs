@@ -131,12 +131,14 @@ impl OpRef<'_> {
 
     /// Whether it may change memory or do anything else that shows, apart from the ops in its
     /// regions where it has their effects.
-    #[inline]
+    #[inline(always)]
     pub fn may_write(self) -> bool {
+        !self.has(Trait::NoEffect) && self.has_writing_effect()
+    }
+
+    fn has_writing_effect(self) -> bool {
         let def = self.def();
-        if def.has(Trait::NoEffect) {
-            false
-        } else if !def.has_known_effects() {
+        if !def.has_known_effects() {
             true
         } else if def.has_destinations() && def.has(Trait::Writes) {
             // On tensors, it gives new values and leaves its destinations alone.
@@ -152,10 +154,13 @@ impl OpRef<'_> {
     }
 
     /// Whether it can be erased with no change to what the program does.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(self) -> bool {
-        !self.is_used()
-            && !self.has(Trait::Terminator)
+        !self.is_used() && self.is_only_for_its_results()
+    }
+
+    fn is_only_for_its_results(self) -> bool {
+        !self.has(Trait::Terminator)
             && !self.has(Trait::DefinesSymbol)
             && (self.only_reads() || self.is_allocation())
     }

@@ -18,29 +18,17 @@ fn starts_word(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
-/// For each byte, whether it is a letter, a digit or one of `others`.
-const fn alphanumeric_or(mut others: &[u8]) -> [bool; 256] {
-    let mut table = [false; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric();
-        byte += 1;
-    }
-    while let [byte, rest @ ..] = others {
-        (table[*byte as usize], others) = (true, rest);
-    }
-    table
-}
-
-#[inline]
+/// It has no branch, so that the compiler can ask it of many bytes at once.
+#[inline(always)]
 fn continues_word(byte: u8) -> bool {
-    (const { &alphanumeric_or(b"_$.") })[usize::from(byte)]
+    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+    is_letter | byte.is_ascii_digit() | (byte == b'_') | (byte == b'$') | (byte == b'.')
 }
 
 /// The same for the name after a `%`, `^`, `#` or `!`.
-#[inline]
+#[inline(always)]
 fn continues_name(byte: u8) -> bool {
-    (const { &alphanumeric_or(b"_$.-") })[usize::from(byte)]
+    continues_word(byte) | (byte == b'-')
 }
 
 /// Whether `text` needs no quotes as a name.

@@ -23,7 +23,7 @@ pub static LOWER_ABI_ATTRS: Pass = Pass {
         |run| {
             super::with_target(run, |outer, module, target| {
                 lower_abi_attrs(outer, module, target)?;
-                fit_interfaces(outer.nested_mut(module), target.version);
+                fit_interfaces(outer.nested_mut(module), target.version, Vec::new());
                 Ok(())
             })
         },
@@ -35,6 +35,9 @@ pub static LOWER_ABI_ATTRS: Pass = Pass {
 pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Result {
     let cx = &outer.cx().clone();
     let module = outer.nested_mut(module);
+    let weight = module.weight();
+    let members = module.all_ops();
+    let wishes = cx.map_parallel(members.clone(), weight, |op| wishes_of(module.op(op)));
     let mut lowering = Lowering {
         cx,
         target,
@@ -43,20 +46,19 @@ pub fn lower_abi_attrs(outer: &mut Body, module: Op, target: &TargetEnv) -> Resu
         bound: FxHashMap::default(),
         module,
     };
-    for op in lowering.module.all_ops() {
+    for (op, wishes) in members.into_iter().zip(wishes) {
         let found = lowering.module.op(op);
         if found.cast::<spirv::GraphARM>().is_some_and(|graph| graph.entry_point() == Some(true)) {
             lowering.offer_graph(op)?;
         } else if let Some(abi) =
             found.attr(ENTRY_POINT_ABI).filter(|_| found.kind() == spirv::Func::KIND)
         {
-            lowering.bind_arguments(op)?;
+            lowering.bind_arguments(op, wishes?)?;
             lowering.offer_function(op, abi)?;
         }
     }
 
     let mut bound = lowering.bound;
-    let weight = module.weight();
     let functions = module.nested_bodies_mut();
     let work = functions.filter_map(|(op, body)| Some((body, bound.remove(&op)?))).collect();
     cx.map_parallel(work, weight, |(body, (variables, loc))| {
@@ -89,35 +91,64 @@ fn is_push_constant(cx: &Context, pointer: Type) -> bool {
     matches!(pointer.as_pointer(cx), Some((_, StorageClass::PushConstant)))
 }
 
-impl Lowering<'_> {
-    fn bind_arguments(&mut self, id: Op) -> Result {
-        let cx = self.cx;
-        let function = self.module.op(id);
-        let Some(signature) = spirv::Func(function).function_type().as_function(cx) else {
-            return Ok(());
+/// The variable that an argument asks for. All this takes no look at the rest of the module.
+struct Wish {
+    /// Another symbol may have it.
+    name: Attr,
+    /// It has no layout yet.
+    pointer: Type,
+    /// The descriptor set and the binding.
+    place: Option<[i64; 2]>,
+    decorations: Attr,
+}
+
+impl Wish {
+    /// For the argument or the result of `function` that has the attributes `attrs`.
+    fn new(function: OpRef, role: &str, at: usize, pointer: Type, attrs: Attr) -> Self {
+        let cx = function.cx();
+        let owner = function.symbol_name().and_then(|name| name.as_str(cx)).unwrap_or_default();
+        let abi = abi_in(cx, attrs).filter(|_| !is_push_constant(cx, pointer));
+        let decorate = |all: Attr, decoration| {
+            all.with_entry(cx, &spirv::decoration_attr_name(decoration), Some(Attr::UNIT))
         };
-        let arguments: Vec<_> = signature
-            .inputs
-            .iter()
-            .enumerate()
-            .map(|(at, &ty)| (ty, function.argument_attrs(at)))
-            .collect();
-        let is_bound =
-            |&(ty, attrs): &(Type, Attr)| abi_in(cx, attrs).is_some() || is_push_constant(cx, ty);
-        // An OpenCL kernel keeps its arguments.
-        if !arguments.iter().any(is_bound) {
-            return Ok(());
+        Self {
+            name: cx.string(&format!("{owner}_{role}_{at}")),
+            pointer,
+            place: abi.map(|abi| [abi.descriptor_set(), abi.binding()]),
+            decorations: spirv::argument_decorations(cx, attrs).fold(Attr::EMPTY_DICT, decorate),
         }
-        if let Some(at) = arguments.iter().position(|argument| !is_bound(argument)) {
-            return Err(
-                function.error(format!("needs a `{INTERFACE_VAR_ABI}` on argument {at} too"))
-            );
-        }
-        let mut variables = Vec::with_capacity(arguments.len());
-        for (at, (ty, attrs)) in arguments.into_iter().enumerate() {
-            let pointer =
-                self.layouts.of_pointer(self.module.op(id), variable_type(cx, ty, attrs))?;
-            variables.push(self.declare(id, format_args!("arg_{at}"), pointer, attrs));
+    }
+}
+
+/// One for each argument, if `op` is a function whose arguments are to become variables.
+fn wishes_of(op: OpRef) -> Result<Vec<Wish>> {
+    let cx = op.cx();
+    let signature = op.cast::<spirv::Func>().and_then(|it| it.function_type().as_function(cx));
+    let inputs = signature.map_or(&[][..], |signature| &signature.inputs);
+    let arguments = inputs.iter().enumerate().map(|(at, &ty)| (at, ty, op.argument_attrs(at)));
+    let is_bound = |&(_, ty, attrs): &(usize, Type, Attr)| {
+        abi_in(cx, attrs).is_some() || is_push_constant(cx, ty)
+    };
+    // An OpenCL kernel keeps its arguments.
+    if !arguments.clone().any(|argument| is_bound(&argument)) {
+        return Ok(Vec::new());
+    }
+    if let Some((at, ..)) = arguments.clone().find(|argument| !is_bound(argument)) {
+        return Err(op.error(format!("needs a `{INTERFACE_VAR_ABI}` on argument {at} too")));
+    }
+    let wish = |(at, ty, attrs)| Wish::new(op, "arg", at, variable_type(cx, ty, attrs), attrs);
+    Ok(arguments.map(wish).collect())
+}
+
+impl Lowering<'_> {
+    fn bind_arguments(&mut self, id: Op, wishes: Vec<Wish>) -> Result {
+        let cx = self.cx;
+        let signature = spirv::Func(self.module.op(id)).function_type().as_function(cx);
+        let Some(signature) = signature.filter(|_| !wishes.is_empty()) else { return Ok(()) };
+        let mut variables = Vec::with_capacity(wishes.len());
+        for wish in wishes {
+            let pointer = self.layouts.of_pointer(self.module.op(id), wish.pointer)?;
+            variables.push(self.declare(id, Wish { pointer, ..wish }));
         }
         let blocks =
             variables.iter().filter(|variable| is_push_constant(cx, variable.pointer)).count();
@@ -138,26 +169,20 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Adds a variable before `function`, with the binding and the decorations in `attrs`.
-    fn declare(
-        &mut self,
-        function: Op,
-        role: std::fmt::Arguments,
-        pointer: Type,
-        attrs: Attr,
-    ) -> Bound {
+    /// Adds a variable before `function`.
+    fn declare(&mut self, function: Op, wish: Wish) -> Bound {
         let cx = self.cx;
-        let owner = self.module.op(function).symbol_name().and_then(|name| name.as_str(cx));
-        let name = self.symbols.unused_name(cx, &format!("{}_{role}", owner.unwrap_or_default()));
+        let Wish { mut name, pointer, place, decorations } = wish;
+        if self.symbols.get(name).is_some() {
+            name = self.symbols.unused_name(cx, name.as_str(cx).unwrap_or_default());
+        }
         let b = &mut Builder::before(cx, self.module, function);
         let variable = GlobalVariable::build(b, pointer, name);
-        if let Some(abi) = abi_in(cx, attrs).filter(|_| !is_push_constant(cx, pointer)) {
-            b.set(variable, GlobalVariable::PROPS.descriptor_set, Some(abi.descriptor_set()));
-            b.set(variable, GlobalVariable::PROPS.binding, Some(abi.binding()));
+        if let Some([set, binding]) = place {
+            b.set(variable, GlobalVariable::PROPS.descriptor_set, Some(set));
+            b.set(variable, GlobalVariable::PROPS.binding, Some(binding));
         }
-        for decoration in spirv::argument_decorations(cx, attrs) {
-            b.set_attr(variable, &spirv::decoration_attr_name(decoration), Some(Attr::UNIT));
-        }
+        b.set_attrs(variable, decorations);
         self.symbols.insert(name, variable);
         Bound { name, pointer }
     }
@@ -235,7 +260,8 @@ impl Lowering<'_> {
             }
             for (at, (&ty, &attrs)) in types.iter().zip(dicts).enumerate() {
                 let pointer = cx.pointer_type(ty, StorageClass::UniformConstant);
-                interface.push(self.declare(id, format_args!("{role}_{at}"), pointer, attrs).name);
+                let wish = Wish::new(self.module.op(id), role, at, pointer, attrs);
+                interface.push(self.declare(id, wish).name);
             }
             self.module.set_attr(id, &list, None);
         }

@@ -7,9 +7,10 @@ use spirel_ir::prelude::*;
 use crate::{EntryPoint, GlobalVariable, References};
 
 /// Makes each entry point list what `version` demands: the inputs and outputs that it uses, and
-/// from 1.4 on its other variables too. `module` is the body of a `spirv.module`.
-pub(super) fn fit_interfaces(module: &mut Body, version: Version) {
-    let references = References::of(module);
+/// from 1.4 on its other variables too. `module` is the body of a `spirv.module`. `names` has what
+/// some of its functions name, if the caller knows that.
+pub(super) fn fit_interfaces(module: &mut Body, version: Version, names: Vec<(Op, Vec<Attr>)>) {
+    let references = References::with_names(module, names);
     let members = module.entry().into_iter().flat_map(|block| block.ops());
     let mut fitted = Vec::new();
     for entry in members.filter_map(OpRef::cast::<EntryPoint>) {

@@ -8,6 +8,7 @@ use spirel_ir::prelude::*;
 
 use crate as spirv;
 use crate::extended::InstructionId;
+use crate::reach::names_in;
 
 /// What may be new about an op.
 #[derive(Clone, Copy)]
@@ -23,8 +24,15 @@ type Findings<'a> = Vec<(OpRef<'a>, Finding)>;
 /// Each piece of a module finds its kinds and types anew, so there are few pieces.
 const PIECES_PER_THREAD: usize = 4;
 
-/// The findings in `module`, in the order of its ops. An op comes after those in its regions.
-pub(super) fn sift(module: OpRef<'_>) -> impl Iterator<Item = (OpRef<'_>, Finding)> {
+#[derive(Default)]
+pub(super) struct Sifted<'a> {
+    /// In the order of the ops. An op comes after those in its regions.
+    pub findings: Findings<'a>,
+    /// The symbols that each function names, taken while it is in the cache.
+    pub names: Vec<(Op, Vec<Attr>)>,
+}
+
+pub(super) fn sift(module: OpRef<'_>) -> Sifted<'_> {
     let cx = module.cx();
     let members: Vec<_> = module.region(0).blocks().flat_map(|block| block.ops()).collect();
     let weight = module.nested().map_or(0, Body::weight);
@@ -32,12 +40,22 @@ pub(super) fn sift(module: OpRef<'_>) -> impl Iterator<Item = (OpRef<'_>, Findin
     let pieces = members.chunks(members.len() / pieces + 1).collect();
     let found = cx.map_parallel(pieces, weight, |piece| {
         let mut sieve = Sieve::new();
-        piece.iter().for_each(|&op| sieve.visit_all(op));
-        sieve.findings
+        let mut names = Vec::new();
+        for &op in piece {
+            sieve.visit_all(op);
+            names.extend(op.has_regions().then(|| (op.id, names_in(op))));
+        }
+        Sifted { findings: sieve.findings, names }
     });
+    let mut all = Sifted::default();
+    for mut piece in found {
+        all.findings.append(&mut piece.findings);
+        all.names.append(&mut piece.names);
+    }
     let mut own = Sieve::new();
     own.visit(module);
-    found.into_iter().flatten().chain(own.findings)
+    all.findings.append(&mut own.findings);
+    all
 }
 
 /// When an op can need more than the first one of its kind did.

@@ -11,7 +11,7 @@ use spirel_ir::pass::Pass;
 use spirel_ir::prelude::*;
 
 use super::interface::fit_interfaces;
-use super::sieve::{Finding, only_moves, passes_pointers, sift};
+use super::sieve::{Finding, Sifted, only_moves, passes_pointers, sift};
 
 pub static UPDATE_VCE: Pass = Pass {
     anchor: super::ON_MODULE,
@@ -40,14 +40,15 @@ const LATE_EXTENSIONS: [(&str, Version); 5] = [
 pub fn update_vce(outer: &mut Body, module: Op, target: &TargetEnv, minimum: Version) -> Result {
     let op = spirv::Module(outer.op(module));
     let mut deduction = Deduction::new(op, target, minimum);
-    for (inner, finding) in sift(op.0) {
+    let Sifted { findings, names } = sift(op.0);
+    for (inner, finding) in findings {
         deduction.visit(inner, finding)?;
     }
     let model = deduction.memory_model(op)?;
     let (version, vce) = deduction.finish(op)?;
     outer.set_prop(module, spirv::Module::PROPS.memory_model, model);
     outer.set_prop(module, spirv::Module::PROPS.vce_triple, Some(vce));
-    fit_interfaces(outer.nested_mut(module), version);
+    fit_interfaces(outer.nested_mut(module), version, names);
     Ok(())
 }
 

@@ -200,7 +200,11 @@ impl Compiler {
         let is_for_webgpu = spirel_spirv::states_webgpu(module.ir.op());
         let (lowered, reflection) = self.lower_unverified(module)?;
         let words = self.write(&lowered)?;
-        Ok(Binary { reflection: reflection.with_requirements_of(&words), words, is_for_webgpu })
+        let cx = lowered.ir.cx().clone();
+        let weight = lowered.ir.body.weight();
+        let (reflection, ()) =
+            cx.join(weight, || reflection.with_requirements_of(&words), || drop(lowered));
+        Ok(Binary { words, reflection, is_for_webgpu })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.

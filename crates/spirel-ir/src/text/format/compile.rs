@@ -71,12 +71,12 @@ impl Compiler {
     }
 
     fn steps(&mut self) -> Vec<Step> {
-        let mut steps = smallvec::SmallVec::<[_; 16]>::new();
+        let mut steps = Vec::with_capacity(4);
         while !self.rest.trim_ascii_start().starts_with([')', '|']) && !self.rest.is_empty() {
             steps.push(self.step());
             self.rest = self.rest.trim_ascii_start();
         }
-        steps.into_vec()
+        steps
     }
 
     fn step(&mut self) -> Step {

@@ -71,10 +71,23 @@ impl<'s> Parser<'s> {
     }
 
     /// How far bytes that `belong` reach, from `start` bytes ahead.
-    #[inline]
+    #[inline(always)]
     pub(super) fn span(&self, start: usize, belong: impl Fn(u8) -> bool) -> usize {
+        const STRIDE: usize = 16;
         let text = self.text.as_bytes();
         let mut end = self.at + start;
+        // A loop over single bytes would end with a mispredicted branch for nearly every token.
+        while let Some(bytes) = text.get(end..).and_then(<[u8]>::first_chunk::<STRIDE>) {
+            let mut stops = [0; STRIDE];
+            for index in 0..STRIDE {
+                stops[index] = if belong(bytes[index]) { 0 } else { u8::MAX };
+            }
+            let length = u128::from_le_bytes(stops).trailing_zeros() as usize / 8;
+            end += length;
+            if length < STRIDE {
+                return end - self.at;
+            }
+        }
         while end < text.len() && belong(text[end]) {
             end += 1;
         }
@@ -103,7 +116,7 @@ impl<'s> Parser<'s> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, token: &str) -> Result {
         if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
     }

@@ -1,0 +1,140 @@
+//! Sharing work between the calling thread and the workers of a context.
+//!
+//! The caller takes part, and does not just wait. Its caches are warm, and while it keeps its core
+//! the system wakes a worker on another one.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::ThreadPool;
+use rustc_hash::FxHashMap;
+
+use crate::{Context, Result};
+
+/// Work on fewer ops than this is done before a thread would have started.
+const PARALLEL_OPS: usize = 2000;
+const WORKER_STACK_BYTES: usize = 16 << 20;
+/// A thread takes one in this many of its share of the items that are left, so all end together.
+const BATCHES_IN_A_SHARE: usize = 8;
+
+impl Context {
+    /// Whether work on this many ops would go to the worker threads.
+    pub fn is_parallel(&self, ops: usize) -> bool {
+        self.pool_for(ops).is_some()
+    }
+
+    /// How many ops to give a thread at a time, of work on `ops`: enough to keep the threads busy
+    /// and each piece in their caches, and no fewer, since each piece learns types and names anew.
+    pub(crate) fn piece_ops(&self, ops: usize) -> usize {
+        (ops / (16 * self.thread_count())).clamp(PARALLEL_OPS / 2, 2 * PARALLEL_OPS)
+    }
+
+    pub fn thread_count(&self) -> usize {
+        self.pool().map_or(1, ThreadPool::current_num_threads)
+    }
+
+    /// Maps `items` in order, on the worker threads if they hold enough `ops` for that to pay.
+    pub fn map_parallel<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        ops: usize,
+        work: impl Fn(T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        let count = items.len();
+        let Some(pool) = self.pool_for(if count > 1 { ops } else { 0 }) else {
+            return items.into_iter().map(work).collect();
+        };
+        let threads = pool.current_num_threads().min(count);
+        let mut slots: Vec<_> = items.into_iter().map(|item| (Some(item), None)).collect();
+        let left = Mutex::new(&mut slots[..]);
+        let next_batch = || {
+            let mut left = left.lock().unwrap_or_else(PoisonError::into_inner);
+            let length = left.len().div_ceil(BATCHES_IN_A_SHARE * threads);
+            left.split_off_mut(..length).filter(|batch| !batch.is_empty())
+        };
+        run_on_threads(pool, threads, &|| {
+            for (item, result) in std::iter::from_fn(next_batch).flatten() {
+                *result = item.take().map(&work);
+            }
+        });
+        slots.into_iter().map(|(_, result)| result.expect("each item is in a batch")).collect()
+    }
+
+    /// Maps `items` on the worker threads, and hands on each result as soon as it is its turn.
+    pub(crate) fn stream_parallel<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> R + Send + Sync,
+        consume: impl FnMut(R) + Send,
+    ) {
+        let Some(pool) = self.pool() else { return items.into_iter().map(work).for_each(consume) };
+        let queue = Mutex::new((0, FxHashMap::default(), consume));
+        let finish = |(number, item): (usize, T)| {
+            let result = work(item);
+            let (next, waiting, consume) =
+                &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(number, result);
+            while let Some(result) = waiting.remove(next) {
+                consume(result);
+                *next += 1;
+            }
+        };
+        let left = Mutex::new(items.into_iter().enumerate());
+        let next_item = || left.lock().unwrap_or_else(PoisonError::into_inner).next();
+        run_on_threads(pool, pool.current_num_threads(), &|| {
+            std::iter::from_fn(next_item).for_each(&finish)
+        });
+    }
+
+    /// The results of both. On enough `ops`, a worker runs `aside` while this thread runs `work`.
+    pub fn join<T, U: Send>(
+        &self,
+        ops: usize,
+        work: impl FnOnce() -> T,
+        aside: impl FnOnce() -> U + Send,
+    ) -> (T, U) {
+        let Some(pool) = self.pool_for(ops) else {
+            return (work(), aside());
+        };
+        let mut other = None;
+        let own = pool.in_place_scope(|scope| {
+            scope.spawn(|_| other = Some(aside()));
+            work()
+        });
+        (own, other.expect("a scope waits for what it has spawned"))
+    }
+
+    /// The result of `work`, if `check` passes. On enough `ops`, the two run at the same time.
+    pub fn checked<T>(
+        &self,
+        ops: usize,
+        check: impl FnOnce() -> Result + Send,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if !self.is_parallel(ops) {
+            return check().and_then(|()| work());
+        }
+        let (done, checked) = self.join(ops, work, check);
+        checked.and(done)
+    }
+
+    fn pool_for(&self, ops: usize) -> Option<&ThreadPool> {
+        if ops >= PARALLEL_OPS { self.pool() } else { None }
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
+        let start = || {
+            let threads = self.0.threads.or_else(|| std::thread::available_parallelism().ok())?;
+            let builder = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
+            (threads.get() > 1).then(|| builder.num_threads(threads.get()).build().ok())?
+        };
+        self.0.pool.get_or_init(start).as_ref()
+    }
+}
+
+/// Runs `work` on this thread and on workers, `threads` in all.
+fn run_on_threads(pool: &ThreadPool, threads: usize, work: &(dyn Fn() + Sync)) {
+    pool.in_place_scope(|scope| {
+        (1..threads).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
+}
