@@ -45,6 +45,9 @@ pub use symbols::{SymbolTable, for_each_reference};
 pub use types::{DYNAMIC, FloatKind, Signedness, Type, TypeData};
 pub use verify::{Verifier, check_shape, verify, verify_all};
 
+/// A dense table by value, which grows as it is written.
+pub type ValueTable<T> = cranelift_entity::SecondaryMap<Value, T>;
+
 /// How deep regions, types, attributes and affine expressions may nest.
 pub const MAX_NESTING: usize = 256;
 

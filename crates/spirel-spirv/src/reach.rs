@@ -25,7 +25,7 @@ impl<'a> References<'a> {
         Self::with_names(module, direct)
     }
 
-    /// The same for a caller that has asked [`names_in`] of some functions already.
+    /// The same for a caller that knows already what some functions name.
     pub(crate) fn with_names(module: &'a Body, direct: Vec<(Op, Vec<Attr>)>) -> Self {
         Self { module, symbols: SymbolTable::of(module), direct: direct.into_iter().collect() }
     }
@@ -56,18 +56,21 @@ impl<'a> References<'a> {
 }
 
 /// The symbols that a function names itself.
-pub(crate) fn names_in(function: OpRef) -> Vec<Attr> {
-    let Some(body) = function.nested() else { return Vec::new() };
+fn names_in(function: OpRef) -> Vec<Attr> {
     let mut names = Vec::new();
-    let may_name =
-        |def: &OpDef| matches!(def.kind, AddressOf::KIND | FunctionCall::KIND | AnyOp::KIND);
-    for op in body.find_ops(may_name) {
-        let op = body.op(op);
-        match op.kind() {
-            AddressOf::KIND => names.push(AddressOf(op).variable()),
-            FunctionCall::KIND => names.push(FunctionCall(op).callee()),
-            _ => names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx()))),
-        }
-    }
+    function.walk_deep(&mut |op| add_names(op, &mut names));
     names
+}
+
+/// Adds the variables and the functions that `op` itself names.
+#[inline]
+pub(crate) fn add_names(op: OpRef, names: &mut Vec<Attr>) {
+    match op.kind() {
+        AddressOf::KIND => names.push(AddressOf(op).variable()),
+        FunctionCall::KIND => names.push(FunctionCall(op).callee()),
+        AnyOp::KIND => {
+            names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx())))
+        }
+        _ => {}
+    }
 }

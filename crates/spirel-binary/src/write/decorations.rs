@@ -103,11 +103,12 @@ impl Writer<'_> {
         Ok(out)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn decorate(&mut self, target: u32, dict: Attr) -> Result {
-        if dict == Attr::EMPTY_DICT {
-            return Ok(());
-        }
+        if dict == Attr::EMPTY_DICT { Ok(()) } else { self.decorate_with_all(target, dict) }
+    }
+
+    fn decorate_with_all(&mut self, target: u32, dict: Attr) -> Result {
         if let Some(known) = self.annotations.get(&dict) {
             self.out.annotations.add_for(known, target);
             return Ok(());
@@ -124,9 +125,14 @@ impl Writer<'_> {
         decoration: Decoration,
         value: Attr,
     ) -> Result {
+        if let Some(known) = self.single_annotations.get(&(decoration, value)) {
+            self.out.annotations.add_for(known, target);
+            return Ok(());
+        }
         let mut annotations = Section::default();
         self.annotate(&mut annotations, None, decoration, value)?;
         self.out.annotations.add_for(&annotations, target);
+        self.single_annotations.insert((decoration, value), annotations);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ mod section;
 mod types;
 
 use rustc_hash::FxHashMap;
-use spirel_ir::grammar::{MAGIC, Version};
+use spirel_ir::grammar::{Decoration, MAGIC, Version};
 use spirel_ir::prelude::*;
 use spirel_ir::{MAX_NESTING, Source};
 use spirel_spirv as spirv;
@@ -91,6 +91,8 @@ struct Writer<'a> {
     structs: Structs,
     /// For each dictionary of attributes, its annotations with no target yet.
     annotations: FxHashMap<Attr, Section>,
+    /// The same for each decoration with its value.
+    single_annotations: FxHashMap<(Decoration, Attr), Section>,
     layouts: Layouts,
     /// The instruction sets of GLSL and OpenCL, once imported.
     standard_sets: [Option<u32>; 2],
@@ -118,6 +120,7 @@ impl<'a> Writer<'a> {
             declared: FxHashMap::default(),
             structs: Structs::default(),
             annotations: FxHashMap::default(),
+            single_annotations: FxHashMap::default(),
             layouts: Layouts::default(),
             standard_sets: [None; 2],
             function: Function::default(),

@@ -8,10 +8,11 @@ use spirel_math::{Formula, Num, SharedBuilder};
 /// Replaces the math ops that the target has no good instruction for.
 pub(crate) fn expand_math(cx: &Context, body: &mut Body, is_vulkan: bool) {
     use arith::{RemF, ScalingExtF, ScalingTruncF};
-    let ops = body.find_ops(|def| {
+    let ops = body.ops_of(|def| {
         def.dialect() == "math"
             || matches!(def.kind, RemF::KIND | ScalingExtF::KIND | ScalingTruncF::KIND)
     });
+    let ops: Vec<Op> = ops.map(|op| op.id).collect();
     expand_each(cx, body, &ops, is_vulkan);
 }
 

@@ -58,7 +58,11 @@ pub(crate) fn legalize_wide_vectors(cx: &Context, body: &mut Body, widths: Width
 
 fn legalize(cx: &Context, body: &mut Body, legal: Legal) -> Result {
     let has_foreign_types = body.has_type(|ty| !ty.is_fixed() && !legal.is_native(cx, ty));
-    let mut work = body.find_ops(|def| has_foreign_types || def.dialect() == "vector");
+    let may_need_work = |def: &OpDef| has_foreign_types || def.dialect() == "vector";
+    if !body.ops_of(may_need_work).any(|op| needs_work(op, legal)) {
+        return Ok(());
+    }
+    let mut work = body.find_ops(may_need_work);
     work.retain(|&op| needs_work(body.op(op), legal));
     let Some(&first) = work.first() else { return Ok(()) };
     let limit = body.op_bound() + MOST_NEW_OPS;

@@ -116,7 +116,7 @@ impl Flattener<'_> {
 
     fn image_coordinates(&mut self, image: Value, address: &Address) -> Values {
         let b = &mut self.b;
-        let whole = &self.descriptors[&image];
+        let whole = self.descriptors[image].as_ref().expect("an image is an argument");
         let Address { view, indices, .. } = *address;
         if view.offset == whole.offset && view.strides == whole.strides {
             return indices.iter().map(|index| index.to_value(b)).collect();

@@ -6,7 +6,9 @@ use spirel_dialects::{Mixed, arith, gpu, memref};
 use spirel_ir::builtin::UnrealizedCast;
 use spirel_ir::grammar::StorageClass;
 use spirel_ir::types::MemRefType;
-use spirel_ir::{Attr, Builder, Context, DYNAMIC, Op, OpRef, Result, Type, Value, ensure};
+use spirel_ir::{
+    Attr, Builder, Context, DYNAMIC, Op, OpRef, Result, Type, Value, ValueTable, ensure,
+};
 
 use super::descriptor::{Descriptor, extent, static_layout};
 use super::lanes::odd_shape;
@@ -14,11 +16,14 @@ use super::lanes::odd_shape;
 /// The storage class that a memory space stands for; none for ordinary memory.
 pub fn storage_class(cx: &Context, space: Option<Attr>) -> Option<StorageClass> {
     let space = space?;
+    if let class @ Some(_) = space.as_enum(cx) {
+        return class;
+    }
     // The numbers are the address spaces of LLVM's GPU targets.
     match (space.as_enum::<gpu::AddressSpace>(cx), space.as_int(cx)) {
         (Some(gpu::AddressSpace::Workgroup), _) | (_, Some(3)) => Some(StorageClass::Workgroup),
         (Some(gpu::AddressSpace::Private), _) | (_, Some(5 | 6)) => Some(StorageClass::Function),
-        _ => space.as_enum(cx),
+        _ => None,
     }
 }
 
@@ -61,21 +66,21 @@ pub fn global_class(cx: &Context, ty: Type) -> StorageClass {
 /// The sets of memrefs that views or control flow connect, each with the buffers that it has.
 #[derive(Default)]
 pub(super) struct AliasSets {
-    /// A union-find forest. A value that is absent is a root.
-    parents: FxHashMap<Value, Value>,
+    /// A union-find forest. A root has no parent.
+    parents: ValueTable<Option<Value>>,
     buffers: FxHashMap<Value, SmallVec<[Value; 2]>>,
 }
 
 impl AliasSets {
     fn root(&mut self, value: Value) -> Value {
         let mut root = value;
-        while let Some(&parent) = self.parents.get(&root) {
+        while let Some(parent) = self.parents[root] {
             root = parent;
         }
         // Compressing the path keeps long chains of views linear.
         let mut member = value;
         while member != root {
-            member = self.parents.insert(member, root).expect("only a root has no parent");
+            member = self.parents[member].replace(root).expect("only a root has no parent");
         }
         root
     }
@@ -84,7 +89,7 @@ impl AliasSets {
         let member = self.root(member);
         let other = self.root(other);
         if member != other {
-            self.parents.insert(member, other);
+            self.parents[member] = Some(other);
         }
     }
 

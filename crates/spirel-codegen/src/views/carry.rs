@@ -91,7 +91,7 @@ impl Flattener<'_> {
                 let carried =
                     unpacked.split_off(..carried_count(&fixed)).expect("each field is unpacked");
                 let descriptor = Descriptor::from_fields(&Mixed::list(&fixed, carried));
-                self.descriptors.insert(value, Rc::new(descriptor));
+                self.descriptors[value] = Some(Rc::new(descriptor));
             } else {
                 let new = unpacked.split_off_first().expect("each value is unpacked");
                 self.b.replace_uses(value, *new);

@@ -96,7 +96,7 @@ impl Flattener<'_> {
             chosen = choice;
         }
         let descriptor = Descriptor { buffer: Mixed::Dynamic(chosen), ..descriptor };
-        self.descriptors.insert(b.op(id).result(0), Rc::new(descriptor));
+        self.descriptors[b.op(id).result(0)] = Some(Rc::new(descriptor));
         b.erase(id);
         Ok(())
     }

@@ -21,7 +21,7 @@ use spirel_ir::grammar::StorageClass;
 use spirel_ir::interfaces::ViewMap;
 use spirel_ir::{
     Block, Body, Builder, Context, DYNAMIC, Diagnostic, Op, OpRef, Position, Result, Type, Value,
-    ensure,
+    ValueTable, ensure,
 };
 
 use self::buffers::{AliasSets, defines_buffer, flatten_definition};
@@ -35,7 +35,7 @@ pub(crate) use self::lanes::expose_lanes;
 struct Flattener<'a> {
     b: Builder<'a>,
     alias_sets: AliasSets,
-    descriptors: FxHashMap<Value, Rc<Descriptor>>,
+    descriptors: ValueTable<Option<Rc<Descriptor>>>,
     instances: FxHashMap<Op, Instances>,
     viewed_bytes: ViewedBytes,
 }
@@ -60,16 +60,19 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
             }
             carried_allocations.push((op.id, holders));
         }
-        alias_sets.connect(op);
+        if op.as_access().is_none() || op.has_regions() {
+            alias_sets.connect(op);
+        }
         ops.push(op.id);
     });
 
+    let values = body.value_bound();
     let position = Position::start(body, entry);
     let b = Builder { position, ..Builder::at_end(cx, body, entry) };
     let mut flattener = Flattener {
         b,
         alias_sets,
-        descriptors: FxHashMap::default(),
+        descriptors: ValueTable::with_capacity(values),
         instances: FxHashMap::default(),
         viewed_bytes: ViewedBytes::default(),
     };
@@ -119,7 +122,7 @@ impl Flattener<'_> {
     /// Notes that the buffer `flat` holds the memref `value`, at the place that `descriptor` gives.
     fn add_buffer(&mut self, value: Value, flat: Value, descriptor: Descriptor) {
         let buffer = self.alias_sets.add_buffer(value, flat);
-        self.descriptors.insert(value, Rc::new(Descriptor { buffer, ..descriptor }));
+        self.descriptors[value] = Some(Rc::new(Descriptor { buffer, ..descriptor }));
     }
 
     fn is_memref(&self, value: Value) -> bool {
@@ -134,7 +137,7 @@ impl Flattener<'_> {
     fn descriptor(&self, value: Value) -> Result<Rc<Descriptor>> {
         const UNKNOWN: &str =
             "this memref comes from no argument, allocation or global of the kernel";
-        self.descriptors.get(&value).cloned().ok_or_else(|| self.b.loc.error(UNKNOWN))
+        self.descriptors[value].clone().ok_or_else(|| self.b.loc.error(UNKNOWN))
     }
 
     fn rewrite(&mut self, id: Op) -> Result {
@@ -213,9 +216,9 @@ impl Flattener<'_> {
         ensure!(rank == actual, self.b.op(id), "gives rank {rank} to a memref of rank {actual}");
         // The view of all of an image is where its sizes are first stated.
         if self.is_image(source) && self.alias_sets.buffers(source).contains(&source) {
-            self.descriptors.insert(source, view.clone());
+            self.descriptors[source] = Some(view.clone());
         }
-        self.descriptors.insert(result, view);
+        self.descriptors[result] = Some(view);
         Ok(())
     }
 

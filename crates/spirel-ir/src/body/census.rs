@@ -2,7 +2,7 @@
 
 use super::{Body, Op, OpRef};
 use crate::def::MAX_KINDS;
-use crate::{OpDef, Type, View};
+use crate::{OpDef, Trait, Type, View};
 
 /// A set of kinds of op.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +24,8 @@ impl Kinds {
 pub(super) struct Census {
     kinds: Kinds,
     defs: Vec<&'static OpDef>,
+    /// Whether any has a body of its own.
+    pub has_isolated: bool,
 }
 
 impl Census {
@@ -38,6 +40,7 @@ impl Census {
     fn add(&mut self, def: &'static OpDef) {
         self.kinds.insert(def);
         self.defs.push(def);
+        self.has_isolated |= def.has(Trait::Isolated);
     }
 
     pub fn include(&mut self, other: &Self) {

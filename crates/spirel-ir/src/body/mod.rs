@@ -266,7 +266,8 @@ impl Body {
 
     /// About how many ops it has, nested bodies included: a measure of work.
     pub fn weight(&self) -> usize {
-        let nested = self.extras.iter().filter_map(|extra| extra.nested.as_deref());
+        let extras = if self.census.has_isolated { &self.extras[..] } else { &[] };
+        let nested = extras.iter().filter_map(|extra| extra.nested.as_deref());
         self.ops.len() + nested.map(Body::weight).sum::<usize>()
     }
 
@@ -374,7 +375,8 @@ impl Body {
 
     /// The bodies of the isolated ops in this one, with their ops, in the order of their creation.
     pub fn nested_bodies_mut(&mut self) -> impl Iterator<Item = (Op, &mut Body)> {
-        self.extras
+        let extras = if self.census.has_isolated { &mut self.extras[..] } else { &mut [] };
+        extras
             .iter_mut()
             .filter_map(|extra| Some((extra.owner.expand()?, extra.nested.as_deref_mut()?)))
     }

@@ -185,24 +185,27 @@ macro_rules! op_def {
         lists { $($(#[$list_doc:meta])* $list:ident: $item:ty,)* }
     ) => {
         /// All that is known of one kind of op.
+        ///
+        /// What is asked of every op comes first, and shares few cache lines.
+        #[repr(C, align(64))]
         pub struct OpDef {
-            pub name: &'static str,
             pub kind: OpKind,
-            dialect: &'static str,
-            pub doc: &'static str,
+            number: u16,
             pub operand_layout: Layout,
             pub result_layout: Layout,
-            pub(crate) compiled: Compiled,
-            number: u16,
-            traits: u64,
             /// Which of its properties is `sym_name`.
             pub(crate) name_prop: Option<u8>,
+            traits: u64,
             pub(crate) effects: EffectTable,
+            $($(#[$list_doc])* pub $list: &'static [$item],)*
+            $($(#[$doc])* pub $hook: Option<$hook_type>,)*
+            pub name: &'static str,
+            dialect: &'static str,
+            pub(crate) compiled: Compiled,
             pub accesses: [Option<AccessDef>; 2],
             pub structured: Option<&'static StructuredLike>,
             pub destination_group: Option<usize>,
-            $($(#[$doc])* pub $hook: Option<$hook_type>,)*
-            $($(#[$list_doc])* pub $list: &'static [$item],)*
+            pub doc: &'static str,
         }
 
         impl OpDef {
@@ -246,6 +249,11 @@ macro_rules! op_def {
 
 op_def! {
     optional {
+        /// Checks what the declaration cannot say, before the ops in its regions are checked.
+        verify: VerifyFn,
+        /// Finds an existing value or a constant for its only result.
+        fold: fn(OpRef) -> Option<Folded>,
+        encoding: Encoding,
         /// The custom form, in the notation of MLIR's `assemblyFormat`.
         syntax: &'static str,
         /// Reads a custom form that no syntax string can express.
@@ -283,27 +291,22 @@ op_def! {
         call: fn(OpRef<'_>) -> Call<'_>,
         /// It leaves its function.
         function_exit: FunctionExit,
-        /// Checks what the declaration cannot say, before the ops in its regions are checked.
-        verify: VerifyFn,
         /// Checks more, after the ops in its regions are checked.
         verify_regions: VerifyFn,
-        /// Finds an existing value or a constant for its only result.
-        fold: fn(OpRef) -> Option<Folded>,
         /// Rewrites it to a simpler form, and says whether it did. The builder stands before it.
         canonicalize: fn(&mut Builder, Op) -> bool,
-        encoding: Encoding,
         /// Its requirements, where they are not those that the grammar gives its encoding.
         availability: &'static Availability,
     }
     lists {
+        props: PropDef,
         operands: Slot<Constraint>,
         results: Slot<Constraint>,
-        props: PropDef,
         regions: Slot<Blocks>,
-        successors: Slot<()>,
-        types: TypeRule,
         /// The ops that it may be directly in; any, if empty.
         parents: &'static str,
+        successors: Slot<()>,
+        types: TypeRule,
         /// What `custom<...>` in the syntax string may name.
         directives: Directive,
     }

@@ -18,17 +18,29 @@ fn starts_word(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
-/// It has no branch, so that the compiler can ask it of many bytes at once.
-#[inline(always)]
+/// For each byte, whether it is a letter, a digit or one of `others`.
+const fn alphanumeric_or(mut others: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    while let [byte, rest @ ..] = others {
+        (table[*byte as usize], others) = (true, rest);
+    }
+    table
+}
+
+#[inline]
 fn continues_word(byte: u8) -> bool {
-    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-    is_letter | byte.is_ascii_digit() | (byte == b'_') | (byte == b'$') | (byte == b'.')
+    (const { &alphanumeric_or(b"_$.") })[usize::from(byte)]
 }
 
 /// The same for the name after a `%`, `^`, `#` or `!`.
-#[inline(always)]
+#[inline]
 fn continues_name(byte: u8) -> bool {
-    continues_word(byte) | (byte == b'-')
+    (const { &alphanumeric_or(b"_$.-") })[usize::from(byte)]
 }
 
 /// Whether `text` needs no quotes as a name.

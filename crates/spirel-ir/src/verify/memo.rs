@@ -4,13 +4,13 @@ use std::cell::Cell;
 
 use super::shape::check_shape;
 use super::types::check_types;
-use crate::def::MAX_KINDS;
+use crate::def::{Layout, MAX_KINDS};
 use crate::{OpRef, Result};
 
-const SLOT_BITS: u32 = 9;
+const SLOT_BITS: u32 = 10;
 
-/// All that [`check_shape`] and [`check_types`] read of an op with no regions or successors: its
-/// kind, its numbers of parts, their types, and its properties. Each takes a field of bits.
+/// All that [`check_shape`] and [`check_types`] read of an op with no segments: its kind, its numbers
+/// of parts, their types, and its properties. Each takes a field of bits.
 #[derive(Clone, Copy, PartialEq)]
 struct Signature(u128);
 
@@ -30,8 +30,10 @@ impl Signature {
     /// No op has it, since each has its lowest bit set.
     const NONE: Self = Self(0);
     const MOST_PARTS: usize = 6;
-    const PART_BITS: u32 = 18;
+    const PART_BITS: u32 = 17;
     const COUNT_BITS: u32 = 3;
+    /// For four counts, the kind, and the lowest bit.
+    const HEAD_BITS: u32 = 4 * Self::COUNT_BITS + MAX_KINDS.ilog2() + 1;
 
     /// None if the op has too many parts, or one has too high a number.
     #[inline(always)]
@@ -39,10 +41,15 @@ impl Signature {
         let operands = op.operands();
         let results = op.results();
         let props = op.props();
-        if !op.is_plain() || operands.len() + results.len() + props.len() > Self::MOST_PARTS {
+        let (regions, successors) =
+            if op.is_plain() { (0, 0) } else { (op.region_count(), op.successors().len()) };
+        let has_room = operands.len() + results.len() + props.len() <= Self::MOST_PARTS
+            && (regions | successors) >> Self::COUNT_BITS == 0;
+        if !has_room || op.def().operand_layout == Layout::Segmented {
             return None;
         }
-        let counts = operands.len() << Self::COUNT_BITS | results.len();
+        let counts = [regions, successors, operands.len(), results.len()];
+        let counts = counts.iter().fold(0, |all, count| all << Self::COUNT_BITS | count);
         let head = (counts * MAX_KINDS + op.def().index()) << 1 | 1;
         let mut parts = 0_u128;
         let mut all_bits = 0;
@@ -53,8 +60,7 @@ impl Signature {
         operands.iter().for_each(|&operand| push(op.ty(operand).index()));
         results.for_each(|result| push(op.ty(result).index()));
         props.iter().for_each(|prop| push(prop.map_or(0, |attr| attr.index() + 1)));
-        push(head);
-        (all_bits >> Self::PART_BITS == 0).then_some(Self(parts))
+        (all_bits >> Self::PART_BITS == 0).then_some(Self(parts << Self::HEAD_BITS | head as u128))
     }
 
     #[inline]

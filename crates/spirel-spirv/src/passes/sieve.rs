@@ -8,7 +8,7 @@ use spirel_ir::prelude::*;
 
 use crate as spirv;
 use crate::extended::InstructionId;
-use crate::reach::names_in;
+use crate::reach::add_names;
 
 /// What may be new about an op.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ const PIECES_PER_THREAD: usize = 4;
 pub(super) struct Sifted<'a> {
     /// In the order of the ops. An op comes after those in its regions.
     pub findings: Findings<'a>,
-    /// The symbols that each function names, taken while it is in the cache.
+    /// The symbols that each function names.
     pub names: Vec<(Op, Vec<Attr>)>,
 }
 
@@ -43,7 +43,8 @@ pub(super) fn sift(module: OpRef<'_>) -> Sifted<'_> {
         let mut names = Vec::new();
         for &op in piece {
             sieve.visit_all(op);
-            names.extend(op.has_regions().then(|| (op.id, names_in(op))));
+            let named = std::mem::take(&mut sieve.names);
+            names.extend(op.has_regions().then_some((op.id, named)));
         }
         Sifted { findings: sieve.findings, names }
     });
@@ -82,6 +83,7 @@ impl Look {
 
 struct Sieve<'a> {
     findings: Findings<'a>,
+    names: Vec<Attr>,
     /// By kind, once it has been seen.
     looks: [Option<Look>; MAX_KINDS],
     seen_props: FxHashSet<(OpKind, &'a [Option<Attr>])>,
@@ -96,6 +98,7 @@ impl<'a> Sieve<'a> {
     fn new() -> Self {
         Self {
             findings: Vec::new(),
+            names: Vec::new(),
             looks: [None; MAX_KINDS],
             seen_props: FxHashSet::default(),
             seen_types: Vec::new(),
@@ -122,6 +125,7 @@ impl<'a> Sieve<'a> {
 
     #[inline(always)]
     fn visit(&mut self, op: OpRef<'a>) {
+        add_names(op, &mut self.names);
         if self.needs_look(op) {
             self.findings.push((op, Finding::Op));
         }

@@ -33,7 +33,8 @@ impl Plan {
         let rules = def.rules();
         assert!(compiler.rest.is_empty(), "{}: cannot read `{}`", def.name, compiler.rest);
         let inferences = if def.syntax.is_some() { compiler.inferences(rules) } else { Vec::new() };
-        Plan { steps, inferences, placed_props: compiler.placed_props }
+        let is_direct = super::direct::suits(def, &steps);
+        Plan { steps, inferences, placed_props: compiler.placed_props, is_direct }
     }
 }
 

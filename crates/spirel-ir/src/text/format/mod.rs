@@ -6,6 +6,7 @@
 //! `custom<DynamicIndexList>` is always there; an op lists other directives in `directives`.
 
 mod compile;
+mod direct;
 mod draft;
 mod index_list;
 mod parse;
@@ -13,6 +14,7 @@ mod print;
 
 use std::sync::OnceLock;
 
+pub(super) use self::direct::Direct;
 pub use self::draft::Draft;
 use super::{Parser, Printer};
 use crate::def::constraint::Derivation;
@@ -38,6 +40,8 @@ pub struct Plan {
     inferences: Vec<Inference>,
     /// A bit for each property that has a place of its own, and so stays out of `attr-dict`.
     placed_props: u64,
+    /// Whether to try [`Direct`] first.
+    pub(super) is_direct: bool,
 }
 
 /// A [`TypeRule`](crate::def::TypeRule) with groups by number: operands first, then results.

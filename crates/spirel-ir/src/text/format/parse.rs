@@ -3,7 +3,7 @@
 use super::{Action, Arg, Draft, Plan, Step};
 use crate::def::{Arity, Layout};
 use crate::text::Parser;
-use crate::{Attr, OpState, Result, ensure};
+use crate::{Attr, OpDef, OpState, Result, ensure};
 
 impl Plan {
     pub(crate) fn parse(&self, p: &mut Parser, state: &mut OpState) -> Result {
@@ -35,7 +35,9 @@ fn read_steps<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, steps: &[Step])
                 draft.set_types(*results, &types.1)?;
             }
             Action::Optional { first_byte, present, absent, .. } => {
-                if first_byte.is_none_or(|byte| byte == p.peek()) && begins(p, draft, present) {
+                if first_byte.is_none_or(|byte| byte == p.peek())
+                    && begins(p, draft.state.def, present)
+                {
                     read_steps(p, draft, present)?;
                 } else if !absent.is_empty() {
                     read_steps(p, draft, absent)?;
@@ -44,7 +46,7 @@ fn read_steps<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, steps: &[Step])
             Action::AnyOrder(clauses) => {
                 let mut seen = 0_u64;
                 while let Some(at) =
-                    (0..clauses.len()).find(|&at| begins(p, draft, &clauses[at..=at]))
+                    (0..clauses.len()).find(|&at| begins(p, draft.state.def, &clauses[at..=at]))
                 {
                     ensure!(seen & 1 << at == 0, p.loc(), "this clause is given twice");
                     seen |= 1 << at;
@@ -58,7 +60,7 @@ fn read_steps<'s>(p: &mut Parser<'s>, draft: &mut Draft<'s, '_>, steps: &[Step])
 
 /// Whether the text goes on with the first of `steps`.
 #[inline]
-fn begins(p: &Parser, draft: &Draft, steps: &[Step]) -> bool {
+pub(super) fn begins(p: &Parser, def: &OpDef, steps: &[Step]) -> bool {
     let first = steps.iter().find(|step| !matches!(step.action, Action::Space | Action::Newline));
     match first.map(|step| &step.action) {
         Some(Action::Literal(text)) => p.at(text),
@@ -66,11 +68,11 @@ fn begins(p: &Parser, draft: &Draft, steps: &[Step]) -> bool {
         Some(Action::Operand(_) | Action::Part(Arg::Operand(_) | Arg::AllOperands)) => {
             p.at_operand()
         }
-        Some(Action::Part(Arg::Prop(at))) => p.at_prop(&draft.state.def.props[*at].kind),
+        Some(Action::Part(Arg::Prop(at))) => p.at_prop(&def.props[*at].kind),
         Some(Action::Part(Arg::Region(_))) => p.at("{"),
         Some(Action::Part(Arg::Successor(_))) => p.at("^"),
         Some(Action::Type(_) | Action::Part(_)) => p.at_type(),
-        Some(Action::Optional { present, .. }) => begins(p, draft, present),
+        Some(Action::Optional { present, .. }) => begins(p, def, present),
         _ => false,
     }
 }

@@ -98,7 +98,7 @@ impl<'s> Bindings<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: &'s str) -> &mut Option<Binding> {
         let Some(number) = self.number(name) else { return self.named.entry(name).or_default() };
         if number >= self.numbered.len() {
@@ -109,12 +109,21 @@ impl<'s> Bindings<'s> {
 
     #[inline]
     pub fn get(&self, name: &str) -> Option<Binding> {
-        let slot = match self.number(name) {
-            Some(number) => self.numbered.get(number),
-            None => self.named.get(name),
-        };
-        (*slot?)
-            .filter(|found| found.scope >= self.body_scope && self.is_open[found.scope as usize])
+        match self.number(name) {
+            Some(number) => self.get_numbered(number),
+            None => self.in_scope(*self.named.get(name)?),
+        }
+    }
+
+    /// None too for a number that is so high that it counts as a name.
+    #[inline]
+    pub fn get_numbered(&self, number: usize) -> Option<Binding> {
+        self.in_scope(*self.numbered.get(number)?)
+    }
+
+    #[inline]
+    fn in_scope(&self, slot: Option<Binding>) -> Option<Binding> {
+        slot.filter(|found| found.scope >= self.body_scope && self.is_open[found.scope as usize])
     }
 
     /// Gives `name` to `count` values, or else returns the value that has it already.

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::builtin::Unregistered;
+use crate::text::format::Direct;
 use crate::verify::check_shape;
 use crate::{Block, Loc, Op, OpDef, OpState, Position, Result, ensure};
 
@@ -79,6 +80,39 @@ impl<'s> Parser<'s> {
                 .op_of_default_dialect(name)
                 .ok_or_else(|| self.cx.registry().unknown_op(name, loc))?,
         };
+        if let Some(op) = self.direct_op(def, loc) {
+            self.body.attach(op, Position::end(block));
+            return Ok(op);
+        }
+        self.drafted_op(def, name, loc, block)
+    }
+
+    /// If it gives none, it has read nothing.
+    #[inline]
+    fn direct_op(&mut self, def: &'static OpDef, loc: Loc) -> Option<Op> {
+        let plan = def.syntax.filter(|_| def.parse.is_none()).map(|_| def.plan())?;
+        if !plan.is_direct {
+            return None;
+        }
+        let start = (self.at, self.token_end);
+        let op = Direct::new(def).read(self, plan, |p, parts| {
+            let loc = p.trailing_location(loc).ok()?;
+            Some(p.body.create_plain(def, loc, parts))
+        });
+        if op.is_none() {
+            (self.at, self.token_end) = start;
+        }
+        op
+    }
+
+    #[inline(never)]
+    fn drafted_op(
+        &mut self,
+        def: &'static OpDef,
+        name: &str,
+        loc: Loc,
+        block: Block,
+    ) -> Result<Op> {
         let mut state = OpState::new(def, loc);
         match def.parse {
             Some(parse) => parse(self, &mut state)?,

@@ -119,7 +119,40 @@ impl<'s> Parser<'s> {
         Some(Value::from_u32(found.first.as_u32() + operand.index))
     }
 
-    /// The type of that value.
+    /// Reads an operand, if it names a value that is defined or has a placeholder already.
+    #[inline]
+    pub(in crate::text) fn known_operand(&mut self) -> Option<Value> {
+        // Most are a number, which is worked out as it is read.
+        if let [b'%', b'1'..=b'9', ..] = self.rest() {
+            let mut number = 0;
+            let mut length = 1;
+            while let digit @ b'0'..=b'9' = self.peek_at(length)
+                && length < 10
+            {
+                number = number * 10 + usize::from(digit - b'0');
+                length += 1;
+            }
+            if !matches!(self.peek_at(length), b'0'..=b'9' | b'#')
+                && let Some(found) = self.bindings.get_numbered(number)
+            {
+                self.advance(length);
+                return (self.peek() != b'#').then_some(found.first);
+            }
+        }
+        self.other_known_operand()
+    }
+
+    fn other_known_operand(&mut self) -> Option<Value> {
+        let operand = self.at_operand().then(|| self.operand())?.ok()?;
+        self.known_value(operand).or_else(|| self.known_placeholder(operand))
+    }
+
+    fn known_placeholder(&self, operand: OperandName<'s>) -> Option<Value> {
+        let mut uses = self.scopes.pending.get(operand.name)?.iter();
+        uses.find(|(index, ..)| *index == operand.index).map(|&(_, value, _)| value)
+    }
+
+    /// The type of the value that `operand` names, if that is defined already.
     pub fn known_type(&self, operand: OperandName<'s>) -> Option<Type> {
         self.known_value(operand).map(|value| self.body.ty(value))
     }
@@ -198,11 +231,11 @@ impl<'s> Parser<'s> {
 
     #[cold]
     fn placeholder(&mut self, operand: OperandName<'s>, ty: Type) -> Value {
-        let uses = self.scopes.pending.entry(operand.name).or_default();
-        if let Some(&(_, value, _)) = uses.iter().find(|(index, ..)| *index == operand.index) {
+        if let Some(value) = self.known_placeholder(operand) {
             return value;
         }
         let value = self.body.placeholder(ty);
+        let uses = self.scopes.pending.entry(operand.name).or_default();
         uses.push((operand.index, value, operand.loc));
         value
     }

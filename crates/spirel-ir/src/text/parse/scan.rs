@@ -71,23 +71,10 @@ impl<'s> Parser<'s> {
     }
 
     /// How far bytes that `belong` reach, from `start` bytes ahead.
-    #[inline(always)]
+    #[inline]
     pub(super) fn span(&self, start: usize, belong: impl Fn(u8) -> bool) -> usize {
-        const STRIDE: usize = 16;
         let text = self.text.as_bytes();
         let mut end = self.at + start;
-        // A loop over single bytes would end with a mispredicted branch for nearly every token.
-        while let Some(bytes) = text.get(end..).and_then(<[u8]>::first_chunk::<STRIDE>) {
-            let mut stops = [0; STRIDE];
-            for index in 0..STRIDE {
-                stops[index] = if belong(bytes[index]) { 0 } else { u8::MAX };
-            }
-            let length = u128::from_le_bytes(stops).trailing_zeros() as usize / 8;
-            end += length;
-            if length < STRIDE {
-                return end - self.at;
-            }
-        }
         while end < text.len() && belong(text[end]) {
             end += 1;
         }
@@ -124,11 +111,16 @@ impl<'s> Parser<'s> {
     /// A punctuation mark that begins no longer token.
     #[inline]
     pub(in crate::text) fn expect_mark(&mut self, mark: u8) -> Result {
-        if self.peek() != mark {
-            return Err(self.expected_token(char::from(mark)));
+        if self.eat_mark(mark) { Ok(()) } else { Err(self.expected_token(char::from(mark))) }
+    }
+
+    #[inline(always)]
+    pub(in crate::text) fn eat_mark(&mut self, mark: u8) -> bool {
+        let found = self.peek() == mark;
+        if found {
+            self.advance(1);
         }
-        self.advance(1);
-        Ok(())
+        found
     }
 
     #[cold]
