@@ -1,10 +1,11 @@
-//! Benchmarks, run as `cargo benchmark`. Each prints a Markdown table.
+//! Benchmarks, run as `cargo benchmark`. Each prints a Markdown table, but for `startup`.
 
 mod chart;
 mod commands;
 mod launches;
 mod phases;
 mod shapes;
+mod startup;
 mod timing;
 mod workload;
 
@@ -37,6 +38,12 @@ enum Benchmark {
     Phases,
     /// Times inputs of the shapes that make compilers quadratic, at two sizes
     Shapes,
+    /// Lists the functions that short commands run, in the command's linker script
+    Startup {
+        /// The binary to trace
+        #[arg(default_value = "target/release/spirel")]
+        spirel: PathBuf,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -48,5 +55,6 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Launches { spirel, count } => launches::run(&spirel, count),
         Benchmark::Phases => phases::run(),
         Benchmark::Shapes => shapes::run(),
+        Benchmark::Startup { spirel } => startup::run(&spirel),
     }
 }

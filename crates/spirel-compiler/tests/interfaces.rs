@@ -193,3 +193,18 @@ fn an_op_across_a_group_of_threads_is_convergent() {
     };
     implies(is_collective, |def| def.has(Trait::Convergent), &[]);
 }
+
+#[test]
+fn functions_and_modules_own_their_bodies() {
+    implies(
+        |def| def.has(Trait::FunctionLike) || def.has(Trait::HoldsSymbols),
+        |def| def.has(Trait::Isolated),
+        &[],
+    );
+}
+
+#[test]
+fn each_op_has_a_number_of_its_own() {
+    let numbers: std::collections::HashSet<_> = all_ops().map(OpDef::index).collect();
+    assert_eq!(numbers.len(), all_ops().count());
+}

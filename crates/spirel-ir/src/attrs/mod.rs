@@ -6,6 +6,7 @@ mod query;
 mod resource;
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering;
 
 use num_bigint::BigInt;
 use smallvec::SmallVec;
@@ -14,6 +15,7 @@ pub use self::blob::Blob;
 pub use self::dense::{Dense, element_bytes};
 pub(crate) use self::resource::Resources;
 use crate::affine::{AffineMap, IntegerSet};
+use crate::context::SMALL_INTS;
 use crate::def::{EnumDef, Enumeration, RecordDef};
 use crate::intern::{Summary, handle};
 use crate::types::Strides;
@@ -249,6 +251,9 @@ impl Context {
     /// An integer or `index` constant; `value` wraps to the width of `ty`.
     pub fn int(&self, ty: Type, value: i64) -> Attr {
         match ty {
+            Type::INDEX | Type::I32 if (0..SMALL_INTS as i64).contains(&value) => {
+                return self.small_int(ty, value);
+            }
             Type::INDEX | Type::I64 => return self.canonical_int(ty, value),
             Type::I32 => return self.canonical_int(ty, (value as i32).into()),
             _ => {}
@@ -256,6 +261,20 @@ impl Context {
         match ty.bit_width(self).unwrap_or(64) {
             65.. => self.intern_attr(AttrData::WideInt(ty, value.into())),
             width => self.canonical_int(ty, extend_bits(value, width, !ty.is_unsigned_int(self))),
+        }
+    }
+
+    /// Most integers are small indices, and these are found with no look at the interned one.
+    #[inline]
+    fn small_int(&self, ty: Type, value: i64) -> Attr {
+        let slot = &self.0.small_ints[value as usize][usize::from(ty == Type::I32)];
+        match slot.load(Ordering::Acquire) {
+            0 => {
+                let attr = self.canonical_int(ty, value);
+                slot.store(attr.index() as u32, Ordering::Release);
+                attr
+            }
+            index => Attr::at(index),
         }
     }
 

@@ -2,11 +2,13 @@
 
 mod builder;
 mod bytecode;
+mod dominance;
 mod modules;
 mod programs;
 mod rewriter;
 mod steps;
 mod surface;
+mod syntax;
 mod threads;
 mod written;
 

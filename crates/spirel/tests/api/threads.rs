@@ -2,9 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use spirel::{Compiler, Module, ReadOptions};
+use spirel::{Compiler, Module, PrintOptions, ReadOptions};
 
 const KERNELS: usize = 400;
+const STEPS: usize = 900;
 
 /// Kernel number `faulty` uses a value that it lacks.
 fn source(faulty: Option<usize>) -> String {
@@ -61,6 +62,85 @@ fn an_error_does_not_depend_on_threads() {
         let [alone, shared] =
             [1, 4].map(|threads| read(&source(Some(faulty)), threads).unwrap_err().to_string());
         assert!(alone.contains("`%missing` is not defined"), "{alone}");
+        assert_eq!(alone, shared);
+    }
+}
+
+/// One kernel, in which each step uses the one before it. `extra` stands before the last step.
+fn long_kernel(extra: &str) -> String {
+    let step = |number: usize| {
+        let extra = if number == STEPS { extra } else { "" };
+        format!(
+            "{extra}    %c{number} = arith.constant {number} : i32
+    %pair{number}:2 = scf.for %k = %zero to %i step %one iter_args(%a = %{last}, %b = %c1) -> (i32, i32) {{
+      %sum = arith.addi %a, %c{number} : i32
+      scf.yield %sum, %a : i32, i32
+    }}
+    %{number} = arith.muli %pair{number}#0, %pair{earlier}#1 : i32 loc(#place)
+",
+            last = number - 1,
+            earlier = number.div_ceil(2),
+        )
+    };
+    format!(
+        "gpu.module @kernels {{
+  gpu.func @long(%data: memref<?xi32>) kernel {{
+    %i = gpu.global_id x
+    %zero = arith.constant 0 : index
+    %one = arith.constant 1 : index
+    %0 = memref.load %data[%i] : memref<?xi32>
+{}    memref.store %{STEPS}, %data[%i] : memref<?xi32>
+    gpu.return
+  }}
+}}
+#place = loc(\"model.py\":1:2)
+",
+        (1..=STEPS).map(step).collect::<String>()
+    )
+}
+
+#[test]
+fn one_large_function_does_not_depend_on_threads() -> spirel::Result<()> {
+    let early_use = "    scf.execute_region {
+      cf.br ^first
+    ^second:
+      memref.store %late, %data[%i] : memref<?xi32>
+      scf.yield
+    ^first:
+      %late = arith.addi %1, %2 : i32
+      cf.br ^second
+    }\n";
+    let second_block = "    cf.br ^rest\n  ^rest:\n";
+    let compiler = Compiler::new().workgroup_size([64, 1, 1]);
+    let printing = PrintOptions::default().locations(true);
+    let texts = ["", early_use, second_block].map(long_kernel);
+    for text in texts.iter().chain([&texts[0].replace('\n', "\r\n")]) {
+        let alone = read(text, 1)?;
+        let printed = alone.print(&printing);
+        let binary = compiler.compile(alone)?;
+        for threads in [2, 3] {
+            let shared = read(text, threads)?;
+            assert!(shared.print(&printing) == printed, "the text differs on {threads} threads");
+            assert!(compiler.compile(shared)? == binary, "the binary differs on {threads} threads");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_error_in_one_large_function_does_not_depend_on_threads() {
+    for (line, wanted) in [
+        ("%1 = arith.constant 1 : i32", "`%1` is defined twice"),
+        ("%c1 = arith.constant 1 : i32", "`%c1` is defined twice"),
+        ("scf.for %one = %zero to %i step %i {}", "`%one` is defined twice"),
+        ("%x = arith.addf %1, %1 : f32", "`%1` is used as f32"),
+        ("%x = arith.addi %pair1#2, %1 : i32", "it has no #2"),
+        ("%x = arith.addi %missing, %1 : i32", "`%missing` is not defined"),
+        ("%x = arith.addi %900, %1 : i32", "may not be defined yet"),
+    ] {
+        let text = long_kernel(&format!("    {line}\n"));
+        let [alone, shared] = [1, 3].map(|threads| read(&text, threads).unwrap_err().to_string());
+        assert!(alone.contains(wanted), "{alone}");
         assert_eq!(alone, shared);
     }
 }

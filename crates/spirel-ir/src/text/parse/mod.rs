@@ -25,7 +25,11 @@ pub use self::function::Signature;
 use self::regions::Scopes;
 pub use self::regions::{Argument, OperandName, OperandNames};
 use crate::builtin::ModuleOp;
-use crate::{Attr, Body, Context, Loc, MAX_NESTING, Module, OpState, Result, Source, Type, ensure};
+use crate::{
+    Attr, Body, Context, Loc, MAX_NESTING, Module, OpDef, OpState, Result, Source, Type, ensure,
+};
+
+const KNOWN_OPS: usize = 128;
 
 #[derive(Clone, Debug, Default)]
 pub struct ParseOptions {
@@ -60,6 +64,8 @@ pub struct Parser<'s> {
     attr_aliases: FxHashMap<&'s str, Attr>,
     /// Types by their text, which saves reading and interning the same one again.
     known_types: FxHashMap<&'s str, Type>,
+    /// Recent ops by their names, which is nearer at hand than the registry.
+    known_ops: [Option<(&'static str, &'static OpDef)>; KNOWN_OPS],
     type_depth: usize,
     distinct: FxHashMap<i64, Attr>,
     /// Locations that wait for an alias, with its name and where that is used.
@@ -154,6 +160,7 @@ impl<'s> Parser<'s> {
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
             known_types: FxHashMap::default(),
+            known_ops: [None; KNOWN_OPS],
             type_depth: 0,
             distinct: FxHashMap::default(),
             awaited_locations: Vec::new(),

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::Parser;
+use super::{KNOWN_OPS, Parser};
 use crate::builtin::Unregistered;
 use crate::text::format::Direct;
+use crate::text::is_same;
 use crate::verify::check_shape;
-use crate::{Block, Loc, Op, OpDef, OpState, Position, Result, ensure};
+use crate::{Block, Loc, Op, OpDef, OpKind, OpState, Position, Result, ensure};
 
 /// `%name` or `%name:count`, and its place.
 type ResultName<'s> = (&'s str, u32, Loc);
@@ -74,7 +75,7 @@ impl<'s> Parser<'s> {
     fn custom_op(&mut self, block: Block) -> Result<Op> {
         let loc = self.loc();
         let name = self.word("an op")?;
-        let def = match self.cx.registry().op(name) {
+        let def = match self.op_named(name) {
             Some(def) => def,
             None => self
                 .op_of_default_dialect(name)
@@ -85,6 +86,16 @@ impl<'s> Parser<'s> {
             return Ok(op);
         }
         self.drafted_op(def, name, loc, block)
+    }
+
+    #[inline]
+    fn op_named(&mut self, name: &str) -> Option<&'static OpDef> {
+        let slot = &mut self.known_ops[OpKind::of(name).slot(KNOWN_OPS)];
+        if !slot.is_some_and(|(known, _)| is_same(known, name)) {
+            let def = self.cx.registry().op(name)?;
+            *slot = Some((def.name, def));
+        }
+        slot.map(|(_, def)| def)
     }
 
     /// If it gives none, it has read nothing.
