@@ -175,7 +175,7 @@ pub static FLATTEN_MEMREFS: Pass = on_kernel(
     "Folds all views into the accesses through them, which then index flat buffers.",
     |run| {
         require_interface(run)?;
-        retype_kernel(run, views::flatten)
+        retype_kernel(run, |cx, body| body.sharing_constants(|body| views::flatten(cx, body)))
     },
 );
 
@@ -220,7 +220,7 @@ pub static EXPAND_MATH: Pass = on_kernel(
     |run| {
         let is_vulkan = !TargetEnv::of(run).allows(Capability::Kernel);
         edit_kernel(run, |cx, body| {
-            numbers::expand_math(cx, body, is_vulkan);
+            body.sharing_constants(|body| numbers::expand_math(cx, body, is_vulkan));
             Ok(())
         })
     },

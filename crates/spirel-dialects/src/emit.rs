@@ -60,7 +60,7 @@ impl Emit for Builder<'_> {
     }
 
     fn index(&mut self, value: i64) -> Value {
-        arith::Constant::build(self, Type::INDEX, self.cx.int(Type::INDEX, value))
+        arith::constant(self, self.cx.int(Type::INDEX, value))
     }
 
     #[inline]

@@ -162,7 +162,8 @@ fn scan_utf8(text: &Input) -> Option<Vec<Range<usize>>> {
                 return None;
             }
         }
-        if at - released >= WINDOW_BYTES {
+        // The parser will want all of a small file again.
+        if at - released >= WINDOW_BYTES && text.len() as u64 >= Input::LEAST_MAPPED_BYTES {
             text.release(released..at);
             released = at;
         }

@@ -51,8 +51,10 @@ impl<'a> Inst<'a> {
 
     /// Whether its only input is the literal string `text`.
     pub fn is_text(&self, text: &str) -> bool {
-        let bytes = self.inputs.iter().flat_map(|word| word.to_le_bytes());
-        bytes.take_while(|&byte| byte != 0).eq(text.bytes())
+        let (whole, rest) = text.as_bytes().as_chunks::<4>();
+        let mut words = self.inputs.iter().map(|word| word.to_le_bytes());
+        whole.iter().all(|&part| words.next() == Some(part))
+            && words.next().unwrap_or_default().split(|&byte| byte == 0).next() == Some(rest)
     }
 
     /// The literal string that `words` begin with, and the words after it.

@@ -192,6 +192,10 @@ impl<'a> Reader<'a> {
         range: Range<Index>,
     ) -> Result<Blocks> {
         let mut blocks = Blocks::default();
+        let insts = &self.binary.insts[range.clone()];
+        let count = |opcode| insts.iter().filter(|inst| inst.opcode == opcode).count();
+        blocks.by_label.reserve(count(Opcode::Label));
+        blocks.incoming.reserve(2 * count(Opcode::Phi).min(blocks.by_label.capacity()));
         let mut label = 0;
         for index in range.clone() {
             let inst = self.inst(index);

@@ -37,14 +37,14 @@ impl<'a> Reader<'a> {
             // MLIR writes these in functions.
             Opcode::SpecConstantOp => Some(self.spec_operation(b, index)?),
             _ => {
-                let mut state = match self.native(b, index, ty)? {
-                    Some(state) if state.def.has(Terminator) == ends_block => state,
-                    _ => self.any_op(b, index, if ends_block { Exit::DEF } else { AnyOp::DEF })?,
+                let op = match self.add_native(b, index, ty, ends_block)? {
+                    Some(op) => op,
+                    None => {
+                        let def = if ends_block { Exit::DEF } else { AnyOp::DEF };
+                        let mut state = self.any_op(b, index, def)?;
+                        insert_typed(b, &mut state, ty)
+                    }
                 };
-                if ty != Type::NONE {
-                    state.results.push(ty);
-                }
-                let op = b.insert(&mut state);
                 b.op(op).results().next()
             }
         };
@@ -88,15 +88,21 @@ impl<'a> Reader<'a> {
         Ok(self.defs.get(&encoding).map(|&def| (def, words)))
     }
 
-    /// MLIR's op but for its result, if that can hold the instruction.
-    fn native(&mut self, b: &mut Builder, index: Index, ty: Type) -> Result<Option<OpState>> {
+    /// Adds MLIR's op, if that can hold the instruction.
+    fn add_native(
+        &mut self,
+        b: &mut Builder,
+        index: Index,
+        ty: Type,
+        ends_block: bool,
+    ) -> Result<Option<Op>> {
         let inst = self.inst(index);
         let Some((def, words)) = self.native_def(inst)?.filter(|_| !self.is_rejected(inst)) else {
             return Ok(None);
         };
         let mut state = OpState::new(def, b.loc);
         state.attrs = self.decorations(index)?;
-        if !self.fill(b, &mut state, inst, words)? {
+        if !self.fill(b, &mut state, inst, words)? || def.has(Terminator) != ends_block {
             return Ok(None);
         }
         match (def.kind, &state.operands[..]) {
@@ -106,7 +112,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        Ok(Some(state))
+        Ok(Some(insert_typed(b, &mut state, ty)))
     }
 
     /// Sets the operands and properties of a regular op, and says whether it held all `words`.
@@ -268,4 +274,13 @@ fn view_pointer_as(b: &mut Builder, pointer: &mut Value, pointee: Type) {
         *pointer = Alias::build(b, cx.pointer_type(pointee, class), *pointer);
         b.loc = outer;
     }
+}
+
+/// Adds an op that has a result of the type `ty`, unless that is `none`.
+#[inline]
+fn insert_typed(b: &mut Builder, state: &mut OpState, ty: Type) -> Op {
+    if ty != Type::NONE {
+        state.results.push(ty);
+    }
+    b.insert(state)
 }

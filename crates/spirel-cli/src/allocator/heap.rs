@@ -13,13 +13,14 @@ const LEAST_MAPPED: usize = 16 << 20;
 const STEP: usize = 32 << 20;
 /// About what other threads allocate while one clears a page.
 const LEAD: usize = 256 << 10;
+const SMALL_BATCH: usize = 128 << 10;
 
 /// Where the huge pages begin. A small input is done with before it reaches them.
 static HUGE_START: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// Where those end that have been asked for.
 static HUGE_END: AtomicUsize = AtomicUsize::new(usize::MAX);
-/// Where those end that have been touched, or are in a block.
-static READY_END: AtomicUsize = AtomicUsize::new(usize::MAX);
+/// Where the pages end that have been cleared ahead of their use.
+static READY_END: AtomicUsize = AtomicUsize::new(0);
 
 pub fn start() {
     let settings = [
@@ -35,7 +36,6 @@ pub fn start() {
     let start = (end_of_heap() + HUGE_PAGE / 4).next_multiple_of(HUGE_PAGE);
     HUGE_START.store(start, Relaxed);
     HUGE_END.store(start, Relaxed);
-    READY_END.store(start, Relaxed);
 }
 
 /// Takes note of a block that `malloc` has just given.
@@ -51,21 +51,21 @@ pub fn note(block: *mut u8, bytes: usize) {
         advise(advised, end - advised, libc::MADV_HUGEPAGE);
         HUGE_END.store(end, Relaxed);
     }
-    // The next page is cleared ahead of time. `malloc` would touch it while it holds its lock,
-    // and all threads would wait.
-    let wanted = (block.addr() + bytes + LEAD).next_multiple_of(HUGE_PAGE);
-    if wanted <= end
-        && wanted > READY_END.load(Relaxed)
-        && READY_END.fetch_max(wanted, Relaxed) < wanted
-    {
-        advise(wanted - HUGE_PAGE, PAGE, libc::MADV_POPULATE_WRITE);
-    }
+    prepare(block.addr() + bytes, end);
 }
 
-/// Has all small pages of a block mapped in one call, which is quicker than a fault for each.
-pub fn fill(block: *mut u8, bytes: usize) {
-    if block.addr() < HUGE_START.load(Relaxed) {
-        advise(block.addr(), bytes, libc::MADV_POPULATE_WRITE);
+/// Has the system clear the pages that follow `used`, up to at most `end`.
+fn prepare(used: usize, end: usize) {
+    let (wanted, step) = if used + LEAD <= HUGE_START.load(Relaxed) {
+        // One call for many small pages is quicker than a fault for each.
+        (used.next_multiple_of(SMALL_BATCH), SMALL_BATCH)
+    } else {
+        // `malloc` would touch a huge page while it holds its lock, and all threads would wait.
+        ((used + LEAD).next_multiple_of(HUGE_PAGE), HUGE_PAGE)
+    };
+    let is_first = || READY_END.fetch_max(wanted, Relaxed) < wanted;
+    if wanted <= end && wanted > READY_END.load(Relaxed) && is_first() {
+        advise(wanted - step, step, libc::MADV_POPULATE_WRITE);
     }
 }
 

@@ -101,7 +101,6 @@ fn new_slab() -> Option<Stretch> {
         return None;
     }
     heap::note(start, SLAB);
-    heap::fill(start, SLAB);
     Some(Stretch { start, bytes: SLAB })
 }
 

@@ -3,5 +3,3 @@
 pub fn start() {}
 
 pub fn note(_block: *mut u8, _bytes: usize) {}
-
-pub fn fill(_block: *mut u8, _bytes: usize) {}

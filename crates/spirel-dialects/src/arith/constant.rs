@@ -20,7 +20,9 @@ ops! {
 
 /// Builds the constant `value`, which must have a type.
 pub fn constant(b: &mut Builder, value: Attr) -> Value {
-    Constant::build(b, value.ty(b.cx).expect("a constant has a type"), value)
+    b.shared_constant(value, |b| {
+        Constant::build(b, value.ty(b.cx).expect("a constant has a type"), value)
+    })
 }
 
 /// Builds an integer constant, or a splat of it if `ty` is a vector or tensor.

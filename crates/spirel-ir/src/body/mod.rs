@@ -3,6 +3,7 @@
 mod append;
 mod census;
 mod clone;
+mod constants;
 mod create;
 mod edit;
 mod extend;
@@ -69,6 +70,7 @@ pub struct Body {
     extras: Vec<Extra>,
     roots: SmallVec<[Region; 1]>,
     census: Census,
+    constants: Option<constants::ConstantPool>,
     journal: Option<Vec<Op>>,
 }
 
@@ -209,6 +211,7 @@ impl Body {
             extras: vec![Extra::default()],
             roots: SmallVec::new(),
             census: Census::default(),
+            constants: None,
             journal: None,
         }
     }

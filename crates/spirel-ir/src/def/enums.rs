@@ -65,14 +65,21 @@ impl EnumDef {
     }
 
     pub fn name_of(&self, value: u32) -> Option<&'static str> {
-        let (own, enumerants) = self.lists();
-        let find_own = own.iter().find(|case| case.1 == value).map(|case| case.0);
-        find_own.or_else(|| Some(enumerants.iter().find(|e| e.value == value)?.name()))
+        let find_own = self.lists().0.iter().find(|case| case.1 == value).map(|case| case.0);
+        find_own.or_else(|| match self.cases {
+            Cases::Own(_) => None,
+            Cases::Grammar(kind, _) => Some(kind.enumerant(value)?.name()),
+        })
     }
 
     pub fn is_valid(&self, bits: u32) -> bool {
         match self.separator {
-            Some(_) => bits & !self.cases().fold(0, |all, case| all | case.1) == 0,
+            Some(_) => {
+                let (own, enumerants) = self.lists();
+                let values =
+                    own.iter().map(|case| case.1).chain(enumerants.iter().map(|e| e.value));
+                bits & !values.fold(0, |all, value| all | value) == 0
+            }
             None => self.name_of(bits).is_some(),
         }
     }
