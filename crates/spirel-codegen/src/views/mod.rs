@@ -50,7 +50,7 @@ pub(crate) fn flatten(cx: &Context, body: &mut Body) -> Result {
     let mut carried_allocations = Vec::new();
     let mut alias_sets = AliasSets::default();
     body.walk(&mut |op| {
-        if !op.operands().iter().copied().chain(op.results()).any(is_memref) {
+        if !op.operands().iter().copied().any(is_memref) && !op.results().any(is_memref) {
             return;
         }
         if defines_buffer(op) {

@@ -8,7 +8,7 @@ use std::mem::swap;
 
 use cranelift_entity::PrimaryMap;
 
-use super::{Body, OpData, UseLink, Value, ValueData};
+use super::{BlockData, Body, Extra, OpData, UseLink, Value, ValueData};
 use crate::Attr;
 
 /// Larger vectors grow with no copy, and leave what they do not use untouched.
@@ -21,6 +21,8 @@ struct Room {
     operands: Vec<Value>,
     links: Vec<UseLink>,
     props: Vec<Option<Attr>>,
+    extras: Vec<Extra>,
+    blocks: Vec<BlockData>,
 }
 
 thread_local! {
@@ -41,6 +43,8 @@ impl Body {
         room.operands.append(&mut own.operands);
         room.links.append(&mut own.links);
         room.props.append(&mut own.props);
+        room.extras.append(&mut own.extras);
+        room.blocks.append(&mut own.blocks);
         self.exchange(&mut room);
     }
 
@@ -70,6 +74,8 @@ impl Body {
             operands: move_out(&mut room.operands),
             links: move_out(&mut room.links),
             props: move_out(&mut room.props),
+            extras: move_out(&mut room.extras),
+            blocks: move_out(&mut room.blocks),
         });
         SPARE.set(room);
     }
@@ -80,6 +86,8 @@ impl Body {
         swap(&mut self.operands, &mut room.operands);
         swap(&mut self.links, &mut room.links);
         swap(&mut self.props, &mut room.props);
+        swap(&mut self.extras, &mut room.extras);
+        exchange_map(&mut self.blocks, &mut room.blocks);
     }
 }
 

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use super::shape::check_shape;
 use super::types::check_types;
 use crate::def::{Layout, MAX_KINDS};
-use crate::{OpRef, Result};
+use crate::{OpRef, Result, Trait};
 
-const SLOT_BITS: u32 = 10;
+const SLOT_BITS: u32 = 9;
 
 /// All that [`check_shape`] and [`check_types`] read of an op with no segments: its kind, its numbers
 /// of parts, their types, and its properties. Each takes a field of bits.
@@ -35,7 +35,7 @@ impl Signature {
     /// For four counts, the kind, and the lowest bit.
     const HEAD_BITS: u32 = 4 * Self::COUNT_BITS + MAX_KINDS.ilog2() + 1;
 
-    /// None if the op has too many parts, or one has too high a number.
+    /// None if the op has too many parts, or if one of them has too high a number.
     #[inline(always)]
     fn of(op: OpRef) -> Option<Self> {
         let operands = op.operands();
@@ -45,7 +45,9 @@ impl Signature {
             if op.is_plain() { (0, 0) } else { (op.region_count(), op.successors().len()) };
         let has_room = operands.len() + results.len() + props.len() <= Self::MOST_PARTS
             && (regions | successors) >> Self::COUNT_BITS == 0;
-        if !has_room || op.def().operand_layout == Layout::Segmented {
+        // Constants seldom repeat, and would only crowd out the others.
+        if !has_room || op.has(Trait::ConstantLike) || op.def().operand_layout == Layout::Segmented
+        {
             return None;
         }
         let counts = [regions, successors, operands.len(), results.len()];

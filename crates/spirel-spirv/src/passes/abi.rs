@@ -112,7 +112,7 @@ impl Wish {
             all.with_entry(cx, &spirv::decoration_attr_name(decoration), Some(Attr::UNIT))
         };
         Self {
-            name: cx.string(&format!("{owner}_{role}_{at}")),
+            name: cx.string(&[owner, "_", role, "_", &at.to_string()].concat()),
             pointer,
             place: abi.map(|abi| [abi.descriptor_set(), abi.binding()]),
             decorations: spirv::argument_decorations(cx, attrs).fold(Attr::EMPTY_DICT, decorate),

@@ -19,6 +19,7 @@ pub(super) const OP_BYTES: usize = 50;
 impl<'s> Parser<'s> {
     /// If a function starts here, reads as much of the region as it can into `block`.
     /// Says whether the region has had its try.
+    #[inline(never)]
     pub(super) fn read_ahead(&mut self, block: Block) -> bool {
         if !self.may_read_ahead || self.rest().len() < LEAST_BYTES {
             return true;

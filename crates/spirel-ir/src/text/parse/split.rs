@@ -15,6 +15,8 @@ const MOST_RESERVED_OPS: usize = 1 << 20;
 
 impl<'s> Parser<'s> {
     /// At the first op of a function, reads as much as it can into `block`, if that is much.
+    // Its large frame must not be part of each level of regions.
+    #[inline(never)]
     pub(super) fn read_split(&mut self, block: Block) -> Result {
         let Some(end) = self.end_of_large_function() else { return Ok(()) };
         let ops = (end - self.at) / OP_BYTES;
