@@ -1,7 +1,10 @@
 //! Inputs of the shapes that make compilers quadratic. Ten times the size should take about ten
 //! times as long.
 
-use anyhow::Result;
+use std::env;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
 use spirel::{Compiler, Module};
 
 use crate::timing::median;
@@ -25,7 +28,21 @@ const SHAPES: [Shape; 11] = [
     ("views in a chain", 1_000, views),
 ];
 
+/// By default glibc keeps the memory of a small job for the next run, but returns that of a large
+/// one. Only the large one would then pay for page faults. With these it keeps both.
+const KEEP_MEMORY: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.trim_threshold=2000000000:glibc.malloc.mmap_threshold=33000000:glibc.malloc.top_pad=64000000",
+);
+
 pub fn run() -> Result<()> {
+    let (variable, settings) = KEEP_MEMORY;
+    if env::var_os(variable).is_none() {
+        let status =
+            Command::new(env::current_exe()?).arg("shapes").env(variable, settings).status()?;
+        ensure!(status.success(), "the benchmark failed");
+        return Ok(());
+    }
     println!("| Input | Compile | Growth | Import | Growth | Passes | Growth |");
     println!("|---|{}", "--:|".repeat(6));
     for (what, count, generate) in SHAPES {

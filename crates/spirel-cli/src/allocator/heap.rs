@@ -13,6 +13,7 @@ const LEAST_MAPPED: usize = 16 << 20;
 const STEP: usize = 32 << 20;
 /// About what other threads allocate while one clears a page.
 const LEAD: usize = 256 << 10;
+/// How much is cleared at a time before the huge pages begin.
 const SMALL_BATCH: usize = 128 << 10;
 
 /// Where the huge pages begin. A small input is done with before it reaches them.

@@ -194,23 +194,15 @@ impl<'a> Verifier<'a> {
     ) -> Result {
         let free_form = owner.has(Trait::NoTerminator) || owner.kind() == Unregistered::KIND;
         let needs_terminator = !(free_form && region.has_one_block());
+        let is_shared = region.parent().is_none()
+            && owner.has(Trait::FunctionLike)
+            && region.has_one_block()
+            && self.cx.is_parallel(region.body.op_bound());
         for block in region.blocks() {
-            for op in block.ops() {
-                let def = op.def();
-                if op.is_plain() && !def.has(Trait::Terminator) {
-                    let checked = self
-                        .check_head(op)
-                        .and_then(|()| def.verify.map_or(Ok(()), |verify| verify(self, op)));
-                    checked.or_else(|error| self.report(error))?;
-                    continue;
-                }
-                let ends_block = op.has(Trait::Terminator) || !op.successors().is_empty();
-                ensure!(!ends_block || op.next().is_none(), op, "must be the last op of its block");
-                if !op.successors().is_empty() {
-                    check_shape(op)?;
-                    check_successors(owner, op, region)?;
-                }
-                self.check_op(op, bodies).or_else(|error| self.report(error))?;
+            if is_shared {
+                self.check_in_pieces(owner, region, block)?;
+            } else {
+                self.check_ops(owner, region, block.ops(), bodies)?;
             }
             match block.last() {
                 _ if !needs_terminator => {}
@@ -221,6 +213,46 @@ impl<'a> Verifier<'a> {
                     "ends its block, but is no terminator"
                 ),
             }
+        }
+        Ok(())
+    }
+
+    /// Checks the only block of a large function on all threads.
+    #[inline(never)]
+    fn check_in_pieces(&self, owner: OpRef, region: RegionRef, block: BlockRef) -> Result {
+        const PIECE_OPS: usize = 256;
+        let starts = block.ops().step_by(PIECE_OPS).collect();
+        let outcomes = self.cx.map_parallel(starts, region.body.op_bound(), |start: OpRef| {
+            let ops = successors(Some(start), |op| op.next()).take(PIECE_OPS);
+            self.check_ops(owner, region, ops, &mut std::iter::empty())
+        });
+        outcomes.into_iter().collect()
+    }
+
+    #[inline]
+    fn check_ops<'b>(
+        &self,
+        owner: OpRef,
+        region: RegionRef,
+        ops: impl Iterator<Item = OpRef<'b>>,
+        bodies: &mut dyn Iterator<Item = Result>,
+    ) -> Result {
+        for op in ops {
+            let def = op.def();
+            if op.is_plain() && !def.has(Trait::Terminator) {
+                let checked = self
+                    .check_head(op)
+                    .and_then(|()| def.verify.map_or(Ok(()), |verify| verify(self, op)));
+                checked.or_else(|error| self.report(error))?;
+                continue;
+            }
+            let ends_block = op.has(Trait::Terminator) || !op.successors().is_empty();
+            ensure!(!ends_block || op.next().is_none(), op, "must be the last op of its block");
+            if !op.successors().is_empty() {
+                check_shape(op)?;
+                check_successors(owner, op, region)?;
+            }
+            self.check_op(op, bodies).or_else(|error| self.report(error))?;
         }
         Ok(())
     }

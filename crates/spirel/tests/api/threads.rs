@@ -136,6 +136,7 @@ fn an_error_in_one_large_function_does_not_depend_on_threads() {
         ("%x = arith.addf %1, %1 : f32", "`%1` is used as f32"),
         ("%x = arith.addi %pair1#2, %1 : i32", "it has no #2"),
         ("%x = arith.addi %missing, %1 : i32", "`%missing` is not defined"),
+        ("%x = arith.extsi %1 : i32 to i8", "`arith.extsi`"),
         ("%x = arith.addi %900, %1 : i32", "may not be defined yet"),
     ] {
         let text = long_kernel(&format!("    {line}\n"));
