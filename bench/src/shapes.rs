@@ -32,7 +32,9 @@ const SHAPES: [Shape; 11] = [
 /// one. Only the large one would then pay for page faults. With these it keeps both.
 const KEEP_MEMORY: (&str, &str) = (
     "GLIBC_TUNABLES",
-    "glibc.malloc.trim_threshold=2000000000:glibc.malloc.mmap_threshold=33000000:glibc.malloc.top_pad=64000000",
+    "glibc.malloc.trim_threshold=2000000000:\
+     glibc.malloc.mmap_threshold=33000000:\
+     glibc.malloc.top_pad=64000000",
 );
 
 pub fn run() -> Result<()> {

@@ -1,4 +1,4 @@
-//! Finds the functions that short commands run, and writes the linker script that puts them together.
+//! Finds the functions that short commands run, and writes a linker script to group them.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;

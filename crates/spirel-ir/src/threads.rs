@@ -32,7 +32,7 @@ impl Context {
         self.pool().map_or(1, ThreadPool::current_num_threads)
     }
 
-    /// Maps `items` in order, on the worker threads if they hold enough `ops` for that to pay.
+    /// Maps `items` in order, on all threads if they hold enough `ops` for that to pay.
     pub fn map_parallel<T: Send, R: Send>(
         &self,
         items: Vec<T>,
@@ -59,7 +59,7 @@ impl Context {
         slots.into_iter().map(|(_, result)| result.expect("each item is in a batch")).collect()
     }
 
-    /// Maps `items` on the worker threads, and hands on each result as soon as it is its turn.
+    /// Maps `items` on all threads, and hands on each result as soon as it is its turn.
     pub(crate) fn stream_parallel<T: Send, R: Send>(
         &self,
         items: Vec<T>,

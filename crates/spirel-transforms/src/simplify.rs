@@ -97,7 +97,7 @@ struct Simplifier<'a> {
     /// An op stays here after its block has ceased to dominate, until an equal one takes its place.
     /// That is cheaper than a table with scopes.
     known: HashTable<KnownOp>,
-    /// The same for ops that depend on their place, since the last one that may have written memory.
+    /// The same for ops that depend on their place, since memory may last have been written.
     recent: HashTable<KnownOp>,
     blocks: Vec<BlockState>,
     /// The loops around the op being visited, from the outside in.

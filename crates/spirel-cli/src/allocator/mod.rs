@@ -1,10 +1,10 @@
 //! Memory for a command that is over in a moment.
 //!
 //! With the system's allocator, page faults and `malloc` take a quarter of a compile. So small
-//! blocks are cut from slabs, and a freed one waits in its thread for the next of its size. Slabs and
-//! large blocks come from a [heap](heap) of huge pages. Nothing goes back to the system, which is why
-//! `run` and `tune` do without this. The well-kept allocators are written in C, and spirel builds with
-//! no C compiler.
+//! blocks are cut from slabs, and a freed one waits in its thread for the next of its size. Slabs
+//! and large blocks come from a heap of huge pages. Nothing goes back to the system, which is why
+//! `run` and `tune` do without this. The well-kept allocators are written in C, and spirel builds
+//! with no C compiler.
 
 #![allow(unsafe_code)]
 

@@ -156,7 +156,7 @@ fn entry_point_state(
 /// Copies to where `b` stands the globals of `source` that `kernels` use, and points the kernels
 /// at the copies.
 fn copy_globals(b: &mut Builder, names: &mut Names, source: &Body, kernels: &[Op]) {
-    if !source.all_of::<memref::Global>().next().is_some() {
+    if source.all_of::<memref::Global>().next().is_none() {
         return;
     }
     let cx = b.cx;

@@ -94,7 +94,7 @@ impl Body {
         kinds
     }
 
-    /// Whether any value that it has ever had is of a `wanted` type. It seldom asks about one twice.
+    /// Whether any value that it has ever had is of a `wanted` type. Few are asked twice.
     pub fn has_type(&self, wanted: impl Fn(Type) -> bool) -> bool {
         let mut unwanted = [None; 64];
         self.values.values().any(|value| {

@@ -6,7 +6,7 @@ use super::*;
 use crate::def::{Arity, Layout};
 
 impl Body {
-    /// Creates an op that is in no block yet. Takes the regions, successors and segments out of `state`.
+    /// Creates an op that is in no block yet. Takes regions, successors and segments from `state`.
     pub fn create(&mut self, state: &mut OpState) -> Op {
         let parts = OpParts {
             results: &[&state.results],

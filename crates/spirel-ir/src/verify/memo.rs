@@ -9,8 +9,8 @@ use crate::{OpRef, Result, Trait};
 
 const SLOT_BITS: u32 = 9;
 
-/// All that [`check_shape`] and [`check_types`] read of an op with no segments: its kind, its numbers
-/// of parts, their types, and its properties. Each takes a field of bits.
+/// All that [`check_shape`] and [`check_types`] read of an op with no segments: its kind, its
+/// numbers of parts, their types, and its properties. Each takes a field of bits.
 #[derive(Clone, Copy, PartialEq)]
 struct Signature(u128);
 

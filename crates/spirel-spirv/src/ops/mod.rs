@@ -5,7 +5,8 @@ macro_rules! families {
         $(mod $file;)*
         $(pub use self::$file::*;)*
 
-        pub(crate) static FAMILIES: &[spirel_ir::def::Family] = &[$($family,)* crate::extended::EXTENDED];
+        pub(crate) static FAMILIES: &[spirel_ir::def::Family] =
+            &[$($family,)* crate::extended::EXTENDED];
     };
 }
 
