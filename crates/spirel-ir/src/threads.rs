@@ -39,9 +39,21 @@ impl Context {
         ops: usize,
         work: impl Fn(T) -> R + Send + Sync,
     ) -> Vec<R> {
+        self.map_parallel_with(items, ops, || (), |(), item| work(item))
+    }
+
+    /// The same, where each thread has a state of its own, which `start` makes.
+    pub fn map_parallel_with<S, T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        ops: usize,
+        start: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, T) -> R + Sync,
+    ) -> Vec<R> {
         let count = items.len();
         let Some(pool) = self.pool_for(if count > 1 { ops } else { 0 }) else {
-            return items.into_iter().map(work).collect();
+            let mut state = start();
+            return items.into_iter().map(|item| work(&mut state, item)).collect();
         };
         let threads = pool.current_num_threads().min(count);
         let mut slots: Vec<_> = items.into_iter().map(|item| (Some(item), None)).collect();
@@ -52,8 +64,9 @@ impl Context {
             left.split_off_mut(..length).filter(|batch| !batch.is_empty())
         };
         run_on_threads(pool, threads, &|| {
+            let mut state = start();
             for (item, result) in std::iter::from_fn(next_batch).flatten() {
-                *result = item.take().map(&work);
+                *result = item.take().map(|item| work(&mut state, item));
             }
         });
         slots.into_iter().map(|(_, result)| result.expect("each item is in a batch")).collect()

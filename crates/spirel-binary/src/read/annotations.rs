@@ -26,6 +26,9 @@ pub(super) struct Applied<'a> {
 
 pub(super) type AppliedList<'a> = SmallVec<[Applied<'a>; 2]>;
 
+/// Such a list with nothing of its target: the member, the decoration and the parameters of each.
+pub(super) type Decorations<'a> = SmallVec<[(Option<u32>, Decoration, &'a [u32]); 2]>;
+
 #[derive(Clone, Default)]
 pub(super) struct Annotations<'a> {
     pub names: FxHashMap<Index, Attr>,
@@ -130,13 +133,13 @@ impl<'a> Reader<'a> {
             return Ok(Attr::EMPTY_DICT);
         }
         let list = self.annotations.of(target);
-        let [only] = list[..] else { return self.dictionary(list) };
-        let key = (only.decoration, only.parameters);
-        if let Some(&known) = self.single_decorations.get(&key) {
+        let key: Decorations =
+            list.iter().map(|it| (it.member, it.decoration, it.parameters)).collect();
+        if let Some(&known) = self.dictionaries.get(&key) {
             return Ok(known);
         }
         let dict = self.dictionary(list)?;
-        Ok(*self.single_decorations.entry(key).or_insert(dict))
+        Ok(*self.dictionaries.entry(key).or_insert(dict))
     }
 
     fn dictionary(&mut self, list: AppliedList<'a>) -> Result<Attr> {

@@ -1,5 +1,7 @@
 //! A binary as a checked list of instructions, and the instruction that defines each id.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use spirel_ir::grammar::{Instruction, Kind, MAGIC, Opcode, Version};
 use spirel_ir::{Diagnostic, Loc, Result, ensure};
@@ -79,15 +81,15 @@ pub struct Binary<'a> {
 }
 
 /// The words of a binary of either byte order.
-pub fn words_of(bytes: &[u8]) -> Result<Vec<u32>> {
+pub fn words_of(bytes: &[u8]) -> Result<Cow<'_, [u32]>> {
     let (whole, rest) = bytes.as_chunks::<4>();
-    let words: Vec<u32> = match whole.first() {
-        Some(&magic) if magic == MAGIC.to_le_bytes() => {
-            whole.iter().copied().map(u32::from_le_bytes).collect()
+    let copied = || whole.iter().copied().map(u32::from_ne_bytes);
+    let words: Cow<[u32]> = match copied().next() {
+        // Bytes that are aligned need no copy.
+        Some(MAGIC) => {
+            bytemuck::try_cast_slice(whole).map_or_else(|_| copied().collect(), Cow::Borrowed)
         }
-        Some(&magic) if magic == MAGIC.to_be_bytes() => {
-            whole.iter().copied().map(u32::from_be_bytes).collect()
-        }
+        Some(magic) if magic.swap_bytes() == MAGIC => copied().map(u32::swap_bytes).collect(),
         _ => {
             let is_text = !bytes.is_empty()
                 && std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));

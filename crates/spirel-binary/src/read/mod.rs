@@ -19,12 +19,11 @@ mod values;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirel_ir::grammar::Decoration;
 use spirel_ir::prelude::*;
 use spirel_ir::{Module, verify_all};
 use spirel_spirv as spirv;
 
-use self::annotations::Annotations;
+use self::annotations::{Annotations, Decorations};
 use self::arguments::Symbols;
 use self::binary::{Binary, Index, Inst, place_error, words_of};
 use self::constants::Form;
@@ -83,8 +82,8 @@ struct Reader<'a> {
     outline: &'a Outline,
     options: ReadOptions,
     annotations: Arc<Annotations<'a>>,
-    /// The dictionary for an id with just this decoration.
-    single_decorations: FxHashMap<(Decoration, &'a [u32]), Attr>,
+    /// The dictionary for an id with just these decorations.
+    dictionaries: FxHashMap<Decorations<'a>, Attr>,
     symbols: Symbols,
     types: Types,
     workgroup_size: Option<Attr>,
@@ -111,7 +110,7 @@ impl<'a> Reader<'a> {
             outline,
             options,
             annotations: Annotations::collect(cx, binary, outline)?.into(),
-            single_decorations: FxHashMap::default(),
+            dictionaries: FxHashMap::default(),
             symbols: Symbols::default(),
             types: Types::new(binary, outline),
             workgroup_size: None,

@@ -62,7 +62,7 @@ impl Outline {
                 return Ok(());
             }
             Opcode::Capability | Opcode::Extension => &mut self.requirements,
-            Opcode::Name | Opcode::MemberName => &mut self.annotations,
+            Opcode::Name | Opcode::MemberName | Opcode::Decorate => &mut self.annotations,
             Opcode::DecorationGroup => &mut self.globals,
             Opcode::EntryPoint | Opcode::ExecutionMode | Opcode::ExecutionModeId => {
                 &mut self.entries

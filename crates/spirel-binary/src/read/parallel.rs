@@ -24,15 +24,17 @@ impl Reader<'_> {
                 self.symbol(index);
             }
         }
-        self.functions_in_parallel().map_or_else(|| self.functions_in(&outline.functions), Ok)
+        match self.functions_in_parallel() {
+            Some(functions) => Ok(functions),
+            None => outline.functions.iter().map(|range| self.function_or_graph(range)).collect(),
+        }
     }
 
-    fn functions_in(&mut self, ranges: &[Range<Index>]) -> Result<Vec<OpState>> {
-        let read = |range: &Range<Index>| match self.inst(range.start).opcode {
+    fn function_or_graph(&mut self, range: &Range<Index>) -> Result<OpState> {
+        match self.inst(range.start).opcode {
             Opcode::GraphARM => self.graph(range.clone()),
             _ => self.function(range.clone()),
-        };
-        ranges.iter().map(read).collect()
+        }
     }
 
     fn functions_in_parallel(&self) -> Option<Vec<OpState>> {
@@ -44,19 +46,22 @@ impl Reader<'_> {
         if all.len() < 2 || !cx.is_parallel(weight) || has_operations() {
             return None;
         }
-        let pieces = all.chunks(all.len().div_ceil(2 * cx.thread_count())).collect();
-        let read = cx.map_parallel(pieces, weight, |ranges| {
-            let mut reader = self.fork();
-            let functions = reader.functions_in(ranges).ok()?;
-            (reader.symbols.named.len() == self.symbols.named.len()).then_some(functions)
-        });
-        Some(read.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+        // A reader that has failed is in no state to go on.
+        let read = |reader: &mut Option<Self>, range| {
+            let function = reader.as_mut()?.function_or_graph(range).ok();
+            reader.take_if(|it| {
+                function.is_none() || it.symbols.named.len() != self.symbols.named.len()
+            });
+            reader.as_ref().and(function)
+        };
+        let ranges = all.iter().collect();
+        cx.map_parallel_with(ranges, weight, || Some(self.fork()), read).into_iter().collect()
     }
 
     fn fork(&self) -> Self {
         Self {
             annotations: self.annotations.clone(),
-            single_decorations: Default::default(),
+            dictionaries: Default::default(),
             symbols: self.symbols.clone(),
             types: self.types.clone(),
             forms: self.forms.clone(),
