@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::affine::ExprData;
 use crate::intern::Interner;
 use crate::loc::Annotation;
+use crate::threads::Workers;
 use crate::{Attr, AttrData, FloatKind, Registry, Type, TypeData};
 
 pub(crate) const SMALL_INTS: usize = 320;
@@ -41,7 +42,7 @@ pub(crate) struct Store {
     has_aliased_types: AtomicBool,
     registry: &'static Registry,
     pub threads: Option<NonZeroUsize>,
-    pub pool: OnceLock<Option<rayon::ThreadPool>>,
+    pub workers: OnceLock<Option<Workers>>,
 }
 
 impl Context {
@@ -69,7 +70,7 @@ impl Context {
             has_aliased_types: AtomicBool::new(false),
             registry,
             threads,
-            pool: OnceLock::new(),
+            workers: OnceLock::new(),
         }));
         Type::intern_fixed(&cx);
         Attr::intern_fixed(&cx);

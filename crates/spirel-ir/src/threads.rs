@@ -3,9 +3,10 @@
 //! The caller takes part, and does not just wait. Its caches are warm, and while it keeps its core
 //! the system wakes a worker on another one.
 
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use rayon::ThreadPool;
+use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
 use crate::{Context, Result};
@@ -19,7 +20,7 @@ const BATCHES_IN_A_SHARE: usize = 8;
 impl Context {
     /// Whether work on this many ops would go to the worker threads.
     pub fn is_parallel(&self, ops: usize) -> bool {
-        self.pool_for(ops).is_some()
+        self.workers_for(ops).is_some()
     }
 
     /// How many ops to give a thread at a time, of work on `ops`: enough to keep the threads busy
@@ -29,7 +30,7 @@ impl Context {
     }
 
     pub fn thread_count(&self) -> usize {
-        self.pool().map_or(1, ThreadPool::current_num_threads)
+        self.workers().map_or(1, Workers::count)
     }
 
     /// Maps `items` in order, on all threads if they hold enough `ops` for that to pay.
@@ -51,11 +52,11 @@ impl Context {
         work: impl Fn(&mut S, T) -> R + Sync,
     ) -> Vec<R> {
         let count = items.len();
-        let Some(pool) = self.pool_for(if count > 1 { ops } else { 0 }) else {
+        let Some(workers) = self.workers_for(if count > 1 { ops } else { 0 }) else {
             let mut state = start();
             return items.into_iter().map(|item| work(&mut state, item)).collect();
         };
-        let threads = pool.current_num_threads().min(count);
+        let threads = workers.count().min(count);
         let mut slots: Vec<_> = items.into_iter().map(|item| (Some(item), None)).collect();
         let left = Mutex::new(&mut slots[..]);
         let next_batch = || {
@@ -63,10 +64,14 @@ impl Context {
             let length = left.len().div_ceil(BATCHES_IN_A_SHARE * threads);
             left.split_off_mut(..length).filter(|batch| !batch.is_empty())
         };
-        run_on_threads(pool, threads, &|| {
-            let mut state = start();
-            for (item, result) in std::iter::from_fn(next_batch).flatten() {
-                *result = item.take().map(|item| work(&mut state, item));
+        workers.share(threads, &|recruit| {
+            let mut state = None;
+            while let Some(batch) = next_batch() {
+                recruit();
+                let state = state.get_or_insert_with(&start);
+                for (item, result) in batch {
+                    *result = item.take().map(|item| work(state, item));
+                }
             }
         });
         slots.into_iter().map(|(_, result)| result.expect("each item is in a batch")).collect()
@@ -79,7 +84,9 @@ impl Context {
         work: impl Fn(T) -> R + Send + Sync,
         consume: impl FnMut(R) + Send,
     ) {
-        let Some(pool) = self.pool() else { return items.into_iter().map(work).for_each(consume) };
+        let Some(workers) = self.workers() else {
+            return items.into_iter().map(work).for_each(consume);
+        };
         let queue = Mutex::new((0, FxHashMap::default(), consume));
         let finish = |(number, item): (usize, T)| {
             let result = work(item);
@@ -93,24 +100,27 @@ impl Context {
         };
         let left = Mutex::new(items.into_iter().enumerate());
         let next_item = || left.lock().unwrap_or_else(PoisonError::into_inner).next();
-        run_on_threads(pool, pool.current_num_threads(), &|| {
-            std::iter::from_fn(next_item).for_each(&finish)
+        workers.share(workers.count(), &|recruit| {
+            while let Some(item) = next_item() {
+                recruit();
+                finish(item);
+            }
         });
     }
 
-    /// The results of both. On enough `ops`, a worker runs `aside` while this thread runs `work`.
+    /// The results of both. On enough `ops`, a spare worker runs `aside` while this thread runs `work`.
     pub fn join<T, U: Send>(
         &self,
         ops: usize,
         work: impl FnOnce() -> T,
         aside: impl FnOnce() -> U + Send,
     ) -> (T, U) {
-        let Some(pool) = self.pool_for(ops) else {
+        let Some(workers) = self.workers_for(ops).filter(|workers| workers.reserve()) else {
             return (work(), aside());
         };
         let mut other = None;
-        let own = pool.in_place_scope(|scope| {
-            scope.spawn(|_| other = Some(aside()));
+        let own = workers.scope(|scope| {
+            workers.spawn(scope, || other = Some(aside()));
             work()
         });
         (own, other.expect("a scope waits for what it has spawned"))
@@ -130,24 +140,72 @@ impl Context {
         checked.and(done)
     }
 
-    fn pool_for(&self, ops: usize) -> Option<&ThreadPool> {
-        if ops >= PARALLEL_OPS { self.pool() } else { None }
+    fn workers_for(&self, ops: usize) -> Option<&Workers> {
+        if ops >= PARALLEL_OPS { self.workers() } else { None }
     }
 
-    fn pool(&self) -> Option<&ThreadPool> {
+    fn workers(&self) -> Option<&Workers> {
         let start = || {
             let threads = self.0.threads.or_else(|| std::thread::available_parallelism().ok())?;
-            let builder = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
-            (threads.get() > 1).then(|| builder.num_threads(threads.get()).build().ok())?
+            (threads.get() > 1).then(|| Workers::start(threads.get()))?
         };
-        self.0.pool.get_or_init(start).as_ref()
+        self.0.workers.get_or_init(start).as_ref()
     }
 }
 
-/// Runs `work` on this thread and on workers, `threads` in all.
-fn run_on_threads(pool: &ThreadPool, threads: usize, work: &(dyn Fn() + Sync)) {
-    pool.in_place_scope(|scope| {
-        (1..threads).for_each(|_| scope.spawn(|_| work()));
-        work();
-    });
+/// A pool that keeps no more threads at work than it has, the caller among them, however the work
+/// nests. A thread that has to share its core holds up all who wait for it.
+pub(crate) struct Workers {
+    pool: ThreadPool,
+    /// How many more threads may be put to work.
+    spare: AtomicIsize,
+}
+
+impl Workers {
+    fn start(threads: usize) -> Option<Self> {
+        let builder = ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).num_threads(threads);
+        let pool = builder.build().ok()?;
+        Some(Self { spare: AtomicIsize::new(pool.current_num_threads() as isize - 1), pool })
+    }
+
+    fn count(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// Takes a spare thread for one call of [`Self::spawn`], if there is one.
+    fn reserve(&self) -> bool {
+        self.spare.fetch_update(Relaxed, Relaxed, |spare| (spare > 0).then(|| spare - 1)).is_ok()
+    }
+
+    fn spawn<'s>(&'s self, scope: &Scope<'s>, work: impl FnOnce() + Send + 's) {
+        scope.spawn(move |_| {
+            work();
+            self.spare.fetch_add(1, Relaxed);
+        });
+    }
+
+    /// Runs `work` here, and waits for what it has spawned. Meanwhile another may take its place.
+    fn scope<'s, T>(&self, work: impl FnOnce(&Scope<'s>) -> T) -> T {
+        let result = self.pool.in_place_scope(|scope| {
+            let result = work(scope);
+            self.spare.fetch_add(1, Relaxed);
+            result
+        });
+        self.spare.fetch_sub(1, Relaxed);
+        result
+    }
+
+    /// Runs `work` on this thread and on workers, at most `threads` in all. It calls its argument
+    /// whenever it has more to do, which brings in the threads that are spare by then.
+    fn share(&self, threads: usize, work: &(dyn Fn(&mut dyn FnMut()) + Sync)) {
+        self.scope(|scope| {
+            let mut wanted = threads - 1;
+            work(&mut || {
+                while wanted > 0 && self.reserve() {
+                    wanted -= 1;
+                    self.spawn(scope, || work(&mut || ()));
+                }
+            });
+        });
+    }
 }
