@@ -55,6 +55,12 @@ pub fn note(block: *mut u8, bytes: usize) {
     prepare(block.addr() + bytes, end);
 }
 
+/// False where `realloc` would copy much into pages that are not yet marked as huge.
+pub fn resizes_well(old_bytes: usize, new_bytes: usize) -> bool {
+    let is_long_copy = (LEAST_MAPPED / 4..LEAST_MAPPED).contains(&old_bytes);
+    !(is_long_copy && new_bytes > old_bytes)
+}
+
 /// Has the system clear the pages that follow `used`, up to at most `end`.
 fn prepare(used: usize, end: usize) {
     let (wanted, step) = if used + LEAD <= HUGE_START.load(Relaxed) {

@@ -217,8 +217,10 @@ unsafe impl GlobalAlloc for Allocator {
         unsafe {
             let new = Layout::from_size_align_unchecked(bytes, old.align());
             match (Class::of(old), Class::of(new)) {
-                (None, None) => noted(System.realloc(block, old, bytes), bytes),
-                (from, to) if from == to => block,
+                (None, None) if heap::resizes_well(old.size(), bytes) => {
+                    noted(System.realloc(block, old, bytes), bytes)
+                }
+                (Some(from), Some(to)) if from == to => block,
                 _ => {
                     let moved = self.alloc(new);
                     if !moved.is_null() {

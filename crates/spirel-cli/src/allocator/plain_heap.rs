@@ -3,3 +3,7 @@
 pub fn start() {}
 
 pub fn note(_block: *mut u8, _bytes: usize) {}
+
+pub fn resizes_well(_old_bytes: usize, _new_bytes: usize) -> bool {
+    true
+}

@@ -1,6 +1,9 @@
 //! What the names of values stand for. Leaving a region costs nothing for each name.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use crate::Value;
 
@@ -12,11 +15,48 @@ pub(super) struct Binding {
     scope: u32,
 }
 
+/// A name with its hash, so that a table of many can grow without reading the whole text again.
+#[derive(Clone, Copy, PartialEq)]
+struct Name<'s> {
+    hash: u32,
+    text: &'s str,
+}
+
+impl<'s> Name<'s> {
+    #[inline]
+    fn new(text: &'s str) -> Self {
+        Self { hash: FxBuildHasher.hash_one(text) as u32, text }
+    }
+
+    /// The table reads both ends of 64 bits.
+    fn table_hash(self) -> u64 {
+        u64::from(self.hash) << 32 | u64::from(self.hash)
+    }
+}
+
+/// What the names that are not numbers stand for.
+#[derive(Default)]
+struct Named<'s>(HashTable<(Name<'s>, Option<Binding>)>);
+
+impl<'s> Named<'s> {
+    #[inline]
+    fn get(&self, name: Name) -> Option<Binding> {
+        self.0.find(name.table_hash(), |entry| entry.0 == name)?.1
+    }
+
+    #[inline]
+    fn slot(&mut self, name: Name<'s>) -> &mut Option<Binding> {
+        let hash = name.table_hash();
+        let entry = self.0.entry(hash, |entry| entry.0 == name, |entry| entry.0.table_hash());
+        &mut entry.or_insert((name, None)).into_mut().1
+    }
+}
+
 pub(super) struct Bindings<'s> {
     /// For `%0`, `%1` and so on, below `number_limit`.
     numbered: Vec<Option<Binding>>,
     number_limit: usize,
-    named: FxHashMap<&'s str, Option<Binding>>,
+    named: Named<'s>,
     /// For each region so far, whether it is still being read.
     is_open: Vec<bool>,
     scope: u32,
@@ -64,7 +104,7 @@ impl<'s> Bindings<'s> {
             |own: &Option<Binding>| own.is_some_and(|own| self.is_open[own.scope as usize]);
         let mut numbered = self.numbered.iter().zip(&piece.numbered);
         numbered.any(|(own, other)| other.is_some() && clashes(own))
-            || piece.named.keys().any(|name| self.named.get(name).is_some_and(clashes))
+            || piece.named.0.iter().any(|&(name, _)| clashes(&self.named.get(name)))
     }
 
     /// Gives the names that are still in use in `piece` to what its values have become.
@@ -78,9 +118,11 @@ impl<'s> Bindings<'s> {
         for (own, other) in self.numbered.iter_mut().zip(&piece.numbered) {
             *own = taken(other).or(*own);
         }
-        let named =
-            piece.named.iter().filter_map(|(&name, other)| Some((name, Some(taken(other)?))));
-        self.named.extend(named);
+        for (name, other) in &piece.named.0 {
+            if let Some(binding) = taken(other) {
+                *self.named.slot(*name) = Some(binding);
+            }
+        }
         self.defined += piece.defined;
     }
 
@@ -100,7 +142,7 @@ impl<'s> Bindings<'s> {
 
     #[inline(always)]
     fn slot(&mut self, name: &'s str) -> &mut Option<Binding> {
-        let Some(number) = self.number(name) else { return self.named.entry(name).or_default() };
+        let Some(number) = self.number(name) else { return self.named.slot(Name::new(name)) };
         if number >= self.numbered.len() {
             self.numbered.resize(number + 64, None);
         }
@@ -111,7 +153,7 @@ impl<'s> Bindings<'s> {
     pub fn get(&self, name: &str) -> Option<Binding> {
         match self.number(name) {
             Some(number) => self.get_numbered(number),
-            None => self.in_scope(*self.named.get(name)?),
+            None => self.in_scope(self.named.get(Name::new(name))),
         }
     }
 
