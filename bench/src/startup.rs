@@ -1,6 +1,6 @@
 //! Finds the functions that short commands run, and writes a linker script to group them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -57,8 +57,8 @@ pub fn run(spirel: &Path) -> Result<()> {
     Ok(fs::write(Path::new(ROOT).join(SCRIPT), script)?)
 }
 
-/// The mangled names of the Rust functions that a command runs.
-fn functions_of(folder: &Path, spirel: &Path, command: &str) -> Result<Vec<String>> {
+/// The mangled names of the Rust functions that a command runs. Valgrind's own order varies.
+fn functions_of(folder: &Path, spirel: &Path, command: &str) -> Result<BTreeSet<String>> {
     let status = Command::new("valgrind")
         .args(["--quiet", "--tool=callgrind", "--demangle=no", "--callgrind-out-file=calls"])
         .args(["--compress-strings=no", "--separate-recs=1"])
