@@ -3,17 +3,17 @@
 //! The caller takes part, and does not just wait. Its caches are warm, and while it keeps its core
 //! the system wakes a worker on another one.
 
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+mod workers;
+
 use std::sync::{Mutex, PoisonError};
 
-use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::workers::Workers;
 use crate::{Context, Result};
 
 /// Work on fewer ops than this is done before a thread would have started.
 const PARALLEL_OPS: usize = 2000;
-const WORKER_STACK_BYTES: usize = 16 << 20;
 /// A thread takes one in this many of its share of the items that are left, so all end together.
 const BATCHES_IN_A_SHARE: usize = 8;
 
@@ -78,7 +78,7 @@ impl Context {
     }
 
     /// Maps `items` on all threads, and hands on each result as soon as it is its turn.
-    pub(crate) fn stream_parallel<T: Send, R: Send>(
+    pub fn stream_parallel<T: Send, R: Send>(
         &self,
         items: Vec<T>,
         work: impl Fn(T) -> R + Send + Sync,
@@ -115,15 +115,17 @@ impl Context {
         work: impl FnOnce() -> T,
         aside: impl FnOnce() -> U + Send,
     ) -> (T, U) {
-        let Some(workers) = self.workers_for(ops).filter(|workers| workers.reserve()) else {
-            return (work(), aside());
-        };
-        let mut other = None;
-        let own = workers.scope(|scope| {
-            workers.spawn(scope, || other = Some(aside()));
-            work()
-        });
-        (own, other.expect("a scope waits for what it has spawned"))
+        match self.workers_for(ops) {
+            Some(workers) => workers.join(work, aside),
+            None => (work(), aside()),
+        }
+    }
+
+    /// Drops what holds `ops` ops. If those are many, a worker does, and nothing waits for it.
+    pub fn discard(&self, ops: usize, value: impl Send + 'static) {
+        if let Some(workers) = self.workers_for(ops) {
+            workers.detach(|| drop(value));
+        }
     }
 
     /// The result of `work`, if `check` passes. On enough `ops`, the two run at the same time.
@@ -150,62 +152,5 @@ impl Context {
             (threads.get() > 1).then(|| Workers::start(threads.get()))?
         };
         self.0.workers.get_or_init(start).as_ref()
-    }
-}
-
-/// A pool that keeps no more threads at work than it has, the caller among them, however the work
-/// nests. A thread that has to share its core holds up all who wait for it.
-pub(crate) struct Workers {
-    pool: ThreadPool,
-    /// How many more threads may be put to work.
-    spare: AtomicIsize,
-}
-
-impl Workers {
-    fn start(threads: usize) -> Option<Self> {
-        let builder = ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).num_threads(threads);
-        let pool = builder.build().ok()?;
-        Some(Self { spare: AtomicIsize::new(pool.current_num_threads() as isize - 1), pool })
-    }
-
-    fn count(&self) -> usize {
-        self.pool.current_num_threads()
-    }
-
-    /// Takes a spare thread for one call of [`Self::spawn`], if there is one.
-    fn reserve(&self) -> bool {
-        self.spare.fetch_update(Relaxed, Relaxed, |spare| (spare > 0).then(|| spare - 1)).is_ok()
-    }
-
-    fn spawn<'s>(&'s self, scope: &Scope<'s>, work: impl FnOnce() + Send + 's) {
-        scope.spawn(move |_| {
-            work();
-            self.spare.fetch_add(1, Relaxed);
-        });
-    }
-
-    /// Runs `work` here, and waits for what it has spawned. Meanwhile another may take its place.
-    fn scope<'s, T>(&self, work: impl FnOnce(&Scope<'s>) -> T) -> T {
-        let result = self.pool.in_place_scope(|scope| {
-            let result = work(scope);
-            self.spare.fetch_add(1, Relaxed);
-            result
-        });
-        self.spare.fetch_sub(1, Relaxed);
-        result
-    }
-
-    /// Runs `work` on this thread and on workers, at most `threads` in all. It calls its argument
-    /// whenever it has more to do, which brings in the threads that are spare by then.
-    fn share(&self, threads: usize, work: &(dyn Fn(&mut dyn FnMut()) + Sync)) {
-        self.scope(|scope| {
-            let mut wanted = threads - 1;
-            work(&mut || {
-                while wanted > 0 && self.reserve() {
-                    wanted -= 1;
-                    self.spawn(scope, || work(&mut || ()));
-                }
-            });
-        });
     }
 }
