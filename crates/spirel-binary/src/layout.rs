@@ -90,7 +90,7 @@ fn property_field(operand: &Operand, index: usize) -> Option<Field> {
 
 /// The number in an enumerant or an integer.
 pub fn word_of(cx: &Context, attr: Attr) -> u32 {
-    match *attr.data(cx) {
+    match *attr.view(cx) {
         AttrData::Enum(_, bits) => bits,
         _ => attr.as_bits(cx).unwrap_or(0) as u32,
     }

@@ -13,8 +13,6 @@ use crate::loc::Annotation;
 use crate::threads::Workers;
 use crate::{Attr, AttrData, FloatKind, Registry, Type, TypeData};
 
-pub(crate) const SMALL_INTS: usize = 320;
-
 /// Interned types and attributes, the known dialects, and the worker threads. Cheap to clone.
 #[derive(Clone)]
 pub struct Context(pub(crate) Arc<Store>);
@@ -23,9 +21,7 @@ type Memo = Arc<dyn Any + Send + Sync>;
 
 pub(crate) struct Store {
     pub types: Interner<TypeData, 1024>,
-    pub attrs: Interner<AttrData, 8192>,
-    /// For each number, the attributes that have it as an `index` and as an `i32`, or else zero.
-    pub small_ints: [[AtomicU32; 2]; SMALL_INTS],
+    pub attrs: Interner<AttrData, 4096>,
     pub exprs: Interner<ExprData, 256>,
     pub annotations: boxcar::Vec<Annotation>,
     /// For each named struct, the literal struct that holds its members.
@@ -58,7 +54,6 @@ impl Context {
             serial_number: COUNT.fetch_add(1, Ordering::Relaxed),
             types: Interner::default(),
             attrs: Interner::default(),
-            small_ints: [const { [const { AtomicU32::new(0) }; 2] }; SMALL_INTS],
             exprs: Interner::default(),
             annotations: boxcar::Vec::new(),
             struct_bodies: RwLock::default(),

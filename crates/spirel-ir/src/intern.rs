@@ -114,7 +114,7 @@ impl<T, const RECENT: usize> Interner<T, RECENT> {
 
 /// Declares a handle to an interned value. It is never zero, so an `Option` of it is no larger.
 macro_rules! handle {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident, $index_visibility:vis index) => {
         $(#[$doc])*
         ///
         /// Its number varies from run to run under threads: never sort or print by it.
@@ -126,9 +126,9 @@ macro_rules! handle {
                 Self(std::num::NonZeroU32::MIN.saturating_add(index))
             }
 
-            /// A small number, for dense side tables.
+            /// Its place in its interner: a small number, for dense side tables.
             #[inline]
-            pub const fn index(self) -> usize {
+            $index_visibility const fn index(self) -> usize {
                 self.0.get() as usize - 1
             }
         }

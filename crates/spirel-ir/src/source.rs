@@ -148,14 +148,14 @@ fn scan_utf8(text: &Input) -> Option<Vec<Range<usize>>> {
     while at < text.len() {
         let end = text.len().min(at + BLOCK_BYTES);
         let block = &text[at..end];
-        if const_hex::check_raw(block) {
+        if block.len() == BLOCK_BYTES && const_hex::check_raw(block) {
             match hex_runs.last_mut() {
                 Some(run) if run.end == at => run.end = end,
                 _ => hex_runs.push(at..end),
             }
             at = end;
         } else {
-            at += encoding_rs::Encoding::utf8_valid_up_to(block);
+            at += str::from_utf8(block).map_or_else(|error| error.valid_up_to(), str::len);
             // A character that the block cuts in two begins the next one.
             let may_be_cut = end < text.len() && end - at < LONGEST_CHARACTER;
             if at < end && !may_be_cut {

@@ -63,7 +63,7 @@ impl SymbolTable {
 
 /// Visits the path of each symbol reference in `attr`.
 pub fn for_each_reference(cx: &Context, attr: Attr, visit: &mut dyn FnMut(&[Attr])) {
-    match attr.data(cx) {
+    match &*attr.view(cx) {
         AttrData::SymbolRef(path) => visit(path),
         other => other.for_each_part(|_| (), |part| for_each_reference(cx, part, visit)),
     }

@@ -29,7 +29,7 @@ prop_types! {
 }
 
 fn word(cx: &spirel_ir::Context, attr: spirel_ir::Attr) -> Option<u32> {
-    match *attr.data(cx) {
+    match *attr.view(cx) {
         spirel_ir::AttrData::Int(Type::I32, value) => Some(value as u32),
         _ => None,
     }

@@ -63,14 +63,17 @@ fn names_in(function: OpRef) -> Vec<Attr> {
 }
 
 /// Adds the variables and the functions that `op` itself names.
-#[inline]
+#[inline(always)]
 pub(crate) fn add_names(op: OpRef, names: &mut Vec<Attr>) {
     match op.kind() {
         AddressOf::KIND => names.push(AddressOf(op).variable()),
         FunctionCall::KIND => names.push(FunctionCall(op).callee()),
-        AnyOp::KIND => {
-            names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx())))
-        }
+        AnyOp::KIND => add_named_arguments(op, names),
         _ => {}
     }
+}
+
+#[inline(never)]
+fn add_named_arguments(op: OpRef, names: &mut Vec<Attr>) {
+    names.extend(arguments_of(op).iter().filter_map(|it| it.as_flat_symbol(op.cx())));
 }

@@ -27,12 +27,6 @@ impl Reflection {
         Self { version: Self::VERSION, kernels, requirements: Requirements::default() }
     }
 
-    pub(crate) fn with_requirements_of(self, words: &[u32]) -> Self {
-        let required = spirel_words::shader::Requirements::of(words);
-        let described = required.map(|required| spirel_words::describe::requirements(&required));
-        Self { requirements: described.unwrap_or_default(), ..self }
-    }
-
     /// The kernel with this entry point.
     pub fn kernel(&self, entry_point: &str) -> Option<&Kernel> {
         self.kernels.iter().find(|kernel| kernel.entry_point == entry_point)
@@ -60,4 +54,10 @@ impl Reflection {
             .with_kind(ErrorKind::Parse)),
         }
     }
+}
+
+/// What a device must have to take the binary `words`.
+pub(crate) fn requirements_of(words: &[u32]) -> Requirements {
+    let required = spirel_words::shader::Requirements::of(words);
+    required.map(|required| spirel_words::describe::requirements(&required)).unwrap_or_default()
 }

@@ -64,8 +64,8 @@ impl Writer<'_> {
 
     #[inline]
     pub(super) fn constant(&mut self, value: Attr, ty: Type) -> Result<u32> {
-        match self.scalars.get(value.index()) {
-            Some(id) => Ok(id),
+        match self.scalars.get(&value) {
+            Some(&id) => Ok(id),
             None => self.new_constant(value, ty),
         }
     }
@@ -73,7 +73,7 @@ impl Writer<'_> {
     fn new_constant(&mut self, value: Attr, ty: Type) -> Result<u32> {
         let cx = self.cx;
         let type_id = self.ty(ty)?;
-        match value.data(cx) {
+        match &*value.view(cx) {
             AttrData::Dense(dense) => match arm_tensor(cx, ty) {
                 Some((element, shape)) => self.tensor_constant(dense, element, shape, &mut 0),
                 None => self.dense_constant(dense, ty, &mut 0),
@@ -90,7 +90,8 @@ impl Writer<'_> {
                     [Opcode::Constant, Opcode::ConstantTrue, Opcode::ConstantFalse],
                 )?;
                 let id = self.typed_declaration(opcode, type_id, &words)?;
-                Ok(self.scalars.set(value.index(), id))
+                self.scalars.insert(value, id);
+                Ok(id)
             }
         }
     }

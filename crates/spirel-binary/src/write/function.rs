@@ -56,6 +56,7 @@ impl<'a> Writer<'a> {
     }
 
     fn enter(&mut self, body: &'a Body) {
+        body.fetch();
         let function = &mut self.function;
         (function.body, function.variable_count) = (Some(body), 0);
         for (table, size) in

@@ -13,6 +13,7 @@ use crate::layout::word_of;
 use crate::notes;
 
 const MAX_GLOBAL_VARIABLES: usize = 65_535;
+const USUAL_WORDS_OF_OP: usize = 5;
 const STRING_DECORATION_EXTENSIONS: [&str; 2] =
     ["SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"];
 
@@ -44,6 +45,9 @@ impl<'a> Writer<'a> {
         let ops = self.module.region(0).blocks().flat_map(|block| block.ops());
         let variables = ops.clone().filter(|op| op.kind() == spirv::GlobalVariable::KIND).count();
         self.limit(variables, MAX_GLOBAL_VARIABLES, "global variables")?;
+        let contents = self.module.region(0).body;
+        self.symbols.reserve(contents.op_bound());
+        self.out.functions.reserve(USUAL_WORDS_OF_OP * contents.weight());
         for op in ops.clone() {
             if let Some(name) = op.symbol_name() {
                 self.symbols.insert(name, Symbol { op, id: 0, progress: Progress::Waiting });

@@ -85,7 +85,7 @@ struct Writer<'a> {
     symbols: FxHashMap<Attr, Symbol<'a>>,
     types: Ids,
     encodings: FxHashMap<Type, Type>,
-    scalars: Ids,
+    scalars: FxHashMap<Attr, u32>,
     /// Types, constants, strings and imports, by all that they encode.
     declared: FxHashMap<Words, u32>,
     structs: Structs,
@@ -116,7 +116,7 @@ impl<'a> Writer<'a> {
             symbols: FxHashMap::default(),
             types: Ids::default(),
             encodings: types::encodings(module),
-            scalars: Ids::default(),
+            scalars: FxHashMap::default(),
             declared: FxHashMap::default(),
             structs: Structs::default(),
             annotations: FxHashMap::default(),

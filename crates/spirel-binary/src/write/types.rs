@@ -317,7 +317,7 @@ impl Writer<'_> {
             self.annotate(&mut annotations, entry.member, entry.decoration, value)?;
         }
         // A handle's number only tells names apart here. It does not reach the binary.
-        let name = name.map(|name| name.index() as u32);
+        let name = name.map(Attr::bits);
         let identity: Words = annotations.iter().copied().chain(name).collect();
         let (id, is_new) = self.declare(Opcode::TypeStruct, 0, &members, &identity)?;
         if is_new {

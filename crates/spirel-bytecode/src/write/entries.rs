@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::mem::take;
 
+use rustc_hash::FxHashMap;
 use spirel_ir::text::Shown;
 use spirel_ir::{Attr, AttrData, Context, Type};
 
@@ -29,7 +30,7 @@ pub struct Entries<'a> {
 #[derive(Default)]
 struct EntryTable<'a> {
     /// By the handle of an attribute or a type, its index.
-    indices: Vec<Option<u32>>,
+    indices: FxHashMap<usize, u32>,
     entries: Vec<Entry>,
     /// The bytes of the entries are these, and then `latest`.
     earlier: Bytecode<'a>,
@@ -78,7 +79,7 @@ impl<'a> Entries<'a> {
     /// The index of `attr`.
     #[inline]
     pub fn attr(&mut self, attr: Attr) -> usize {
-        self.attrs.index_of(attr.index()).unwrap_or_else(|| self.add_attr(attr))
+        self.attrs.index_of(attr.bits() as usize).unwrap_or_else(|| self.add_attr(attr))
     }
 
     fn add_attr(&mut self, attr: Attr) -> usize {
@@ -90,7 +91,7 @@ impl<'a> Entries<'a> {
                 self.attrs.push(dialect, false, text.into())
             }
         };
-        self.attrs.remember(attr.index(), index)
+        self.attrs.remember(attr.bits() as usize, index)
     }
 
     /// The index of `ty`.
@@ -173,14 +174,11 @@ impl<'a> Entries<'a> {
 impl<'a> EntryTable<'a> {
     #[inline]
     fn index_of(&self, handle: usize) -> Option<usize> {
-        self.indices.get(handle).copied().flatten().map(|index| index as usize)
+        self.indices.get(&handle).map(|&index| index as usize)
     }
 
     fn remember(&mut self, handle: usize, index: usize) -> usize {
-        if handle >= self.indices.len() {
-            self.indices.resize(handle + 1, None);
-        }
-        self.indices[handle] = Some(index as u32);
+        self.indices.insert(handle, index as u32);
         index
     }
 

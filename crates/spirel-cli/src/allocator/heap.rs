@@ -9,8 +9,9 @@ const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// A block of this size gets a mapping of its own, which can grow with no copy.
 const LEAST_MAPPED: usize = 16 << 20;
-/// How far the heap grows at a time. What is not touched costs nothing.
-const STEP: usize = 32 << 20;
+/// How far the heap grows at a time. What is not touched costs nothing, whereas each step can leave
+/// a huge page's worth of small ones, since `malloc` writes there before any advice can be given.
+const STEP: usize = 128 << 20;
 /// About what other threads allocate while one clears a page.
 const LEAD: usize = 256 << 10;
 /// How much is cleared at a time before the huge pages begin.

@@ -91,12 +91,13 @@ pub(crate) fn lower(kernel: &mut Module, site: &Site) -> Result {
         let ty = rewriter.b.ty(old);
         let new = rewriter.argument(ty, planned, attrs);
         let new = new.map_err(|reason| cannot_take(cx, rewriter.b.loc, ty, &reason))?;
-        rewriter.b.replace_uses(old, new);
+        rewriter.b.replace_argument(entry, 0, new);
     }
     for (number, &old) in attributions.iter().enumerate() {
         let is_shared = number < workgroup_attributions;
         let class = if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
-        allocate(&mut rewriter.b, old, class)?;
+        let allocation = allocate(&mut rewriter.b, old, class)?;
+        rewriter.b.replace_argument(entry, 0, allocation);
     }
     rewriter.add_extent_parameters();
     let mut free_bindings = plan.free_bindings(rewriter.arg_attrs.len() as u32);
@@ -128,9 +129,6 @@ pub(crate) fn lower(kernel: &mut Module, site: &Site) -> Result {
     let reserved =
         shared::allocate(&mut b, launched_bytes, shared_limit.unwrap_or(LEAST_SHARED_BYTES))?;
     globals::pass_as_arguments(&mut b, &mut arg_attrs)?;
-    for position in (0..old_arguments.len()).rev() {
-        b.remove_argument(entry, position);
-    }
 
     let inputs: TypeList = b.block(entry).argument_types().collect();
     let outer = &mut kernel.body;
@@ -168,8 +166,8 @@ fn cannot_take(cx: &Context, loc: Loc, ty: Type, reason: &str) -> spirel_ir::Dia
     loc.error(format!("a kernel cannot take {}: {reason}", cx.show(ty)))
 }
 
-/// Replaces an attribution by an allocation in `class`.
-fn allocate(b: &mut Builder, attribution: Value, class: StorageClass) -> Result {
+/// An allocation in `class` that stands for an attribution.
+fn allocate(b: &mut Builder, attribution: Value, class: StorageClass) -> Result<Value> {
     b.loc = b.value_loc(attribution);
     let ty = b.ty(attribution);
     let memref = ty.as_memref(b.cx).filter(|memref| memref.has_static_shape());
@@ -181,8 +179,7 @@ fn allocate(b: &mut Builder, attribution: Value, class: StorageClass) -> Result 
     if in_class != ty {
         allocation = b.simple(memref::MemorySpaceCast::DEF, ty, &[allocation]);
     }
-    b.replace_uses(attribution, allocation);
-    Ok(())
+    Ok(allocation)
 }
 
 impl Rewriter<'_> {

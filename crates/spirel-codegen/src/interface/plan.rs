@@ -198,7 +198,8 @@ pub fn describe_element(
         Type::I1 => 8,
         _ => scalar.bit_width(cx).filter(|bits| matches!(bits, 2 | 4 | 8 | 16 | 32 | 64))?,
     };
-    let mut argument = describe::argument(kind, place, cx.show(scalar), scalar_bits);
+    let name = scalar.float_kind(cx).map_or_else(|| cx.show(scalar), |it| it.name().to_owned());
+    let mut argument = describe::argument(kind, place, name, scalar_bits);
     argument.element_shape = element_shape;
     Some(argument)
 }

@@ -37,7 +37,7 @@ impl Lowering<'_> {
 
     fn convert_number(&self, ty: Type, value: Attr) -> Lowered<Attr> {
         let cx = self.cx;
-        match *value.data(cx) {
+        match *value.view(cx) {
             AttrData::Int(from, _) | AttrData::Float(from, _) if from == ty => Ok(value),
             AttrData::Int(_, number) if ty == Type::I32 && !fits_a_word(number) => {
                 refuse!("{number} does not fit the 32 bits of an index")

@@ -50,6 +50,7 @@ pub fn lower_kernels(mut kernels: Body, target: &TargetEnv, model: MemoryModel) 
     let bodies: Vec<_> = bodies.collect();
     let symbols = Symbols { body: &kernels, table: SymbolTable::of(&kernels) };
     let converted = cx.map_parallel(bodies, weight, |(op, old)| -> Result<Converted> {
+        old.fetch();
         let usage = usage::analyze(kernels.op(op), &old, &symbols, model);
         let coherent_images = usage::exchanged_images(&old, &usage);
         let mut kernel =

@@ -44,7 +44,7 @@ pub(crate) fn materialize(b: &mut Builder, value: Attr, ty: Type) -> Option<Valu
 fn is_number(cx: &Context, value: Attr) -> bool {
     use AttrData::*;
     matches!(
-        value.data(cx),
+        &*value.view(cx),
         Int(..)
             | WideInt(..)
             | Float(..)
@@ -62,7 +62,7 @@ fn has_sign(cx: &Context, ty: Type) -> bool {
 fn name_constant(namer: &mut Namer, op: OpRef) {
     let cx = op.cx();
     let result = op.result(0);
-    match Constant(op).value().data(cx) {
+    match &*Constant(op).value().view(cx) {
         AttrData::Int(Type::I1, value) => namer.name(result, *value != 0),
         AttrData::Int(Type::INDEX, value) => namer.name(result, format_args!("c{value}")),
         AttrData::Int(ty, value) => {

@@ -9,7 +9,7 @@ use crate::intern::{Summary, handle};
 
 handle! {
     /// An affine expression. Building one simplifies it, to the form that MLIR prints.
-    AffineExpr
+    AffineExpr, pub index
 }
 
 pub type ExprList = SmallVec<[AffineExpr; 4]>;

@@ -2,11 +2,12 @@
 
 mod blob;
 pub(crate) mod dense;
+mod inline;
 mod query;
 mod resource;
 
+use std::borrow::Cow;
 use std::cell::Cell;
-use std::sync::atomic::Ordering;
 
 use num_bigint::BigInt;
 use smallvec::SmallVec;
@@ -15,7 +16,6 @@ pub use self::blob::Blob;
 pub use self::dense::{Dense, element_bytes};
 pub(crate) use self::resource::Resources;
 use crate::affine::{AffineMap, IntegerSet};
-use crate::context::SMALL_INTS;
 use crate::def::{EnumDef, Enumeration, RecordDef};
 use crate::intern::{Summary, handle};
 use crate::types::Strides;
@@ -23,7 +23,7 @@ use crate::{Context, Type};
 
 handle! {
     /// An attribute, equal to another exactly when the two are the same attribute.
-    Attr
+    Attr, pub(self) index
 }
 
 /// An entry of a dictionary; `name` is a string.
@@ -118,9 +118,29 @@ impl Attr {
         if value { Attr::TRUE } else { Attr::FALSE }
     }
 
+    /// Where it is often an integer, [`Attr::view`] is quicker.
     #[inline]
     pub fn data(self, cx: &Context) -> &AttrData {
-        &cx.0.attrs.get(self.index()).0
+        let index = match self.as_inline_int() {
+            Some((ty, value)) => cx.intern_int(ty, value),
+            None => self.index(),
+        };
+        &cx.0.attrs.get(index).0
+    }
+
+    /// As [`Attr::data`], but it may be a copy.
+    #[inline]
+    pub fn view(self, cx: &Context) -> Cow<'_, AttrData> {
+        match self.as_inline_int() {
+            Some((ty, value)) => Cow::Owned(AttrData::Int(ty, value)),
+            None => Cow::Borrowed(&cx.0.attrs.get(self.index()).0),
+        }
+    }
+
+    /// Its data, unless it is an integer that is held in its handle.
+    #[inline]
+    fn interned(self, cx: &Context) -> Option<&AttrData> {
+        self.as_inline_int().is_none().then(|| &cx.0.attrs.get(self.index()).0)
     }
 
     /// Refuses it, at `loc`, if it is too deep or too large to print and to walk.
@@ -129,7 +149,10 @@ impl Attr {
     }
 
     pub(crate) fn summary(self, cx: &Context) -> Summary {
-        cx.0.attrs.get(self.index()).1
+        match self.as_inline_int() {
+            Some(_) => Summary::LEAF.with(Summary::LEAF),
+            None => cx.0.attrs.get(self.index()).1,
+        }
     }
 }
 
@@ -212,11 +235,17 @@ impl Context {
         Attr::at(self.0.attrs.intern((def, bits), equals, make))
     }
 
+    #[inline]
     fn canonical_int(&self, ty: Type, value: i64) -> Attr {
+        Attr::inline_int(ty, value).unwrap_or_else(|| Attr::at(self.intern_int(ty, value) as u32))
+    }
+
+    #[inline(never)]
+    fn intern_int(&self, ty: Type, value: i64) -> usize {
         let equals =
             |_: &_, data: &AttrData| matches!(*data, AttrData::Int(t, v) if (t, v) == (ty, value));
         let make = |_| (AttrData::Int(ty, value), Summary::LEAF.with(ty.summary(self)));
-        Attr::at(self.0.attrs.intern((ty, value), equals, make))
+        self.0.attrs.intern((ty, value), equals, make) as usize
     }
 
     fn intern_other_attr(&self, data: AttrData) -> Attr {
@@ -249,32 +278,15 @@ impl Context {
     }
 
     /// An integer or `index` constant; `value` wraps to the width of `ty`.
+    #[inline]
     pub fn int(&self, ty: Type, value: i64) -> Attr {
-        match ty {
-            Type::INDEX | Type::I32 if (0..SMALL_INTS as i64).contains(&value) => {
-                return self.small_int(ty, value);
-            }
-            Type::INDEX | Type::I64 => return self.canonical_int(ty, value),
-            Type::I32 => return self.canonical_int(ty, (value as i32).into()),
-            _ => {}
-        }
+        Attr::inline_int(ty, value).unwrap_or_else(|| self.wrapped_int(ty, value))
+    }
+
+    fn wrapped_int(&self, ty: Type, value: i64) -> Attr {
         match ty.bit_width(self).unwrap_or(64) {
             65.. => self.intern_attr(AttrData::WideInt(ty, value.into())),
             width => self.canonical_int(ty, extend_bits(value, width, !ty.is_unsigned_int(self))),
-        }
-    }
-
-    /// Most integers are small indices, and these are found with no look at the interned one.
-    #[inline]
-    fn small_int(&self, ty: Type, value: i64) -> Attr {
-        let slot = &self.0.small_ints[value as usize][usize::from(ty == Type::I32)];
-        match slot.load(Ordering::Acquire) {
-            0 => {
-                let attr = self.canonical_int(ty, value);
-                slot.store(attr.index() as u32, Ordering::Release);
-                attr
-            }
-            index => Attr::at(index),
         }
     }
 

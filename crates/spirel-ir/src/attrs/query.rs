@@ -11,7 +11,7 @@ macro_rules! projections {
             $(#[$doc])*
             #[inline]
             pub fn $name(self, cx: &Context) -> Option<$result> {
-                match self.data(cx) {
+                match self.interned(cx)? {
                     $pattern => Some($value),
                     _ => None,
                 }
@@ -21,8 +21,6 @@ macro_rules! projections {
 }
 
 projections! {
-    /// An integer of at most 64 bits, sign-extended unless its type is unsigned: `true` is -1.
-    as_int -> i64 { AttrData::Int(_, value) => *value }
     as_str -> &str { AttrData::String(text) => text }
     as_type -> Type { AttrData::Type(ty) => *ty }
     as_array -> &[Attr] { AttrData::Array(items) => items }
@@ -35,11 +33,27 @@ projections! {
 }
 
 impl Attr {
+    /// An integer of at most 64 bits, sign-extended unless its type is unsigned: `true` is -1.
+    #[inline]
+    pub fn as_int(self, cx: &Context) -> Option<i64> {
+        Some(self.as_typed_int(cx)?.1)
+    }
+
+    /// The same, with its type.
+    #[inline]
+    pub fn as_typed_int(self, cx: &Context) -> Option<(Type, i64)> {
+        match self.interned(cx) {
+            None => self.as_inline_int(),
+            Some(&AttrData::Int(ty, value)) => Some((ty, value)),
+            Some(_) => None,
+        }
+    }
+
     /// The elements of `dense<...>`, or of a `dense_resource<...>` whose bytes the input gave.
     /// The context keeps a copy of a resource that is read so: read weights with [`Attr::as_blob`].
     #[inline]
     pub fn as_dense(self, cx: &Context) -> Option<&Dense> {
-        match self.data(cx) {
+        match self.interned(cx)? {
             AttrData::Dense(dense) => Some(dense),
             AttrData::DenseResource(..) => cx.resource_elements(self),
             _ => None,
@@ -52,7 +66,7 @@ impl Attr {
 
     /// The bits of an integer or a float of at most 64 bits, zero-extended.
     pub fn as_bits(self, cx: &Context) -> Option<u64> {
-        match *self.data(cx) {
+        match *self.view(cx) {
             AttrData::Int(ty, value) => Some(extend_bits(value, ty.bit_width(cx)?, false) as u64),
             AttrData::Float(ty, bits) if ty.bit_width(cx)? <= 64 => Some(bits as u64),
             _ => None,
@@ -60,7 +74,7 @@ impl Attr {
     }
 
     pub fn as_float(self, cx: &Context) -> Option<f64> {
-        match *self.data(cx) {
+        match *self.interned(cx)? {
             AttrData::Float(ty, bits) => Some(ty.float_kind(cx)?.decode(bits)),
             _ => None,
         }
@@ -69,7 +83,7 @@ impl Attr {
     /// Any string, UTF-8 or not.
     #[inline]
     pub fn as_bytes(self, cx: &Context) -> Option<&[u8]> {
-        let mut data = self.data(cx);
+        let mut data = self.interned(cx)?;
         loop {
             match data {
                 AttrData::String(text) => return Some(text.as_bytes()),
@@ -89,7 +103,7 @@ impl Attr {
     }
 
     pub fn as_enum<E: Enumeration>(self, cx: &Context) -> Option<E> {
-        match *self.data(cx) {
+        match *self.interned(cx)? {
             AttrData::Enum(def, bits) if def == E::DEF => Some(E::from_bits(bits)),
             _ => None,
         }
@@ -124,7 +138,8 @@ impl Attr {
     /// The type of a constant.
     pub fn ty(self, cx: &Context) -> Option<Type> {
         use AttrData::*;
-        match self.data(cx) {
+        let Some(data) = self.interned(cx) else { return Some(self.as_inline_int()?.0) };
+        match data {
             Int(ty, _) | WideInt(ty, _) | Float(ty, _) | TypedString(_, ty) => Some(*ty),
             DenseStrings(ty, _) | Sparse { ty, .. } | DenseResource(ty, _) => Some(*ty),
             Dense(dense) => Some(dense.ty()),
@@ -136,7 +151,8 @@ impl Attr {
 
     /// A scalar constant itself, or the one element of a splat.
     pub fn as_splat(self, cx: &Context) -> Option<Attr> {
-        match self.data(cx) {
+        let Some(data) = self.interned(cx) else { return Some(self) };
+        match data {
             AttrData::Int(..) | AttrData::WideInt(..) | AttrData::Float(..) => Some(self),
             AttrData::Dense(dense) if dense.is_splat() => Some(dense.element(cx, 0)),
             _ => None,

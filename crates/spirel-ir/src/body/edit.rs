@@ -296,6 +296,24 @@ impl Body {
         self.values[value].owner = Owner::Pending;
     }
 
+    /// Removes an argument, and has `value` used in its place.
+    ///
+    /// If `value` is the only result of an op and has no use yet, that op defines the argument
+    /// instead, and `value` is gone. So the uses, which may be all over the body, stay as they are.
+    pub fn replace_argument(&mut self, block: Block, index: usize, value: Value) {
+        let argument = self.blocks[block].arguments[index];
+        self.remove_argument(block, index);
+        match self.values[value].owner {
+            Owner::Op(op) if self.ops[op].results.length == 1 && !self.is_used(value) => {
+                self.ops[op].results.start = argument.0;
+                self.values[argument].ty = self.ty(value);
+                self.values[argument].owner = Owner::Op(op);
+                self.values[value].owner = Owner::Pending;
+            }
+            _ => self.replace_uses(argument, value),
+        }
+    }
+
     /// Puts `block` in `region`, before another or at the end, taking it from where it was.
     pub fn place_block(&mut self, block: Block, region: Region, before: Option<Block>) {
         self.detach_block(block);

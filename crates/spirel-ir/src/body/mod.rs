@@ -7,6 +7,7 @@ mod constants;
 mod create;
 mod edit;
 mod extend;
+mod fetch;
 mod refs;
 mod room;
 mod state;

@@ -13,6 +13,11 @@ use crate::Attr;
 
 /// Larger vectors grow with no copy, and leave what they do not use untouched.
 const MOST_OPS: usize = 4096;
+/// A thread builds this many in their own vectors. A small input is done with by then, and so
+/// touches no pages for a copy.
+const FIRST_FUNCTIONS: u8 = 4;
+/// Enough for the few plain ops that a later pass may add, such as one for each argument.
+const SPARE_ITEMS: usize = 24;
 
 #[derive(Default)]
 struct Room {
@@ -27,12 +32,14 @@ struct Room {
 
 thread_local! {
     static SPARE: Cell<Room> = Cell::default();
+    /// How many functions are still to be built before the thread uses its room.
+    static WAIT: Cell<u8> = const { Cell::new(FIRST_FUNCTIONS) };
 }
 
 impl Body {
     /// Moves into this thread's vectors, unless it is large. [`Body::settle`] returns them.
     pub fn borrow_room(&mut self) {
-        if self.ops.len() > MOST_OPS {
+        if self.ops.len() > MOST_OPS || WAIT.get() > 0 {
             return;
         }
         let mut own = Room::default();
@@ -50,7 +57,7 @@ impl Body {
 
     /// The same for a body that is to have about `ops` ops. A large one gets vectors of its own.
     pub fn borrow_room_for(&mut self, ops: usize) {
-        if ops <= MOST_OPS {
+        if ops <= MOST_OPS && WAIT.get() == 0 {
             return self.borrow_room();
         }
         let more = ops.saturating_sub(self.ops.len());
@@ -63,19 +70,20 @@ impl Body {
 
     /// Moves into vectors that have just a little room to spare.
     pub fn settle(&mut self) {
-        if self.ops.len() > MOST_OPS {
+        let is_among_first = WAIT.replace(WAIT.get().saturating_sub(1)) > 0;
+        if self.ops.len() > MOST_OPS || is_among_first {
             return;
         }
         let mut room = Room::default();
         self.exchange(&mut room);
         self.exchange(&mut Room {
-            ops: move_out(&mut room.ops),
-            values: move_out(&mut room.values),
-            operands: move_out(&mut room.operands),
-            links: move_out(&mut room.links),
-            props: move_out(&mut room.props),
-            extras: move_out(&mut room.extras),
-            blocks: move_out(&mut room.blocks),
+            ops: move_out(&mut room.ops, SPARE_ITEMS),
+            values: move_out(&mut room.values, SPARE_ITEMS),
+            operands: move_out(&mut room.operands, SPARE_ITEMS),
+            links: move_out(&mut room.links, SPARE_ITEMS),
+            props: move_out(&mut room.props, SPARE_ITEMS),
+            extras: move_out(&mut room.extras, 0),
+            blocks: move_out(&mut room.blocks, 0),
         });
         SPARE.set(room);
     }
@@ -95,8 +103,8 @@ fn exchange_map<K: cranelift_entity::EntityRef, V>(map: &mut PrimaryMap<K, V>, i
     *items = std::mem::replace(map, std::mem::take(items).into()).into();
 }
 
-fn move_out<T>(items: &mut Vec<T>) -> Vec<T> {
-    let mut moved = Vec::with_capacity(items.len() + items.len() / 8);
+fn move_out<T>(items: &mut Vec<T>, spare: usize) -> Vec<T> {
+    let mut moved = Vec::with_capacity(items.len() + spare);
     moved.append(items);
     moved
 }

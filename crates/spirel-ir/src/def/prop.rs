@@ -73,7 +73,7 @@ impl PropKind {
             return false;
         };
         (self.accepts)(cx, attr)
-            && match *attr.data(cx) {
+            && match *attr.view(cx) {
                 AttrData::Enum(_, bits) => i64::from(bits) == number,
                 AttrData::Int(Type::I1, value) => -value == number,
                 AttrData::Int(_, value) => value == number,
@@ -84,7 +84,7 @@ impl PropKind {
     /// What an op stores for `attr` as it was written: an enumerant for its number, and nothing
     /// for a default.
     pub fn normalize(&self, cx: &Context, mut attr: Attr) -> Option<Attr> {
-        if let (Form::Enum(def), &AttrData::Int(ty, number)) = (self.form, attr.data(cx))
+        if let (Form::Enum(def), &AttrData::Int(ty, number)) = (self.form, &*attr.view(cx))
             && def.style == EnumStyle::Number(ty)
             && let Some(bits) = u32::try_from(number).ok().filter(|&bits| def.is_valid(bits))
         {
@@ -184,7 +184,7 @@ macro_rules! prop_types {
 }
 
 fn int_of(cx: &Context, attr: Attr, wanted: Type) -> Option<i64> {
-    attr.as_int(cx).filter(|_| attr.ty(cx) == Some(wanted))
+    attr.as_typed_int(cx).and_then(|(ty, value)| (ty == wanted).then_some(value))
 }
 
 fn numbers_of(cx: &Context, attr: Attr, wanted: Type) -> Option<&[i64]> {

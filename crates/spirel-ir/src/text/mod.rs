@@ -56,6 +56,7 @@ pub(crate) fn is_same(a: &str, b: &str) -> bool {
     }
     a.len() == b.len()
         && match a.len() {
+            2..4 => ends::<2>(a) == ends(b),
             4..8 => ends::<4>(a) == ends(b),
             8..16 => ends::<8>(a) == ends(b),
             16..=32 => ends::<16>(a) == ends(b),

@@ -27,7 +27,7 @@ pub type TypeList = SmallVec<[Type; 4]>;
 
 handle! {
     /// A type, equal to another exactly when the two are the same type.
-    Type
+    Type, pub index
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

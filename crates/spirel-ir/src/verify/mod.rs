@@ -172,6 +172,7 @@ impl<'a> Verifier<'a> {
         let outcomes = self.cx.map_parallel(children, weight, |(op, nested)| {
             // An op's rules may count on those of the op around it.
             check_types(op).and_then(|()| check_region_shapes(op))?;
+            nested.fetch();
             inner.check_body(op, nested)
         });
         let mut outcomes = outcomes.into_iter();

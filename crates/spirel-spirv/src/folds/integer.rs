@@ -25,7 +25,7 @@ impl<'a> Lanes<'a> {
         let cx = op.cx();
         let attr = op.body.constant(op.operand(operand))?;
         let width = types::number_in(cx, op.operand_type(operand)).int_width(cx)?;
-        matches!(attr.data(cx), AttrData::Int(..) | AttrData::Dense(_)).then_some(Self {
+        matches!(&*attr.view(cx), AttrData::Int(..) | AttrData::Dense(_)).then_some(Self {
             cx,
             attr,
             width,

@@ -172,7 +172,7 @@ fn name_constant(namer: &mut Namer, op: OpRef) {
 
 fn check_constant(op: OpRef, value: Attr, ty: Type) -> Result {
     let cx = op.cx();
-    match value.data(cx) {
+    match &*value.view(cx) {
         &(AttrData::Int(own, _) | AttrData::Float(own, _)) => expect_type(op, "the type of a value", ty, own),
         AttrData::Dense(dense) if types::group_matrix(cx, ty).is_some() => {
             ensure!(dense.is_splat(), op, "needs one number for all of a cooperative matrix");

@@ -316,7 +316,6 @@ fn read_variables(cx: &Context, body: &mut Body, variables: &[Bound], loc: Loc) 
                 b.position = Position::after(b.defining_op(value).expect("it was just built"));
             }
         }
-        b.replace_uses(argument, value);
+        b.replace_argument(entry, 0, value);
     }
-    (0..arguments.len()).rev().for_each(|at| b.remove_argument(entry, at));
 }

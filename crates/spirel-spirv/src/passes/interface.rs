@@ -12,8 +12,8 @@ use crate::{EntryPoint, GlobalVariable, References};
 pub(super) fn fit_interfaces(module: &mut Body, version: Version, names: Vec<(Op, Vec<Attr>)>) {
     let references = References::with_names(module, names);
     let members = module.entry().into_iter().flat_map(|block| block.ops());
-    let mut fitted = Vec::new();
-    for entry in members.filter_map(OpRef::cast::<EntryPoint>) {
+    let entries = members.filter_map(OpRef::cast::<EntryPoint>).collect();
+    let fitted = module.cx().map_parallel(entries, module.op_bound(), |entry| {
         // What it lists already stays, used or not.
         let roots = entry.interface().into_iter().chain([entry.function()]);
         let interface: AttrList = references
@@ -22,8 +22,8 @@ pub(super) fn fit_interfaces(module: &mut Body, version: Version, names: Vec<(Op
             .filter(|&variable| version >= Version::V1_4 || is_input_or_output(variable))
             .map(GlobalVariable::sym_name)
             .collect();
-        fitted.push((entry.id, interface));
-    }
+        (entry.id, interface)
+    });
     for (entry, interface) in fitted {
         module.set_prop(entry, EntryPoint::PROPS.interface, interface);
     }

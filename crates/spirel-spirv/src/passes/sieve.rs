@@ -42,6 +42,9 @@ pub(super) fn sift(module: OpRef<'_>) -> Sifted<'_> {
         let mut sieve = Sieve::new();
         let mut names = Vec::new();
         for &op in piece {
+            if let Some(body) = op.nested() {
+                body.fetch();
+            }
             sieve.visit_all(op);
             let named = std::mem::take(&mut sieve.names);
             names.extend(op.has_regions().then_some((op.id, named)));

@@ -29,7 +29,7 @@ pub fn needs_vary_with_operands(op: OpRef) -> bool {
 pub fn op_requirements(op: OpRef, require: &mut Require) {
     require(def_requirement(op.def()));
     for attr in op.props().iter().flatten() {
-        if let AttrData::Enum(def, bits) = *attr.data(op.cx())
+        if let AttrData::Enum(def, bits) = *attr.view(op.cx())
             && let Cases::Grammar(kind, _) = def.cases
         {
             enumerant_requirements(kind, bits, require);

@@ -14,7 +14,7 @@ pub use self::hooks::Observer;
 use self::hooks::{Hooks, UserPass};
 #[cfg(feature = "wgsl")]
 pub use self::wgsl::Wgsl;
-use crate::reflect::Reflection;
+use crate::reflect::{Reflection, Requirements, requirements_of};
 use crate::{Error, ErrorKind, Module, Result, Target, TargetDescription, Tuning};
 
 /// Compiles the kernels of a module to one SPIR-V binary.
@@ -199,12 +199,10 @@ impl Compiler {
         let module = self.with_target(module)?;
         let is_for_webgpu = spirel_spirv::states_webgpu(module.ir.op());
         let (lowered, reflection) = self.lower_unverified(module)?;
-        let words = self.write(&lowered)?;
+        let (words, requirements) = self.write(&lowered)?;
         let cx = lowered.ir.cx().clone();
-        let weight = lowered.ir.body.weight();
-        let (reflection, ()) =
-            cx.join(weight, || reflection.with_requirements_of(&words), || drop(lowered));
-        Ok(Binary { words, reflection, is_for_webgpu })
+        cx.discard(lowered.ir.body.weight(), lowered);
+        Ok(Binary { words, reflection: Reflection { requirements, ..reflection }, is_for_webgpu })
     }
 
     /// Does all but the writing: the result is a `spirv.module`, and the description of its kernels.
@@ -212,23 +210,24 @@ impl Compiler {
         let (Module { ir, source }, reflection) =
             self.lower_unverified(self.with_target(module)?)?;
         let lowered = Module::verified(ir, source)?;
-        let words = self.write(&lowered).unwrap_or_default();
-        Ok((lowered, reflection.with_requirements_of(&words)))
+        let (_, requirements) = self.write(&lowered).unwrap_or_default();
+        Ok((lowered, Reflection { requirements, ..reflection }))
     }
 
-    /// Verifies a `spirv.module`, and writes its words.
-    fn write(&self, lowered: &Module) -> Result<Vec<u32>> {
+    /// Verifies a `spirv.module`, and gives its words and what those need of a device.
+    fn write(&self, lowered: &Module) -> Result<(Vec<u32>, Requirements)> {
         let op = lowered.ir.op();
         let options = WriteOptions {
             lines: self.debug_info.then_some(&lowered.source),
             unnamed: self.optimize && !self.debug_info,
         };
-        let words = op.cx().checked(
-            op.body.weight(),
-            || spirel_ir::verify(op),
-            || spirel_binary::write(op, &options),
-        );
-        words.map_err(|error| refusal(lowered, &error))
+        let write = || {
+            let words = spirel_binary::write(op, &options)?;
+            let requirements = requirements_of(&words);
+            Ok((words, requirements))
+        };
+        let written = op.cx().checked(op.body.weight(), || spirel_ir::verify(op), write);
+        written.map_err(|error| refusal(lowered, &error))
     }
 
     /// Whether the kernels of `module` are for OpenCL, by their binaries or else by their target.

@@ -117,7 +117,7 @@ impl Compiler {
         let (lowered, mut reflection) = super::take_output(module, None)?;
         let vce = spirv::Module(lowered.ir.op()).vce_triple();
         let vce = vce.expect("the last step declares the requirements");
-        let words = self.write(&lowered)?;
+        let (words, _) = self.write(&lowered)?;
         let reflection = reflection.kernels.swap_remove(0);
         Ok(KernelBinary { compiled: Compiled { words, reflection }, vce })
     }

@@ -6,6 +6,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::Value;
+use crate::text::is_same;
 
 /// Consecutive values, and the region that named them.
 #[derive(Clone, Copy)]
@@ -16,10 +17,17 @@ pub(super) struct Binding {
 }
 
 /// A name with its hash, so that a table of many can grow without reading the whole text again.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Name<'s> {
     hash: u32,
     text: &'s str,
+}
+
+impl PartialEq for Name<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && is_same(self.text, other.text)
+    }
 }
 
 impl<'s> Name<'s> {

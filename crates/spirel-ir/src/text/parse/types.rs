@@ -80,8 +80,10 @@ impl<'s> Parser<'s> {
         let mut from = name + 1;
         // Looking further would make a line of many unclosed brackets slow.
         let rest = &rest[..rest.len().min(LONGEST_KNOWN_TYPE)];
+        // The portable search: to ask a virtual machine for its SIMD takes longer than this saves.
+        let marks = memchr::arch::all::memchr::Three::new(b'<', b'>', b'"');
         while open > 0 {
-            let at = from + memchr::memchr3(b'<', b'>', b'"', rest.get(from..)?)?;
+            let at = from + marks.find(rest.get(from..)?)?;
             match rest[at] {
                 b'<' => open += 1,
                 b'>' => open -= usize::from(rest[at - 1] != b'-'),

@@ -80,7 +80,7 @@ impl Printer<'_> {
         let cx = self.cx;
         let (summary, stem) = match item {
             Aliased::Type(ty) => (ty.summary(cx), ty.data(cx).has_alias().then_some("tuple")),
-            Aliased::Attr(attr) => (attr.summary(cx), attr.data(cx).alias_stem()),
+            Aliased::Attr(attr) => (attr.summary(cx), attr.view(cx).alias_stem()),
         };
         if !summary.aliased {
             return 0;
@@ -97,7 +97,7 @@ impl Printer<'_> {
         let on_attr = |attr| parts.borrow_mut().push(Aliased::Attr(attr));
         match item {
             Aliased::Type(ty) => ty.data(cx).for_each_part(on_type, on_attr),
-            Aliased::Attr(attr) => attr.data(cx).for_each_part(on_type, on_attr),
+            Aliased::Attr(attr) => attr.view(cx).for_each_part(on_type, on_attr),
         }
         let below =
             parts.take().into_iter().map(|part| self.visit_for_aliases(part, deferred)).max();

@@ -43,7 +43,7 @@ impl Printer<'_> {
     pub(super) fn attr_itself(&mut self, attr: Attr, suffix: Suffix) -> &mut Self {
         let cx = self.cx;
         let mut ty = attr.ty(self.cx);
-        match attr.data(cx) {
+        match &*attr.view(cx) {
             AttrData::Unit => self.text("unit"),
             AttrData::Int(Type::I1, value) => {
                 return self.text(if *value == 0 { "false" } else { "true" });
@@ -173,7 +173,7 @@ impl Printer<'_> {
     /// A property in its short form, as a syntax string would write it.
     pub fn short_attr(&mut self, kind: &PropKind, attr: Option<Attr>) -> &mut Self {
         let Some(attr) = attr.or_else(|| kind.default_attr(self.cx)) else { return self };
-        match (kind.form, attr.data(self.cx)) {
+        match (kind.form, &*attr.view(self.cx)) {
             (Form::Typed(_) | Form::String, _) => self.untyped_attr(attr),
             (Form::SymbolName, _) => self.symbol(attr),
             (Form::Numbers(_), AttrData::DenseArray(ty, values)) => {
@@ -219,7 +219,7 @@ impl Printer<'_> {
         let element = ty.element(cx).unwrap_or(ty);
         let count = ty.element_count(cx).unwrap_or(0);
         let shape = |is_splat| if is_splat { &[] } else { ty.shape(cx).unwrap_or_default() };
-        match attr.data(cx) {
+        match &*attr.view(cx) {
             AttrData::Dense(dense)
                 if allow_hex
                     && !dense.is_splat()
@@ -255,7 +255,7 @@ impl Printer<'_> {
 
     /// What stands in `loc(...)`.
     pub(super) fn location(&mut self, attr: Attr) -> &mut Self {
-        match attr.data(self.cx) {
+        match &*attr.view(self.cx) {
             AttrData::Location(location) if !self.alias(Aliased::Attr(attr)) => {
                 self.location_parts(location)
             }
