@@ -20,6 +20,8 @@ pub struct Conversion<'a> {
     pub addressing: AddressingModel,
     /// Whether the target is OpenCL rather than Vulkan.
     pub is_opencl: bool,
+    /// Whether a large function goes to several threads. That leaves dead ops, for the caller to remove.
+    pub splits_functions: bool,
 }
 
 /// The rules for the types that SPIR-V has no one counterpart of.

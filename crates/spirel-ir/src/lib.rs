@@ -33,6 +33,7 @@ pub use body::{
 };
 pub use builder::{Builder, Position};
 pub use context::Context;
+pub use cranelift_entity::packed_option::PackedOption;
 pub use def::{Dialect, Folded, LazyDef, OpDef, OpKind, Registry, Trait, View};
 pub use diagnostic::{Diagnostic, Result, nearest_name};
 pub use dominance::{Cfg, DominatorTree};

@@ -32,7 +32,7 @@ pub fn convert_isolated(
     usage: MemoryUsage,
 ) -> Result<Converted> {
     let mut new = Body::new(old.cx());
-    new.borrow_room_for(old.op_bound() * 5 / 4);
+    new.borrow_room_for(old.op_bound() * 4 / 3);
     let nowhere = new.new_block();
     let builder = Builder { loc: op.loc(), ..Builder::at_end(old.cx(), &mut new, nowhere) };
     let mut lw = Lowering { module, usage, ..Lowering::new(conversion, old, builder) };
@@ -163,7 +163,12 @@ fn function(lw: &mut Lowering, op: OpRef) -> Lowered<OpState> {
         let variable = lw.allocate(ty);
         lw.define([attribution], &[variable]);
     }
-    lw.convert_blocks(old)?;
+    if lw.conversion.splits_functions && old.has_one_block() {
+        lw.position = Position::end(lw.successor(old.block().id));
+        lw.convert_in_pieces(old.block())?;
+    } else {
+        lw.convert_blocks(old)?;
+    }
     Ok(state)
 }
 

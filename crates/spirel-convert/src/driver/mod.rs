@@ -2,6 +2,7 @@
 
 mod declarations;
 mod isolated;
+mod pieces;
 mod prologue;
 mod table;
 mod types;
@@ -20,6 +21,7 @@ use spirel_ir::{
 
 pub use self::declarations::{Declarations, Global, Request};
 pub use self::isolated::{Converted, convert_isolated, module_state, own_target};
+use self::pieces::Constants;
 pub use self::prologue::Invariant;
 use self::prologue::Prologue;
 pub(crate) use self::table::rules;
@@ -51,27 +53,58 @@ pub struct Lowering<'a> {
     /// The new float ops whose source lets none of them be fused or reordered.
     pub strict_ops: Vec<Op>,
     requests: Vec<Request>,
+    /// In a piece of a function, the old values that have become constants before it.
+    outer_constants: Option<&'a Constants>,
     prologue: Prologue,
     map: ValueMap,
     blocks: Vec<Option<Block>>,
     cache: TypeCache,
 }
 
+/// Those parts of a [`Lowering`] that grow with the old body.
+struct Tables {
+    usage: MemoryUsage,
+    map: ValueMap,
+    blocks: Vec<Option<Block>>,
+    cache: TypeCache,
+}
+
+impl Tables {
+    fn new(old: &Body) -> Self {
+        Self {
+            usage: MemoryUsage::default(),
+            map: ValueMap::new(old),
+            blocks: vec![None; old.block_bound()],
+            cache: TypeCache::default(),
+        }
+    }
+}
+
 impl<'a> Lowering<'a> {
     fn new(conversion: &'a Conversion<'a>, old: &'a Body, builder: Builder<'a>) -> Self {
+        Self::with_tables(conversion, old, builder, Tables::new(old))
+    }
+
+    fn with_tables(
+        conversion: &'a Conversion<'a>,
+        old: &'a Body,
+        builder: Builder<'a>,
+        Tables { usage, map, blocks, cache }: Tables,
+    ) -> Self {
         Self {
             builder,
             conversion,
             old,
             module: None,
             workgroup_size: None,
-            usage: MemoryUsage::default(),
+            usage,
             strict_ops: Vec::new(),
             requests: Vec::new(),
+            outer_constants: None,
             prologue: Prologue::default(),
-            map: ValueMap::new(old),
-            blocks: vec![None; old.block_bound()],
-            cache: TypeCache::default(),
+            map,
+            blocks,
+            cache,
         }
     }
 

@@ -4,21 +4,46 @@ use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
 use spirel_ir::builtin::UnrealizedCast;
-use spirel_ir::{Body, Op, Position, Type, Value};
+use spirel_ir::{Attr, Body, Op, PackedOption, Position, Type, Value};
 
+use super::pieces::Constants;
 use super::{Lowering, Values};
 
+#[derive(Default)]
 pub(super) struct ValueMap {
-    new: Vec<Option<Value>>,
+    new: Vec<PackedOption<Value>>,
     casts: FxHashMap<(Value, Type), Value>,
     /// Old values that were used before their definition, each with what stands in for it.
     early: Vec<(Value, Value)>,
+    /// In a piece of a function, the stand-ins for constants.
+    constants: Constants,
 }
 
 impl ValueMap {
     pub fn new(old: &Body) -> Self {
-        let new = vec![None; old.value_bound()];
-        Self { new, casts: FxHashMap::default(), early: Vec::new() }
+        let new = vec![None.into(); old.value_bound()];
+        Self { new, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn get(&self, old: Value) -> Option<Value> {
+        self.new[old.index()].expand()
+    }
+
+    pub fn has_casts(&self) -> bool {
+        !self.casts.is_empty()
+    }
+
+    /// Ends a piece, and forgets all that the next one could ask for. Gives the old values that have
+    /// stand-ins, and those of the `results`, each with its new value.
+    pub fn end_piece(&mut self, results: impl Iterator<Item = Value>) -> [Vec<(Value, Value)>; 2] {
+        let stand_ins = take(&mut self.early);
+        for &(old, _) in &stand_ins {
+            self.new[old.index()] = None.into();
+        }
+        self.constants.clear();
+        let results = results.filter_map(|old| Some((old, self.new[old.index()].take()?)));
+        [stand_ins, results.collect()]
     }
 }
 
@@ -26,7 +51,7 @@ impl Lowering<'_> {
     #[inline]
     pub fn define(&mut self, old: impl IntoIterator<Item = Value>, new: &[Value]) {
         for (old, &new) in old.into_iter().zip(new) {
-            self.map.new[old.index()] = Some(new);
+            self.map.new[old.index()] = new.into();
         }
     }
 
@@ -41,15 +66,27 @@ impl Lowering<'_> {
         old.iter().map(|&value| self.operand(value)).collect()
     }
 
+    /// The constant that the new value `value` is. A rule asks this and not the body, which does
+    /// not know what a stand-in stands for.
+    #[inline]
+    pub fn known_constant(&self, value: Value) -> Option<Attr> {
+        self.body.constant(value).or_else(|| self.map.constants.get(&value).copied())
+    }
+
+    #[inline]
+    pub fn constant_int(&self, value: Value) -> Option<i64> {
+        self.known_constant(value)?.as_int(self.cx)
+    }
+
     /// The old value `old`, in whichever type it has now.
     pub fn latest(&mut self, old: Value) -> Value {
-        self.map.new[old.index()].unwrap_or_else(|| self.value_as(old, self.old.ty(old)))
+        self.map.get(old).unwrap_or_else(|| self.value_as(old, self.old.ty(old)))
     }
 
     /// The old value `old`, in the type `ty`.
     #[inline(always)]
     pub fn value_as(&mut self, old: Value, ty: Type) -> Value {
-        match self.map.new[old.index()] {
+        match self.map.get(old) {
             Some(new) if self.ty(new) == ty => new,
             Some(new) => self.cast(new, ty),
             None => self.stand_in(old, ty),
@@ -57,9 +94,14 @@ impl Lowering<'_> {
     }
 
     /// A block may come before the one that dominates it, and so a use before its definition.
+    /// And a piece of a function lacks all that comes before it.
     #[cold]
     fn stand_in(&mut self, old: Value, ty: Type) -> Value {
         let stand_in = self.placeholder(ty);
+        if let Some(outer) = self.outer_constants {
+            self.define([old], &[stand_in]);
+            self.map.constants.extend(outer.get(&old).map(|&value| (stand_in, value)));
+        }
         self.map.early.push((old, stand_in));
         stand_in
     }
@@ -85,7 +127,7 @@ impl Lowering<'_> {
     pub fn inside<R>(&mut self, op: Op, convert: impl FnOnce(&mut Self) -> R) -> R {
         let Some(inner) = self.old.op(op).nested() else { return convert(self) };
         let old = replace(&mut self.old, inner);
-        let values = replace(&mut self.map.new, vec![None; inner.value_bound()]);
+        let values = replace(&mut self.map.new, vec![None.into(); inner.value_bound()]);
         let blocks = replace(&mut self.blocks, vec![None; inner.block_bound()]);
         let usage = take(&mut self.usage);
         let memrefs = take(&mut self.cache.memrefs);

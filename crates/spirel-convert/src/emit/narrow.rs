@@ -89,7 +89,7 @@ impl Lowering<'_> {
     }
 
     fn bool_to_int(&mut self, value: Value, ty: Type, if_true: i64) -> Value {
-        if let Some(known) = self.body.constant(value).and_then(Attr::as_bool) {
+        if let Some(known) = self.known_constant(value).and_then(Attr::as_bool) {
             return self.int(ty, if known { if_true } else { 0 });
         }
         let zero = self.int(ty, 0);

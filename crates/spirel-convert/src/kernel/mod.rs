@@ -40,10 +40,11 @@ static TABLES: &[&Table] = &[
 /// module for Vulkan will end with.
 pub fn lower_kernels(mut kernels: Body, target: &TargetEnv, model: MemoryModel) -> Result<Module> {
     let cx = kernels.cx().clone();
-    let conversion = conversion_for(target);
     let weight = kernels.weight();
     let functions = top_level(&kernels).filter(|op| op.kind() == gpu::Func::KIND).map(|op| op.id);
     let functions: Vec<_> = functions.collect();
+    let has_spare_threads = cx.is_parallel(weight) && functions.len() < cx.thread_count();
+    let conversion = Conversion { splits_functions: has_spare_threads, ..conversion_for(target) };
     let loc = functions.first().map_or(Loc::UNKNOWN, |&first| kernels.op(first).loc());
     // Each thread owns the body that it converts, and frees it as soon as it is done.
     let bodies = functions.iter().filter_map(|&op| Some((op, kernels.replace_nested(op, None)?)));
@@ -110,6 +111,7 @@ fn conversion_for(target: &TargetEnv) -> Conversion<'_> {
         options: Options::default(),
         addressing,
         is_opencl,
+        splits_functions: false,
     }
 }
 

@@ -128,7 +128,16 @@ fn conversion_for<'a>(
         }
         _ => AddressingModel::Logical,
     };
-    Conversion { target, tables, type_rules: &MLIR_TYPES, legality, options, addressing, is_opencl }
+    Conversion {
+        target,
+        tables,
+        type_rules: &MLIR_TYPES,
+        legality,
+        options,
+        addressing,
+        is_opencl,
+        splits_functions: false,
+    }
 }
 
 fn convert(

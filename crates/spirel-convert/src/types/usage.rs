@@ -16,7 +16,7 @@ pub struct Usage {
 }
 
 /// The usage of each old memref. Nothing is known of one that is missing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MemoryUsage(pub FxHashMap<Value, Usage>);
 
 impl MemoryUsage {

@@ -6,11 +6,11 @@ use super::*;
 
 impl Body {
     /// Moves the ops in the entry block of `piece` to the end of `block`. `outer` gives a value of
-    /// this body for each placeholder of the piece.
+    /// this body for each placeholder of the piece, and for any result that is to lose its uses.
     ///
     /// All gets the numbers that it would have had if it had been built here. Returns the values
     /// that those of the piece have become.
-    pub(crate) fn append(
+    pub fn append(
         &mut self,
         block: Block,
         mut piece: Body,
@@ -34,8 +34,9 @@ impl Body {
             };
             self.values.push(ValueData { ty: data.ty, owner, first_use: NONE });
         }
-        for &(placeholder, value) in outer {
-            values[placeholder.index()] = value;
+        let own_values = values.clone();
+        for &(inner, value) in outer {
+            values[inner.index()] = value;
         }
 
         let first_prop = self.props.len() as u32;
@@ -45,7 +46,7 @@ impl Body {
             for operand in &piece.operands[data.operands.range()] {
                 self.push_operand(op_of(op), values[operand.index()]);
             }
-            let first_result = values.get(data.results.start as usize).map_or(0, |value| value.0);
+            let first_result = own_values.get(data.results.start as usize).map_or(0, |it| it.0);
             self.ops.push(OpData {
                 parent: moved(data.parent, block_of),
                 prev: moved(data.prev, op_of),

@@ -60,7 +60,11 @@ impl Body {
         if ops <= MOST_OPS && WAIT.get() == 0 {
             return self.borrow_room();
         }
-        let more = ops.saturating_sub(self.ops.len());
+        self.reserve(ops.saturating_sub(self.ops.len()));
+    }
+
+    /// Makes room for about so many more ops.
+    pub fn reserve(&mut self, more: usize) {
         self.ops.reserve_exact(more);
         self.values.reserve_exact(more);
         self.props.reserve_exact(more);

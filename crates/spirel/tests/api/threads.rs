@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use spirel::{Compiler, Module, PrintOptions, ReadOptions};
+use spirel::{Compiler, Module, PrintOptions, ReadOptions, Target};
 
 const KERNELS: usize = 400;
 const STEPS: usize = 900;
@@ -144,4 +144,74 @@ fn an_error_in_one_large_function_does_not_depend_on_threads() {
         assert!(alone.contains(wanted), "{alone}");
         assert_eq!(alone, shared);
     }
+}
+
+/// One kernel whose steps need variables, built-ins and constants, each first in some late step.
+/// `%held` becomes a constant only when it is converted, and is used far from its definition.
+fn kernel_of_many_needs() -> String {
+    let step = |number: usize| {
+        let lanes = 2 + number / 400;
+        let axis = ["x", "y", "z"][number / 350];
+        let held = if number == 500 { "%held = gpu.block_dim y" } else { "" };
+        let position = if number == 800 { "%held" } else { "%i" };
+        format!(
+            "    {held}
+    %id{number} = gpu.block_id {axis}
+    %k{number} = arith.constant {number}.5 : f32
+    %table{number} = memref.get_global @table{global} : memref<2xf32>
+    %entry{number} = memref.load %table{number}[%id{number}] : memref<2xf32>
+    %shared{number} = memref.alloc() : memref<1xf32, 3>
+    memref.store %entry{number}, %shared{number}[%id{number}] : memref<1xf32, 3>
+    %byte{number} = memref.load %bytes[{position}] : memref<?xi8>
+    %sign{number} = arith.sitofp %byte{number} : i8 to f32
+    %signs{number} = vector.broadcast %sign{number} : f32 to vector<{lanes}xf32>
+    %sizes{number} = vector.broadcast %{last} : f32 to vector<{lanes}xf32>
+    %signed{number} = math.copysign %sizes{number}, %signs{number} : vector<{lanes}xf32>
+    %lane{number} = vector.extract %signed{number}[1] : f32 from vector<{lanes}xf32>
+    %{number} = arith.mulf %lane{number}, %k{number} : f32
+    memref.store %{number}, %data[%id{number}] : memref<?xf32>
+",
+            last = number - 1,
+            global = number / 600,
+        )
+    };
+    format!(
+        "gpu.module @kernels {{
+  memref.global constant @table0 : memref<2xf32> = dense<[1.0, 2.0]>
+  memref.global constant @table1 : memref<2xf32> = dense<[3.0, 4.0]>
+  gpu.func @needs(%data: memref<?xf32>, %bytes: memref<?xi8>) kernel
+      attributes {{known_block_size = array<i32: 8, 8, 1>}} {{
+    %i = gpu.global_id x
+    %0 = memref.load %data[%i] : memref<?xf32>
+{}    gpu.return
+  }}
+}}
+",
+        (1..=STEPS).map(step).collect::<String>()
+    )
+}
+
+#[test]
+fn a_large_kernel_is_converted_as_on_one_thread() -> spirel::Result<()> {
+    let text = kernel_of_many_needs();
+    for target in [Target::Vulkan1_1, Target::Vulkan1_3, Target::OpenCl2_0] {
+        for optimize in [true, false] {
+            let compiler = Compiler::new().target(target).optimize(optimize);
+            let (alone, _) = compiler.lower(read(&text, 1)?)?;
+            let (shared, _) = compiler.lower(read(&text, 4)?)?;
+            assert!(alone.to_string() == shared.to_string(), "{target:?}, {optimize}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_first_refusal_in_a_large_kernel_does_not_depend_on_threads() {
+    let text = kernel_of_many_needs()
+        .replace("%id700 = gpu.block_id z", "%id700 = gpu.cluster_id z")
+        .replace("%id600 = gpu.block_id y", "%id600 = gpu.cluster_id y");
+    let refusal = |threads| Compiler::new().compile(read(&text, threads).unwrap()).unwrap_err();
+    let [alone, shared] = [1, 4].map(|threads| refusal(threads).to_string());
+    assert!(alone.contains("%id600"), "{alone}");
+    assert_eq!(alone, shared);
 }
