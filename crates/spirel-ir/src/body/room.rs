@@ -107,8 +107,8 @@ fn exchange_map<K: cranelift_entity::EntityRef, V>(map: &mut PrimaryMap<K, V>, i
     *items = std::mem::replace(map, std::mem::take(items).into()).into();
 }
 
-fn move_out<T>(items: &mut Vec<T>, spare: usize) -> Vec<T> {
-    let mut moved = Vec::with_capacity(items.len() + spare);
+fn move_out<T>(items: &mut Vec<T>, most_spare: usize) -> Vec<T> {
+    let mut moved = Vec::with_capacity(items.len() + most_spare.min(items.len() / 4));
     moved.append(items);
     moved
 }
